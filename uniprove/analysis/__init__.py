@@ -1,0 +1,1 @@
+"""Uniformity, the readfirstlane audit, refinement and launch conditions."""

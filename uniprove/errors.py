@@ -1,0 +1,44 @@
+"""Input texts, places in them, and the one error that bad input raises."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Place:
+    """A position as a person reads it. `line` and `column` count from 1; 0 means not known."""
+
+    file: str
+    line: int = 0
+    column: int = 0
+    line_text: str = ""
+
+    def __str__(self) -> str:
+        return ":".join([self.file, *(str(n) for n in (self.line, self.column) if n)])
+
+
+@dataclass(frozen=True)
+class Source:
+    """A decoded input. `text` keeps the input's own line endings."""
+
+    name: str
+    text: str
+
+    def place(self, offset: int) -> Place:
+        start = self.text.rfind("\n", 0, offset) + 1
+        end = self.text.find("\n", offset)
+        line_text = self.text[start : end if end >= 0 else None].rstrip("\r")
+        return Place(self.name, self.text.count("\n", 0, start) + 1, offset - start + 1, line_text)
+
+
+class InputError(Exception):
+    """Bad input or usage: the cause, and its place where there is one."""
+
+    def __init__(self, cause: str, place: Place | None = None) -> None:
+        super().__init__(cause, place)
+        self.cause = cause
+        self.place = place
+
+    def __str__(self) -> str:
+        return f"{self.place or 'uniprove'}: error: {self.cause}"

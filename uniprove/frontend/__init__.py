@@ -1,0 +1,1 @@
+"""Readers that turn specs, C, LLVM text and kernel source into `ir`."""

@@ -1,0 +1,1 @@
+"""A small SSA form, its control flow, and the facts known about a launch."""

@@ -1,0 +1,166 @@
+"""Modules, functions, blocks and values. All of them compare by identity.
+
+Operand order follows LLVM's text. The cases that need saying:
+
+| opcode | operands | other fields |
+|---|---|---|
+| `phi` | incoming values | `blocks`: where each comes from |
+| `br` | none, or the condition | `blocks`: the target, or true then false |
+| `switch` | the value, then each case constant | `blocks`: the default, then each case's target |
+| `call` | the arguments | `callee`, `operand_attributes`, `token` |
+| `icmp`, `fcmp`, `atomicrmw` | as written | `predicate`: `ult`, `oeq`, `add`, ... |
+| `getelementptr`, `alloca` | pointer and indices; the count, if any | `element`: the type that is named |
+| `extractvalue`, `insertvalue` | as written | `indices` |
+| `copy` | one value | not LLVM's: left by a transform where a load or call stood |
+| `unmodelled` | the local values that it names | `predicate`: what it is, for a reason; may have `blocks` |
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from types import MappingProxyType
+
+from uniprove.errors import Place, Source
+from uniprove.ir.types import Type
+
+# An attribute's name maps to its argument as written, or to "" if it has none: {"noundef": "", "align": "4"}.
+Attributes = Mapping[str, str]
+NO_ATTRIBUTES: Attributes = MappingProxyType({})
+
+KERNEL_CONVENTIONS = frozenset({"amdgpu_kernel", "spir_kernel", "ptx_kernel"})
+
+
+class Undefined(Enum):
+    POISON = "poison"
+    UNDEF = "undef"
+
+
+@dataclass(eq=False, slots=True)
+class Constant:
+    """One entry for each of `type.leaves`: its bits as an unsigned number, or what stands in for them."""
+
+    type: Type
+    elements: tuple[int | Undefined, ...]
+
+
+@dataclass(eq=False, slots=True)
+class Global:
+    """The address of a variable or function. `contents` holds the bytes of a constant, where known."""
+
+    type: Type
+    name: str
+    contents: bytes | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Literal:
+    """An operand kept only as text: metadata, `none`, or a constant that the reader does not follow."""
+
+    type: Type
+    text: str
+
+
+@dataclass(eq=False, slots=True)
+class Argument:
+    type: Type
+    name: str
+    index: int
+    attributes: Attributes
+
+
+@dataclass(eq=False, slots=True)
+class Instruction:
+    """An instruction or, with no `block`, a constant expression."""
+
+    type: Type
+    name: str  # as in the input, with its `%`; "" if there is no result
+    opcode: str
+    operands: list[Value]
+    block: Block | None = None
+    flags: frozenset[str] = frozenset()  # nsw, exact, inbounds, volatile, atomic, nnan, ...; `fast` is expanded
+    predicate: str = ""
+    blocks: tuple[Block, ...] = ()
+    element: Type | None = None
+    indices: tuple[int, ...] = ()
+    callee: str = ""  # without `@`; `asm` for inline assembly; "" for an indirect call, whose target comes last
+    # Of the result, the call site and its declaration; `align`; and metadata such as `!noundef`, by content.
+    attributes: Attributes = field(default_factory=lambda: NO_ATTRIBUTES)
+    operand_attributes: tuple[Attributes, ...] = ()  # empty, or one for each argument
+    token: Instruction | None = None  # from a "convergencectrl" bundle
+    debug: str = ""  # its `!dbg` node, such as `!12`
+    span: tuple[int, int] = (0, 0)  # in the module's text
+
+    def __repr__(self) -> str:
+        return f"<{self.name or self.opcode}>"
+
+
+Value = Constant | Global | Literal | Argument | Instruction
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    name: str  # without `%`
+    instructions: list[Instruction] = field(default_factory=list)
+
+    @property
+    def terminator(self) -> Instruction:
+        return self.instructions[-1]
+
+    @property
+    def successors(self) -> tuple[Block, ...]:
+        return self.instructions[-1].blocks
+
+    def phis(self) -> Iterator[Instruction]:
+        for instruction in self.instructions:
+            if instruction.opcode != "phi":
+                return
+            yield instruction
+
+    def __repr__(self) -> str:
+        return f"<{self.name}:>"
+
+
+@dataclass(eq=False)
+class Function:
+    """A definition or, with no blocks, a declaration."""
+
+    name: str  # without `@`
+    return_type: Type
+    arguments: list[Argument]
+    blocks: list[Block] = field(default_factory=list)
+    convention: str = ""
+    linkage: str = ""
+    attributes: Attributes = field(default_factory=dict)  # groups resolved; attached metadata by content
+    return_attributes: Attributes = field(default_factory=dict)
+    debug: str = ""
+    span: tuple[int, int] = (0, 0)  # from `define` to the closing brace
+
+    @property
+    def is_kernel(self) -> bool:
+        return self.convention in KERNEL_CONVENTIONS
+
+    def instructions(self) -> Iterator[Instruction]:
+        for block in self.blocks:
+            yield from block.instructions
+
+    def shares(self, argument: Argument) -> bool:
+        """Whether every lane receives the same value for an argument."""
+        return self.is_kernel or "inreg" in argument.attributes
+
+
+@dataclass(eq=False)
+class Module:
+    source: Source
+    triple: str = ""
+    functions: dict[str, Function] = field(default_factory=dict)
+    metadata: dict[str, str] = field(default_factory=dict)  # `!12` or `!llvm.module.flags` to its text
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def definitions(self) -> list[Function]:
+        return [function for function in self.functions.values() if function.blocks]
+
+    def place(self, item: Instruction | Function) -> Place:
+        return self.source.place(item.span[0])

@@ -1,0 +1,60 @@
+"""Types, with their layout in memory already worked out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Literal
+
+Kind = Literal["int", "float", "pointer", "vector", "array", "struct", "void", "opaque"]
+
+FLAT, GLOBAL, SHARED, CONSTANT, PRIVATE = 0, 1, 3, 4, 5  # address spaces, alike on AMDGPU and NVPTX
+
+MAX_LEAVES = 256
+
+
+@dataclass(frozen=True)
+class Type:
+    """Two types are equal when they are spelled alike. Tokens, labels and unfamiliar types are opaque."""
+
+    text: str
+    kind: Kind = field(compare=False)
+    bits: int = field(default=0, compare=False)  # of an int, float or pointer
+    space: int = field(default=0, compare=False)  # of a pointer
+    members: tuple[Type, ...] = field(default=(), compare=False)  # a struct's fields, or the one element type
+    count: int = field(default=0, compare=False)  # of a vector or array
+    size: int = field(default=0, compare=False)  # bytes from one array element to the next
+    align: int = field(default=1, compare=False)
+    offsets: tuple[int, ...] = field(default=(), compare=False)  # of a struct's fields
+
+    @property
+    def scalar(self) -> Type:
+        return self.members[0] if self.kind == "vector" else self
+
+    @cached_property
+    def leaves(self) -> tuple[Type, ...] | None:
+        """The scalars that make up a value, in order; None if it is opaque or too large to follow."""
+        if self.kind in ("int", "float", "pointer"):
+            return (self,)
+        found: list[Type] = []
+        for member in self.members:
+            if member.leaves is None:
+                return None
+            found += member.leaves
+        repeats = self.count if self.kind in ("vector", "array") else 1
+        if self.kind == "opaque" or len(found) * repeats > MAX_LEAVES:
+            return None
+        return tuple(found) * repeats
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@cache
+def integer(bits: int) -> Type:
+    size = 1 << max(0, (bits - 1).bit_length() - 3)
+    align = min(size, 8)
+    return Type(f"i{bits}", "int", bits, size=-(-bits // (8 * align)) * align, align=align)
+
+
+VOID = Type("void", "void")

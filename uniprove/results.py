@@ -1,0 +1,262 @@
+"""Frozen results: plain data that reports render and workers send back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from uniprove.errors import Place
+
+Triple = tuple[int, int, int]
+Uniformity = Literal["uniform", "divergent", "unknown"]
+Safety = Literal["safe", "unsafe", "unknown"]
+Validity = Literal["valid", "invalid", "unknown"]
+
+# A number, with its C type's signedness where it has one; or text such as `poison`, `1.5` or `<1, 2>`.
+Shown = int | str
+
+
+@dataclass(frozen=True)
+class Obligation:
+    """A standalone SMT-LIB 2 script that must be `unsat`."""
+
+    title: str
+    script: str
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """The evidence for one proof: lemmas, then the queries that rest on them."""
+
+    claim: str
+    assumptions: tuple[str, ...]
+    trusted: tuple[str, ...]
+    obligations: tuple[Obligation, ...]
+
+
+@dataclass(frozen=True)
+class Lane:
+    lane: int
+    thread_idx: Triple
+    value: Shown  # of the claim or value; for a rewrite, what the source gives
+    varying: Mapping[str, Shown] = field(default_factory=dict)  # inputs that may differ by lane
+    named: Mapping[str, Shown] = field(default_factory=dict)  # intermediate values, in program order
+    target_value: Shown | None = None  # for a rewrite or an audit, what the changed code gives
+    path: tuple[str, ...] = ()  # blocks that the source ran
+    target_path: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """One wave, as the interpreter ran it."""
+
+    wave: int
+    block_dim: Triple
+    grid_dim: Triple
+    block_idx: Triple
+    wave_index: int  # within its block
+    active: int  # bit n is set if lane n entered
+    args: Mapping[str, Shown]
+    lanes: tuple[Lane, ...]
+    wave_values: tuple[Shown | None, ...] = ()  # by lane; None where a lane does not count
+    block_values: tuple[Shown | None, ...] = ()  # the same for the whole block, by linear thread id
+    memory: Mapping[str, Shown] = field(default_factory=dict)  # cells that those lanes read: `scales[3]`
+    summary: str = ""  # what differs, if it is not simply the lanes' values
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A C condition that is proved sufficient for uniformity: `true` for always and `false` for never."""
+
+    text: str
+    exact: bool  # also proved necessary
+    shapes: Mapping[int, tuple[Triple, ...]] = field(default_factory=dict)  # by wave size: for a map
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    file: str
+    spec: str
+    claim: str
+    when: str | None
+    expected: Literal["uniform", "divergent"]
+    verdict: Uniformity
+    place: Place
+    waves: tuple[int, ...]
+    blocks: tuple[Triple, ...] | None  # None for `any`
+    assumptions: tuple[str, ...]
+    reason: str = ""  # why it is unknown
+    leaves_lanes_out: bool = False  # a lane may divide by zero or shift by the width or more
+    counterexample: Counterexample | None = None
+    would_hold_if: Condition | None = None
+    certificate: Certificate | None = None
+
+    @property
+    def holds(self) -> bool:
+        return self.verdict == self.expected
+
+
+@dataclass(frozen=True)
+class InferResult:
+    file: str
+    spec: str
+    claim: str
+    when: str | None
+    place: Place
+    condition: Condition
+
+
+@dataclass(frozen=True, slots=True)
+class ValueResult:
+    name: str
+    verdict: Uniformity
+    reason: str = ""  # why it is unknown; "budget" if the solver's limit ran out
+    divergent_uses: tuple[str, ...] = ()
+    role: Literal["", "branch", "address"] = ""  # it is a branch condition or a load's address
+
+
+@dataclass(frozen=True)
+class Site:
+    """An instruction, as a report shows it."""
+
+    name: str
+    text: str
+    place: Place  # in the IR
+    source: Place | None = None  # in the kernel's source, from debug information
+
+
+@dataclass(frozen=True)
+class Root:
+    """A value that is proved uniform although data flow calls it divergent, and what depends on it."""
+
+    site: Site
+    loads: tuple[Site, ...]
+    branches: tuple[Site, ...]
+    certificate: Certificate | None = None
+
+
+@dataclass(frozen=True)
+class ConditionalRoot:
+    """A value that feeds loads or branches, and would be uniform under a condition."""
+
+    site: Site
+    condition: Condition
+
+
+@dataclass(frozen=True)
+class LaneRead:
+    """The audit of one `readfirstlane`."""
+
+    site: Site
+    verdict: Safety
+    reason: str = ""
+    counterexample: Counterexample | None = None
+    certificate: Certificate | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    site: Site
+    why: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The way from a value back to its source of divergence."""
+
+    name: str
+    verdict: Uniformity
+    steps: tuple[Step, ...]
+    counterexample: Counterexample | None = None
+
+
+@dataclass(frozen=True)
+class LlvmComparison:
+    missed: tuple[Site, ...]  # proved uniform; LLVM says divergent
+    contradicted: tuple[Explanation, ...]  # LLVM says uniform; there is a counterexample
+
+
+@dataclass(frozen=True)
+class FunctionResult:
+    file: str
+    name: str
+    demangled: str
+    is_kernel: bool
+    assumptions: tuple[str, ...]
+    values: tuple[ValueResult, ...]
+    roots: tuple[Root, ...] = ()
+    lane_reads: tuple[LaneRead, ...] = ()
+    conditional_roots: tuple[ConditionalRoot, ...] = ()
+    explanations: tuple[Explanation, ...] = ()
+    llvm: LlvmComparison | None = None
+
+
+@dataclass(frozen=True)
+class RewriteResult:
+    file: str
+    name: str
+    verdict: Validity
+    place: Place
+    assumptions: tuple[str, ...]
+    reason: str = ""  # why it is unknown
+    reads_inactive_lane: bool = False  # the verdict rests on this project's rule that such a read is poison
+    counterexample: Counterexample | None = None
+    notes: tuple[str, ...] = ()
+    certificate: Certificate | None = None
+
+    @property
+    def miscompile(self) -> bool:
+        return self.verdict == "invalid" and not self.reads_inactive_lane
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Static counts from the generated code of one kernel."""
+
+    vgprs: int
+    sgprs: int
+    occupancy: int
+    spills: int
+    valu: int
+    vector_loads: int
+    scalar_loads: int
+    exec_branches: int
+
+
+@dataclass(frozen=True)
+class Edit:
+    description: str
+    site: Site | None = None
+    source_edit: str = ""  # the same change, as one would write it in the kernel's source
+
+
+@dataclass(frozen=True)
+class KernelPatch:
+    name: str
+    demangled: str
+    assumptions: tuple[str, ...]
+    edits: tuple[Edit, ...]
+    costs: Mapping[str, Cost]  # under "original", "metadata" and "patch", where each exists
+    host_check: str = ""  # C code that guards the facts that IR cannot state
+    notes: tuple[str, ...] = ()
+    certificate: Certificate | None = None
+
+
+@dataclass(frozen=True)
+class PatchResult:
+    file: str
+    original: str  # the module that `diff` applies to
+    patched: str
+    diff: str
+    kernels: tuple[KernelPatch, ...]
+    lit_test: str = ""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    file: str
+    claim: str
+    verdict: Literal["confirmed", "refuted", "altered", "input changed", "timeout"]
+    detail: str = ""

@@ -1,0 +1,1 @@
+"""What each operation means, written once for NumPy arrays and for terms."""

@@ -1,0 +1,1 @@
+"""Shared bit-vector terms and the lemmas that simplify them, with no solver."""
