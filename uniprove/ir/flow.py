@@ -1,0 +1,192 @@
+"""Control flow of a reducible function: block order, dominators and loops."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from uniprove.ir.model import Block, Function, Instruction, Value
+
+
+@dataclass(eq=False)
+class Loop:
+    """A natural loop. Its blocks are `Flow.order[start:stop]`, the header first."""
+
+    header: Block
+    latches: list[Block]
+    parent: Loop | None = None
+    start: int = 0
+    stop: int = 0
+    exits: list[tuple[Block, Block]] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"<loop {self.header.name}>"
+
+
+class Flow:
+    """Every block must be reachable and every cycle a natural loop, as `prepare` leaves them."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.successors = {block: tuple(dict.fromkeys(block.successors)) for block in function.blocks}
+        self.predecessors: dict[Block, list[Block]] = {block: [] for block in function.blocks}
+        forward = self._reverse_postorder()
+        for block in forward:
+            for successor in self.successors[block]:
+                self.predecessors[successor].append(block)
+        self.loop_of: dict[Block, Loop] = {}  # the innermost
+        self.loops = self._find_loops(forward)
+        self.order = self._nest(forward)
+        self.index = {block: position for position, block in enumerate(self.order)}
+        self.idom = _tree(self.order, self.entering)
+        for block in self.order:
+            for successor in self.successors[block]:
+                for loop in self.left(block, successor):
+                    loop.exits.append((block, successor))
+
+    def contains(self, loop: Loop, block: Block) -> bool:
+        return loop.start <= self.index[block] < loop.stop
+
+    def enclosing(self, block: Block) -> Iterator[Loop]:
+        """The loops around a block, innermost first."""
+        loop = self.loop_of.get(block)
+        while loop:
+            yield loop
+            loop = loop.parent
+
+    def left(self, origin: Block, destination: Block) -> Iterator[Loop]:
+        """The loops around `origin` that are not around `destination`, innermost first."""
+        loop = self.loop_of.get(origin)
+        while loop and not self.contains(loop, destination):
+            yield loop
+            loop = loop.parent
+
+    def headed_by(self, block: Block) -> Loop | None:
+        loop = self.loop_of.get(block)
+        return loop if loop and loop.header is block else None
+
+    def entering(self, block: Block) -> list[Block]:
+        """A block's predecessors, without those that come by a back edge."""
+        return [p for p in self.predecessors[block] if self.index[p] < self.index[block]]
+
+    def dominates(self, above: Block, below: Block) -> bool:
+        first, size = self._subtrees[above]
+        return first <= self._subtrees[below][0] < first + size
+
+    def always_follows(self, block: Block) -> bool:
+        """Whether every lane that runs the block's immediate dominator goes on to it, in the same trip."""
+        return self._ipdom.get(self.idom[block]) is block
+
+    @cached_property
+    def users(self) -> dict[Value, list[Instruction]]:
+        found: dict[Value, list[Instruction]] = {}
+        for block in self.order:
+            for instruction in block.instructions:
+                for operand in instruction.operands:
+                    found.setdefault(operand, []).append(instruction)
+        return found
+
+    @cached_property
+    def position(self) -> dict[Instruction, int]:
+        """A numbering in which definitions come before all their uses but those across a back edge."""
+        return {i: n for n, i in enumerate(i for block in self.order for i in block.instructions)}
+
+    @cached_property
+    def _subtrees(self) -> dict[Block, tuple[int, int]]:
+        size = dict.fromkeys(self.order, 1)
+        for block in reversed(self.order[1:]):
+            size[self.idom[block]] += size[block]
+        first, free = {self.order[0]: 0}, {self.order[0]: 1}
+        for block in self.order[1:]:
+            first[block] = free[self.idom[block]]
+            free[self.idom[block]] += size[block]
+            free[block] = first[block] + 1
+        return {block: (first[block], size[block]) for block in self.order}
+
+    @cached_property
+    def _ipdom(self) -> dict[Block, Block]:
+        end = Block("end")
+
+        def onward(block: Block) -> list[Block]:
+            return [s if self.index[s] > self.index[block] else end for s in self.successors[block]] or [end]
+
+        return _tree([end, *reversed(self.order)], onward)
+
+    def _reverse_postorder(self) -> list[Block]:
+        entry = self.function.blocks[0]
+        done, seen, stack = [], {entry}, [(entry, reversed(self.successors[entry]))]
+        while stack:
+            block, rest = stack[-1]
+            successor = next((s for s in rest if s not in seen), None)
+            if successor is None:
+                done.append(block)
+                stack.pop()
+            else:
+                seen.add(successor)
+                stack.append((successor, reversed(self.successors[successor])))
+        return done[::-1]
+
+    def _find_loops(self, forward: list[Block]) -> list[Loop]:
+        rank = {block: position for position, block in enumerate(forward)}
+        loops = []
+        for header in reversed(forward):
+            latches = [p for p in self.predecessors[header] if rank[p] >= rank[header]]
+            if not latches:
+                continue
+            loop = self.loop_of[header] = Loop(header, latches)
+            loops.append(loop)
+            pending = list(latches)
+            while pending:
+                block = pending.pop()
+                inner = self.loop_of.get(block)
+                while inner and inner.parent:
+                    inner = inner.parent
+                if inner is None:
+                    self.loop_of[block] = loop
+                    pending += self.predecessors[block]
+                elif inner is not loop:
+                    inner.parent = loop
+                    pending += self.predecessors[inner.header]
+        return loops[::-1]
+
+    def _nest(self, forward: list[Block]) -> list[Block]:
+        """Reorder so that each loop is contiguous: lanes finish a loop before anything after it runs."""
+        members: dict[Loop | None, list[Block | Loop]] = {None: []}
+        for block in forward:
+            if loop := self.headed_by(block):
+                members[loop.parent].append(loop)
+                members[loop] = []
+            members[self.loop_of.get(block)].append(block)
+        order: list[Block] = []
+        stack: list[tuple[Loop | None, Iterator[Block | Loop]]] = [(None, iter(members[None]))]
+        while stack:
+            around, rest = stack[-1]
+            member = next(rest, None)
+            if isinstance(member, Block):
+                order.append(member)
+            elif member is not None:
+                member.start = len(order)
+                stack.append((member, iter(members[member])))
+            else:
+                stack.pop()
+                if around:
+                    around.stop = len(order)
+        return order
+
+
+def _tree(order: list[Block], before: Callable[[Block], Iterable[Block]]) -> dict[Block, Block]:
+    """Immediate dominators in an acyclic graph, given in topological order from its one root."""
+    rank = {block: position for position, block in enumerate(order)}
+    parent: dict[Block, Block] = {}
+    for block in order[1:]:
+        # Latest first, so that a long chain of early exits is climbed once.
+        meeting, *others = sorted(before(block), key=rank.__getitem__, reverse=True)
+        for other in others:
+            while other is not meeting:
+                if rank[other] > rank[meeting]:
+                    other = parent[other]
+                else:
+                    meeting = parent[meeting]
+        parent[block] = meeting
+    return parent
