@@ -1,0 +1,54 @@
+"""Reading input files and standard input."""
+
+from __future__ import annotations
+
+import codecs
+import sys
+
+from uniprove.errors import InputError, Place, Source
+
+MAX_FILE_BYTES = 512 * 2**20
+
+
+def read_bytes(path: str) -> bytes:
+    """The contents of a file, or of standard input for `-`."""
+    try:
+        if path != "-":
+            with open(path, "rb") as file:
+                data = file.read(MAX_FILE_BYTES + 1)
+        elif sys.stdin is None:
+            raise InputError("standard input is closed")
+        else:
+            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror or error}", Place(display_name(path))) from None
+    except ValueError:
+        raise InputError(f"{path!r} is not a file name") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(
+            f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB", Place(display_name(path))
+        )
+    return data
+
+
+def display_name(path: str) -> str:
+    return "<stdin>" if path == "-" else path
+
+
+def decode(name: str, data: bytes) -> Source:
+    """Text from UTF-8 or, given its byte order mark, UTF-16. Line endings are kept."""
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = "utf-16" if wide else "utf-8"
+    data = data.removeprefix(codecs.BOM_UTF8)
+    try:
+        source = Source(name, data.decode(encoding))
+    except UnicodeDecodeError as error:
+        place = Source(name, data[: error.start].decode(encoding, "replace")).place(error.start)
+        raise InputError(f"it is not {encoding.upper()} text", Place(name, place.line)) from None
+    if (offset := source.text.find("\0")) >= 0:
+        raise InputError("it is not text: it holds a zero byte", Place(name, source.place(offset).line))
+    return source
+
+
+def read_source(path: str) -> Source:
+    return decode(display_name(path), read_bytes(path))
