@@ -30,6 +30,8 @@ Attributes = Mapping[str, str]
 NO_ATTRIBUTES: Attributes = MappingProxyType({})
 
 KERNEL_CONVENTIONS = frozenset({"amdgpu_kernel", "spir_kernel", "ptx_kernel"})
+LOCAL_LINKAGES = frozenset({"internal", "private"})
+INTERPOSABLE_LINKAGES = frozenset({"weak", "linkonce", "common", "extern_weak"})  # replaceable at link time
 
 
 class Undefined(Enum):
@@ -157,6 +159,7 @@ class Module:
     functions: dict[str, Function] = field(default_factory=dict)
     metadata: dict[str, str] = field(default_factory=dict)  # `!12` or `!llvm.module.flags` to its text
     notes: list[str] = field(default_factory=list)
+    address_taken: frozenset[str] = frozenset()  # the functions that are named other than by a plain call
 
     @property
     def definitions(self) -> list[Function]:

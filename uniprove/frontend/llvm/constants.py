@@ -1,0 +1,214 @@
+"""Reads constants, constant expressions and the addresses of globals."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from uniprove.frontend.llvm.numbers import float_bits, integer_bits
+from uniprove.frontend.llvm.opcodes import CASTS, INTEGER_OPERATORS, address_type, can_cast
+from uniprove.frontend.llvm.tokens import CLOSERS, Tokens, is_word, symbol_name
+from uniprove.frontend.llvm.types import TypeReader
+from uniprove.ir.model import Constant, Global, Instruction, Literal, Undefined, Value
+from uniprove.ir.types import Type
+
+MAX_CONTENTS_BYTES = 2**20
+
+_FILLERS: dict[str, int | Undefined] = {
+    "zeroinitializer": 0,
+    "undef": Undefined.UNDEF,
+    "poison": Undefined.POISON,
+}
+_ESCAPE = re.compile(rb"\\(\\|[0-9A-Fa-f]{2})")
+
+
+class ConstantReader:
+    def __init__(self, types: TypeReader) -> None:
+        self.types = types
+        self.globals: dict[str, Global] = {}
+        self.mentioned: set[str] = set()  # the globals whose address is used
+        self._known: dict[tuple[str, str], Value] = {}  # by type and spelling
+
+    def read(self, tokens: Tokens, of: Type) -> Value:
+        start = tokens.at
+        token = tokens.items[start]
+        # A bracketed constant is looked up whole: long vectors such as shuffle masks repeat.
+        stop = self._stop(tokens) if token in CLOSERS or token[-1:].isalpha() else start + 1
+        key = of.text, token if stop == start + 1 else tokens.written(start, stop)
+        value = self._known.get(key)
+        if value is None:
+            value = self._known[key] = self._parse(tokens, of, stop)
+        tokens.at = stop
+        return value
+
+    def typed(self, tokens: Tokens) -> Value:
+        return self.read(tokens, self.types.read(tokens))
+
+    def contents(self, tokens: Tokens, of: Type) -> bytes | None:
+        """The bytes of an initialiser, if they are all plain numbers."""
+        stop = self._stop(tokens)
+        found = self._bytes(tokens, of) if of.kind != "opaque" and of.size <= MAX_CONTENTS_BYTES else None
+        tokens.at = stop
+        return found
+
+    def mention(self, tokens: Tokens, start: int, stop: int) -> None:
+        """Note the globals among tokens that are not otherwise read."""
+        self.mentioned.update(symbol_name(token) for token in tokens.items[start:stop] if token[:1] == "@")
+
+    def _stop(self, tokens: Tokens) -> int:
+        items, index = tokens.items, tokens.at
+        token = items[index]
+        if token in ("dso_local_equivalent", "no_cfi"):
+            return tokens.after(index + 1)
+        if token in CLOSERS or not is_word(token.lstrip("+-")):
+            return tokens.after(index)
+        if token in INTEGER_OPERATORS or token in CASTS or token in ("getelementptr", "icmp", "fcmp"):
+            while is_word(items[index + 1]):
+                index = tokens.after(index + 2) - 1 if items[index + 1] == "inrange" else index + 1
+        return tokens.after_arguments(index)
+
+    def _parse(self, tokens: Tokens, of: Type, stop: int) -> Value:
+        start, token = tokens.at, tokens.peek()
+        if token[:1] == "@":
+            return self._global(tokens, of)
+        if token[:1] in ("", "%", ",", ")", "]", "}", ">", "=") or token[-1] == ":" or of.kind == "void":
+            raise tokens.expected(f"a value of type {of}")
+        text = tokens.spelled(start, stop)
+        value: Value | None = None
+        if token in INTEGER_OPERATORS or token in CASTS or token == "getelementptr":
+            value = self._expression(tokens, of, stop)
+        elif of.leaves is not None:
+            elements = self._elements(tokens, of, text)
+            value = None if elements is None else Constant(of, elements)
+        self.mention(tokens, start, stop)
+        return value or Literal(of, text)
+
+    def _global(self, tokens: Tokens, of: Type) -> Global:
+        token = tokens.peek()
+        found = self.globals.get(symbol_name(token))
+        if found is None:
+            raise tokens.error(f"use of undefined global '{token}'")
+        if found.type != of:
+            raise tokens.error(f"'{token}' has type {found.type}, but {of} is expected")
+        self.mentioned.add(found.name)
+        return found
+
+    def _elements(self, tokens: Tokens, of: Type, text: str) -> tuple[int | Undefined, ...] | None:
+        token = tokens.peek()
+        if token in _FILLERS:
+            return (_FILLERS[token],) * len(of.leaves or ())
+        parts: list[Value] = []
+        if token == "splat" and of.kind == "vector":
+            tokens.take()
+            tokens.expect("(")
+            parts = [self.read(tokens, self._member_type(tokens, of.scalar))] * of.count
+        elif token in CLOSERS and of.kind in ("vector", "array", "struct"):
+            for index, member in enumerate(self._open(tokens, of)):
+                parts.append(self.read(tokens, self._member_type(tokens, member, index)))
+            self._close(tokens, of)
+        elif token.startswith('c"') and of.kind == "array" and of.members[0].text == "i8":
+            return tuple(self._string(tokens, of))
+        else:
+            bits = self._scalar(tokens, of, text)
+            return None if bits is None else (bits,)
+        plain = [part for part in parts if isinstance(part, Constant)]
+        return (
+            tuple(element for part in plain for element in part.elements)
+            if len(plain) == len(parts)
+            else None
+        )
+
+    def _scalar(self, tokens: Tokens, of: Type, text: str) -> int | None:
+        bits = None
+        if of.kind == "int":
+            bits = integer_bits(text, of.bits)
+        elif of.kind == "float":
+            bits = float_bits(text, of)
+        elif of.kind == "pointer" and text == "null":
+            bits = 0
+        unfamiliar = is_word(tokens.peek()) and text not in ("true", "false", "null")
+        if bits is None and not unfamiliar and not (of.kind == "float" and of.bits > 64):
+            raise tokens.expected(f"a value of type {of}")
+        return bits
+
+    def _bytes(self, tokens: Tokens, of: Type) -> bytes | None:
+        token = tokens.peek()
+        if token == "zeroinitializer":
+            tokens.take()
+            return bytes(of.size)
+        if token.startswith('c"') and of.kind == "array" and of.members[0].text == "i8":
+            return self._string(tokens, of)
+        if token in CLOSERS and of.kind in ("array", "struct"):
+            found = bytearray()
+            for index, member in enumerate(self._open(tokens, of)):
+                part = self._bytes(tokens, self._member_type(tokens, member, index))
+                if part is None:
+                    return None
+                found += bytes(of.offsets[index] - len(found)) + part if of.offsets else part
+            self._close(tokens, of)
+            return bytes(found).ljust(of.size, b"\0")
+        value, width = self.read(tokens, of), of.scalar.bits
+        if not isinstance(value, Constant) or not width or width % 8:
+            return None
+        parts = [bits.to_bytes(width // 8, "little") for bits in value.elements if isinstance(bits, int)]
+        return b"".join(parts).ljust(of.size, b"\0") if len(parts) == len(value.elements) else None
+
+    def _string(self, tokens: Tokens, of: Type) -> bytes:
+        written = tokens.peek()[2:-1].encode()
+        data = _ESCAPE.sub(lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), written)
+        if len(data) != of.count:
+            raise tokens.error(f"this string has {len(data)} bytes, but its type is {of}")
+        tokens.take()
+        return data
+
+    def _open(self, tokens: Tokens, of: Type) -> Sequence[Type]:
+        """Step into an aggregate, and give the types of its members."""
+        if of.kind == "struct":
+            tokens.accept("<")
+            tokens.expect("{")
+            return of.members
+        tokens.expect("<" if of.kind == "vector" else "[")
+        return of.members * min(of.count, len(tokens.items))  # a larger count fails where the text ends
+
+    def _close(self, tokens: Tokens, of: Type) -> None:
+        tokens.expect({"struct": "}", "vector": ">", "array": "]"}[of.kind])
+        if of.kind == "struct":
+            tokens.accept(">")
+
+    def _member_type(self, tokens: Tokens, expected: Type, index: int = 0) -> Type:
+        if index:
+            tokens.expect(",")
+        start = tokens.at
+        if (found := self.types.read(tokens)) != expected:
+            raise tokens.error(f"this element has type {found}, but {expected} is expected", start)
+        return expected
+
+    def _expression(self, tokens: Tokens, of: Type, stop: int) -> Instruction | None:
+        start, opcode = tokens.at, tokens.take()
+        if "inrange" in tokens.items[start:stop]:
+            return None
+        flags = set()
+        while is_word(tokens.peek()):
+            flags.add(tokens.take())
+        tokens.expect("(")
+        element = None
+        if opcode == "getelementptr":
+            element = self.types.read(tokens)
+            tokens.expect(",")
+        operands = [self.typed(tokens)]
+        while tokens.accept(","):
+            operands.append(self.typed(tokens))
+        named = [operand.type for operand in operands]
+        if element is not None:
+            fits = address_type(self.types.layout, element, operands) == of
+        elif opcode in CASTS:
+            tokens.expect("to")
+            fits = self.types.read(tokens) == of and len(named) == 1 and can_cast(opcode, named[0], of)
+        else:
+            fits = named == [of, of] and of.scalar.kind == "int"
+        tokens.expect(")")
+        if fits:
+            return Instruction(of, "", opcode, operands, flags=frozenset(flags), element=element)
+        if any(involved.kind == "opaque" for involved in (of, element or of, *named)):
+            return None
+        raise tokens.error(f"this '{opcode}' does not give a value of type {of}", start)

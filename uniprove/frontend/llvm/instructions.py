@@ -1,0 +1,296 @@
+"""Reads one instruction, from its opcode to its last operand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from uniprove.frontend.llvm import opcodes
+from uniprove.frontend.llvm.calls import read_call
+from uniprove.frontend.llvm.context import Context, UnfamiliarError
+from uniprove.frontend.llvm.scope import Scope
+from uniprove.ir.model import Block, Constant, Instruction, Value
+from uniprove.ir.types import VOID, Type
+
+
+class InstructionReader:
+    def __init__(self, context: Context, scope: Scope, return_type: Type) -> None:
+        self.context = context
+        self.scope = scope
+        self.tokens = scope.tokens
+        self.types = context.types
+        self.layout = context.types.layout
+        self.return_type = return_type
+        self._start = 0
+
+    def read(self) -> Instruction:
+        tokens = self.tokens
+        if tokens.peek() in opcodes.CALL_MARKERS:
+            tokens.at += 1
+        self._start = tokens.at
+        opcode = tokens.take()
+        if opcode == "call":
+            return read_call(self.context, self.scope)
+        syntax = _SYNTAX.get(opcode)
+        if syntax is None:
+            raise UnfamiliarError(opcode)
+        instruction = Instruction(VOID, "", opcode, [])
+        syntax(self, instruction)
+        return instruction
+
+    def _typed(self) -> Value:
+        return self.scope.value(self.types.read(self.tokens))
+
+    def _operands(self, instruction: Instruction, count: int) -> list[Type]:
+        """Read flags and operands that each have their type before them, and give those types."""
+        instruction.flags = self.context.attributes.flags(self.tokens)
+        operands = instruction.operands
+        operands.append(self._typed())
+        for _ in range(count - 1):
+            self.tokens.expect(",")
+            operands.append(self._typed())
+        return [operand.type for operand in operands]
+
+    def _pair(self, instruction: Instruction) -> Type:
+        [of] = self._operands(instruction, 1)
+        self.tokens.expect(",")
+        instruction.operands.append(self.scope.value(of))
+        return of
+
+    def _label(self) -> Block:
+        self.tokens.expect("label")
+        return self.scope.block()
+
+    def _more(self) -> bool:
+        """Step over a comma that leads to another operand, not to `align` or metadata."""
+        tokens = self.tokens
+        if tokens.peek() != ",":
+            return False
+        following = tokens.peek(1)
+        more = following == "[" or following.isdigit() or self.types.starts(tokens, tokens.at + 1)
+        tokens.at += more
+        return more
+
+    def _misfit(self, *types: Type) -> Exception:
+        opcode = self.tokens.items[self._start]
+        for of in types:
+            if of.kind == "opaque":
+                return UnfamiliarError(f"{opcode} of type {of}")
+        return self.tokens.error(f"'{opcode}' does not work on {', '.join(map(str, types))}", self._start)
+
+    def _binary(self, instruction: Instruction) -> None:
+        instruction.type = of = self._pair(instruction)
+        if of.scalar.kind != ("float" if instruction.opcode in opcodes.FLOAT_OPERATORS else "int"):
+            raise self._misfit(of)
+
+    def _unary(self, instruction: Instruction) -> None:
+        [instruction.type] = self._operands(instruction, 1)
+        if instruction.opcode == "fneg" and instruction.type.scalar.kind != "float":
+            raise self._misfit(instruction.type)
+
+    def _compare(self, instruction: Instruction) -> None:
+        of = self._pair(instruction)
+        predicates = instruction.flags & opcodes.PREDICATES[instruction.opcode]
+        if len(predicates) != 1:
+            raise UnfamiliarError(f"{instruction.opcode} with an unfamiliar predicate")
+        if of.scalar.kind not in (("int", "pointer") if instruction.opcode == "icmp" else ("float",)):
+            raise self._misfit(of)
+        [instruction.predicate] = predicates
+        instruction.flags = self.context.attributes.flag_set(tuple(instruction.flags - predicates))
+        instruction.type = self._condition_for(of)
+
+    def _condition_for(self, of: Type) -> Type:
+        return self.layout.vector(of.count, self.types.boolean) if of.kind == "vector" else self.types.boolean
+
+    def _cast(self, instruction: Instruction) -> None:
+        [source] = self._operands(instruction, 1)
+        self.tokens.expect("to")
+        instruction.type = self.types.read(self.tokens)
+        if not opcodes.can_cast(instruction.opcode, source, instruction.type):
+            raise self._misfit(source, instruction.type)
+
+    def _select(self, instruction: Instruction) -> None:
+        condition, instruction.type, other = types = self._operands(instruction, 3)
+        if other != instruction.type or condition not in (self.types.boolean, self._condition_for(other)):
+            raise self._misfit(*types)
+
+    def _phi(self, instruction: Instruction) -> None:
+        tokens = self.tokens
+        instruction.flags = self.context.attributes.flags(tokens)
+        instruction.type = self.types.read(tokens)
+        blocks: list[Block] = []
+        while self._more() if blocks else tokens.peek() == "[":
+            tokens.expect("[")
+            instruction.operands.append(self.scope.value(instruction.type))
+            tokens.expect(",")
+            blocks.append(self.scope.block())
+            tokens.expect("]")
+        instruction.blocks = tuple(blocks)
+
+    def _extract_element(self, instruction: Instruction) -> None:
+        vector, index = self._operands(instruction, 2)
+        if vector.kind != "vector" or index.kind != "int":
+            raise self._misfit(vector, index)
+        instruction.type = vector.scalar
+
+    def _insert_element(self, instruction: Instruction) -> None:
+        vector, element, index = self._operands(instruction, 3)
+        if vector.kind != "vector" or element != vector.scalar or index.kind != "int":
+            raise self._misfit(vector, element, index)
+        instruction.type = vector
+
+    def _shuffle(self, instruction: Instruction) -> None:
+        first, second, mask = self._operands(instruction, 3)
+        if first.kind != "vector" or first != second or mask.kind != "vector" or mask.scalar.text != "i32":
+            raise self._misfit(first, second, mask)
+        chosen = instruction.operands[2]
+        if not isinstance(chosen, Constant):
+            raise UnfamiliarError("shufflevector with this mask")
+        if any(isinstance(index, int) and index >= 2 * first.count for index in chosen.elements):
+            raise self.tokens.error("this shuffle picks an element that does not exist", self._start)
+        instruction.type = self.layout.vector(mask.count, first.scalar)
+
+    def _member(self, instruction: Instruction) -> None:
+        types = self._operands(instruction, 2 if instruction.opcode == "insertvalue" else 1)
+        indices = []
+        while self._more():
+            indices.append(self.tokens.number())
+        member = opcodes.member_type(types[0], indices)
+        if member is None or types[1:] not in ([], [member]):
+            raise self._misfit(*types)
+        instruction.indices = tuple(indices)
+        instruction.type = types[0] if types[1:] else member
+
+    def _address(self, instruction: Instruction) -> None:
+        instruction.flags = self.context.attributes.flags(self.tokens)
+        instruction.element = element = self.types.read(self.tokens)
+        self.tokens.expect(",")
+        instruction.operands.append(self._typed())
+        while self._more():
+            instruction.operands.append(self._typed())
+        found = opcodes.address_type(self.layout, element, instruction.operands)
+        if found is None:
+            raise self._misfit(element, *(operand.type for operand in instruction.operands))
+        instruction.type = found
+
+    def _alloca(self, instruction: Instruction) -> None:
+        tokens = self.tokens
+        instruction.flags = self.context.attributes.flags(tokens)
+        instruction.element = self.types.read(tokens)
+        if self._more():
+            instruction.operands.append(self._typed())
+        if tokens.peek() == "," and tokens.peek(1) == "align":
+            tokens.at += 2
+            instruction.attributes = {"align": str(tokens.number())}
+        tokens.at += tokens.peek() == "," and tokens.peek(1) == "addrspace"
+        instruction.type = self.layout.pointer(self.types.address_space(tokens))
+
+    def _load(self, instruction: Instruction) -> None:
+        instruction.flags = self.context.attributes.flags(self.tokens)
+        instruction.type = self.types.read(self.tokens)
+        self.tokens.expect(",")
+        instruction.operands.append(pointer := self._typed())
+        if pointer.type.kind != "pointer" or instruction.type is VOID:
+            raise self._misfit(instruction.type, pointer.type)
+        if "atomic" in instruction.flags:
+            self._ordering(instruction)
+
+    def _store(self, instruction: Instruction) -> None:
+        stored, pointer = self._operands(instruction, 2)
+        if pointer.kind != "pointer":
+            raise self._misfit(stored, pointer)
+        if "atomic" in instruction.flags:
+            self._ordering(instruction)
+
+    def _compare_exchange(self, instruction: Instruction) -> None:
+        pointer, old, new = self._operands(instruction, 3)
+        if pointer.kind != "pointer" or old != new:
+            raise self._misfit(pointer, old, new)
+        instruction.type = self.layout.struct([old, self.types.boolean])
+        self._ordering(instruction)
+
+    def _read_modify_write(self, instruction: Instruction) -> None:
+        words = list(self.context.attributes.before_type(self.tokens))
+        pointer, instruction.type = self._operands(instruction, 2)
+        if pointer.kind != "pointer" or not words:
+            raise self._misfit(pointer, instruction.type)
+        instruction.predicate = words.pop()
+        instruction.flags = frozenset(words)
+        self._ordering(instruction)
+
+    def _ordering(self, instruction: Instruction) -> None:
+        tokens, attributes, orderings = self.tokens, {}, []
+        if tokens.peek() == "syncscope":
+            attributes["syncscope"] = self.context.attributes.one(tokens)[1].strip('"')
+        while tokens.peek() in opcodes.ORDERINGS:
+            orderings.append(tokens.take())
+        if not orderings:
+            raise UnfamiliarError(f"{instruction.opcode} with an unfamiliar ordering")
+        instruction.flags |= {"atomic"}
+        instruction.attributes = {**attributes, "ordering": " ".join(orderings)}
+
+    def _return(self, instruction: Instruction) -> None:
+        start = self.tokens.at
+        of = self.types.read(self.tokens)
+        if of != self.return_type:
+            raise self.tokens.error(f"this returns {of}, but the function returns {self.return_type}", start)
+        if of is not VOID:
+            instruction.operands.append(self.scope.value(of))
+
+    def _branch(self, instruction: Instruction) -> None:
+        if self.tokens.peek() == "label":
+            instruction.blocks = (self._label(),)
+            return
+        [condition] = self._operands(instruction, 1)
+        if condition != self.types.boolean:
+            raise self._misfit(condition)
+        self.tokens.expect(",")
+        taken = self._label()
+        self.tokens.expect(",")
+        instruction.blocks = taken, self._label()
+
+    def _switch(self, instruction: Instruction) -> None:
+        tokens = self.tokens
+        [of] = self._operands(instruction, 1)
+        if of.kind != "int":
+            raise self._misfit(of)
+        tokens.expect(",")
+        blocks, seen = [self._label()], set()
+        tokens.expect("[")
+        while not tokens.accept("]"):
+            start, case = tokens.at, self._typed()
+            if not isinstance(case, Constant) or case.type != of or not isinstance(case.elements[0], int):
+                raise tokens.error(f"a case must be a number of type {of}", start)
+            if case.elements in seen:
+                raise tokens.error("this case appears twice", start)
+            seen.add(case.elements)
+            instruction.operands.append(case)
+            tokens.expect(",")
+            blocks.append(self._label())
+        instruction.blocks = tuple(blocks)
+
+
+_SYNTAX: dict[str, Callable[[InstructionReader, Instruction], None]] = {
+    **dict.fromkeys(opcodes.INTEGER_OPERATORS | opcodes.FLOAT_OPERATORS, InstructionReader._binary),
+    **dict.fromkeys(opcodes.PREDICATES, InstructionReader._compare),
+    **dict.fromkeys(opcodes.CASTS, InstructionReader._cast),
+    "fneg": InstructionReader._unary,
+    "freeze": InstructionReader._unary,
+    "select": InstructionReader._select,
+    "phi": InstructionReader._phi,
+    "extractelement": InstructionReader._extract_element,
+    "insertelement": InstructionReader._insert_element,
+    "shufflevector": InstructionReader._shuffle,
+    "extractvalue": InstructionReader._member,
+    "insertvalue": InstructionReader._member,
+    "getelementptr": InstructionReader._address,
+    "alloca": InstructionReader._alloca,
+    "load": InstructionReader._load,
+    "store": InstructionReader._store,
+    "cmpxchg": InstructionReader._compare_exchange,
+    "atomicrmw": InstructionReader._read_modify_write,
+    "fence": InstructionReader._ordering,
+    "ret": InstructionReader._return,
+    "br": InstructionReader._branch,
+    "switch": InstructionReader._switch,
+    "unreachable": lambda reader, instruction: None,
+}

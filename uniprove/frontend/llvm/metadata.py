@@ -1,0 +1,69 @@
+"""The content of metadata nodes, spelled so that it does not depend on their numbers."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Mapping
+
+from uniprove.frontend.llvm.tokens import Tokens
+
+_STRING = r'"[^"]*"'
+_REFERENCE = re.compile(rf"{_STRING}|![0-9]+")
+_FIELD = re.compile(rf"(?:{_STRING}|\([^()]*\)|[^,\"])+")
+_MAX_NODES = 1000
+_MAX_CONTENT = 200  # characters; a graph with more is given by its digest
+
+
+def fields(node: str) -> list[str]:
+    """The operands of a tuple such as `!{i32 1, !"name"}`; none for another kind of node."""
+    node = node.removeprefix("distinct").strip()
+    if not node.startswith("!{"):
+        return []
+    return [text for field in _FIELD.findall(node[2:-1]) if (text := " ".join(field.split()))]
+
+
+class MetadataReader:
+    def __init__(self, nodes: Mapping[str, str]) -> None:
+        self._nodes = nodes
+        self._contents: dict[str, str] = {}
+
+    def reference(self, tokens: Tokens) -> str:
+        """Step over `!12`, `!{...}`, `!"text"` or `!DIExpression(...)`, and give it as written."""
+        start = tokens.at
+        if tokens.peek()[:1] != "!":
+            raise tokens.expected("metadata")
+        tokens.at = tokens.after(start + 1) if tokens.peek() == "!" else tokens.after_arguments(start)
+        return tokens.written(start, tokens.at)
+
+    def content(self, tokens: Tokens) -> str:
+        """Step over a node, and give its operands followed by those of each node that it leads to."""
+        start = tokens.at
+        reference = self.reference(tokens)
+        if reference not in self._contents:
+            if reference[1:].isdigit() and reference not in self._nodes:
+                raise tokens.error(f"use of undefined metadata '{reference}'", start)
+            self._contents[reference] = self._spell(reference)
+        return self._contents[reference]
+
+    def _spell(self, root: str) -> str:
+        order, numbers = [root], {root: 0}
+
+        def renumber(match: re.Match[str]) -> str:
+            if match[0][0] == '"':
+                return match[0]
+            if match[0] not in numbers:
+                numbers[match[0]] = len(order)
+                order.append(match[0])
+            return f"!{numbers[match[0]]}"
+
+        # Debug nodes have no `fields`, so the walk never enters the debug information.
+        spelled: list[str] = []
+        while len(spelled) < min(len(order), _MAX_NODES):
+            reference = order[len(spelled)]
+            operands = [reference] if reference[1:2] == '"' else fields(self._nodes.get(reference, reference))
+            spelled.append(_REFERENCE.sub(renumber, ", ".join(operands)))
+        content = "; ".join(spelled)
+        if len(spelled) > 1 and len(content) > _MAX_CONTENT:
+            return hashlib.sha256(content.encode()).hexdigest()
+        return content

@@ -1,0 +1,152 @@
+"""Tokens of LLVM text, with their positions."""
+
+from __future__ import annotations
+
+import re
+from itertools import accumulate
+
+from uniprove.errors import InputError, Source
+
+MAX_NESTING = 100
+CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+END = ""
+
+# The commonest types of several words are one token each, so that a dictionary can look them up.
+_TOKEN = re.compile(
+    r"""( [%@][-\w$.]+ | [,=()\[\]{}*>]
+        | ptr\ addrspace\(\d+\) | <\d+\ x\ \w+>
+        | [%@$!c]?"[^"]*":?
+        | [-+!\#^]?[-\w$.\\]+(?:\+\d+)?:?
+        | \S )""",
+    re.ASCII | re.VERBOSE,
+)
+_STRING_OR_COMMENT = re.compile(r'"[^"]*"|;[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_NEEDLESS_QUOTES = re.compile(r'([%@]?)"([-A-Za-z$._][-\w$.]*)"(:?)', re.ASCII)
+_WORD = re.compile(r"[A-Za-z_][\w.]*", re.ASCII)
+_LOOKAHEAD = 4
+
+
+def blank_comments(text: str) -> str:
+    """The text with spaces in place of its comments, so that all offsets stay as they are."""
+    return _STRING_OR_COMMENT.sub(lambda m: m[0] if m[0][0] == '"' else " " * len(m[0]), text)
+
+
+def is_word(token: str) -> bool:
+    return _WORD.fullmatch(token) is not None
+
+
+def symbol_name(token: str) -> str:
+    """The name in `@f` or `@"f"`. One called `asm` is quoted, to tell it from inline assembly."""
+    name = token[1:].strip('"')
+    return '"asm"' if name == "asm" else name
+
+
+class Tokens:
+    """A cursor over one stretch of a module. Past the last token it reads `END`."""
+
+    __slots__ = ("_bounds", "at", "items", "source", "text")
+
+    def __init__(self, source: Source, text: str, start: int, stop: int) -> None:
+        self.source = source
+        self.text = text  # without comments
+        stretch = text[start:stop]
+        parts = _TOKEN.split(stretch)  # gap, token, gap, ..., gap
+        self.items: list[str] = parts[1::2]
+        if '"' in stretch:
+            self.items = [_unquoted(token) if '"' in token else token for token in self.items]
+        self.items += [END] * _LOOKAHEAD
+        self._bounds = list(accumulate(map(len, parts), initial=start))
+        self._bounds[-1:] = [self._bounds[-2]] * (2 * _LOOKAHEAD)
+        self.at = 0
+
+    def peek(self, ahead: int = 0) -> str:
+        return self.items[self.at + ahead]
+
+    def take(self) -> str:
+        token = self.items[self.at]
+        if token == END:
+            raise self.error("the text ends too early")
+        self.at += 1
+        return token
+
+    def accept(self, token: str) -> bool:
+        if self.items[self.at] == token:
+            self.at += 1
+            return True
+        return False
+
+    def expect(self, token: str) -> None:
+        if self.items[self.at] != token:
+            raise self.expected(f"'{token}'")
+        self.at += 1
+
+    def number(self) -> int:
+        token = self.peek()
+        if not (token.isascii() and token.isdigit() and len(token) <= 20):
+            raise self.expected("a number")
+        self.at += 1
+        return int(token)
+
+    def string(self) -> str:
+        token = self.peek()
+        if len(token) < 2 or token[0] != '"' or token[-1] != '"':
+            raise self.expected("a string")
+        self.at += 1
+        return token[1:-1]
+
+    def after(self, index: int) -> int:
+        """The index that follows a token or, if it opens a bracket, the matching one."""
+        items = self.items
+        if items[index] not in CLOSERS:
+            return index + (items[index] != END)
+        awaited = []
+        for position in range(index, len(items)):
+            token = items[position]
+            if token in CLOSERS:
+                awaited.append(CLOSERS[token])
+                if len(awaited) > MAX_NESTING:
+                    raise self.too_deep(position)
+            elif token == awaited[-1]:
+                awaited.pop()
+                if not awaited:
+                    return position + 1
+        raise self.error(f"this '{items[index]}' is never closed", index)
+
+    def after_arguments(self, index: int) -> int:
+        """The index that follows a word and its parenthesised arguments, if it has any."""
+        return self.after(index + 1) if self.items[index + 1] == "(" else index + 1
+
+    def span(self, start: int, stop: int) -> tuple[int, int]:
+        return self._bounds[2 * start + 1], self._bounds[2 * stop]
+
+    def written(self, start: int, stop: int) -> str:
+        return self.text[self._bounds[2 * start + 1] : self._bounds[2 * stop]]
+
+    def spelled(self, start: int, stop: int) -> str:
+        """Tokens as text that does not depend on how they were spaced."""
+        parts: list[str] = []
+        previous = "("
+        for token in self.items[start:stop]:
+            joined = previous in CLOSERS or previous == "!" or token in (",", "(", ")", "]", "}", ">", "*")
+            parts.append(token if joined else " " + token)
+            previous = token
+        return "".join(parts)
+
+    def starts_line(self, index: int) -> bool:
+        return "\n" in self.text[self._bounds[2 * index] : self._bounds[2 * index + 1]]
+
+    def error(self, cause: str, index: int | None = None) -> InputError:
+        offset = self._bounds[2 * (self.at if index is None else index) + 1]
+        return InputError(cause, self.source.place(offset))
+
+    def expected(self, what: str) -> InputError:
+        found = self.peek()
+        return self.error(f"expected {what}, found '{found[:40]}'" if found else f"expected {what} here")
+
+    def too_deep(self, index: int | None = None) -> InputError:
+        return self.error(f"this is nested more than {MAX_NESTING} levels deep", index)
+
+
+def _unquoted(token: str) -> str:
+    match = _NEEDLESS_QUOTES.fullmatch(token)
+    return "".join(match.groups()) if match and (match[1] or match[3]) else token

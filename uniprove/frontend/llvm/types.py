@@ -1,0 +1,145 @@
+"""Reads types. Typed pointers become opaque ones, and unfamiliar types become opaque."""
+
+from __future__ import annotations
+
+import re
+
+from uniprove.frontend.llvm.layout import FLOAT_BITS, Layout, opaque
+from uniprove.frontend.llvm.tokens import MAX_NESTING, Tokens, is_word
+from uniprove.ir.types import VOID, Type
+
+METADATA = opaque("metadata")
+MAX_INTEGER_BITS = 2**23
+
+_SUFFIXES = frozenset({"*", "(", "addrspace"})
+_INTEGER = re.compile(r"i([1-9][0-9]{0,6})")
+_POINTER = re.compile(r"ptr(?: addrspace\(([0-9]{1,8})\))?")
+_VECTOR = re.compile(r"<([0-9]{1,10}) x (\w+)>")
+
+
+class TypeReader:
+    def __init__(self, layout: Layout, definitions: dict[str, Tokens]) -> None:
+        self.layout = layout
+        self._definitions = definitions  # of named types, each at what follows `type`
+        self._entered: set[str] = set()
+        self._depth = 0
+        self.boolean = layout.integer(1)
+        self._known = {name: layout.floating(name) for name in FLOAT_BITS}  # by how they are written
+        self._known |= {
+            "void": VOID,
+            "metadata": METADATA,
+            "token": opaque("token"),
+            "label": opaque("label"),
+        }
+
+    def is_named(self, token: str) -> bool:
+        return token in self._definitions
+
+    def starts(self, tokens: Tokens, index: int) -> bool:
+        """Whether a familiar type starts at a token."""
+        token = tokens.items[index]
+        if token == "[":
+            return tokens.items[index + 2] == "x"
+        if token in self._known or token in self._definitions or token[:1] in ("<", "{"):
+            return True
+        return self._simple(token) is not None
+
+    def read(self, tokens: Tokens) -> Type:
+        """A type. For a function type, which only a call spells out, its return type."""
+        items, start = tokens.items, tokens.at
+        known = self._known.get(items[start])
+        if known is not None and items[start + 1] not in _SUFFIXES:
+            tokens.at = start + 1
+            return known
+        # Suffixes come first: a pointee is never read, so a struct may point to itself.
+        tokens.at = stop = tokens.after_arguments(start) if items[start] == "target" else tokens.after(start)
+        if pointer := self._pointer_suffixes(tokens):
+            return pointer
+        end, tokens.at = tokens.at, start
+        written = tokens.written(start, stop)
+        found = self._known.get(written) or self._simple(items[start])
+        if found is None:
+            self._depth += 1
+            if self._depth > MAX_NESTING:
+                raise tokens.too_deep()
+            found = self._compound(tokens, stop)
+            self._depth -= 1
+            if found.kind != "opaque" or items[start][0] == "%":
+                self._known[written] = found
+        tokens.at = end
+        return found
+
+    def address_space(self, tokens: Tokens) -> int:
+        """The number in `addrspace(N)`, or 0 if that does not come next."""
+        if not tokens.accept("addrspace"):
+            return 0
+        tokens.expect("(")
+        named = tokens.peek().strip('"') in self.layout.named_spaces
+        space = self.layout.named_spaces[tokens.string()] if named else tokens.number()
+        tokens.expect(")")
+        return space
+
+    def _pointer_suffixes(self, tokens: Tokens) -> Type | None:
+        pointer = None
+        while tokens.peek() in _SUFFIXES:
+            if tokens.peek() == "(":
+                tokens.at = tokens.after(tokens.at)
+                continue
+            after_ptr = tokens.peek(-1) == "ptr" and tokens.peek() == "addrspace"
+            pointer = self.layout.pointer(self.address_space(tokens))
+            if not after_ptr:
+                tokens.expect("*")
+        return pointer
+
+    def _simple(self, token: str) -> Type | None:
+        if (match := _INTEGER.fullmatch(token)) and int(match[1]) <= MAX_INTEGER_BITS:
+            found = self.layout.integer(int(match[1]))
+        elif match := _POINTER.fullmatch(token):
+            found = self.layout.pointer(int(match[1] or 0))
+        elif match := _VECTOR.fullmatch(token):
+            element = self._known.get(match[2]) or self._simple(match[2]) or opaque(match[2])
+            found = self.layout.vector(int(match[1]), element)
+        else:
+            return None
+        self._known[token] = found
+        return found
+
+    def _compound(self, tokens: Tokens, stop: int) -> Type:
+        start, token = tokens.at, tokens.peek()
+        if token[:1] == "%":
+            return self._named(tokens)
+        if is_word(token) or (token == "<" and tokens.peek(1) == "vscale"):
+            return opaque(tokens.spelled(start, stop))
+        if token == "{":
+            return self.layout.struct(self._members(tokens))
+        if token not in ("<", "["):
+            raise tokens.expected("a type")
+        tokens.take()
+        if token == "<" and tokens.peek() == "{":
+            found = self.layout.struct(self._members(tokens), packed=True)
+        else:
+            count = tokens.number()
+            tokens.expect("x")
+            found = (self.layout.vector if token == "<" else self.layout.array)(count, self.read(tokens))
+        tokens.expect(">" if token == "<" else "]")
+        return found
+
+    def _members(self, tokens: Tokens) -> list[Type]:
+        tokens.expect("{")
+        members: list[Type] = []
+        while not tokens.accept("}"):
+            if members:
+                tokens.expect(",")
+            members.append(self.read(tokens))
+        return members
+
+    def _named(self, tokens: Tokens) -> Type:
+        name = tokens.peek()
+        definition = self._definitions.get(name)
+        if definition is None:
+            raise tokens.error(f"expected a type, and none is named '{name}'")
+        if name in self._entered:
+            raise tokens.error(f"the type '{name}' contains itself")
+        self._entered.add(name)
+        found = self.read(definition)
+        return opaque(name) if found.kind == "opaque" else self.layout.named(name, found)
