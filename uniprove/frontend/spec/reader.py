@@ -1,0 +1,135 @@
+"""Reading specs. Their C is checked when they are lowered."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PurePath
+
+from uniprove.errors import InputError, Place, Source
+from uniprove.frontend.c.snippet import suggestion
+from uniprove.frontend.c.tokens import is_free_name
+from uniprove.frontend.c.types import AUTO, HALF, QUALIFIERS, TYPE_WORDS, CType, type_named
+from uniprove.frontend.spec.documents import MAX_CHARACTERS, Node, read_documents
+from uniprove.frontend.spec.launch_keys import (
+    DEFAULT_BLOCK_THREADS,
+    LAUNCH_KEYS,
+    LaunchKeys,
+    read_launch_keys,
+    show_shape,
+)
+from uniprove.frontend.spec.model import Claim, Input, Spec
+from uniprove.ir.launch import Launch
+
+_KEYS = ("version", "name", *LAUNCH_KEYS, "args", "varying", "code", "claims")
+_A_CLAIM = "a claim: `uniform: EXPRESSION` or `divergent: EXPRESSION`"
+_POINTER_WORDS = ("restrict", "__restrict", "__restrict__", "global", "__global", "constant", "__constant")
+
+
+def read_specs(source: Source) -> list[Spec]:
+    """One spec for each YAML document in a file."""
+    documents = read_documents(source)
+    if not documents:
+        raise InputError("it is empty; a spec needs `claims`", Place(source.name))
+    stem = PurePath(source.name).stem.strip("<>")
+    return [_spec(document, stem) for document in documents]
+
+
+def _spec(document: Node, default_name: str) -> Spec:
+    document.check_version()
+    fields = document.fields("a spec: a mapping with keys such as `block` and `claims`", _KEYS)
+    keys = read_launch_keys(fields)
+    about_launch = next((fields[key] for key in ("assume", "block", "blocks") if key in fields), document)
+    listed = fields["claims"].items() if "claims" in fields else []
+    if not listed:
+        raise fields.get("claims", document).error(f"the spec has no `claims`; it needs at least {_A_CLAIM}")
+    spec = Spec(
+        file=document.source.name,
+        name=fields["name"].text("a name") if "name" in fields else default_name,
+        place=document.place,
+        target=keys.target,
+        launch=_launch(keys, keys.assume[0].place if keys.assume else about_launch.place),
+        inputs=tuple(_inputs(fields)),
+        assumptions=keys.assume or (),
+        code=fields["code"].snippet("C statements") if _has_text(fields.get("code")) else None,
+        claims=tuple(map(_claim, listed)),
+    )
+    texts = [*spec.assumptions, *(part for claim in spec.claims for part in (claim.expression, claim.guard))]
+    if sum(len(snippet.text) for snippet in texts if snippet) > MAX_CHARACTERS:
+        raise document.error(f"its aliases expand to more than the limit of {MAX_CHARACTERS:,} characters")
+    return spec
+
+
+def _has_text(node: Node | None) -> bool:
+    return node is not None and not node.is_empty and bool(str(node.node.value).strip())
+
+
+def _launch(keys: LaunchKeys, place: Place) -> Launch:
+    waves = keys.waves or ((keys.target.default_wave,) if keys.target else (32, 64))
+    limit = keys.max_block_threads or DEFAULT_BLOCK_THREADS
+    launch = Launch(
+        waves=waves,
+        blocks=keys.blocks,
+        max_threads=limit,
+        max_block=(limit, limit, limit),
+        edges="smaller" if keys.partial_blocks else "none",
+        stated=tuple(_stated(keys, waves, limit)),
+        place=place,
+    )
+    return keys.target.limit(launch) if keys.target else launch
+
+
+def _stated(keys: LaunchKeys, waves: tuple[int, ...], limit: int) -> Iterator[str]:
+    yield f"wave {' or '.join(map(str, waves))}"
+    if keys.target:
+        yield f"the launch limits of {keys.target.name}"
+    if keys.blocks:
+        yield f"block {' or '.join(map(show_shape, keys.blocks))}"
+    else:
+        yield f"any block of up to {limit} threads"
+    yield "edge blocks may be smaller" if keys.partial_blocks else "no edge blocks"
+    for condition in keys.assume or ():
+        yield f"assume {condition.one_line}"
+
+
+def _inputs(fields: Mapping[str, Node]) -> Iterator[Input]:
+    names = set()
+    for group in ("args", "varying"):
+        pairs = fields[group].pairs("names with C types, such as `n: int`") if group in fields else []
+        for key, value in pairs:
+            name = key.text("a name")
+            if not is_free_name(name):
+                raise key.error(f"`{name}` cannot be the name of a C variable")
+            if name in names:
+                raise key.error(f"`{name}` is under both `args` and `varying`")
+            names.add(name)
+            ctype, is_pointer = _input_type(value)
+            if is_pointer and group == "varying":
+                raise value.error("a pointer belongs under `args`; index it with a varying integer")
+            yield Input(name, ctype, is_pointer, varying=group == "varying")
+
+
+def _input_type(node: Node) -> tuple[CType, bool]:
+    text = node.text("a C type such as `int` or `const int*`")
+    words = [word for word in re.findall(r"[\w:]+|\S", text.replace("[]", "*")) if word not in _POINTER_WORDS]
+    element = [HALF.name if word == "half" else word for word in words if word != "*"]
+    ctype = type_named(element)
+    if ctype is None or ctype == AUTO or words.count("*") > 1:
+        unknown = next((word for word in element if word not in TYPE_WORDS | QUALIFIERS), "")
+        advice = suggestion(unknown, TYPE_WORDS) or "; expected an integer or float type, or a pointer to one"
+        raise node.error(f"unknown type `{text}`{advice}")
+    if "volatile" in words and "*" in words:
+        raise node.error("volatile memory may change between reads, so it is not supported")
+    return ctype, "*" in words
+
+
+def _claim(node: Node) -> Claim:
+    fields = node.fields(_A_CLAIM, ("uniform", "divergent", "when"))
+    if "uniform" in fields and "divergent" in fields:
+        raise fields["divergent"].error("a claim is `uniform` or `divergent`; start each claim with `- `")
+    guard = fields["when"].snippet("a C condition") if "when" in fields else None
+    if "uniform" in fields:
+        return Claim("uniform", fields["uniform"].snippet("a C expression"), guard)
+    if "divergent" in fields:
+        return Claim("divergent", fields["divergent"].snippet("a C expression"), guard)
+    raise node.error(f"expected {_A_CLAIM}")
