@@ -8,6 +8,7 @@ from uniprove.frontend.llvm.instructions import InstructionReader
 from uniprove.frontend.llvm.opcodes import OPCODES, TERMINATORS, UNMODELLED_TERMINATORS
 from uniprove.frontend.llvm.scope import UNKNOWN_TYPE, Scope
 from uniprove.frontend.llvm.tokens import END, Tokens, is_word
+from uniprove.ir.graph import predecessors_of
 from uniprove.ir.model import Block, Function, Instruction, Module
 from uniprove.ir.types import VOID
 
@@ -143,12 +144,9 @@ class BodyReader:
 
 def _check_edges(function: Function, module: Module) -> None:
     """Phis must come first in their block, with one value for each of its predecessors."""
-    predecessors: dict[Block, dict[Block, None]] = {block: {} for block in function.blocks}
-    for block in function.blocks:
-        for successor in block.successors:
-            if successor is function.blocks[0]:
-                raise InputError("nothing may branch to the entry block", module.place(block.terminator))
-            predecessors[successor][block] = None
+    predecessors = predecessors_of(function.blocks)
+    for block in predecessors[function.blocks[0]]:
+        raise InputError("nothing may branch to the entry block", module.place(block.terminator))
     for block, expected in predecessors.items():
         at_top = True
         for instruction in block.instructions:

@@ -1,0 +1,93 @@
+"""Puts the bodies of small functions in place of the calls to them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from uniprove.ir.editing import append, copy_blocks, jump, rename_predecessors
+from uniprove.ir.model import (
+    INTERPOSABLE_LINKAGES,
+    NO_ATTRIBUTES,
+    Block,
+    Function,
+    Instruction,
+    Value,
+)
+
+MAX_GROWTH = 10_000  # instructions added to one function
+
+_PLAIN_CONVENTIONS = frozenset({"", "fastcc", "coldcc", "amdgpu_gfx", "ptx_device", "spir_func"})
+_COPIED_IN_MEMORY = frozenset({"byval", "inalloca", "preallocated"})
+
+
+def can_inline(callee: Function) -> bool:
+    """Whether a call of the function means just what its body says."""
+    return (
+        callee.linkage not in INTERPOSABLE_LINKAGES
+        and callee.convention in _PLAIN_CONVENTIONS
+        and "..." not in callee.attributes
+        and not any(_COPIED_IN_MEMORY.intersection(argument.attributes) for argument in callee.arguments)
+        and any(block.terminator.opcode == "ret" for block in callee.blocks)
+        and not any(
+            i.token or i.callee.startswith("llvm.experimental.convergence") for i in callee.instructions()
+        )
+    )
+
+
+def inline_calls(function: Function, callees: Mapping[str, Function]) -> None:
+    """Change a function in place. Each call stays as a `copy` of what the body returns."""
+    sizes = {
+        name: sum(len(block.instructions) for block in callee.blocks) for name, callee in callees.items()
+    }
+    blocks: list[Block] = []
+    last_part: dict[Block, Block] = {}
+    growth = sites = 0
+    for block in function.blocks:
+        instructions, block.instructions = block.instructions, []
+        blocks.append(block)
+        for instruction in instructions:
+            callee = None if instruction.token else callees.get(instruction.callee)
+            if callee is None or growth + sizes[callee.name] > MAX_GROWTH:
+                append(blocks[-1], instruction, instruction)
+            else:
+                growth, sites = growth + sizes[callee.name], sites + 1
+                _expand(instruction, callee, blocks, f"{callee.name}#{sites}")
+        last_part[block] = blocks[-1]
+    for block in function.blocks:
+        rename_predecessors(block, last_part)
+    function.blocks = blocks
+
+
+def _expand(call: Instruction, callee: Function, blocks: list[Block], site: str) -> None:
+    """Continue the last of `blocks` with the callee's body, and leave the last one open again."""
+    passed: dict[Value, Value] = {}
+    for parameter, value in zip(callee.arguments, call.operands, strict=True):
+        attributes = call.operand_attributes[parameter.index] if call.operand_attributes else NO_ATTRIBUTES
+        copy = Instruction(
+            parameter.type, f"%{site}/{parameter.name[1:]}", "copy", [value], attributes=attributes
+        )
+        passed[parameter] = append(blocks[-1], copy, call)
+    body = copy_blocks(callee.blocks, passed)
+    for block in body:
+        block.name = f"{site}/{block.name}"
+        for instruction in block.instructions:
+            instruction.name = instruction.name and f"%{site}/{instruction.name[1:]}"
+            instruction.span, instruction.debug = call.span, call.debug
+
+    returns = {block: block.instructions.pop() for block in body if block.terminator.opcode == "ret"}
+    results = [value for ending in returns.values() for value in ending.operands]
+    if len(body) == 1:
+        for instruction in body[0].instructions:
+            append(blocks[-1], instruction, call)
+    else:
+        after = Block(f"{site}#return")
+        append(blocks[-1], jump(body[0]), call)
+        for block in returns:
+            append(block, jump(after), call)
+        if len(results) > 1:
+            phi = Instruction(call.type, f"%{site}#result", "phi", results, blocks=tuple(returns))
+            results = [append(after, phi, call)]
+        blocks += [*body, after]
+    if results:
+        call.opcode, call.operands, call.callee, call.operand_attributes = "copy", results, "", ()
+        append(blocks[-1], call, call)

@@ -1,0 +1,182 @@
+"""Turns local variables in memory into SSA values, which makes unoptimised IR analysable."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from uniprove.ir.flow import Flow
+from uniprove.ir.model import Block, Constant, Function, Instruction, Undefined, Value
+from uniprove.ir.types import Type
+
+_SAME_ADDRESS = ("addrspacecast", "bitcast", "copy")
+
+
+@dataclass(eq=False)
+class Variable:
+    """An alloca that is only ever loaded and stored whole."""
+
+    alloca: Instruction
+    type: Type
+    undefined: Constant
+    accesses: list[Instruction] = field(default_factory=list)  # the alloca and lifetime markers too
+
+
+def find_variables(function: Function) -> list[Variable]:
+    allocas = [i for i in function.instructions() if i.opcode == "alloca"]
+    if not allocas:
+        return []
+    users: dict[Value, list[Instruction]] = defaultdict(list)
+    for instruction in function.instructions():
+        for operand in instruction.operands:
+            users[operand].append(instruction)
+    return [variable for alloca in allocas if (variable := _variable(alloca, users))]
+
+
+def promote(function: Function, variables: list[Variable]) -> None:
+    """Change a reducible function in place. Each load stays as a `copy` of the value that reaches it."""
+    flow = Flow(function)
+    frontiers = _frontiers(flow)
+    phis: dict[Block, dict[Variable, Instruction]] = defaultdict(dict)
+    for variable in variables:
+        for block in _joins(variable, flow, frontiers):
+            origins = tuple(flow.predecessors[block])
+            name = f"{variable.alloca.name}#{block.name}"
+            phi = Instruction(variable.type, name, "phi", [], block, blocks=origins)
+            phi.span, phi.debug = block.instructions[0].span, block.instructions[0].debug
+            phis[block][variable] = phi
+    loads = _rename(flow, {access: variable for variable in variables for access in variable.accesses}, phis)
+    trivial = _remove_trivial([phi for placed in phis.values() for phi in placed.values()], loads)
+    for block, placed in phis.items():
+        block.instructions[:0] = [phi for phi in placed.values() if phi not in trivial]
+
+
+def _variable(alloca: Instruction, users: dict[Value, list[Instruction]]) -> Variable | None:
+    held = alloca.element
+    single = all(isinstance(count, Constant) and count.elements == (1,) for count in alloca.operands)
+    if held is None or held.leaves is None or not single:
+        return None
+    variable = Variable(alloca, held, Constant(held, (Undefined.UNDEF,) * len(held.leaves)), [alloca])
+    addresses = [alloca]
+    while addresses:
+        address = addresses.pop()
+        for user in users.get(address, ()):
+            if user.opcode in _SAME_ADDRESS:
+                addresses.append(user)
+            elif user.callee.startswith("llvm.lifetime.") or _accesses_whole(user, address, held):
+                variable.accesses.append(user)
+            else:
+                return None
+    return variable if len(variable.accesses) > 1 else None
+
+
+def _accesses_whole(user: Instruction, address: Instruction, held: Type) -> bool:
+    if user.opcode == "store":
+        return not user.flags and user.operands[0] is not address and user.operands[0].type == held
+    return user.opcode == "load" and not user.flags and user.type == held
+
+
+def _frontiers(flow: Flow) -> dict[Block, dict[Block, None]]:
+    frontiers: dict[Block, dict[Block, None]] = {block: {} for block in flow.order}
+    for block in flow.order[1:]:
+        for runner in flow.predecessors[block]:
+            while runner is not flow.idom[block] and block not in frontiers[runner]:
+                frontiers[runner][block] = None
+                runner = flow.idom[runner]
+    return frontiers
+
+
+def _joins(variable: Variable, flow: Flow, frontiers: dict[Block, dict[Block, None]]) -> list[Block]:
+    """The blocks where different stores meet and a load may follow."""
+    first: dict[Block, Instruction] = {}
+    writing: dict[Block, None] = {}
+    for access in sorted(variable.accesses, key=flow.position.__getitem__):
+        assert access.block is not None
+        first.setdefault(access.block, access)
+        if access.opcode != "load":
+            writing[access.block] = None
+    if not any(frontiers[block] for block in writing):
+        return []
+    pending = [block for block, access in first.items() if access.opcode == "load"]
+    live = set(pending)
+    while pending:
+        for origin in flow.predecessors[pending.pop()]:
+            if origin not in live and origin not in writing:
+                live.add(origin)
+                pending.append(origin)
+    joins, pending = [], list(writing)
+    while pending:
+        for block in frontiers[pending.pop()]:
+            if block in live:
+                live.remove(block)
+                joins.append(block)
+                pending.append(block)
+    return joins
+
+
+def _rename(
+    flow: Flow, variable_of: dict[Instruction, Variable], phis: dict[Block, dict[Variable, Instruction]]
+) -> list[Instruction]:
+    """Walk the dominator tree with each variable's current value, and give the loads that were changed."""
+    children: dict[Block, list[Block]] = defaultdict(list)
+    for block in flow.order[1:]:
+        children[flow.idom[block]].append(block)
+    current: dict[Variable, Value] = {variable: variable.undefined for variable in variable_of.values()}
+    incoming: dict[tuple[Instruction, Block], Value] = {}
+    loads = []
+    pending: list[Block | dict[Variable, Value]] = [flow.order[0]]
+    while pending:
+        step = pending.pop()
+        if not isinstance(step, Block):
+            current |= step  # leaving a subtree restores the values from before it
+            continue
+        before = {variable: current[variable] for variable in phis.get(step, ())}
+        current |= phis.get(step, {})
+        kept = []
+        for instruction in step.instructions:
+            variable = variable_of.get(instruction)
+            if variable is None or instruction.name:
+                kept.append(instruction)
+            if variable is None:
+                continue
+            if instruction.opcode == "load":
+                instruction.opcode, instruction.operands = "copy", [current[variable]]
+                instruction.attributes = {k: v for k, v in instruction.attributes.items() if k != "align"}
+                loads.append(instruction)
+            else:
+                before.setdefault(variable, current[variable])
+                current[variable] = (
+                    instruction.operands[0] if instruction.opcode == "store" else variable.undefined
+                )
+        step.instructions = kept
+        for successor in flow.successors[step]:
+            for variable, phi in phis.get(successor, {}).items():
+                incoming[phi, step] = current[variable]
+        pending += [before, *children[step]]
+    for placed in phis.values():
+        for phi in placed.values():
+            phi.operands = [incoming[phi, origin] for origin in phi.blocks]
+    return loads
+
+
+def _remove_trivial(phis: list[Instruction], loads: list[Instruction]) -> set[Instruction]:
+    """Bypass the phis that can only be one value, and give them."""
+    users: dict[Value, list[Instruction]] = {phi: [] for phi in phis}
+    for user in (*phis, *loads):
+        for operand in user.operands:
+            users.get(operand, []).append(user)
+    trivial: set[Instruction] = set()
+    pending = list(phis)
+    while pending:
+        phi = pending.pop()
+        values = set(phi.operands) - {phi}
+        if phi.opcode != "phi" or phi in trivial or len(values) != 1:
+            continue
+        [value] = values
+        trivial.add(phi)
+        affected = users.pop(phi)
+        for user in affected:
+            user.operands = [value if operand is phi else operand for operand in user.operands]
+        users.get(value, []).extend(affected)
+        pending += affected
+    return trivial
