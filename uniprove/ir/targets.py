@@ -24,6 +24,13 @@ class Target:
         return limit_to_family(self.family, launch)
 
 
+def family_of(triple: str) -> Family | None:
+    """None if the triple is not a GPU's."""
+    if triple.startswith(("amdgcn", "amdgpu")):
+        return "amd"
+    return "nvptx" if triple.startswith("nvptx") else None
+
+
 def limit_to_family(family: Family, launch: Launch) -> Launch:
     max_block, max_grid = _LIMITS[family]
     return replace(

@@ -77,7 +77,7 @@ class BodyReader:
             block.instructions.append(instruction)
             self._count += 1
             if self._count > MAX_INSTRUCTIONS:
-                raise tokens.error(f"this function is over the limit of {MAX_INSTRUCTIONS:,} instructions")
+                raise tokens.error(f"a function may have at most {MAX_INSTRUCTIONS:,} instructions")
             if ends:
                 return
 
@@ -106,7 +106,7 @@ class BodyReader:
             instruction.attributes = {**instruction.attributes, **found} if instruction.attributes else found
 
     def _unmodelled(self, what: str, *, named: bool) -> Instruction:
-        """Step over an instruction whose syntax is not known, and keep the values and blocks that it names."""
+        """Step over an instruction of unknown syntax, and keep the values and blocks that it names."""
         tokens, scope = self.tokens, self.scope
         instruction = Instruction(UNKNOWN_TYPE if named else VOID, "", "unmodelled", [], predicate=what)
         stop, blocks = self._unmodelled_stop(), []

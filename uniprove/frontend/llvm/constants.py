@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from uniprove.frontend.llvm.numbers import float_bits, integer_bits
 from uniprove.frontend.llvm.opcodes import CASTS, INTEGER_OPERATORS, address_type, can_cast
-from uniprove.frontend.llvm.tokens import CLOSERS, Tokens, is_word, symbol_name
+from uniprove.frontend.llvm.tokens import CLOSERS, Tokens, is_word, symbol_name, unescape
 from uniprove.frontend.llvm.types import TypeReader
 from uniprove.ir.model import Constant, Global, Instruction, Literal, Undefined, Value
 from uniprove.ir.types import Type
@@ -19,7 +18,6 @@ _FILLERS: dict[str, int | Undefined] = {
     "undef": Undefined.UNDEF,
     "poison": Undefined.POISON,
 }
-_ESCAPE = re.compile(rb"\\(\\|[0-9A-Fa-f]{2})")
 
 
 class ConstantReader:
@@ -154,8 +152,7 @@ class ConstantReader:
         return b"".join(parts).ljust(of.size, b"\0") if len(parts) == len(value.elements) else None
 
     def _string(self, tokens: Tokens, of: Type) -> bytes:
-        written = tokens.peek()[2:-1].encode()
-        data = _ESCAPE.sub(lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), written)
+        data = unescape(tokens.peek()[2:-1])
         if len(data) != of.count:
             raise tokens.error(f"this string has {len(data)} bytes, but its type is {of}")
         tokens.take()

@@ -23,6 +23,7 @@ _TOKEN = re.compile(
 _STRING_OR_COMMENT = re.compile(r'"[^"]*"|;[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _NEEDLESS_QUOTES = re.compile(r'([%@]?)"([-A-Za-z$._][-\w$.]*)"(:?)', re.ASCII)
 _WORD = re.compile(r"[A-Za-z_][\w.]*", re.ASCII)
+_ESCAPE = re.compile(rb"\\(\\|[0-9A-Fa-f]{2})")
 _LOOKAHEAD = 4
 
 
@@ -33,6 +34,11 @@ def blank_comments(text: str) -> str:
 
 def is_word(token: str) -> bool:
     return _WORD.fullmatch(token) is not None
+
+
+def unescape(text: str) -> bytes:
+    """The bytes that the text between a string's quotes stands for."""
+    return _ESCAPE.sub(lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), text.encode())
 
 
 def symbol_name(token: str) -> str:

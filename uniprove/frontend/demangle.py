@@ -1,0 +1,64 @@
+"""C++ names as a person wrote them, from the system's C++ runtime."""
+
+from __future__ import annotations
+
+import ctypes
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+_RUNTIMES = ("libstdc++.so.6", "libc++abi.so.1", "libc++abi.dylib")
+_MAX_LENGTH = 8192  # the runtimes recurse on the name
+_ANONYMOUS = "(anonymous namespace)::"
+
+
+@lru_cache(maxsize=4096)
+def demangle(name: str) -> str:
+    """The name itself if it is not mangled, or cannot be read."""
+    mangled = len(name) <= _MAX_LENGTH and re.fullmatch(r"_Z[\w$.]+", name, re.ASCII)
+    demangler = _demangler() if mangled else None
+    return (demangler and demangler(name)) or name
+
+
+def spellings(name: str) -> list[str]:
+    """Each way to refer to a function: mangled, `void k<4>(int*)`, `k<4>(int*)`, `k<4>`, `k`."""
+    full = demangle(name)
+    found = [name, full]
+    for text in (full, full.replace(_ANONYMOUS, "")):
+        for typed in (text, text.removeprefix("void ")):
+            bare = _without_last_group(typed, "(", ")")
+            found += [typed, bare, _without_last_group(bare, "<", ">")]
+    return list(dict.fromkeys(found))
+
+
+def _without_last_group(text: str, opener: str, closer: str) -> str:
+    depth = 0
+    for index in reversed(range(len(text) if text.endswith(closer) else 0)):
+        depth += (text[index] == closer) - (text[index] == opener)
+        if not depth:
+            return text[:index]
+    return text
+
+
+@cache
+def _demangler() -> Callable[[str], str] | None:
+    for runtime in _RUNTIMES:
+        try:
+            library = ctypes.CDLL(runtime)
+            convert, free = library["__cxa_demangle"], library["free"]
+            break
+        except (OSError, AttributeError):
+            continue
+    else:
+        return None
+    convert.argtypes = [ctypes.c_char_p, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p]
+    convert.restype = ctypes.c_void_p
+    free.argtypes, free.restype = [ctypes.c_void_p], None
+
+    def demangler(name: str) -> str:
+        address = convert(name.encode(), None, None, None)
+        text = ctypes.string_at(address).decode(errors="replace") if address else ""
+        free(address)
+        return text
+
+    return demangler

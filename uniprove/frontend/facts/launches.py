@@ -1,0 +1,133 @@
+"""Puts together the launches that a proof about one function must cover."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from uniprove.errors import InputError
+from uniprove.frontend.facts.hardware import hardware_launch
+from uniprove.frontend.facts.shapes import state, with_shapes
+from uniprove.frontend.facts.user import UserFacts, assumptions_for
+from uniprove.frontend.llvm.metadata import fields
+from uniprove.ir.launch import Launch
+from uniprove.ir.model import LOCAL_LINKAGES, Function, Module
+
+_PACKING_CONVENTIONS = ("amdgpu_kernel", "ptx_kernel")
+_GRAPHICS_TRIPLE = re.compile(r"-(amdpal|mesa3d)\b")
+_VERSION_FLAG = re.compile(r'!"amd(?:hsa|gpu)_code_object_version", i32 ([0-9]{3})')
+_TYPED_POINTER = re.compile(r"^(?:define|declare) [^\n;]*addrspace\([0-9]+\)\*", re.MULTILINE)
+
+
+def launch_for(module: Module, function: Function, user: UserFacts) -> Launch:
+    """A user's fact that contradicts the IR is an error."""
+    if module not in _SURVEYS:
+        _SURVEYS[module] = _Survey(module)
+    survey = _SURVEYS[module]
+    kernels = [] if function.is_kernel else survey.kernels_above(function)
+    launches = [_own_launch(module, survey, kernel, user) for kernel in kernels]
+    if launches and all(launch.packed for launch in launches):
+        return replace(_covering(launches), place=module.place(function))
+    return _own_launch(module, survey, function, user)
+
+
+def _own_launch(module: Module, survey: _Survey, function: Function, user: UserFacts) -> Launch:
+    promises = [promise for promise in user.promises if promise.covers(function)]
+    launch = with_shapes(hardware_launch(module, function, promises), function, promises)
+    packed = function.convention in _PACKING_CONVENTIONS and not _GRAPHICS_TRIPLE.search(module.triple)
+    launch = replace(launch, packed=packed, all_lanes_enter=function.is_kernel)
+    if not packed:
+        launch = state(launch, "thread ids may be spread over lanes in any way")
+    if not function.is_kernel:
+        launch = state(launch, "any set of lanes may enter")
+    if launch.counts_work_items:
+        version, is_stated = survey.code_object
+        launch = replace(launch, code_object=version)
+        if not is_stated and "@llvm.amdgcn.implicitarg.ptr" in module.source.text:
+            launch = state(launch, f"code object version {version} (assumed)")
+    for promise in promises:
+        for condition in promise.conditions:
+            assumptions = assumptions_for(condition, function)
+            if not isinstance(assumptions, InputError):
+                launch = replace(launch, assumptions=launch.assumptions + assumptions)
+                launch = state(launch, f"{' '.join(condition.text.split())} ({promise.origin('--assume')})")
+    return launch
+
+
+def _covering(launches: list[Launch]) -> Launch:
+    """A launch for a function that only these kernels reach."""
+    first = launches[0]
+    listed = [shape for launch in launches for shape in launch.blocks or ()]
+    x, y, z = (max(launch.max_grid[axis] for launch in launches) for axis in range(3))
+    halves = {launch.permutes_in_halves for launch in launches}
+    shared = [
+        assumption
+        for assumption in first.assumptions
+        if not assumption.function.arguments
+        and all(any(other.text == assumption.text for other in launch.assumptions) for launch in launches)
+    ]
+    about_arguments = tuple(f"{a.text} (" for a in first.assumptions if a.function.arguments)
+    facts = [fact for fact in first.stated if all(fact in launch.stated for launch in launches)]
+    return replace(
+        first,
+        waves=tuple(sorted({wave for launch in launches for wave in launch.waves})),
+        blocks=tuple(dict.fromkeys(listed)) if all(launch.blocks for launch in launches) else None,
+        min_threads=min(launch.min_threads for launch in launches),
+        max_threads=max(launch.max_threads for launch in launches),
+        max_grid=(x, y, z),
+        edges="partial" if any(launch.edges == "partial" for launch in launches) else "none",
+        all_lanes_enter=False,
+        permutes_in_halves=halves.pop() if len(halves) == 1 else None,
+        assumptions=tuple(shared),
+        stated=(
+            "any launch of the kernels that call it; any set of lanes may enter",
+            *(fact for fact in facts if not fact.startswith(about_arguments)),
+        ),
+    )
+
+
+class _Survey:
+    """What takes a pass over a whole module. It does not hold the module, which may then be freed."""
+
+    def __init__(self, module: Module) -> None:
+        self._definitions = module.definitions
+        self._address_taken = module.address_taken
+        self.code_object = _code_object(module)
+
+    def kernels_above(self, function: Function) -> list[Function]:
+        """The kernels that can reach a function; none if anything else can."""
+        seen, pending = {function: None}, [function]
+        while pending:
+            callee = pending.pop()
+            if callee.is_kernel and callee.name not in self._callers:
+                continue
+            if callee.is_kernel or callee.linkage not in LOCAL_LINKAGES or callee.name in self._address_taken:
+                return []
+            callers = [caller for caller in self._callers.get(callee.name, ()) if caller not in seen]
+            seen |= dict.fromkeys(callers)
+            pending += callers
+        return [caller for caller in seen if caller.is_kernel]
+
+    @cached_property
+    def _callers(self) -> dict[str, list[Function]]:
+        callers = defaultdict(list)
+        for function in self._definitions:
+            for name in {instruction.callee for instruction in function.instructions()}:
+                callers[name].append(function)
+        return callers
+
+
+_SURVEYS: WeakKeyDictionary[Module, _Survey] = WeakKeyDictionary()
+
+
+def _code_object(module: Module) -> tuple[int, bool]:
+    """The version, and whether the module states it."""
+    for reference in fields(module.metadata.get("!llvm.module.flags", "")):
+        if match := _VERSION_FLAG.search(", ".join(fields(module.metadata.get(reference, reference)))):
+            return max(4, int(match[1]) // 100), True
+    # Typed pointers date a module to the releases whose default was version 4.
+    old = _GRAPHICS_TRIPLE.search(module.triple) or _TYPED_POINTER.search(module.source.text)
+    return 4 if old else 5, False

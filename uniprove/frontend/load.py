@@ -1,0 +1,67 @@
+"""Gives a GPU module from IR text, bitcode or kernel source."""
+
+from __future__ import annotations
+
+import re
+
+from uniprove.errors import InputError, Place, Source
+from uniprove.frontend.bitcode import disassemble, is_bitcode
+from uniprove.frontend.clang import SOURCE_SUFFIXES, Compiler, compile_source, is_source
+from uniprove.frontend.files import decode
+from uniprove.frontend.llvm import parse_module
+from uniprove.frontend.run_lines import run_line_target
+from uniprove.ir.model import Module
+from uniprove.ir.targets import family_of
+
+MODULE_SUFFIXES = (".ll", ".bc", *SOURCE_SUFFIXES)
+BUNDLED_LLVM = 22
+
+_TRIPLE_LINE = re.compile(r"^[ \t]*target\s+triple", re.MULTILINE)
+_PRODUCER = re.compile(r"(?:clang|LLVM) version ([0-9]{1,3})\.")
+_NEW_FLOAT = re.compile(r" f0x[0-9A-F]{4}")
+_DEFAULT_COMPILER = Compiler()
+
+
+def load_module(
+    name: str, data: bytes, compiler: Compiler = _DEFAULT_COMPILER, triple: str | None = None
+) -> Module:
+    """`name` is the path of `data`; clang reads a source file from there, to find what it includes.
+
+    A module that states no triple gets `triple`, or that of its RUN line, or the one its contents suggest.
+    """
+    if is_bitcode(data):
+        source = disassemble(name, data)
+    elif is_source(name, compiler):
+        source = compile_source(name, compiler)
+    else:
+        source = decode(name, data)
+    return read_module(source, triple)
+
+
+def read_module(source: Source, triple: str | None = None) -> Module:
+    """Like `load_module`, for IR that is already text."""
+    module = parse_module(source, triple or run_line_target(source).triple)
+    if not (module.triple or module.functions):
+        raise InputError("it holds no LLVM IR functions", Place(source.name))
+    if not module.triple:
+        cause = 'nothing shows which GPU this is for; add a line such as: target triple = "amdgcn-amd-amdhsa"'
+        raise InputError(cause, Place(source.name))
+    if family_of(module.triple) is None:
+        line = _TRIPLE_LINE.search(source.text)
+        cause = f"the target is {module.triple}, not AMDGPU or NVPTX; pass the device side of the program"
+        raise InputError(cause, source.place(line.end() - len("triple")) if line else Place(source.name))
+    if evidence := _newer_than_bundled(module):
+        module.notes.append(
+            f"{source.name} comes from an LLVM newer than {BUNDLED_LLVM} ({evidence}); "
+            "anything unfamiliar in it is treated as unknown"
+        )
+    return module
+
+
+def _newer_than_bundled(module: Module) -> str:
+    if module.triple.startswith("amdgpu"):
+        return f"its triple is {module.triple}"
+    producer = _PRODUCER.search(module.source.text)
+    if producer and int(producer[1]) > BUNDLED_LLVM:
+        return f"it names version {producer[1]}"
+    return "it spells floats as f0x" if _NEW_FLOAT.search(module.source.text) else ""

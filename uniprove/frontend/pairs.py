@@ -1,0 +1,124 @@
+"""Finds the pairs of functions that a rewrite relates."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from uniprove.errors import InputError, Place
+from uniprove.frontend.opt import run_passes
+from uniprove.ir.model import Function, Instruction, Module, Value
+from uniprove.ir.targets import family_of
+
+
+@dataclass(frozen=True)
+class Pair:
+    name: str  # of the source function
+    source_module: Module
+    source: Function
+    target_module: Module
+    target: Function
+
+
+def pairs_in_module(module: Module) -> list[Pair]:
+    """Each `@src*` with the `@tgt*` that ends alike."""
+    defined = {function.name: function for function in module.definitions}
+    pairs = []
+    for name, function in defined.items():
+        if name.startswith(("src", "tgt")):
+            partner = ("tgt" if name.startswith("src") else "src") + name[3:]
+            if partner not in defined:
+                raise InputError(f"'@{name}' has no '@{partner}' to go with it", module.place(function))
+            if name.startswith("src"):
+                pairs.append(_pair(module, function, module, defined[partner]))
+    if not pairs:
+        cause = "it defines no @src and @tgt; give a second module, or --passes to make one"
+        raise InputError(cause, Place(module.source.name))
+    return pairs
+
+
+def pairs_between(source: Module, target: Module) -> list[Pair]:
+    """Each function of `source` with the one of its name in `target`, which may define more."""
+    if family_of(source.triple) != family_of(target.triple):
+        raise InputError(f"its target is {target.triple}, not {source.triple}", Place(target.source.name))
+    if not source.definitions:
+        raise InputError("it defines no function", Place(source.source.name))
+    pairs = []
+    for function in source.definitions:
+        partner = target.functions.get(function.name)
+        if partner is None or not partner.blocks:
+            raise InputError(
+                f"{target.source.name} does not define '@{function.name}'", source.place(function)
+            )
+        pairs.append(_pair(source, function, target, partner))
+    return pairs
+
+
+def pairs_changed_by(
+    module: Module, passes: str, opt: str | None, triple: str | None = None, mcpu: str | None = None
+) -> list[Pair]:
+    """The functions whose code a pipeline changes. One that it deletes or gives a new signature is left out.
+
+    The source side is the module as `opt` reads it, with the target and intrinsics that the passes saw.
+    """
+    before, after = (run_passes(module, pipeline, opt, triple, mcpu) for pipeline in ("verify", passes))
+    pairs = []
+    for function in before.definitions:
+        partner = after.functions.get(function.name)
+        comparable = partner and partner.blocks and _signature(function) == _signature(partner)
+        if partner and comparable and list(_code(function)) != list(_code(partner)):
+            pairs.append(_pair(before, function, after, partner))
+    return pairs
+
+
+def _pair(source_module: Module, source: Function, target_module: Module, target: Function) -> Pair:
+    place = target_module.place(target)
+    if _signature(source) != _signature(target):
+        cause = f"'@{target.name}' is {_signature(target)}, but its source is {_signature(source)}"
+        raise InputError(cause, place)
+    # Types compare by name, so a name must mean one layout on both sides.
+    layouts = dict(_layouts(source))
+    for name, layout in _layouts(target):
+        if layouts.get(name, layout) != layout:
+            raise InputError(f"the type {name} is laid out differently in the two modules", place)
+    return Pair(source.name, source_module, source, target_module, target)
+
+
+def _signature(function: Function) -> str:
+    arguments = ", ".join(argument.type.text for argument in function.arguments)
+    return f"{'kernel ' if function.is_kernel else ''}{function.return_type}({arguments})"
+
+
+def _layouts(function: Function) -> Iterator[tuple[str, object]]:
+    named = {
+        of.text: of
+        for instruction in function.instructions()
+        for of in (instruction.type, instruction.element)
+        if of
+    }
+    pending, seen = list(named.values()), set(named)
+    while pending:
+        of = pending.pop()
+        yield of.text, (of.size, of.offsets, of.members)
+        pending += [member for member in of.members if member.text not in seen]
+        seen.update(member.text for member in of.members)
+
+
+def _code(function: Function) -> Iterator[object]:
+    """What a function does, apart from the numbering of metadata and attribute groups."""
+    for block in function.blocks:
+        yield block.name
+        yield from map(_spelled, block.instructions)
+
+
+def _spelled(instruction: Instruction) -> object:
+    i = instruction
+    operands = [_operand(operand) for operand in i.operands]
+    details = i.flags, i.predicate, i.element, i.indices, i.callee, i.attributes, i.operand_attributes
+    return i.name, i.opcode, i.type, operands, [block.name for block in i.blocks], details
+
+
+def _operand(value: Value) -> object:
+    if isinstance(value, Instruction):
+        return value.name or _spelled(value)
+    return value.name if hasattr(value, "name") else repr(value)
