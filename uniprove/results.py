@@ -153,6 +153,7 @@ class LaneRead:
     reason: str = ""
     counterexample: Counterexample | None = None
     certificate: Certificate | None = None
+    allowed: bool = False  # an `--allow` pattern covers it
 
 
 @dataclass(frozen=True)
@@ -190,6 +191,7 @@ class FunctionResult:
     conditional_roots: tuple[ConditionalRoot, ...] = ()
     explanations: tuple[Explanation, ...] = ()
     llvm: LlvmComparison | None = None
+    failure: str = ""  # the crash or hang that left every value unknown
 
 
 @dataclass(frozen=True)

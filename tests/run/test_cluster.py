@@ -1,0 +1,49 @@
+import sys
+
+import pytest
+from run.toys import run
+
+from uniprove import InputError
+from uniprove.run import cluster
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "scheduler_port": 0, "dashboard_address": None}
+    no_dashboard = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=2, scheduler_kwargs=no_dashboard, **options
+    ) as local:
+        yield local.scheduler_address
+
+
+def test_a_cluster_gives_what_this_machine_gives(scheduler):
+    texts = ["a b", "unreadable", "c crash d", "e bad"]
+    for there, here in zip(run(*texts, scheduler=scheduler), run(*texts, jobs=1), strict=True):
+        assert (there.results, there.notes) == (here.results, here.notes)
+        assert list(map(str, there.errors)) == list(map(str, here.errors))
+
+
+def test_its_results_go_into_the_cache_here(scheduler):
+    run("a", scheduler=scheduler, cache=True)
+    [outcome] = run("a", cache=True)
+    assert (outcome.results, outcome.timings) == (["a"], [])
+
+
+def test_workers_with_other_code_are_refused(scheduler, monkeypatch):
+    monkeypatch.setattr(cluster, "build_digest", lambda: "another version")
+    [outcome] = run("a", scheduler=scheduler)
+    assert "another version of uniprove" in str(outcome.errors[0])
+
+
+def test_a_malformed_address_is_bad_input():
+    pytest.importorskip("distributed")
+    with pytest.raises(InputError, match="cannot reach the Dask scheduler"):
+        run("a", scheduler="tcp://127.0.0.1:port")
+
+
+def test_without_dask_the_error_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(InputError, match=r"uniprove\[cluster\]"):
+        run("a", scheduler="unused")

@@ -1,0 +1,5 @@
+import sys
+
+from uniprove.cli import main
+
+sys.exit(main())

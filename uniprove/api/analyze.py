@@ -1,0 +1,200 @@
+"""`analyze`: a verdict for each value of a module, and an audit of each `readfirstlane`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import partial
+
+from uniprove.api.inputs import Input
+from uniprove.api.ledger import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, Ledger
+from uniprove.api.modules import (
+    Ir,
+    find_units,
+    launch_file,
+    parse_ir,
+    read_units,
+    refuse_unused_facts,
+    remarks_on_facts,
+)
+from uniprove.api.proofs import ProofFolder
+from uniprove.errors import InputError
+from uniprove.frontend.clang import Compiler
+from uniprove.frontend.demangle import demangle, spellings
+from uniprove.frontend.facts import UserFacts, gather_facts, launch_for
+from uniprove.frontend.opt import llvm_divergent
+from uniprove.ir.model import Function, Module
+from uniprove.options import Effort, Facts
+from uniprove.report.model import OPENCL_COPY, Report
+from uniprove.results import Certificate, FunctionResult, LaneRead, ValueResult
+from uniprove.run.execution import Execution
+from uniprove.run.task import Part, Plan, Task
+
+_BATCH = 256  # files whose IR is held in memory at once
+
+
+def analyze(
+    *inputs: Input,
+    facts: Facts = NO_FACTS,
+    functions: Sequence[str] = (),
+    explain: Sequence[str] = (),
+    compare_llvm: bool = False,
+    opt: str | None = None,
+    strict: bool = False,
+    allow: Sequence[str] = (),
+    clang: str | None = None,
+    clang_flags: Sequence[str] = (),
+    proofs: str | os.PathLike[str] | None = None,
+    effort: Effort = USUAL_EFFORT,
+    execution: Execution = IN_PROCESS,
+) -> Report[FunctionResult]:
+    """Analyse LLVM IR, kernel source, folders of them, or the files of a `compile_commands.json`.
+
+    `functions` and `allow` are shell-style patterns, and `explain` names values. With `strict`, each
+    `readfirstlane` that is not safe and not allowed decides the exit code.
+    """
+    ledger, folder = Ledger[FunctionResult](effort, execution), ProofFolder(proofs)
+    with ledger.catching():
+        question = Question(
+            user=gather_facts(facts),
+            effort=folder.asking(effort),
+            functions=_several(functions),
+            explain=tuple(f"%{name.removeprefix('%')}" for name in _several(explain)),
+            compare_llvm=compare_llvm,
+            opt=opt,
+            mcpu=facts.mcpu,
+        )
+        units = list(find_units(inputs, Compiler(clang, _several(clang_flags), facts.mcpu)))
+        with ledger.progress(len(units)):
+            for start in range(0, len(units), _BATCH):
+                batch = read_units(units[start : start + _BATCH], execution)
+                tasks = [
+                    AnalyzeTask(ir.origin.name, ir.data, question) if isinstance(ir, Ir) else ir
+                    for ir in batch
+                ]
+                for ir, results in zip(batch, ledger.run(tasks), strict=True):
+                    if proofs is not None and isinstance(ir, Ir):
+                        ledger.notes += folder.write([ir.origin, *launch_file(facts)], _proofs(results))
+        if not ledger.errors:
+            refuse_unused_facts(question.user, ledger.remarks)
+            _refuse_unmatched(question, ledger.results)
+    ledger.results = [_with_allowed(function, _several(allow)) for function in ledger.results]
+    return ledger.report("analyze", partial(_judge, strict))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """What is asked of each module."""
+
+    user: UserFacts
+    effort: Effort
+    functions: tuple[str, ...]
+    explain: tuple[str, ...]
+    compare_llvm: bool
+    opt: str | None
+    mcpu: str | None
+
+
+@dataclass(frozen=True)
+class AnalyzeTask(Task[FunctionResult]):
+    question: Question
+
+    def plan(self) -> Plan[FunctionResult]:
+        question, module = self.question, parse_ir(self.name, self.data)
+        by_llvm = llvm_divergent(module, question.opt, question.mcpu) if question.compare_llvm else {}
+        parts = [
+            Part(
+                demangle(function.name),
+                partial(self._analyze, module, function, by_llvm.get(function.name)),
+                partial(self._unanalysed, function),
+            )
+            for function in module.definitions
+            if not question.functions or _matches(spellings(function.name), question.functions)
+        ]
+        notes = module.notes if module.definitions else [*module.notes, f"{self.name} defines no function"]
+        return Plan(parts, notes, remarks_on_facts(module, question.user))
+
+    def options(self) -> str | None:
+        if self.question.compare_llvm:
+            return None  # the answer depends on which `opt` is installed
+        # Source files are named relative to the working directory.
+        return repr((self.question, os.getcwd() if b"!DIFile" in self.data else ""))
+
+    def is_final(self, result: FunctionResult) -> bool:
+        reasons = {value.reason for value in result.values} | {read.reason for read in result.lane_reads}
+        return not any("timeout" in reason for reason in reasons)
+
+    def _analyze(self, module: Module, function: Function, by_llvm: frozenset[str] | None) -> FunctionResult:
+        from uniprove.analysis.functions import analyze_function
+
+        question = self.question
+        names = {instruction.name for instruction in function.instructions()} if question.explain else set()
+        explain = tuple(name for name in question.explain if name in names)
+        launch = launch_for(module, function, question.user)
+        return analyze_function(
+            module, function, launch, question.effort, explain=explain, llvm_divergent=by_llvm
+        )
+
+    def _unanalysed(self, function: Function, reason: str) -> FunctionResult:
+        values = tuple(ValueResult(i.name, "unknown", reason) for i in function.instructions() if i.name)
+        name = function.name
+        return FunctionResult(self.name, name, demangle(name), function.is_kernel, (), values, failure=reason)
+
+
+def _several(words: Sequence[str]) -> tuple[str, ...]:
+    """A lone string is one word, and not a sequence of letters."""
+    return (words,) if isinstance(words, str) else tuple(words)
+
+
+def _matches(names: Iterable[str], patterns: Sequence[str]) -> bool:
+    return any(name == pattern or fnmatchcase(name, pattern) for name in names for pattern in patterns)
+
+
+def _refuse_unmatched(question: Question, results: Sequence[FunctionResult]) -> None:
+    for pattern in question.functions:
+        if not any(_matches(spellings(function.name), [pattern]) for function in results):
+            raise InputError(f"no function matches `{pattern}`")
+    for name in question.explain:
+        if not any(value.name == name for function in results for value in function.values):
+            raise InputError(f"cannot explain {name}: no function computes a value of that name")
+
+
+def _proofs(results: Sequence[FunctionResult]) -> Iterator[tuple[str, Certificate | None]]:
+    for function in results:
+        for root in function.roots:
+            yield f"{root.site.name} uniform in {function.name}", root.certificate
+        for read in function.lane_reads:
+            yield f"{read.site.name} safe in {function.name}", read.certificate
+
+
+def _with_allowed(function: FunctionResult, patterns: Sequence[str]) -> FunctionResult:
+    def allowed(read: LaneRead) -> bool:
+        names = [*spellings(function.name), function.name.removeprefix(OPENCL_COPY)]
+        places = [place for place in (read.site.place, read.site.source) if place]
+        files = [
+            (file, place.line) for place in places for file in (place.file, os.path.basename(place.file))
+        ]
+        return _matches(
+            [
+                *names,
+                *(f"{name}:{read.site.name}" for name in names),
+                *(spelling for file, line in files for spelling in (file, f"{file}:{line}")),
+            ],
+            patterns,
+        )
+
+    if not patterns:
+        return function
+    reads = tuple(
+        replace(read, allowed=read.verdict != "safe" and allowed(read)) for read in function.lane_reads
+    )
+    return replace(function, lane_reads=reads)
+
+
+def _judge(strict: bool, function: FunctionResult) -> Exit:
+    verdicts = {read.verdict for read in function.lane_reads if strict and not read.allowed}
+    if "unsafe" in verdicts:
+        return Exit.REFUTED
+    return Exit.UNDECIDED if "unknown" in verdicts or function.failure else Exit.HOLDS

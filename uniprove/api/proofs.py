@@ -1,0 +1,61 @@
+"""Writing certificates into a folder."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from uniprove.api.inputs import Content
+from uniprove.options import Effort
+from uniprove.output import write_file
+from uniprove.results import Certificate
+
+_SLUG_LENGTH = 60
+
+
+class ProofFolder:
+    """With no path, it asks for no certificates and writes none."""
+
+    def __init__(self, path: str | os.PathLike[str] | None) -> None:
+        self._path = path
+        self._uses = Counter[str]()
+
+    def asking(self, effort: Effort) -> Effort:
+        return effort if self._path is None else replace(effort, certificates=True)
+
+    def write(self, inputs: Sequence[Content], proofs: Iterable[tuple[str, Certificate | None]]) -> list[str]:
+        """Write each proof about `inputs[0]` to a file that is named after its subject. Returns notes."""
+        return [] if self._path is None else list(self._write(Path(self._path), inputs, proofs))
+
+    def _write(
+        self, folder: Path, inputs: Sequence[Content], proofs: Iterable[tuple[str, Certificate | None]]
+    ) -> Iterator[str]:
+        from uniprove.report.certificate import NO_FILE, format_certificate
+
+        def relative(content: Content) -> str:
+            return os.path.relpath(os.path.realpath(content.name), folder.resolve())
+
+        hashes = {relative(c) if c.on_disk else NO_FILE: hashlib.sha256(c.data).hexdigest() for c in inputs}
+        for subject, certificate in proofs:
+            if certificate and certificate.obligations:
+                name = self._file_name(Path(inputs[0].name).stem, subject)
+                write_file(folder / name, format_certificate(certificate, hashes))
+            elif certificate:
+                yield f"{inputs[0].name}: no certificate for {subject}: its proof has only trusted steps"
+
+    def _file_name(self, stem: str, subject: str) -> str:
+        """The hash tells `a / b` from `a % b`, and no name depends on the order of the claims."""
+        mark = hashlib.sha256(ascii(subject).encode()).hexdigest()[:6]
+        name = f"{_slug(stem)}.{_slug(subject)}.{mark}"
+        self._uses[name.lower()] += 1
+        uses = self._uses[name.lower()]
+        return f"{name}.smt2" if uses == 1 else f"{name}-{uses}.smt2"
+
+
+def _slug(text: str) -> str:
+    return "-".join(re.findall(r"\w+", text, re.ASCII))[:_SLUG_LENGTH].rstrip("-") or "proof"

@@ -1,0 +1,125 @@
+"""`prove`: decide the claims of YAML specs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from uniprove.api.inputs import Content, Input, read_all
+from uniprove.api.ledger import IN_PROCESS, USUAL_EFFORT, Exit, Ledger
+from uniprove.api.proofs import ProofFolder
+from uniprove.frontend.files import decode
+from uniprove.options import Effort
+from uniprove.output import write_file
+from uniprove.report.model import Report
+from uniprove.results import ClaimResult
+from uniprove.run.execution import Execution
+from uniprove.run.task import Part, Plan, Task
+
+if TYPE_CHECKING:
+    from uniprove.frontend.spec import Spec
+
+SPEC_SUFFIXES = (".yaml", ".yml")
+
+
+def prove(
+    *inputs: Input,
+    proofs: str | os.PathLike[str] | None = None,
+    reproducer: str | os.PathLike[str] | None = None,
+    effort: Effort = USUAL_EFFORT,
+    execution: Execution = IN_PROCESS,
+) -> Report[ClaimResult]:
+    """Decide each claim of some specs, or folders of them.
+
+    `proofs` is a folder for certificates, and `reproducer` a file for a program that runs a counterexample.
+    """
+    ledger, folder = Ledger[ClaimResult](effort, execution), ProofFolder(proofs)
+    with ledger.catching():
+        contents = read_all(inputs, SPEC_SUFFIXES)
+        effort = folder.asking(effort)
+        tasks = [ProveTask(c.name, c.data, effort) if isinstance(c, Content) else c for c in contents]
+        with ledger.progress(len(tasks)):
+            done = [
+                (c, r) for c, r in zip(contents, ledger.run(tasks), strict=True) if isinstance(c, Content)
+            ]
+        for content, results in done:
+            ledger.notes += folder.write([content], ((_subject(r), r.certificate) for r in results))
+        if reproducer is not None:
+            ledger.notes.append(_write_reproducer(os.fspath(reproducer), done))
+    return ledger.report("prove", _judge)
+
+
+def _judge(result: ClaimResult) -> Exit:
+    if result.verdict == "unknown":
+        return Exit.UNDECIDED
+    return Exit.HOLDS if result.holds else Exit.REFUTED
+
+
+def _subject(result: ClaimResult) -> str:
+    return f"{result.claim} when {result.when}" if result.when else result.claim
+
+
+@dataclass(frozen=True)
+class ProveTask(Task[ClaimResult]):
+    effort: Effort
+
+    def plan(self) -> Plan[ClaimResult]:
+        specs = one_spec_for_each_claim(self.name, self.data)
+        return Plan([Part(s.claims[0].text, partial(self._prove, s), partial(_undecided, s)) for s in specs])
+
+    def options(self) -> str:
+        return repr(self.effort)
+
+    def is_final(self, result: ClaimResult) -> bool:
+        return result.verdict != "unknown"
+
+    def _prove(self, spec: Spec) -> ClaimResult:
+        from uniprove.analysis.claims import prove_spec
+
+        [result] = prove_spec(spec, self.effort)
+        return result
+
+
+def one_spec_for_each_claim(name: str, data: bytes) -> list[Spec]:
+    """Claims stand alone, so that a fault in one costs no other, and so that workers can share them."""
+    from uniprove.frontend.spec import read_specs
+
+    return [
+        replace(spec, claims=(claim,)) for spec in read_specs(decode(name, data)) for claim in spec.claims
+    ]
+
+
+def _undecided(spec: Spec, reason: str) -> ClaimResult:
+    [claim], launch = spec.claims, spec.launch
+    return ClaimResult(
+        file=spec.file,
+        spec=spec.name,
+        claim=claim.text,
+        when=claim.when,
+        expected=claim.expected,
+        verdict="unknown",
+        place=claim.place,
+        waves=launch.waves,
+        blocks=launch.blocks,
+        assumptions=launch.stated,
+        reason=reason,
+    )
+
+
+def _write_reproducer(path: str, done: Sequence[tuple[Content, Sequence[ClaimResult]]]) -> str:
+    """For the first refuted claim or, if there is none, the first that is divergent as expected."""
+    from uniprove.report.reproducer import reproducer_program, runtime_for
+
+    runtime = runtime_for(path)
+    found = [(content, result) for content, results in done for result in results if result.counterexample]
+    if not found:
+        return f"no claim has a counterexample, so {path} was not written"
+    content, result = min(found, key=lambda pair: pair[1].holds)
+    specs = one_spec_for_each_claim(content.name, content.data)
+    spec = next(s for s in specs if (s.name, s.claims[0].place) == (result.spec, result.place))
+    assert result.counterexample is not None
+    write_file(path, reproducer_program(spec, result.counterexample, runtime))
+    return f"{path} runs the counterexample to {result.claim}, for waves of {result.counterexample.wave}"

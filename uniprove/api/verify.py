@@ -1,0 +1,141 @@
+"""`verify`: whether a rewrite is valid for a whole wavefront."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from uniprove.api.inputs import Input
+from uniprove.api.ledger import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, Ledger
+from uniprove.api.modules import (
+    Ir,
+    find_units,
+    launch_file,
+    parse_ir,
+    read_units,
+    refuse_unused_facts,
+    remarks_on_facts,
+)
+from uniprove.api.proofs import ProofFolder
+from uniprove.errors import InputError
+from uniprove.frontend.clang import Compiler
+from uniprove.frontend.facts import UserFacts, gather_facts
+from uniprove.frontend.pairs import Pair, pairs_between, pairs_changed_by, pairs_in_module
+from uniprove.options import Effort, Facts
+from uniprove.report.model import Report
+from uniprove.results import RewriteResult
+from uniprove.run.execution import Execution
+from uniprove.run.task import Part, Plan, Task
+
+_EXITS = {"valid": Exit.HOLDS, "invalid": Exit.REFUTED, "unknown": Exit.UNDECIDED}
+
+
+def verify(
+    source: Input,
+    target: Input | None = None,
+    /,
+    *,
+    facts: Facts = NO_FACTS,
+    passes: str | None = None,
+    opt: str | None = None,
+    mtriple: str | None = None,
+    clang: str | None = None,
+    clang_flags: Sequence[str] = (),
+    proofs: str | os.PathLike[str] | None = None,
+    effort: Effort = USUAL_EFFORT,
+    execution: Execution = IN_PROCESS,
+) -> Report[RewriteResult]:
+    """Check the `@src*` and `@tgt*` pairs of a module, or of each module in a folder.
+
+    With `target`, check each function of `source` against the one of its name there. With `passes`, check
+    each function against what that `opt` pipeline makes of it.
+    """
+    ledger, folder = Ledger[RewriteResult](effort, execution), ProofFolder(proofs)
+    with ledger.catching():
+        if target is not None and passes is not None:
+            raise InputError("give a second module or --passes, not both")
+        compiler = Compiler(clang, tuple(clang_flags), facts.mcpu)
+        question = Question(gather_facts(facts), folder.asking(effort), passes, opt, mtriple, facts.mcpu)
+        sources = read_units(list(find_units([source], compiler)), execution)
+        second = None if target is None else _second_module(target, len(sources), compiler, execution)
+        tasks = [
+            VerifyTask(ir.origin.name, ir.data, second, question) if isinstance(ir, Ir) else ir
+            for ir in sources
+        ]
+        with ledger.progress(len(tasks)):
+            for ir, results in zip(sources, ledger.run(tasks), strict=True):
+                if proofs is not None and isinstance(ir, Ir):
+                    inputs = [ir.origin, *([second.origin] if second else []), *launch_file(facts)]
+                    ledger.notes += folder.write(inputs, ((r.name, r.certificate) for r in results))
+        if not ledger.errors:
+            refuse_unused_facts(question.user, ledger.remarks)
+    return ledger.report("verify", lambda result: _EXITS[result.verdict])
+
+
+def _second_module(target: Input, sources: int, compiler: Compiler, execution: Execution) -> Ir:
+    units = list(find_units([target], compiler))
+    if sources != 1 or len(units) != 1:
+        raise InputError("two inputs must be one module each: the source, then the target")
+    [second] = read_units(units, execution)
+    if isinstance(second, InputError):
+        raise second
+    return second
+
+
+@dataclass(frozen=True)
+class Question:
+    """What is asked of each module."""
+
+    user: UserFacts
+    effort: Effort
+    passes: str | None
+    opt: str | None
+    triple: str | None
+    mcpu: str | None
+
+
+@dataclass(frozen=True)
+class VerifyTask(Task[RewriteResult]):
+    second: Ir | None
+    question: Question
+
+    def plan(self) -> Plan[RewriteResult]:
+        question = self.question
+        module = parse_ir(self.name, self.data, question.triple)
+        notes = list(module.notes)
+        if self.second:
+            target = parse_ir(self.second.origin.name, self.second.data, question.triple)
+            pairs = pairs_between(module, target)
+            notes += target.notes
+        elif question.passes is not None:
+            pairs = pairs_changed_by(module, question.passes, question.opt, question.triple, question.mcpu)
+            notes += [] if pairs else [f"{question.passes} changes no function of {self.name}"]
+        else:
+            pairs = pairs_in_module(module)
+        parts = [
+            Part(pair.name, partial(self._verify, pair), partial(self._undecided, pair)) for pair in pairs
+        ]
+        return Plan(parts, notes, remarks_on_facts(module, question.user))
+
+    def options(self) -> str | None:
+        if self.question.passes is not None:
+            return None  # the answer depends on which `opt` is installed
+        second = self.second and (self.second.origin.name, hashlib.sha256(self.second.data).hexdigest())
+        return repr((self.question, second))
+
+    def is_final(self, result: RewriteResult) -> bool:
+        return result.verdict != "unknown"
+
+    def _verify(self, pair: Pair) -> RewriteResult:
+        from uniprove.analysis.rewrites import verify_pair
+
+        question = self.question
+        return verify_pair(pair, question.user, question.effort, from_passes=question.passes is not None)
+
+    def _undecided(self, pair: Pair, reason: str) -> RewriteResult:
+        return RewriteResult(
+            self.name, pair.name, "unknown", pair.source_module.place(pair.source), (), reason
+        )

@@ -1,0 +1,79 @@
+"""`uniprove analyze`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+import uniprove
+from uniprove.cli import options
+from uniprove.cli.streams import emit
+
+SUMMARY = "find the uniform values of real kernels, and audit each readfirstlane"
+EXAMPLES = """\
+  uniprove analyze kernel.ll --block 64x4 --wave 64
+  uniprove analyze kernel.hip --assume 'blockDim.x % 64 == 0' -- -Iinclude -DTILE=16
+  uniprove analyze kernel.ll --function 'reduce*' --explain %row
+  uniprove analyze build/compile_commands.json --jobs auto --format sarif > uniprove.sarif
+  uniprove analyze kernels/ --strict --allow 'broadcast*'
+"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help=".ll, .bc, .hip, .cu or .cl; a folder of them; compile_commands.json; or - for IR on stdin",
+    )
+    group = parser.add_argument_group("questions")
+    group.add_argument(
+        "--function",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="analyse only the functions whose mangled or demangled name matches (repeatable)",
+    )
+    group.add_argument(
+        "--explain",
+        action="append",
+        default=[],
+        metavar="%VALUE",
+        help="walk from a value to its source of divergence (repeatable)",
+    )
+    group.add_argument("--compare-llvm", action="store_true", help="list what LLVM misses or gets wrong")
+    group.add_argument(
+        "--opt", metavar="PROGRAM", help="the opt to compare with (default: the newest on PATH)"
+    )
+    group.add_argument(
+        "--strict", action="store_true", help="exit 1 if a readfirstlane is unsafe, 3 if undecided"
+    )
+    group.add_argument(
+        "--allow",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="accept the readfirstlane calls at FUNCTION, FUNCTION:%%VALUE, FILE or FILE:LINE (repeatable)",
+    )
+    options.add_facts(parser)
+    options.add_clang(parser)
+    options.add_output(parser)
+    options.add_running(parser)
+
+
+def run(arguments: Namespace) -> int:
+    report = uniprove.analyze(
+        *arguments.paths,
+        facts=options.facts(arguments),
+        functions=arguments.function,
+        explain=arguments.explain,
+        compare_llvm=arguments.compare_llvm,
+        opt=arguments.opt,
+        strict=arguments.strict,
+        allow=arguments.allow,
+        clang=arguments.clang,
+        clang_flags=arguments.clang_flags,
+        proofs=arguments.proofs,
+        effort=options.effort(arguments),
+        execution=options.execution(arguments),
+    )
+    return emit(report, arguments)

@@ -1,0 +1,64 @@
+"""Standard output and standard error, either of which may be closed or full."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import os
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TextIO
+
+import uniprove
+from uniprove.errors import InputError
+
+if TYPE_CHECKING:
+    from uniprove.report.model import Report
+
+
+def emit(report: Report[object], arguments: argparse.Namespace) -> int:
+    """Print a report as the options ask, and return its exit code."""
+    colour = bool(sys.stdout and sys.stdout.isatty())
+    colour &= not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    try:
+        write_out(uniprove.render(report, arguments.format, stats=arguments.stats, colour=colour))
+    finally:  # last, where a person sees them
+        write_notes(report.notes)
+        write_errors(report.errors)
+    return report.exit_code
+
+
+def write_out(text: str) -> None:
+    try:
+        _write(sys.stdout, text)
+    except BrokenPipeError:
+        pass  # the reader has seen all that it wants
+    except OSError as error:
+        raise InputError(f"cannot write the output: {error.strerror}") from None
+
+
+def write_notes(notes: Iterable[str]) -> None:
+    from uniprove.report.document import printable
+
+    with contextlib.suppress(OSError):
+        _write(sys.stderr, "".join(f"note: {printable(note)}\n" for note in notes))
+
+
+def write_errors(errors: Iterable[InputError]) -> None:
+    from uniprove.report.diagnostics import format_error
+
+    with contextlib.suppress(OSError):
+        _write(sys.stderr, "".join(f"{format_error(error)}\n" for error in errors))
+
+
+def _write(stream: TextIO | None, text: str) -> None:
+    """As UTF-8 in any locale, and with the text's own line endings."""
+    if stream is None:
+        return
+    try:
+        stream.buffer.write(text.encode(errors="backslashreplace"))
+        stream.flush()
+    except OSError:
+        # Python flushes again on its way out, and would complain a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise

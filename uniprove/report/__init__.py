@@ -1,0 +1,1 @@
+"""Rendering frozen results: text, Markdown and HTML from one document; JSON; SARIF."""

@@ -1,0 +1,119 @@
+"""A standalone HIP or CUDA program that launches a spec's counterexample and prints its lanes."""
+
+from __future__ import annotations
+
+import re
+import struct
+import textwrap
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import PurePath
+from string import Template
+
+from uniprove.errors import InputError, Place
+from uniprove.frontend.c.types import HALF, CType
+from uniprove.frontend.spec import Input, Spec
+from uniprove.results import Counterexample, Shown
+
+
+@dataclass(frozen=True)
+class Runtime:
+    prefix: str  # of its functions
+    header: str
+    half_header: str
+    build: str
+
+
+_HIP = Runtime("hip", "hip/hip_runtime.h", "hip/hip_fp16.h", "hipcc -fwrapv")
+_CUDA = Runtime("cuda", "cuda_runtime.h", "cuda_fp16.h", "nvcc")
+_RUNTIMES = {".hip": _HIP, ".cpp": _HIP, ".cu": _CUDA}
+
+_IDS = {"ThreadIdx": "threadIdx", "BlockIdx": "blockIdx", "BlockDim": "blockDim", "GridDim": "gridDim"}
+_OPENCL = {
+    "get_local_id": "along(threadIdx, d, 0)",
+    "get_group_id": "along(blockIdx, d, 0)",
+    "get_local_size": "along(blockDim, d, 1)",
+    "get_enqueued_local_size": "along(blockDim, d, 1)",
+    "get_num_groups": "along(gridDim, d, 1)",
+    "get_global_id": "along(blockIdx, d, 0) * along(blockDim, d, 1) + along(threadIdx, d, 0)",
+    "get_global_size": "along(gridDim, d, 1) * along(blockDim, d, 1)",
+}
+# Names that a spec may use, and that one runtime or both lack.
+_SPELLINGS = {
+    **{
+        f"hip{hip}_{axis}": f"#define hip{hip}_{axis} {name}.{axis}"
+        for hip, name in _IDS.items()
+        for axis in "xyz"
+    },
+    **{name: f"#define {name}(d) ({body})" for name, body in _OPENCL.items()},
+    **{f"u{name}": f"#define u{name} unsigned {name}" for name in ("char", "short", "int", "long")},
+}
+
+
+def runtime_for(path: str) -> Runtime:
+    if runtime := _RUNTIMES.get(PurePath(path).suffix.lower()):
+        return runtime
+    raise InputError("a reproducer's name must end in .hip or .cpp for HIP, or .cu for CUDA", Place(path))
+
+
+def reproducer_program(spec: Spec, example: Counterexample, runtime: Runtime) -> str:
+    """`spec` has the one claim that `example` is about."""
+    [claim] = spec.claims
+    code, guard = spec.code.text.rstrip() if spec.code else "", claim.guard.text if claim.guard else "true"
+    words = set(re.findall(r"\w+", f"{code} {guard} {claim.expression.text}"))
+    uses_half = "__half" in words or any(item.type == HALF for item in spec.inputs)
+    headers = [runtime.header, *[runtime.half_header] * uses_half]
+    template = resources.files("uniprove.report").joinpath("reproducer.h").read_text("utf-8")
+    return Template(template).substitute(
+        title=ascii(claim.text)[1:-1].rstrip("\\"),
+        build=runtime.build,
+        api=runtime.prefix,
+        includes="\n".join(f"#include <{header}>" for header in headers),
+        spellings="".join(f"#undef {name}\n{line}\n" for name, line in _SPELLINGS.items() if name in words),
+        inputs="".join(f"  {_declaration(item, example)}\n" for item in spec.inputs),
+        code=textwrap.indent(code, "    "),
+        guard=_closed(guard),
+        claim=_closed(claim.expression.text),
+        wave=example.wave,
+        block_dim=_listed(example.block_dim, "u"),
+        grid_dim=_listed(example.grid_dim, "u"),
+        block_idx=_listed(example.block_idx, "u"),
+        count=len(example.lanes),
+        threads=_listed([example.wave_index * example.wave + lane.lane for lane in example.lanes], "u"),
+        predicted=_listed([f'"{lane.value}"' for lane in example.lanes]),
+    )
+
+
+def _declaration(item: Input, example: Counterexample) -> str:
+    name = "__half" if item.type == HALF else item.type.name
+    if item.is_pointer:
+        reads = (
+            (re.fullmatch(rf"{item.name}\[(-?\d+)\]", cell), value) for cell, value in example.memory.items()
+        )
+        cells = [f"{{{int(at[1]) % 2**64}ull, {_bits(value, item.type)}}}" for at, value in reads if at]
+        return f"const uniprove::Memory<{name}, {len(cells)}> {item.name} = {{0, {{{_listed(cells)}}}}};"
+    if item.varying:
+        by_lane = [_bits(lane.varying.get(item.name, 0), item.type) for lane in example.lanes]
+        bits = (
+            "".join(f"uniprove_lane == {n} ? {bits} : " for n, bits in enumerate(by_lane[:-1])) + by_lane[-1]
+        )
+    else:
+        bits = _bits(example.args.get(item.name, 0), item.type)
+    return f"{name} {item.name} = uniprove::from_bits<{name}>({bits});"
+
+
+def _bits(value: Shown, ctype: CType) -> str:
+    if isinstance(value, str):
+        value = int.from_bytes(
+            struct.pack({16: "<e", 32: "<f", 64: "<d"}[ctype.bits], float(value)), "little"
+        )
+    return f"{value % 2**ctype.bits}ull"
+
+
+def _closed(expression: str) -> str:
+    """A comment at the end of an expression must not swallow what follows it."""
+    return f"{expression.strip()}\n" if "//" in expression else expression.strip()
+
+
+def _listed(items: list[int] | list[str] | tuple[int, ...], suffix: str = "") -> str:
+    return ", ".join(f"{item}{suffix}" for item in items)

@@ -1,0 +1,1 @@
+"""For each command, what its report says and which findings it lists."""

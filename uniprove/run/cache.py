@@ -1,0 +1,67 @@
+"""A disk cache of final answers, keyed by content. No fault in it is more than a miss."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import os
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+from uniprove.errors import InputError
+from uniprove.output import write_file
+from uniprove.run.task import R, Sheet, Task
+from uniprove.run.wire import pack, unpack_plain_data
+from uniprove.versions import build_digest
+
+_SEAL_BYTES = 32
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("UNIPROVE_CACHE_DIR"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "uniprove")
+
+
+def load(task: Task[R]) -> Sheet[R]:
+    """The answers that earlier runs left; an empty sheet if there are none."""
+    if key := _key(task):
+        with contextlib.suppress(Exception):  # unpickling can raise anything
+            entry = _path(key).read_bytes()
+            seal, body = entry[:_SEAL_BYTES], entry[_SEAL_BYTES:]
+            if seal == _seal(key, body):
+                sheet = unpack_plain_data(zlib.decompress(body))
+                if isinstance(sheet, Sheet):
+                    return sheet
+    return Sheet()
+
+
+def store(task: Task[R], sheet: Sheet[R]) -> None:
+    """Keep the final answers, so that the next run tries only the others again."""
+    final = {
+        index: replace(answer, seconds=None)
+        for index, answer in sheet.answers.items()
+        if answer.result is not None and not answer.failure and task.is_final(answer.result)
+    }
+    if final and (key := _key(task)):
+        body = zlib.compress(pack(Sheet(sheet.outline, final)), level=1)
+        with contextlib.suppress(InputError):
+            write_file(_path(key), _seal(key, body) + body)
+
+
+def _key(task: Task[R]) -> str | None:
+    if (options := task.options()) is None:
+        return None
+    content = hashlib.sha256(task.data).hexdigest()
+    identity = (build_digest(), type(task).__qualname__, task.name, content, options)
+    return hashlib.sha256(ascii(identity).encode()).hexdigest()
+
+
+def _path(key: str) -> Path:
+    return cache_folder() / key[:2] / key[2:]
+
+
+def _seal(key: str, body: bytes) -> bytes:
+    """Covers the key too, so that an entry under the wrong name counts as damaged."""
+    return hashlib.sha256(key.encode() + body).digest()

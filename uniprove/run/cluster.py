@@ -1,0 +1,47 @@
+"""The same jobs on a Dask cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from uniprove.errors import InputError
+from uniprove.run.pool import Job, Listener, run_in_workers
+from uniprove.run.task import Sheet
+from uniprove.run.wire import pack, unpack_plain_data
+from uniprove.versions import build_digest
+
+_CONNECT_SECONDS = 10
+
+
+def run_on_cluster(jobs: Sequence[Job], listener: Listener, address: str, patience: float) -> None:
+    distributed = _import_dask()
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach the Dask scheduler at {address}: {error}") from None
+    with client:
+        futures = {client.submit(_run_job, job, build_digest(), patience, pure=False): job for job in jobs}
+        for future in distributed.as_completed(list(futures), loop=client.loop):
+            job = futures.pop(future)
+            try:
+                job.sheet = unpack_plain_data(future.result())
+            except Exception as error:  # Dask raises again whatever went wrong over there
+                job.sheet = Sheet.lost(job.task, f"the cluster failed on it: {error}")
+            listener(job)
+
+
+def _import_dask() -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise InputError("--scheduler needs Dask: pip install 'uniprove[cluster]'") from None
+    return distributed
+
+
+def _run_job(job: Job, client_build: str, patience: float) -> bytes:
+    """On a Dask worker. Its threads cannot share Z3, or be stopped, so the work goes to a child."""
+    if build_digest() != client_build:
+        raise RuntimeError("its workers have another version of uniprove, or of a library that it uses")
+    run_in_workers([job], lambda job: None, 1, patience)
+    return pack(job.sheet)

@@ -1,0 +1,141 @@
+"""Sharing tasks, and the parts of large ones, among desks on this machine."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from typing import Any
+
+from uniprove.errors import InputError, Place
+from uniprove.run.task import Answer, Desk, Sheet, Task
+from uniprove.run.worker import GRACE, Worker, WorkerLost
+
+_POLL = 0.02  # seconds between an idle worker's looks for a task to help with
+
+
+@dataclass(eq=False)
+class Job:
+    """A task and its sheet, which is filled in place."""
+
+    task: Task[Any]
+    sheet: Sheet[Any]
+    waiting: deque[int] = field(default_factory=deque)  # parts that no desk has taken
+    help_after: float | None = None  # None until the task has been read
+
+
+# Called whenever a job's sheet has grown, one call at a time. The last call finds it complete.
+Listener = Callable[[Job], None]
+
+
+def run_here(jobs: Sequence[Job], listener: Listener) -> None:
+    _Board(jobs, listener).work(Desk())
+
+
+def run_in_workers(jobs: Sequence[Job], listener: Listener, count: int, patience: float) -> None:
+    """Each worker has a thread that waits on it, which leaves this one free for Ctrl-C."""
+    board = _Board(jobs, listener)
+    workers = [Worker(patience) for _ in range(count)]
+    with ThreadPoolExecutor(count) as threads:
+        try:
+            shifts = [threads.submit(board.work, worker) for worker in workers]
+            for shift in wait(shifts, return_when=FIRST_EXCEPTION).done:
+                shift.result()
+        finally:
+            board.close()
+            for worker in workers:
+                worker.dismiss()
+            deadline = time.monotonic() + GRACE
+            for worker in workers:
+                worker.reap(deadline)
+
+
+class _Board:
+    def __init__(self, jobs: Sequence[Job], listener: Listener) -> None:
+        self._unread = deque(sorted(jobs, key=lambda job: -len(job.task.data)))  # so that none ends alone
+        self._started: list[Job] = []
+        self._listener = listener
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+
+    def work(self, desk: Desk | Worker) -> None:
+        while choice := self._choose():
+            job, first = choice
+            if self._read(desk, job) if first else _reopen(desk, job):
+                self._solve_parts(desk, job)
+            elif not first:
+                job.help_after = float("inf")
+
+    def _choose(self) -> tuple[Job, bool] | None:
+        """A job that nobody has read, or else one that is worth reading a second time."""
+        while True:
+            with self._lock:
+                if self._closed:
+                    return None
+                if self._unread:
+                    self._started.append(self._unread.popleft())
+                    return self._started[-1], True
+                self._started = [job for job in self._started if job.help_after is None or job.waiting]
+                if not self._started:
+                    return None
+                now = time.monotonic()
+                if slow := [job for job in self._started if job.help_after and job.help_after < now]:
+                    return max(slow, key=lambda job: len(job.waiting)), False
+            time.sleep(_POLL)
+
+    def _read(self, desk: Desk | Worker, job: Job) -> bool:
+        start = time.monotonic()
+        try:
+            read = Sheet[Any](desk.open(job.task))
+        except WorkerLost as lost:
+            read = Sheet.lost(job.task, f"{lost} while reading it")
+        assert read.outline is not None
+        with self._lock:
+            if job.sheet.outline is None or job.sheet.outline.labels != read.outline.labels:
+                job.sheet.outline, job.sheet.answers = read.outline, {}
+            job.waiting.extend(n for n in range(len(read.outline.labels)) if n not in job.sheet.answers)
+            # A helper must read the task again. That pays once solving has taken as long as reading did.
+            job.help_after = 2 * time.monotonic() - start
+            self._tell(job)
+        return read.outline.error is None
+
+    def _solve_parts(self, desk: Desk | Worker, job: Job) -> None:
+        while (index := self._take(job)) is not None:
+            try:
+                answer = desk.solve(index)
+            except WorkerLost as lost:
+                answer = _stand_in(desk, job, index, str(lost))
+            with self._lock:
+                job.sheet.answers[index] = answer
+                self._tell(job)
+
+    def _take(self, job: Job) -> int | None:
+        with self._lock:
+            return job.waiting.popleft() if job.waiting and not self._closed else None
+
+    def _tell(self, job: Job) -> None:
+        if not self._closed:
+            self._listener(job)
+
+
+def _reopen(desk: Desk | Worker, job: Job) -> bool:
+    try:
+        return desk.open(job.task).error is None
+    except WorkerLost:
+        return False
+
+
+def _stand_in(desk: Desk | Worker, job: Job, index: int, reason: str) -> Answer[Any]:
+    """Have a new worker read the task, which it needs for the other parts too, and report the lost one."""
+    try:
+        desk.open(job.task)
+        return desk.give_up(index, reason)
+    except WorkerLost:
+        return Answer(error=InputError(reason, Place(job.task.name)))

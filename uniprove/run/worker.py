@@ -1,0 +1,143 @@
+"""A desk in a child process, which can crash or be stopped while a solver holds it.
+
+`multiprocessing` would either fork a caller's threads or run the caller's main script again.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from multiprocessing.connection import Connection, Pipe
+from typing import Any
+
+from uniprove.run.task import Answer, Desk, Outline, Task
+from uniprove.run.wire import pack
+
+GRACE = 0.2  # seconds that a worker has to stop the tool that it is running
+
+
+class WorkerLost(Exception):
+    """The worker crashed or hung. The next request starts a new one, with no task open."""
+
+
+class Worker:
+    """Has the methods of a `Desk`. One thread makes requests; any thread may dismiss it."""
+
+    def __init__(self, patience: float) -> None:
+        self._patience = patience
+        self._lock = threading.Lock()
+        self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
+        self._dismissed = False
+
+    def open(self, task: Task[Any]) -> Outline:
+        outline: Outline = self._ask("open", task)
+        return outline
+
+    def solve(self, index: int) -> Answer[Any]:
+        answer: Answer[Any] = self._ask("solve", index)
+        return answer
+
+    def give_up(self, index: int, reason: str) -> Answer[Any]:
+        answer: Answer[Any] = self._ask("give_up", index, reason)
+        return answer
+
+    def dismiss(self) -> None:
+        """Tell the child to stop, without waiting, and never start another."""
+        with self._lock:
+            self._dismissed = True
+            if self._child:
+                self._child[0].terminate()
+
+    def reap(self, deadline: float) -> int:
+        """Wait for the child until `deadline`, then kill it. Returns its exit status."""
+        if (child := self._child) is None:
+            return 0
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            child[0].wait(max(0.0, deadline - time.monotonic()))
+        child[0].kill()
+        return child[0].wait()
+
+    def _ask(self, *request: object) -> Any:
+        process, pipe = self._started()
+        hung = False
+        with contextlib.suppress(EOFError, OSError):
+            pipe.send_bytes(pack(request))
+            if pipe.poll(self._patience):
+                return pickle.loads(pipe.recv_bytes())
+            hung = True
+            process.terminate()
+        status = self.reap(time.monotonic() + GRACE)
+        pipe.close()
+        with self._lock:
+            self._child = None
+        if hung:
+            raise WorkerLost(f"the worker hung, and was stopped after {self._patience:g} s")
+        cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+        raise WorkerLost(f"the worker crashed ({cause})")
+
+    def _started(self) -> tuple[subprocess.Popen[bytes], Connection]:
+        with self._lock:
+            if self._dismissed:
+                raise WorkerLost("the run was stopped")
+            try:
+                self._child = self._child or _start_child()
+            except OSError as error:
+                raise WorkerLost(f"cannot start a worker: {error.strerror}") from None
+            return self._child
+
+
+def _start_child() -> tuple[subprocess.Popen[bytes], Connection]:
+    ours, theirs = Pipe()
+    environment = {
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join(sys.path),
+        "PYTHONHASHSEED": "0",  # every worker walks sets in the same order
+        "OPENBLAS_NUM_THREADS": "1",  # NumPy would start a thread for each core, in each worker
+    }
+    with theirs:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            pass_fds=[theirs.fileno()],
+            env=environment,
+            start_new_session=True,  # Ctrl-C goes to the parent alone: Z3 would swallow it
+        )
+    return process, ours
+
+
+def _serve(pipe: Connection) -> None:
+    # An exception, so that `run_tool` stops its program on the way out.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    gc.set_threshold(100_000)  # a module is millions of objects that all stay alive
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
+    desk = Desk()
+    while True:
+        method, *arguments = pickle.loads(requests.get())
+        pipe.send_bytes(pack(getattr(desk, method)(*arguments)))
+
+
+def _listen(pipe: Connection, requests: queue.SimpleQueue[bytes]) -> None:
+    """Pass requests on, and end the process when the parent is gone, however it died."""
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            requests.put(pipe.recv_bytes())
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(GRACE)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    try:
+        _serve(Connection(int(sys.argv[1])))
+    finally:
+        os._exit(1)  # with no traceback, and no time spent on freeing objects
