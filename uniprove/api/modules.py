@@ -85,7 +85,7 @@ def refuse_unused_facts(user: UserFacts, remarks: Iterable[Remarks]) -> None:
 
 
 def _facts(user: UserFacts) -> list[Promise | Condition]:
-    return [fact for promise in user.promises for fact in (promise, *promise.conditions)]
+    return [*user.promises, *(condition for promise in user.promises for condition in promise.conditions)]
 
 
 def _compile_task(content: Content, compiler: Compiler) -> CompileTask | InputError:

@@ -37,8 +37,8 @@ def configure(parser: ArgumentParser) -> None:
         "--explain",
         action="append",
         default=[],
-        metavar="%VALUE",
-        help="walk from a value to its source of divergence (repeatable)",
+        metavar="VALUE",
+        help="walk from a value, such as %%row, to its source of divergence (repeatable)",
     )
     group.add_argument("--compare-llvm", action="store_true", help="list what LLVM misses or gets wrong")
     group.add_argument(

@@ -12,7 +12,7 @@ from uniprove.results import Condition, Counterexample, Shown, Triple
 
 Cell = tuple[int, int]  # column and row
 
-_CELL = 13
+_WIDE, _TALL = 13, 20  # a thread's cell
 _LEFT, _TOP = 62, 16  # room for labels
 _MAX_COLUMNS, _MAX_ROWS = 96, 40
 _MAP_CELL = (4, 10)
@@ -26,17 +26,18 @@ def block_picture(example: Counterexample) -> str:
     cells, row_labels, across = _layout(example, list(values))
     colours = _colours([*example.wave_values, *values.values()])
     columns, rows = (max(axis) + 1 for axis in zip(*cells.values(), strict=True))
-    parts = [_label(_LEFT + n * _CELL + 2, _TOP - 6, n or f"{across} 0") for n in range(0, columns, 8)]
-    parts += [_label(_LEFT - 6, _TOP + row * _CELL + 10, text, "end") for row, text in row_labels.items()]
+    parts = [_label(_LEFT + n * _WIDE + 2, _TOP - 6, n or f"{across} 0") for n in range(0, columns, 8)]
+    parts += [_label(_LEFT - 6, _TOP + row * _TALL + 14, text, "end") for row, text in row_labels.items()]
     parts += [_thread(example, n, cells[n], value, colours) for n, value in values.items()]
-    for wave, threads in itertools.groupby(cells, lambda thread: thread // example.wave):
+    for wave in sorted({n // example.wave for n in cells}, key=lambda wave: wave == example.wave_index):
+        inside = [cell for n, cell in cells.items() if n // example.wave == wave]
         kind = "wave offending" if wave == example.wave_index else "wave"
-        parts.append(f'<path class="{kind}" d="{"".join(_outline([cells[n] for n in threads]))}"/>')
+        parts.append(f'<path class="{kind}" d="{"".join(_outline(inside))}"/>')
     for lane in example.lanes:
         if cell := cells.get(first + lane.lane):
             x, y = _corner(cell)
-            parts.append(f'<circle class="witness" cx="{x + _CELL / 2}" cy="{y + _CELL / 2}" r="3"/>')
-    size = _LEFT + columns * _CELL + 16, _TOP + rows * _CELL + 4
+            parts.append(f'<circle class="witness" cx="{x + _WIDE / 2}" cy="{y + _TALL / 2}" r="3"/>')
+    size = _LEFT + columns * _WIDE + 16, _TOP + rows * _TALL + 4
     svg = _svg(size, "The threads of the block, coloured by value", parts)
     return f"<figure>{svg}<figcaption>{_legend(example, colours)}</figcaption></figure>"
 
@@ -73,7 +74,7 @@ def _thread(
     ids = f"threadIdx ({n % width}, {n // width % height}, {n // (width * height)})"
     tip = f"{ids}, lane {n % example.wave}: {'takes no part' if value is None else value}"
     return (
-        f'<rect x="{x}" y="{y}" width="{_CELL}" height="{_CELL}" {paint}><title>{_text(tip)}</title></rect>'
+        f'<rect x="{x}" y="{y}" width="{_WIDE}" height="{_TALL}" {paint}><title>{_text(tip)}</title></rect>'
     )
 
 
@@ -83,10 +84,10 @@ def _outline(cells: Sequence[Cell]) -> Iterator[str]:
     for column, row in cells:
         x, y = _corner((column, row))
         edges = {
-            (column, row - 1): f"M{x} {y}h{_CELL}",
-            (column, row + 1): f"M{x} {y + _CELL}h{_CELL}",
-            (column - 1, row): f"M{x} {y}v{_CELL}",
-            (column + 1, row): f"M{x + _CELL} {y}v{_CELL}",
+            (column, row - 1): f"M{x} {y}h{_WIDE}",
+            (column, row + 1): f"M{x} {y + _TALL}h{_WIDE}",
+            (column - 1, row): f"M{x} {y}v{_TALL}",
+            (column + 1, row): f"M{x + _WIDE} {y}v{_TALL}",
         }
         yield from (edge for neighbour, edge in edges.items() if neighbour not in inside)
 
@@ -100,7 +101,7 @@ def _legend(example: Counterexample, colours: Mapping[Shown, str]) -> str:
     )
     others = f"and {count(len(groups) - len(named), 'other value')}" if len(groups) > len(named) else ""
     return (
-        f"{keys}{others}<br>Each square is a thread, coloured by its value, and each outline is a wave. "
+        f"{keys}{others}<br>Each cell is a thread, coloured by its value, and each outline is a wave. "
         f"The heavy one is wave {example.wave_index}; dots mark the lanes of the table."
     )
 
@@ -147,7 +148,7 @@ def _label(x: float, y: float, text: object, anchor: str = "start") -> str:
 
 
 def _corner(cell: Cell) -> tuple[int, int]:
-    return _LEFT + cell[0] * _CELL, _TOP + cell[1] * _CELL
+    return _LEFT + cell[0] * _WIDE, _TOP + cell[1] * _TALL
 
 
 def _text(value: object) -> str:

@@ -19,10 +19,10 @@ template <class D> __device__ size_t along(D ids, unsigned d, size_t other) {
 // Only the cells that the counterexample reads, whose indices may lie outside any real array.
 template <class T, int N> struct Memory {
   Bits start;
-  struct { Bits index, bits; } cells[N + 1];
+  struct { long long index; T value; } cells[N + 1];
   __device__ T operator[](Bits index) const {
     for (int n = 0; n < N; n++)
-      if (cells[n].index == start + index) return from_bits<T>(cells[n].bits);
+      if ((Bits)cells[n].index == start + index) return cells[n].value;
     return from_bits<T>(0);
   }
   __device__ T operator*() const { return (*this)[0]; }
@@ -35,7 +35,8 @@ template <class T> __device__ void record(Seen *seen, T value) {
   Bits bits = 0;
   memcpy(&bits, &value, sizeof value);
   bool negative = T(0.5) == T(0) && value < T(0);
-  *seen = {true, negative, negative ? 0 - (Bits)(long long)value : bits, threadIdx.x, threadIdx.y, threadIdx.z, warpSize};
+  if (negative) bits = 0 - (Bits)(long long)value;
+  *seen = {true, negative, bits, threadIdx.x, threadIdx.y, threadIdx.z, warpSize};
 }
 }  // namespace uniprove
 

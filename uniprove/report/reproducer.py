@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 import struct
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import PurePath
 from string import Template
 
 from uniprove.errors import InputError, Place
-from uniprove.frontend.c.types import HALF, CType
+from uniprove.frontend.c.types import HALF, LONG, CType
 from uniprove.frontend.spec import Input, Spec
 from uniprove.results import Counterexample, Shown
 
@@ -28,6 +29,7 @@ _HIP = Runtime("hip", "hip/hip_runtime.h", "hip/hip_fp16.h", "hipcc -fwrapv")
 _CUDA = Runtime("cuda", "cuda_runtime.h", "cuda_fp16.h", "nvcc")
 _RUNTIMES = {".hip": _HIP, ".cpp": _HIP, ".cu": _CUDA}
 
+_FLOAT_LAYOUTS = {16: "<e", 32: "<f", 64: "<d"}
 _IDS = {"ThreadIdx": "threadIdx", "BlockIdx": "blockIdx", "BlockDim": "blockDim", "GridDim": "gridDim"}
 _OPENCL = {
     "get_local_id": "along(threadIdx, d, 0)",
@@ -85,29 +87,31 @@ def reproducer_program(spec: Spec, example: Counterexample, runtime: Runtime) ->
 
 
 def _declaration(item: Input, example: Counterexample) -> str:
-    name = "__half" if item.type == HALF else item.type.name
     if item.is_pointer:
-        reads = (
-            (re.fullmatch(rf"{item.name}\[(-?\d+)\]", cell), value) for cell, value in example.memory.items()
-        )
-        cells = [f"{{{int(at[1]) % 2**64}ull, {_bits(value, item.type)}}}" for at, value in reads if at]
-        return f"const uniprove::Memory<{name}, {len(cells)}> {item.name} = {{0, {{{_listed(cells)}}}}};"
+        reads = ((re.fullmatch(rf"{item.name}\[(-?\d+)\]", cell), v) for cell, v in example.memory.items())
+        cells = [f"{{{_literal(int(at[1]), LONG)}, {_literal(v, item.type)}}}" for at, v in reads if at]
+        memory = f"uniprove::Memory<{_name(item.type)}, {len(cells)}>"
+        return f"const {memory} {item.name} = {{0, {{{_listed(cells)}}}}};"
     if item.varying:
-        by_lane = [_bits(lane.varying.get(item.name, 0), item.type) for lane in example.lanes]
-        bits = (
-            "".join(f"uniprove_lane == {n} ? {bits} : " for n, bits in enumerate(by_lane[:-1])) + by_lane[-1]
-        )
+        *firsts, last = (_literal(lane.varying.get(item.name, 0), item.type) for lane in example.lanes)
+        value = "".join(f"uniprove_lane == {n} ? {first} : " for n, first in enumerate(firsts)) + last
     else:
-        bits = _bits(example.args.get(item.name, 0), item.type)
-    return f"{name} {item.name} = uniprove::from_bits<{name}>({bits});"
+        value = _literal(example.args.get(item.name, 0), item.type)
+    return f"{_name(item.type)} {item.name} = {value};"
 
 
-def _bits(value: Shown, ctype: CType) -> str:
+def _name(ctype: CType) -> str:
+    return "__half" if ctype == HALF else ctype.name
+
+
+def _literal(value: Shown, ctype: CType) -> str:
+    """A float is given by its bits, so that a NaN stays the one that was found."""
     if isinstance(value, str):
-        value = int.from_bytes(
-            struct.pack({16: "<e", 32: "<f", 64: "<d"}[ctype.bits], float(value)), "little"
-        )
-    return f"{value % 2**ctype.bits}ull"
+        value = int.from_bytes(struct.pack(_FLOAT_LAYOUTS[ctype.bits], float(value)), "little")
+    number = ctype.wrap(value)
+    if ctype.is_float:
+        return f"uniprove::from_bits<{_name(ctype)}>({number:#x})"
+    return "INT64_MIN" if number == -(2**63) else f"{number}{'u' * (number >= 2**63)}"
 
 
 def _closed(expression: str) -> str:
@@ -115,5 +119,5 @@ def _closed(expression: str) -> str:
     return f"{expression.strip()}\n" if "//" in expression else expression.strip()
 
 
-def _listed(items: list[int] | list[str] | tuple[int, ...], suffix: str = "") -> str:
+def _listed(items: Iterable[object], suffix: str = "") -> str:
     return ", ".join(f"{item}{suffix}" for item in items)
