@@ -57,7 +57,7 @@ def compile_source(path: str, compiler: Compiler) -> Source:
     file = os.path.abspath(path) if compiler.directory or path.startswith(("-", "@")) else path
     command = [clang, *_COMMON_FLAGS, *_target_flags(language, target), *flags]
     failures = []
-    for runtime in _runtimes(language, flags):
+    for runtime in _runtimes(language, target, flags):
         try:
             attempt = [*command, *runtime, "-o", "-", "-x", language, file]
             return decode(path, run_tool(attempt, place=Place(path), directory=compiler.directory).stdout)
@@ -84,7 +84,7 @@ def _target_flags(language: str, target: Target) -> list[str]:
     return ["--target=nvptx64-nvidia-nvcl", f"-march={target.name}"]
 
 
-def _runtimes(language: str, flags: list[str]) -> Iterator[list[str]]:
+def _runtimes(language: str, target: Target, flags: list[str]) -> Iterator[list[str]]:
     """The flags for each runtime to try: an installed one, which this clang may not accept, then ours."""
     no_library = [] if _has_flag(flags, "--rocm-path", "--rocm-device-lib-path") else ["-nogpulib"]
     option = "--rocm-path" if language == "hip" else "--cuda-path"
@@ -97,7 +97,9 @@ def _runtimes(language: str, flags: list[str]) -> Iterator[list[str]]:
             yield [f"{option}={root}"]
         ours = ["-nogpuinc", *no_library, "-isystem", str(HEADERS)]
         if language == "hip":
-            yield [*ours, "-include", "hip/hip_runtime.h"]
+            chosen = [flag for flag in flags if flag.endswith("wavefrontsize64")][-1:]
+            wave = 64 if chosen == ["-mwavefrontsize64"] else target.default_wave
+            yield [*ours, "-include", "hip/hip_runtime.h", f"-DUNIPROVE_WAVE={wave}"]
         else:  # with no CUDA to ask, clang would pick a PTX too old for `shfl.sync`
             yield [*ours, "-include", "cuda_runtime.h", "--cuda-feature=+ptx80"]
 

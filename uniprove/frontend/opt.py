@@ -14,24 +14,18 @@ from uniprove.tools import Output, require_tool, run_tool
 _ADVICE = "install it (`apt install llvm`) or name it with --opt"
 _HEADING = re.compile(r"^UniformityInfo for function '(.*)':\r?$", re.MULTILINE)
 _NAME = r'%(?:"[^"]*"|[-\w$.]+)'
-_DIVERGENT = re.compile(rf"^\s*DIVERGENT:\s+(?:({_NAME}) =|(?=\S)[^=\n]*? ({_NAME})\r?$)", re.MULTILINE)
+_DIVERGENT_RESULT = re.compile(rf"^ *DIVERGENT: +({_NAME}) =", re.MULTILINE)
+_DIVERGENT_ARGUMENT = re.compile(rf"^ *DIVERGENT: .* ({_NAME})\r?$", re.MULTILINE)
 
 
 def llvm_divergent(module: Module, opt: str | None, mcpu: str | None = None) -> dict[str, frozenset[str]]:
     """For each defined function, the arguments and instructions that LLVM calls divergent."""
     options = ["-passes=print<uniformity>", "-disable-output"]
     _, *parts = _HEADING.split(_run(module, opt, options, None, mcpu).stderr)
-    reports = dict(zip(parts[::2], parts[1::2], strict=True))
     found = {}
-    for function in module.definitions:
-        if (report := reports.get(function.name)) is None:
-            continue  # LLVM skips an `optnone` function
-        listed = _DIVERGENT.findall(report)
-        arguments = {argument.name for argument in function.arguments}
-        # A line with no `=` is an argument's only above the first block; below, it is a `ret` or the like.
-        above = {name for _, name in _DIVERGENT.findall(report.partition("\nBLOCK ")[0])} & arguments
-        results = {name for name, _ in listed if name}
-        found[function.name] = frozenset(above | results)
+    for name, report in zip(parts[::2], parts[1::2], strict=True):
+        above_blocks = report.partition("\nBLOCK ")[0]
+        found[name] = frozenset(_DIVERGENT_RESULT.findall(report) + _DIVERGENT_ARGUMENT.findall(above_blocks))
     return found
 
 

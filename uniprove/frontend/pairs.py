@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from uniprove.errors import InputError, Place
 from uniprove.frontend.opt import run_passes
-from uniprove.ir.model import Function, Instruction, Module, Value
+from uniprove.ir.model import Argument, Function, Global, Instruction, Module, Value
 from uniprove.ir.targets import family_of
 
 
@@ -111,8 +111,7 @@ def _code(function: Function) -> Iterator[object]:
         yield from map(_spelled, block.instructions)
 
 
-def _spelled(instruction: Instruction) -> object:
-    i = instruction
+def _spelled(i: Instruction) -> object:
     operands = [_operand(operand) for operand in i.operands]
     details = i.flags, i.predicate, i.element, i.indices, i.callee, i.attributes, i.operand_attributes
     return i.name, i.opcode, i.type, operands, [block.name for block in i.blocks], details
@@ -121,4 +120,4 @@ def _spelled(instruction: Instruction) -> object:
 def _operand(value: Value) -> object:
     if isinstance(value, Instruction):
         return value.name or _spelled(value)
-    return value.name if hasattr(value, "name") else repr(value)
+    return value.name if isinstance(value, Argument | Global) else repr(value)

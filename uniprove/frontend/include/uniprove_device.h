@@ -65,7 +65,7 @@ struct dim3 {
 #ifdef __HIP__
 
 #define __launch_bounds__(threads, ...) __attribute__((amdgpu_flat_work_group_size(1, threads)))
-#define warpSize (int(__builtin_amdgcn_wavefrontsize()))
+static constexpr int warpSize = UNIPROVE_WAVE;  // from the command line, so that it can size an array
 
 extern "C" __device__ __attribute__((const)) size_t __ockl_get_num_groups(uint);
 #define UNIPROVE_LIBRARY_INDEX(name, read) UNIPROVE_INDEX(name, uint(read(0)), uint(read(1)), uint(read(2)))

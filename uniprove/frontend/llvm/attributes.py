@@ -7,7 +7,9 @@ from uniprove.frontend.llvm.tokens import Tokens, is_word
 from uniprove.frontend.llvm.types import TypeReader
 from uniprove.ir.model import NO_ATTRIBUTES, Attributes
 
-_FAMILIAR = FLAGS | PREDICATES["icmp"] | PREDICATES["fcmp"] | {"noundef", "align", "cc"}
+_NO_FLAGS: frozenset[str] = frozenset()
+_PLAIN_FLAGS = FLAGS | PREDICATES["icmp"] | PREDICATES["fcmp"]
+_FAMILIAR = _PLAIN_FLAGS | {"noundef", "align", "cc"}
 _TAKE_A_NUMBER = ("align", "cc")
 _TAKE_A_STRING = ("section", "partition", "gc")
 # Any other word that starts a line after a call is taken for the next instruction.
@@ -45,7 +47,15 @@ class AttributeReader:
         return found
 
     def flags(self, tokens: Tokens) -> frozenset[str]:
-        return self.flag_set(tuple(self.before_type(tokens)))
+        items, start = tokens.items, tokens.at
+        if items[start] in self.types.known:
+            return _NO_FLAGS
+        while items[tokens.at] in _PLAIN_FLAGS:
+            tokens.at += 1
+        words = tuple(items[start : tokens.at])
+        return self.flag_set(
+            words if items[tokens.at] in self.types.known else (*words, *self.before_type(tokens))
+        )
 
     def flag_set(self, words: tuple[str, ...]) -> frozenset[str]:
         found = self._flag_sets.get(words)
@@ -63,7 +73,7 @@ class AttributeReader:
     def of_argument(self, tokens: Tokens) -> Attributes:
         """Like `of_parameter`, but a value follows."""
         found: dict[str, str] = {}
-        while (token := tokens.peek())[:1] != "%" and token not in CONSTANT_WORDS:
+        while (token := tokens.items[tokens.at])[:1] != "%" and token not in CONSTANT_WORDS:
             is_attribute = is_word(token) and tokens.items[tokens.after_arguments(tokens.at)] not in (
                 ",",
                 ")",

@@ -24,10 +24,9 @@ class InstructionReader:
 
     def read(self) -> Instruction:
         tokens = self.tokens
-        if tokens.peek() in opcodes.CALL_MARKERS:
-            tokens.at += 1
-        self._start = tokens.at
-        opcode = tokens.take()
+        self._start = start = tokens.at + (tokens.items[tokens.at] in opcodes.CALL_MARKERS)
+        opcode = tokens.items[start]
+        tokens.at = start + 1
         if opcode == "call":
             return read_call(self.context, self.scope)
         syntax = _SYNTAX.get(opcode)
@@ -42,13 +41,14 @@ class InstructionReader:
 
     def _operands(self, instruction: Instruction, count: int) -> list[Type]:
         """Read flags and operands that each have their type before them, and give those types."""
-        instruction.flags = self.context.attributes.flags(self.tokens)
-        operands = instruction.operands
-        operands.append(self._typed())
-        for _ in range(count - 1):
-            self.tokens.expect(",")
-            operands.append(self._typed())
-        return [operand.type for operand in operands]
+        tokens, types = self.tokens, []
+        instruction.flags = self.context.attributes.flags(tokens)
+        while True:
+            types.append(of := self.types.read(tokens))
+            instruction.operands.append(self.scope.value(of))
+            if len(types) == count:
+                return types
+            tokens.expect(",")
 
     def _pair(self, instruction: Instruction) -> Type:
         [of] = self._operands(instruction, 1)

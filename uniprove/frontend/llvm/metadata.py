@@ -6,11 +6,11 @@ import hashlib
 import re
 from collections.abc import Mapping
 
-from uniprove.frontend.llvm.tokens import Tokens
+from uniprove.frontend.llvm.tokens import CLOSERS, Tokens
 
 _STRING = r'"[^"]*"'
 _REFERENCE = re.compile(rf"{_STRING}|![0-9]+")
-_FIELD = re.compile(rf"(?:{_STRING}|\([^()]*\)|[^,\"])+")
+_PUNCTUATION = re.compile(rf"{_STRING}|[,()\[\]{{}}<>]")
 _MAX_NODES = 1000
 _MAX_CONTENT = 200  # characters; a graph with more is given by its digest
 
@@ -20,7 +20,13 @@ def fields(node: str) -> list[str]:
     node = node.removeprefix("distinct").strip()
     if not node.startswith("!{"):
         return []
-    return [text for field in _FIELD.findall(node[2:-1]) if (text := " ".join(field.split()))]
+    inner, found, start, depth = node[2:-1] + ",", [], 0, 0
+    for mark in _PUNCTUATION.finditer(inner):
+        depth += (mark[0] in CLOSERS) - (mark[0] in CLOSERS.values())
+        if mark[0] == "," and not depth:
+            found.append(" ".join(inner[start : mark.start()].split()))
+            start = mark.end()
+    return list(filter(None, found))
 
 
 class MetadataReader:

@@ -16,6 +16,7 @@ _HEAD = r"""(?<![-\w$.%@!\#]) (?:
 _ENTITY = re.compile(rf"\s*+{_HEAD}", re.ASCII | re.VERBOSE)
 _STEP = re.compile(rf"""{_HEAD} | @?"[^"]*+" | @ | !\{{ | [({{\[]""", re.ASCII | re.VERBOSE)
 _BRACKETS = {opener: re.compile(rf'"[^"]*+"|[\{opener}\{closer}]') for opener, closer in CLOSERS.items()}
+_SIGNATURE = re.compile(r'@(?:[-\w$.]++|"[^"]*+")\(')
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -51,6 +52,10 @@ def _extent(source: Source, text: str, kind: str, position: int) -> tuple[int, i
             return step.start(), 0
         found, position = step[0], step.end()
         named = named or found[0] == "@"
+        if kind not in ("define", "declare") and _SIGNATURE.match(text, step.start()):
+            raise InputError(
+                "expected 'define' or 'declare' before this function", source.place(step.start())
+            )
         if found[-1] == '"':
             if kind in ("target", "source_filename"):
                 return position, 0

@@ -13,7 +13,8 @@ END = ""
 
 # The commonest types of several words are one token each, so that a dictionary can look them up.
 _TOKEN = re.compile(
-    r"""( [%@][-\w$.]+ | [,=()\[\]{}*>]
+    r"""(?!\ )
+        ( [%@][-\w$.]+ | [,=()\[\]{}*>]
         | ptr\ addrspace\(\d+\) | <\d+\ x\ \w+>
         | [%@$!c]?"[^"]*":?
         | [-+!\#^]?[-\w$.\\]+(?:\+\d+)?:?

@@ -24,8 +24,8 @@ class TypeReader:
         self._entered: set[str] = set()
         self._depth = 0
         self.boolean = layout.integer(1)
-        self._known = {name: layout.floating(name) for name in FLOAT_BITS}  # by how they are written
-        self._known |= {
+        self.known = {name: layout.floating(name) for name in FLOAT_BITS}  # by how they are written
+        self.known |= {
             "void": VOID,
             "metadata": METADATA,
             "token": opaque("token"),
@@ -40,14 +40,14 @@ class TypeReader:
         token = tokens.items[index]
         if token == "[":
             return tokens.items[index + 2] == "x"
-        if token in self._known or token in self._definitions or token[:1] in ("<", "{"):
+        if token in self.known or token in self._definitions or token[:1] in ("<", "{"):
             return True
         return self._simple(token) is not None
 
     def read(self, tokens: Tokens) -> Type:
         """A type. For a function type, which only a call spells out, its return type."""
         items, start = tokens.items, tokens.at
-        known = self._known.get(items[start])
+        known = self.known.get(items[start])
         if known is not None and items[start + 1] not in _SUFFIXES:
             tokens.at = start + 1
             return known
@@ -57,7 +57,7 @@ class TypeReader:
             return pointer
         end, tokens.at = tokens.at, start
         written = tokens.written(start, stop)
-        found = self._known.get(written) or self._simple(items[start])
+        found = self.known.get(written) or self._simple(items[start])
         if found is None:
             self._depth += 1
             if self._depth > MAX_NESTING:
@@ -65,7 +65,7 @@ class TypeReader:
             found = self._compound(tokens, stop)
             self._depth -= 1
             if found.kind != "opaque" or items[start][0] == "%":
-                self._known[written] = found
+                self.known[written] = found
         tokens.at = end
         return found
 
@@ -97,11 +97,11 @@ class TypeReader:
         elif match := _POINTER.fullmatch(token):
             found = self.layout.pointer(int(match[1] or 0))
         elif match := _VECTOR.fullmatch(token):
-            element = self._known.get(match[2]) or self._simple(match[2]) or opaque(match[2])
+            element = self.known.get(match[2]) or self._simple(match[2]) or opaque(match[2])
             found = self.layout.vector(int(match[1]), element)
         else:
             return None
-        self._known[token] = found
+        self.known[token] = found
         return found
 
     def _compound(self, tokens: Tokens, stop: int) -> Type:
