@@ -15,7 +15,9 @@ _HEAD = r"""(?<![-\w$.%@!\#]) (?:
     | (?P<name> [%@!$^] (?:[-\w$.\\]++ | "[^"]*+") ) \s*+ = )"""
 _ENTITY = re.compile(rf"\s*+{_HEAD}", re.ASCII | re.VERBOSE)
 _STEP = re.compile(rf"""{_HEAD} | @?"[^"]*+" | @ | !\{{ | [({{\[]""", re.ASCII | re.VERBOSE)
-_BRACKETS = {opener: re.compile(rf'"[^"]*+"|[\{opener}\{closer}]') for opener, closer in CLOSERS.items()}
+_NEXT_BRACKET = {
+    opener: re.compile(rf'[^"\{opener}\{closer}]*+(?:"[^"]*+"|(.)|\Z)') for opener, closer in CLOSERS.items()
+}
 _SIGNATURE = re.compile(r'@(?:[-\w$.]++|"[^"]*+")\(')
 _NOT_SPACE = re.compile(r"\S")
 
@@ -71,10 +73,10 @@ def _extent(source: Source, text: str, kind: str, position: int) -> tuple[int, i
 
 def _close(source: Source, text: str, opening: int) -> int:
     opener, depth = text[opening], 0
-    for bracket in _BRACKETS[opener].finditer(text, opening):
-        if bracket[0] == opener:
+    for bracket in _NEXT_BRACKET[opener].finditer(text, opening):
+        if bracket[1] == opener:
             depth += 1
-        elif bracket[0] == CLOSERS[opener]:
+        elif bracket[1] == CLOSERS[opener]:
             depth -= 1
             if not depth:
                 return bracket.end()

@@ -12,14 +12,14 @@ CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 END = ""
 
 # The commonest types of several words are one token each, so that a dictionary can look them up.
+# A match includes the space before its token, so the lengths of the matches add up to positions.
 _TOKEN = re.compile(
-    r"""(?!\ )
-        ( [%@][-\w$.]+ | [,=()\[\]{}*>]
-        | ptr\ addrspace\(\d+\) | <\d+\ x\ \w+>
-        | [%@$!c]?"[^"]*":?
-        | [-+!\#^]?[-\w$.\\]+(?:\+\d+)?:?
-        | \S )""",
-    re.ASCII | re.VERBOSE,
+    r"""\s*+(?: [%@][-A-Za-z0-9_$.]++ | [,=()\[\]{}*>]
+              | ptr\ addrspace\([0-9]+\) | <[0-9]+\ x\ [a-z0-9_]+> | c"[^"]*+"
+              | [-A-Za-z0-9_$.][-+A-Za-z0-9_$.]*+:?+
+              | [%@!]?"[^"]*+":? | [+!\#^][-+A-Za-z0-9_$.\\]*+
+              | \S )""",
+    re.VERBOSE,
 )
 _STRING_OR_COMMENT = re.compile(r'"[^"]*"|;[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _NEEDLESS_QUOTES = re.compile(r'([%@]?)"([-A-Za-z$._][-\w$.]*)"(:?)', re.ASCII)
@@ -51,19 +51,19 @@ def symbol_name(token: str) -> str:
 class Tokens:
     """A cursor over one stretch of a module. Past the last token it reads `END`."""
 
-    __slots__ = ("_bounds", "at", "items", "source", "text")
+    __slots__ = ("_ends", "_written", "at", "items", "source", "text")
 
     def __init__(self, source: Source, text: str, start: int, stop: int) -> None:
         self.source = source
         self.text = text  # without comments
-        stretch = text[start:stop]
-        parts = _TOKEN.split(stretch)  # gap, token, gap, ..., gap
-        self.items: list[str] = parts[1::2]
+        stretch = text[start:stop].rstrip()
+        matches = _TOKEN.findall(stretch)
+        self._written: list[str] = [*map(str.lstrip, matches), *[END] * _LOOKAHEAD]
+        self._ends = list(accumulate(map(len, matches), initial=start))  # token n ends at entry n + 1
+        self._ends += self._ends[-1:] * _LOOKAHEAD
+        self.items = self._written
         if '"' in stretch:
             self.items = [_unquoted(token) if '"' in token else token for token in self.items]
-        self.items += [END] * _LOOKAHEAD
-        self._bounds = list(accumulate(map(len, parts), initial=start))
-        self._bounds[-1:] = [self._bounds[-2]] * (2 * _LOOKAHEAD)
         self.at = 0
 
     def peek(self, ahead: int = 0) -> str:
@@ -124,10 +124,11 @@ class Tokens:
         return self.after(index + 1) if self.items[index + 1] == "(" else index + 1
 
     def span(self, start: int, stop: int) -> tuple[int, int]:
-        return self._bounds[2 * start + 1], self._bounds[2 * stop]
+        return self._ends[start + 1] - len(self._written[start]), self._ends[stop]
 
     def written(self, start: int, stop: int) -> str:
-        return self.text[self._bounds[2 * start + 1] : self._bounds[2 * stop]]
+        first, last = self.span(start, stop)
+        return self.text[first:last]
 
     def spelled(self, start: int, stop: int) -> str:
         """Tokens as text that does not depend on how they were spaced."""
@@ -140,10 +141,11 @@ class Tokens:
         return "".join(parts)
 
     def starts_line(self, index: int) -> bool:
-        return "\n" in self.text[self._bounds[2 * index] : self._bounds[2 * index + 1]]
+        return "\n" in self.text[self._ends[index] : self._ends[index + 1]]
 
     def error(self, cause: str, index: int | None = None) -> InputError:
-        offset = self._bounds[2 * (self.at if index is None else index) + 1]
+        index = self.at if index is None else index
+        offset, _ = self.span(index, index)
         return InputError(cause, self.source.place(offset))
 
     def expected(self, what: str) -> InputError:
