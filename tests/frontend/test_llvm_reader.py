@@ -294,6 +294,10 @@ def test_errors_outside_functions(text, cause):
         parse(text)
 
 
+def test_an_impossibly_large_array_is_opaque():
+    assert body(f"%v = freeze [{2**64 - 1} x {{}}] zeroinitializer")["%v"].type.kind == "opaque"
+
+
 def test_a_long_chain_of_named_types_does_not_recurse():
     types = "%t0 = type { i8 }\n" + "".join(f"%t{n + 1} = type {{ %t{n} }}\n" for n in range(2000))
     found = body("\n".join(f"%v{n} = freeze %t{n} undef" for n in range(2001)), types)

@@ -80,7 +80,7 @@ class Layout:
 
     def array(self, count: int, element: Type) -> Type:
         text = f"[{count} x {element}]"
-        if element.kind in ("opaque", "void"):
+        if element.kind in ("opaque", "void") or count * max(1, element.size) >= 2**63:
             return opaque(text)
         size = count * element.size
         return self._keep(

@@ -60,7 +60,7 @@ class TypeReader:
         found = self.known.get(written) or self._simple(items[start])
         if found is None:
             self._depth += 1
-            if self._depth > MAX_NESTING:
+            if self._depth > 2 * MAX_NESTING:  # a named type is two steps: its name, then its body
                 raise tokens.too_deep()
             found = self._compound(tokens, stop)
             self._depth -= 1
