@@ -103,6 +103,7 @@ def test_grid_and_code_object():
         ({"attributes": '"target-cpu"="gfx90a"', "mcpu": "gfx942"}, "is for gfx90a"),
         ({"mcpu": "sm_90"}, "is for amdgcn"),
         ({"mcpu": "pentium"}, "unknown GPU"),
+        ({"assume": ("n >",)}, "<assume>:1"),
         ({"attributes": REQUIRED, "block": "256"}, "whose blocks have 64x4x1"),
         ({"attributes": '"amdgpu-flat-work-group-size"="1,64"', "block": "128"}, "1 to 64 threads"),
         ({"triple": NVPTX, "block": "1x1x128"}, "within 1024x1024x64"),
@@ -143,7 +144,7 @@ def helper_launch(linkage="internal", extra="", **facts):
 
 
 def test_a_helper_covers_the_launches_of_its_kernels():
-    found = helper_launch(assume=("gridDim.x < 9", "n > 5"))
+    found = helper_launch(assume=("gridDim.x < 9 && n > 5",))
     assert (found.packed, found.all_lanes_enter, found.edges, found.waves) == (
         True,
         False,
@@ -153,6 +154,7 @@ def test_a_helper_covers_the_launches_of_its_kernels():
     assert set(found.blocks) == {(64, 4, 1), (8, 1, 1)}
     assert found.permutes_in_halves is None
     assert [assumption.text for assumption in found.assumptions] == ["gridDim.x < 9"]
+    assert [fact for fact in found.stated if "--assume" in fact] == ["gridDim.x < 9 (--assume)"]
 
 
 @pytest.mark.parametrize(

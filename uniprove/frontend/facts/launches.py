@@ -13,7 +13,7 @@ from uniprove.frontend.facts.hardware import hardware_launch
 from uniprove.frontend.facts.shapes import state, with_shapes
 from uniprove.frontend.facts.user import UserFacts, assumptions_for
 from uniprove.frontend.llvm.metadata import fields
-from uniprove.ir.launch import Launch
+from uniprove.ir.launch import Assumption, Launch
 from uniprove.ir.model import LOCAL_LINKAGES, Function, Module
 
 _PACKING_CONVENTIONS = ("amdgpu_kernel", "ptx_kernel")
@@ -51,10 +51,14 @@ def _own_launch(module: Module, survey: _Survey, function: Function, user: UserF
     for promise in promises:
         for condition in promise.conditions:
             assumptions = assumptions_for(condition, function)
-            if not isinstance(assumptions, InputError):
-                launch = replace(launch, assumptions=launch.assumptions + assumptions)
-                launch = state(launch, f"{' '.join(condition.text.split())} ({promise.origin('--assume')})")
+            for assumption in () if isinstance(assumptions, InputError) else assumptions:
+                launch = replace(launch, assumptions=(*launch.assumptions, assumption))
+                launch = state(launch, f"{_one_line(assumption)} ({promise.origin('--assume')})")
     return launch
+
+
+def _one_line(assumption: Assumption) -> str:
+    return " ".join(assumption.text.split())
 
 
 def _covering(launches: list[Launch]) -> Launch:
@@ -69,7 +73,7 @@ def _covering(launches: list[Launch]) -> Launch:
         if not assumption.function.arguments
         and all(any(other.text == assumption.text for other in launch.assumptions) for launch in launches)
     ]
-    about_arguments = tuple(f"{a.text} (" for a in first.assumptions if a.function.arguments)
+    about_arguments = tuple(f"{_one_line(a)} (" for a in first.assumptions if a.function.arguments)
     facts = [fact for fact in first.stated if all(fact in launch.stated for launch in launches)]
     return replace(
         first,

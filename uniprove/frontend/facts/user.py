@@ -11,7 +11,7 @@ from uniprove.errors import InputError, Place
 from uniprove.frontend.demangle import spellings
 from uniprove.frontend.files import read_source
 from uniprove.ir.launch import Assumption, Shape
-from uniprove.ir.model import Argument, Function, Module
+from uniprove.ir.model import Function, Module
 from uniprove.ir.targets import Target, target_named
 from uniprove.options import Facts
 
@@ -93,12 +93,14 @@ def gather_facts(facts: Facts) -> UserFacts:
 
 def assumptions_for(condition: Condition, function: Function) -> tuple[Assumption, ...] | InputError:
     """A condition compiled for a function, or why it does not apply there."""
-    about_launch = _about_launch(condition)
-    if not isinstance(about_launch, InputError):
+    from uniprove.frontend.c.assumptions import UnknownName, compile_assumption
+
+    if about_launch := _about_launch(condition):
         return about_launch
-    compiled = _compile(condition, function.arguments)
-    if isinstance(compiled, InputError):
-        return compiled
+    try:
+        compiled = compile_assumption(condition.text, condition.place, function.arguments)
+    except UnknownName as error:
+        return InputError(error.cause, error.place)
     named = {argument.name for assumption in compiled for argument in assumption.function.arguments}
     for argument in function.arguments:
         if argument.name in named and not function.shares(argument):
@@ -139,14 +141,11 @@ def check_facts_apply(user: UserFacts, uses: Iterable[FactUses]) -> None:
 
 
 @lru_cache(maxsize=256)
-def _about_launch(condition: Condition) -> tuple[Assumption, ...] | InputError:
-    return _compile(condition, [])
-
-
-def _compile(condition: Condition, arguments: list[Argument]) -> tuple[Assumption, ...] | InputError:
+def _about_launch(condition: Condition) -> tuple[Assumption, ...]:
+    """A condition that needs no arguments is compiled once for all functions."""
     from uniprove.frontend.c.assumptions import compile_assumption
 
     try:
-        return compile_assumption(condition.text, condition.place, arguments)
-    except InputError as error:
-        return error.with_traceback(None)
+        return compile_assumption(condition.text, condition.place, [])
+    except InputError:
+        return ()
