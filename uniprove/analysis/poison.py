@@ -1,0 +1,88 @@
+"""What the shape of the code alone says about poison and undef."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+from uniprove.ir.model import Argument, Block, Constant, Instruction, Undefined, Value
+from uniprove.semantics.program import Program, has_undef
+from uniprove.semantics.table import UNMODELLED, operation_of
+
+_DIVISIONS = frozenset({"udiv", "urem", "sdiv", "srem"})
+
+
+def _is_noundef(value: Argument | Instruction) -> bool:
+    return "noundef" in value.attributes or "!noundef" in value.attributes
+
+
+def _downstream(
+    program: Program, sources: Iterable[Value], passes: Callable[[Instruction], bool]
+) -> set[Value]:
+    found = set(sources)
+    pending = list(found)
+    while pending:
+        for user in program.flow.users.get(pending.pop(), ()):
+            if user not in found and passes(user):
+                found.add(user)
+                pending.append(user)
+    return found
+
+
+def possibly_poison(program: Program, *, exact: bool) -> set[Value]:
+    """The values that may be poison or undef. Without `exact`, inputs and shared memory hold plain bits."""
+
+    def is_source(value: Value) -> bool:
+        if isinstance(value, Constant):
+            return any(isinstance(element, Undefined) for element in value.elements)
+        if isinstance(value, Argument):
+            return exact and not _is_noundef(value)
+        if not isinstance(value, Instruction):
+            return False
+        if value.block is None:
+            return exact or any(map(is_source, value.operands))
+        operation = program.operations.get(value) or operation_of(value)
+        if value.opcode == "shufflevector" and is_source(value.operands[2]):
+            return True
+        flagged = exact and bool(value.flags or value.opcode in ("call", "load", "copy"))
+        return not _is_noundef(value) and (flagged or operation.makes_poison(value))
+
+    sources = filter(is_source, program.flow.users)
+    return _downstream(program, sources, lambda user: user.opcode != "freeze" and not _is_noundef(user))
+
+
+def possibly_undef(program: Program) -> set[Value]:
+    """The values that come from `undef`, and so may differ from one use to the next."""
+    return _downstream(program, filter(has_undef, program.flow.users), lambda user: user.opcode != "freeze")
+
+
+def must_be_defined(instruction: Instruction) -> Iterator[Value]:
+    """The operands in which poison or undef is undefined behaviour."""
+    operands = instruction.operands
+    if instruction.opcode in ("br", "switch", "load"):
+        yield from operands[:1]
+    elif instruction.opcode == "store" or instruction.opcode in _DIVISIONS:
+        yield operands[1]
+    elif instruction.callee == "llvm.assume" or (instruction.opcode == "copy" and _is_noundef(instruction)):
+        yield operands[0]
+    for operand, attributes in zip(operands, instruction.operand_attributes, strict=False):
+        if "noundef" in attributes:
+            yield operand
+
+
+def may_not_return(program: Program, instruction: Instruction) -> bool:
+    return program.operations.get(instruction) is UNMODELLED and "willreturn" not in instruction.attributes
+
+
+def poison_is_fatal(program: Program, block: Block) -> set[Value]:
+    """The block's values whose poison surely leads to undefined behaviour before the block ends."""
+    needed: set[Value] = set()
+    fatal: set[Value] = set()
+    for instruction in reversed(block.instructions):
+        if instruction in needed and instruction.type.kind in ("int", "pointer"):
+            fatal.add(instruction)
+            if program.operations[instruction].spreads_poison:
+                needed.update(instruction.operands)
+        if may_not_return(program, instruction):
+            needed.clear()
+        needed.update(must_be_defined(instruction))
+    return fatal

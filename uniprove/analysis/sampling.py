@@ -1,0 +1,176 @@
+"""Random inputs, drawn so that guards pass, switches take their cases, and loops end."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from uniprove.ir.launch import Shape
+from uniprove.ir.model import Argument, Constant, Instruction, Value
+from uniprove.ir.types import Type
+from uniprove.semantics.arrays import Data
+from uniprove.semantics.floats import computable, encode
+from uniprove.semantics.program import Program
+from uniprove.semantics.samples import Sample, argument_leaves, object_address
+from uniprove.semantics.shapes import allowed_shapes
+from uniprove.terms.word import ones
+
+_U64 = np.uint64
+_ORDINARY_FLOATS = np.array([0.0, 1.0, 0.5, 2.0, -1.0, 0.01, 100.0, 1.0])
+
+
+class Sampler:
+    """Seeded, so that results are the same on every run. With `corners` it favours what breaks rewrites."""
+
+    def __init__(self, program: Program, *, corners: bool = False) -> None:
+        self._program, self._corners = program, corners
+        self._random = np.random.default_rng(54010)
+        self._leaves = argument_leaves(program.function)
+        self._compared = _compared_constants(program)
+
+    def draw(self, size: int, count: int) -> list[Sample]:
+        launch, random = self._program.launch, self._random
+        shapes = self._shapes(size, count)
+        if not len(shapes):
+            return []
+        far = random.integers(0, 2**32, (count, 3)) >> random.integers(0, 32, (count, 3))
+        blocks = np.where(random.random((count, 1)) < 0.12, far, random.integers(0, 3, (count, 3)))
+        blocks *= random.random((count, 1)) < 0.55
+        most = np.minimum(launch.max_grid, (2**32 - 1) // shapes if launch.counts_work_items else 2**32 - 1)
+        blocks %= most
+        full = np.minimum(blocks + 1 + random.integers(0, 4, (count, 3)), most)
+        at_edge = random.random((count, 3)) < (0.15 if launch.edges == "partial" else 0)
+        remainders = random.integers(0, shapes) * at_edge
+        full = np.where(remainders > 0, blocks, full)
+        threads = np.where(remainders > 0, remainders, shapes).prod(axis=1)
+        indices = random.integers(0, -(-threads // size)) * (random.random(count) < 0.6)
+        offsets = random.integers(0, 40, (count, 3)) * (random.random((count, 1)) < 0.25)
+        arguments, poison = self._arguments(size, count)
+        seeds, holes = random.integers(0, 2**32, count).tolist(), (random.random(count) < 0.3).tolist()
+        in_halves = size == 64 and bool(launch.permutes_in_halves)
+        return [
+            Sample(
+                size=size,
+                enqueued=_shape(shapes[row]),
+                arguments=arguments[:, row],
+                poison=None if poison is None else poison[:, row],
+                block=_shape(blocks[row]),
+                full_blocks=_shape(full[row]),
+                remainder=_shape(remainders[row]),
+                offset=_shape(offsets[row]),
+                wave_index=int(indices[row]),
+                lanes=self._lanes(size),
+                holes=holes[row],
+                permutes_in_halves=in_halves,
+                threads=None
+                if launch.packed
+                else random.integers(0, shapes[row][:, None], (3, size)).astype(_U64),
+                seed=seeds[row],
+            )
+            for row in range(count)
+        ]
+
+    def vary(self, parents: Sequence[Sample], count: int) -> list[Sample]:
+        """Samples that mostly keep what took their parents, of one wave size, as far as they got."""
+        children = []
+        for row, other in enumerate(self.draw(parents[0].size, count)):
+            parent, (moved, reseeded) = parents[row % len(parents)], self._random.random(2) < (0.3, 0.7)
+            taken = self._random.random((len(self._leaves), 1)) < (0.1, 0.3, 0.5)[row % 3]
+            arguments = np.where(taken, other.arguments, parent.arguments)
+            seed = other.seed if reseeded else parent.seed
+            children.append(replace(other if moved else parent, arguments=arguments, seed=seed))
+        return children
+
+    def _shapes(self, size: int, count: int) -> Data:
+        shapes, random = allowed_shapes(self._program.launch, size), self._random
+        if not len(shapes):
+            return shapes
+        # Most shapes are narrow and deep, so look among several for wide ones, and for small flat ones.
+        options = shapes[random.integers(0, len(shapes), (count, 48))]
+        x, _, z = np.moveaxis(options, 2, 0)
+        taste = np.arange(count)[:, None] % 4
+        score = np.select(
+            [taste == 0, taste == 1, taste == 2], [x, -np.abs(x - 12) - z, -np.abs(x - size - 9)], 0
+        )
+        return options[np.arange(count), score.argmax(axis=1)]
+
+    def _lanes(self, size: int) -> int:
+        kind = self._random.random() if not self._program.launch.all_lanes_enter else 1.0
+        if kind > (0.75 if self._corners else 0.1):
+            return ones(size)
+        a, b = (int(bits) for bits in self._random.integers(0, 2**size, 2, dtype=_U64))
+        return (a & 15 if kind < 0.3 and self._corners else a & b if kind < 0.5 else a) or 3
+
+    def _arguments(self, size: int, count: int) -> tuple[Data, Data | None]:
+        function, random = self._program.function, self._random
+        values = np.zeros((len(self._leaves), count, size), _U64)
+        poison = np.zeros(values.shape, bool)
+        style = np.arange(count)[:, None] % 3
+        for row, (index, leaf) in enumerate(self._leaves):
+            argument = function.arguments[index]
+            columns = 1 if function.shares(argument) else size
+            drawn = self._values(argument, leaf, style, (count, columns))
+            values[row] = (
+                np.where(random.random((count, 1)) < 0.4, drawn[:, :1], drawn) if columns > 1 else drawn
+            )
+            if self._corners and "noundef" not in argument.attributes:
+                poison[row] = (random.random((count, 1)) < 0.15) & (random.random((count, columns)) < 0.5)
+        return values, poison if poison.any() else None
+
+    def _values(self, argument: Argument, leaf: Type, style: Data, shape: tuple[int, int]) -> Data:
+        random = self._random
+        if leaf.kind == "pointer":
+            steps = np.arange(shape[1], dtype=_U64) * _U64(256)
+            return np.broadcast_to(
+                _U64(object_address(f"argument {argument.index}", leaf) & ones(64)) + steps, shape
+            )
+        pick = random.random(shape)
+        if leaf.kind == "float" and computable(leaf):
+            ordinary = _ORDINARY_FLOATS[random.integers(0, len(_ORDINARY_FLOATS), shape)]
+            return encode(np.where(pick < 0.4, ordinary, random.random(shape) * 2.2 - 0.2), leaf).data
+        noise, mask = random.integers(0, 2**64, shape, dtype=_U64), _U64(ones(min(leaf.bits, 64)))
+        tiny, middling, large = noise % _U64(5), noise % _U64(40) + _U64(2), noise % _U64(900) + _U64(40)
+        mixed = np.where(pick < 0.4, tiny, np.where(pick < 0.7, middling, large))
+        values = np.where(style == 0, mixed, np.where((style == 1) | (pick < 0.3), middling, large))
+        if special := self._compared.get(argument):
+            hints = np.array(special, _U64)[random.integers(0, len(special), shape)]
+            values = np.where(random.random(shape) < 0.55, hints, values)
+        extremes = np.array([mask, mask >> _U64(1), (mask >> _U64(1)) + _U64(1), 0], _U64)[noise >> _U64(62)]
+        wild = random.random((shape[0], 1)) < (0.4 if self._corners else 0.06)
+        return np.where(wild & (pick > 0.4), np.where(pick > 0.75, extremes, noise), values) & mask
+
+
+def _shape(row: Data) -> Shape:
+    x, y, z = row.tolist()
+    return x, y, z
+
+
+def _compared_constants(program: Program) -> dict[Argument, list[int]]:
+    found: dict[Argument, dict[int, None]] = {}
+    for instruction in program.flow.position:
+        if instruction.opcode not in ("icmp", "switch"):
+            continue
+        value: Value = instruction.operands[0]
+        for _ in range(3):
+            if isinstance(value, Instruction) and value.opcode in (
+                "and",
+                "trunc",
+                "zext",
+                "sext",
+                "copy",
+                "freeze",
+            ):
+                value = value.operands[0]
+        if isinstance(value, Argument):
+            numbers = [n for c in instruction.operands[1:] if isinstance(c, Constant) for n in c.elements]
+            exact = instruction.predicate in ("", "eq", "ne")
+            near = (
+                n + step & ones(64)
+                for n in numbers
+                if isinstance(n, int)
+                for step in ((0,) if exact else (0, 1, 2))
+            )
+            found.setdefault(value, {}).update(dict.fromkeys(near))
+    return {argument: list(numbers) for argument, numbers in found.items()}

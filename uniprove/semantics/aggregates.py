@@ -1,0 +1,127 @@
+"""Operations that move values without computing: selects, freezes, bit casts, vectors and structs."""
+
+from __future__ import annotations
+
+from functools import reduce
+from typing import Any
+
+from uniprove.ir.model import Constant, Instruction
+from uniprove.ir.types import Type
+from uniprove.semantics.floats import check_fast_math
+from uniprove.semantics.geometry import W
+from uniprove.semantics.operation import Operation, Step, never
+from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, choose, either
+
+
+def _poisoned(element: Scalar[W], condition: W | None) -> Scalar[W]:
+    return element if condition is None else Scalar(element.bits, either(element.poison, condition))
+
+
+def under_fast_math(wave: Wave[W], instruction: Instruction, elements: Elements[W]) -> Elements[W]:
+    """A select's or phi's result, given its `nnan` and `ninf`."""
+    if not (wave.exact and instruction.flags):
+        return elements
+    steps = [Step(wave, instruction, [element]) for element in elements]
+    for step, leaf in zip(steps, instruction.type.leaves or (), strict=True):
+        check_fast_math(step, [step.operands[0].bits], [leaf])
+    return [Scalar(step.operands[0].bits, step.poison) for step in steps]
+
+
+def _select(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    conditions, if_true, if_false = operands
+    result = []
+    for position, arms in enumerate(zip(if_true, if_false, strict=True)):
+        condition = conditions[position % len(conditions)]
+        result.append(_poisoned(choose(condition.bits, *arms), condition.poison))
+    return under_fast_math(wave, instruction, result)
+
+
+def _freeze(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    return [
+        Scalar(bits if poison is None else poison.choose(wave.choice(bits.width, poison), bits))
+        for bits, poison in operands[0]
+    ]
+
+
+def _bitcast(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    elements, new = operands[0], instruction.type.scalar.bits
+    old = elements[0].bits.width
+    result = []
+    for start in range(0, old * len(elements), new):
+        covered = elements[start // old : (start + new - 1) // old + 1]
+        joined = reduce(lambda low, high: high.concat(low), [element.bits for element in covered])
+        result.append(Scalar(joined.extract(start % old, new), reduce(either, [e.poison for e in covered])))
+    return result
+
+
+def _index(operand: Elements[W], count: int) -> tuple[W, W | None]:
+    bits = operand[0].bits.zext(max(operand[0].bits.width, 16))
+    return bits, either(operand[0].poison, ~bits.ult(count))
+
+
+def _extract_element(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    vector = operands[0]
+    index, poison = _index(operands[1], len(vector))
+    if index.value is not None:
+        return [_poisoned(vector[index.value % len(vector)], poison)]
+    chosen = vector[0]
+    for position, element in enumerate(vector[1:], 1):
+        chosen = choose(index.eq(position), element, chosen)
+    return [_poisoned(chosen, poison)]
+
+
+def _insert_element(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    vector, (new,) = operands[:2]
+    index, poison = _index(operands[2], len(vector))
+    if index.value is not None:
+        return [_poisoned(new if n == index.value else old, poison) for n, old in enumerate(vector)]
+    return [_poisoned(choose(index.eq(n), new, old), poison) for n, old in enumerate(vector)]
+
+
+def _shuffle_vector(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    both, mask = operands[0] + operands[1], instruction.operands[2]
+    if not isinstance(mask, Constant) or any(isinstance(n, int) and n >= len(both) for n in mask.elements):
+        raise UnmodelledError("a shuffle mask")
+    poison = Scalar(both[0].bits.like(0), wave.constant(1, 1))
+    return [both[n] if isinstance(n, int) else poison for n in mask.elements]
+
+
+def _field(aggregate: Type, indices: tuple[int, ...]) -> slice:
+    start = 0
+    for index in indices:
+        before = aggregate.members[:index] if aggregate.kind == "struct" else aggregate.members * index
+        start += sum(len(member.leaves or ()) for member in before)
+        aggregate = aggregate.members[index if aggregate.kind == "struct" else 0]
+    return slice(start, start + len(aggregate.leaves or ()))
+
+
+def _extract_value(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    return operands[0][_field(instruction.operands[0].type, instruction.indices)]
+
+
+def _insert_value(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    result = list(operands[0])
+    result[_field(instruction.type, instruction.indices)] = operands[1]
+    return result
+
+
+def _copy(wave: Wave[Any], instruction: Instruction, operands: list[Elements[Any]]) -> Elements[Any]:
+    return operands[0]
+
+
+def _may_miss_the_vector(instruction: Instruction) -> bool:
+    index, count = instruction.operands[-1], instruction.operands[0].type.count
+    return not (isinstance(index, Constant) and all(isinstance(n, int) and n < count for n in index.elements))
+
+
+OPERATIONS: dict[str, Operation] = {
+    "select": Operation(_select, makes_poison=never),
+    "freeze": Operation(_freeze, makes_poison=never),
+    "bitcast": Operation(_bitcast, makes_poison=never),
+    "copy": Operation(_copy, makes_poison=never, spreads_poison=True),
+    "extractelement": Operation(_extract_element, makes_poison=_may_miss_the_vector),
+    "insertelement": Operation(_insert_element, makes_poison=_may_miss_the_vector),
+    "shufflevector": Operation(_shuffle_vector, makes_poison=never),
+    "extractvalue": Operation(_extract_value, makes_poison=never),
+    "insertvalue": Operation(_insert_value, makes_poison=never),
+}

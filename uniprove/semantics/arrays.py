@@ -1,0 +1,150 @@
+"""Concrete words: NumPy arrays with a row for each wave and a column for each lane."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from uniprove.terms.word import ON_NUMBERS, Word, ones, result_width
+
+Data = Any  # an array or NumPy scalar that broadcasts: bool for one bit, uint64 up to 64, Python ints beyond
+
+_U64 = np.uint64
+
+
+def _arithmetic_shift(a: Data, b: Data, width: int) -> Data:
+    spare = _U64(64 - width)
+    return ((a << spare).view(np.int64) >> np.minimum(b + spare, _U64(63)).view(np.int64)).view(_U64)
+
+
+# NumPy's shifts give 0 past the width, as SMT-LIB's do.
+_ON_ARRAYS: dict[str, Callable[[Data, Data, int], Data]] = {
+    **{op: ON_NUMBERS[op] for op in ("add", "sub", "mul", "and", "or", "xor")},
+    "udiv": lambda a, b, _: np.where(b, a // b, ~_U64(0)),
+    "urem": lambda a, b, _: np.where(b, a % b, a),
+    "shl": lambda a, b, _: a << b,
+    "lshr": lambda a, b, _: a >> b,
+    "ashr": lambda a, b, width: _arithmetic_shift(a, np.minimum(b, _U64(64)), width),
+    "eq": lambda a, b, _: a == b,
+    "ult": lambda a, b, _: a < b,
+    "concat": lambda a, b, width: a << _U64(width) | b,
+}
+_STAYS_IN_RANGE = frozenset({"and", "or", "xor", "lshr", "urem", "eq", "ult", "concat"})
+
+
+def either(a: Data | None, b: Data | None) -> Data | None:
+    return b if a is None else a if b is None else a | b
+
+
+class Array(Word):
+    """`doubt` marks the lanes whose value depends on something that the interpreter does not model."""
+
+    __slots__ = ("data", "doubt")
+
+    def __init__(self, data: Data, width: int, doubt: Data | None = None) -> None:
+        self.data = data
+        self.width = width
+        self.doubt = doubt
+        self.value = None
+        self.upper = (1 << width) - 1
+
+    @staticmethod
+    def wrap(data: Data, width: int, doubt: Data | None = None) -> Array:
+        """The low bits of integers of any NumPy type, or of Python's."""
+        data = np.asarray(data)
+        if width > 64 or data.dtype == object:
+            data = np.asarray(data.astype(object) & ones(width), dtype=object)
+        else:
+            data = data.astype(_U64, copy=False) & _U64(ones(width))
+        return Array(
+            data if width > 64 else data.astype(bool if width == 1 else _U64, copy=False), width, doubt
+        )
+
+    def constant(self, value: int, width: int) -> Array:
+        return constant(value, width)
+
+    def binary(self, op: str, other: Array) -> Array:
+        width = result_width(op, self.width, other.width)
+        if self.value is not None and other.value is not None:
+            return constant(ON_NUMBERS[op](self.value, other.value, other.width), width)
+        doubt = None if self.doubt is None and other.doubt is None else self._doubt(op, other)
+        if self.width > 64 or width > 64:
+            on_numbers = np.frompyfunc(lambda a, b: ON_NUMBERS[op](int(a), int(b), other.width), 2, 1)
+            return Array.wrap(np.asarray(on_numbers(self.data, other.data), dtype=object), width, doubt)
+        if 1 in (self.width, other.width) and op not in ("and", "or", "xor", "eq"):
+            data = _ON_ARRAYS[op](self.data.astype(_U64), other.data.astype(_U64), other.width)
+            return Array.wrap(data, width, doubt)
+        data = _ON_ARRAYS[op](self.data, other.data, other.width)
+        return Array(data if width == 64 or op in _STAYS_IN_RANGE else data & _MASKS[width], width, doubt)
+
+    def _doubt(self, op: str, other: Array) -> Data | None:
+        if self.width > 1 or op != "and":
+            return either(self.doubt, other.doubt)
+        # A lane that is surely masked off spreads no doubt.
+        maybe = either(self.data, self.doubt) & either(other.data, other.doubt)  # type: ignore[operator]
+        return maybe & either(self.doubt, other.doubt)
+
+    def extract(self, low: int, width: int) -> Array:
+        if self.value is not None:
+            return constant(self.value >> low, width)
+        if width == self.width:
+            return self
+        if self.width > 64:
+            return Array.wrap(np.asarray(self.data >> low, dtype=object), width, self.doubt)
+        data = (self.data >> _U64(low) if low else self.data) & _MASKS[width]
+        return Array(data.astype(bool) if width == 1 else data, width, self.doubt)
+
+    def zext(self, width: int) -> Array:
+        if self.value is not None:
+            return constant(self.value, width)
+        if self.width > 1 and width <= 64:
+            return Array(self.data, width, self.doubt)
+        return Array.wrap(self.data.astype(_U64) if self.width == 1 else self.data, width, self.doubt)
+
+    def choose(self, if_true: Array, if_false: Array) -> Array:
+        if self.value is not None:
+            return if_true if self.value else if_false
+        doubt = self.doubt
+        if if_true.doubt is not None:
+            doubt = either(doubt, if_true.doubt & self.data)
+        if if_false.doubt is not None:
+            doubt = either(doubt, if_false.doubt & ~self.data)
+        return Array(np.where(self.data, if_true.data, if_false.data), if_true.width, doubt)
+
+    def count_ones(self) -> Array:
+        if self.width == 1 or self.width > 64 or self.value is not None:
+            return super().count_ones()
+        return Array(np.bitwise_count(self.data).astype(_U64), self.width, self.doubt)
+
+    def cell(self, row: int, lane: int) -> int:
+        return int(_cell(self.data, row, lane))
+
+    def doubtful(self, row: int, lane: int) -> bool:
+        return self.doubt is not None and bool(_cell(self.doubt, row, lane))
+
+
+def _cell(data: Data, row: int, lane: int) -> Any:
+    grid = np.atleast_2d(data)
+    return grid[row % grid.shape[0], lane % grid.shape[1]]
+
+
+_MASKS = [_U64(ones(width)) for width in range(65)]
+
+
+@lru_cache(maxsize=1 << 14)
+def constant(value: int, width: int) -> Array:
+    value &= ones(width)
+    data = np.bool_(value) if width == 1 else _U64(value) if width <= 64 else np.array(value, dtype=object)
+    word = Array(data, width)
+    word.value = word.upper = value
+    return word
+
+
+def scramble(data: Data) -> Data:
+    """A 64-bit hash, from which all arbitrary values come, so that one wave can be run again alone."""
+    data = (data ^ data >> _U64(31)) * _U64(0x9E3779B97F4A7C15)
+    data = (data ^ data >> _U64(29)) * _U64(0xD1B54A32D192ED03)
+    return data ^ data >> _U64(32)

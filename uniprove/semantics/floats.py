@@ -1,0 +1,270 @@
+"""Floating point. To a solver each operation is an unknown function of its operands' bits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from uniprove.ir.model import Instruction
+from uniprove.ir.types import Type
+from uniprove.semantics import arrays
+from uniprove.semantics.arrays import Array, Data
+from uniprove.semantics.geometry import W
+from uniprove.semantics.operation import Operation, Step, lanewise, maybe
+from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, either
+from uniprove.terms.word import ones
+
+# By LLVM's numbers, in which bits 0 to 3 stand for equal, greater, less and unordered.
+PREDICATES = (
+    "false",
+    "oeq",
+    "ogt",
+    "oge",
+    "olt",
+    "ole",
+    "one",
+    "ord",
+    "uno",
+    "ueq",
+    "ugt",
+    "uge",
+    "ult",
+    "ule",
+    "une",
+    "true",
+)
+
+# Flags that let a compiler pick among results.
+LOOSE_FLAGS = frozenset({"reassoc", "nsz", "arcp", "contract", "afn"})
+
+_FRACTION_BITS = {"half": 10, "bfloat": 7, "float": 23, "double": 52, "fp128": 112}
+_FORMATS = {
+    "half": (np.float16, np.uint16),
+    "float": (np.float32, np.uint32),
+    "double": (np.float64, np.uint64),
+}
+
+_CORRECTLY_ROUNDED: dict[str, Callable[..., Data]] = {
+    "fadd": np.add,
+    "fmul": np.multiply,
+    "fdiv": np.divide,
+    "frem": np.fmod,
+    "fpext": np.positive,
+    "fptrunc": np.positive,
+    "llvm.sqrt": np.sqrt,
+    "llvm.floor": np.floor,
+    "llvm.ceil": np.ceil,
+    "llvm.trunc": np.trunc,
+    **dict.fromkeys(("llvm.rint", "llvm.nearbyint", "llvm.roundeven"), np.rint),
+}
+_APPROXIMATE: dict[str, Callable[..., Data]] = {
+    **dict.fromkeys(("llvm.fma", "llvm.fmuladd"), lambda a, b, c: a * b + c),
+    **dict.fromkeys(("llvm.minnum", "llvm.minimumnum"), np.fmin),
+    **dict.fromkeys(("llvm.maxnum", "llvm.maximumnum"), np.fmax),
+    **dict.fromkeys(("llvm.exp2", "llvm.amdgcn.exp2"), np.exp2),
+    **dict.fromkeys(("llvm.log2", "llvm.amdgcn.log"), np.log2),
+    **{f"llvm.{name}": getattr(np, name) for name in ("minimum", "maximum", "exp", "log", "log10")},
+    **{f"llvm.{name}": getattr(np, name) for name in ("sin", "cos", "tan", "tanh")},
+    "llvm.pow": np.power,
+    "llvm.round": lambda a: np.trunc(a + np.copysign(0.5, a)),
+    "llvm.canonicalize": np.positive,
+    "llvm.ldexp": lambda a, n: np.ldexp(a, np.clip(n, -4096, 4096).astype(np.int32)),
+    "llvm.amdgcn.rcp": np.reciprocal,
+    "llvm.amdgcn.sqrt": np.sqrt,
+    "llvm.amdgcn.rsq": lambda a: np.reciprocal(np.sqrt(a)),
+    "llvm.amdgcn.fract": lambda a: a - np.floor(a),
+    "llvm.amdgcn.fmed3": lambda a, b, c: np.fmax(np.fmin(a, b), np.fmin(np.fmax(a, b), c)),
+}
+
+
+def decode(word: Array, kind: Type) -> Data:
+    if kind.kind != "float":
+        return word.sext(64).data.view(np.int64)
+    real, bits = _FORMATS[kind.text]
+    return word.data.astype(bits).view(real)
+
+
+def computable(*kinds: Type) -> bool:
+    return all(kind.text in _FORMATS if kind.kind == "float" else kind.bits <= 64 for kind in kinds)
+
+
+def encode(numbers: Data, kind: Type, doubt: Data | None = None) -> Array:
+    if kind.kind != "float":
+        return Array.wrap(numbers, kind.bits, doubt)
+    real, bits = _FORMATS[kind.text]
+    return Array(numbers.astype(real, copy=False).view(bits).astype(np.uint64), kind.bits, doubt)
+
+
+def _apply(
+    step: Step[W],
+    name: str,
+    words: Sequence[W],
+    on_numbers: Callable[..., Data] | None,
+    result: Type | None = None,
+) -> W:
+    instruction = step.instruction
+    kinds = [operand.type.scalar for operand in instruction.operands]
+    gives = result or instruction.type.scalar
+
+    def compute(*operands: Array) -> Array:
+        assert on_numbers
+        doubt = reduce(arrays.either, [operand.doubt for operand in operands])
+        numbers = on_numbers(*map(decode, operands, kinds))
+        if step.wave.strict_floats:
+            loose = name in _APPROXIMATE or any(latitude)
+            doubt = arrays.either(doubt, np.True_ if loose else np.isnan(numbers))
+        return encode(numbers, gives, doubt)
+
+    latitude = [*sorted(instruction.flags & LOOSE_FLAGS), instruction.attributes.get("!fpmath", "")]
+    key = " ".join([name, *(kind.text for kind in [*kinds, gives]), *latitude]).strip()
+    return step.wave.function(
+        key, gives.bits, words, compute if on_numbers and computable(gives, *kinds) else None
+    )
+
+
+def _magnitude(a: W) -> W:
+    return a & ones(a.width - 1)
+
+
+def _infinity(kind: Type) -> int:
+    if kind.text not in _FRACTION_BITS:
+        raise UnmodelledError(f"the type {kind}")
+    return ones(kind.bits - 1) & ~ones(_FRACTION_BITS[kind.text])
+
+
+def is_nan(a: W, kind: Type) -> W:
+    return ~_magnitude(a).ule(_infinity(kind))
+
+
+def check_fast_math(step: Step[W], words: Sequence[W], kinds: Sequence[Type]) -> None:
+    for word, kind in zip(words, kinds, strict=True):
+        if kind.kind == "float" and step.has("nnan"):
+            step.poison_if(is_nan(word, kind))
+        if kind.kind == "float" and step.has("ninf"):
+            step.poison_if(_magnitude(word).eq(_infinity(kind)))
+
+
+def _checked(meaning: Callable[..., Any]) -> Operation:
+    def checked(step: Step[W], *words: W) -> W:
+        result: W = meaning(step, *words)
+        if step.wave.exact:
+            kinds = [value.type.scalar for value in [*step.instruction.operands, step.instruction]]
+            check_fast_math(step, [*words, result], kinds)
+        return result
+
+    return lanewise(checked)
+
+
+def _arithmetic(name: str, on_numbers: Callable[..., Data] | None) -> Operation:
+    return _checked(lambda step, *words: _apply(step, name, words, on_numbers))
+
+
+def _commutative(step: Step[W], name: str, a: W, b: W) -> W:
+    if step.wave.exact:
+        swap = b.ult(a)
+        a, b = swap.choose(b, a), swap.choose(a, b)
+    return _apply(step, name, [a, b], _CORRECTLY_ROUNDED[name])
+
+
+def _negated(a: W) -> W:
+    return a ^ 1 << (a.width - 1)
+
+
+def compare(step: Step[W], predicate: int, a: W, b: W) -> W:
+    """Order is an unknown function too, since a target may flush denormals first."""
+    kind, truth = step.instruction.operands[0].type.scalar, Type("i1", "int", 1)
+    if predicate & 8:
+        return ~compare(step, 15 - predicate, a, b)
+    result = a.constant(0, 1)
+    if predicate & 1:
+        result |= _apply(step, "fcmp oeq", [a, b], np.equal, truth)
+    if predicate & 2:
+        result |= _apply(step, "fcmp olt", [b, a], np.less, truth)
+    if predicate & 4:
+        result |= _apply(step, "fcmp olt", [a, b], np.less, truth)
+    return ~is_nan(a, kind) & ~is_nan(b, kind) if predicate == 7 else result
+
+
+def _to_integer(*, signed: bool) -> Operation:
+    def meaning(step: Step[W], a: W) -> W:
+        low, high = (-(2 ** (step.width - 1)), 2 ** (step.width - 1)) if signed else (0, 2**step.width)
+
+        def misfits(numbers: Data) -> Data:
+            whole = np.trunc(numbers.astype(np.float64))
+            return ~((whole >= float(low)) & (whole < float(high)))
+
+        name = step.instruction.opcode
+        step.poison_if(_apply(step, f"{name} to i{step.width} misfits", [a], misfits, Type("i1", "int", 1)))
+        return _apply(step, name, [a], lambda numbers: numbers.astype(np.int64 if signed else np.uint64))
+
+    return lanewise(meaning, maybe)
+
+
+def _from_unsigned(step: Step[W], a: W) -> W:
+    if step.has("nneg"):
+        step.poison_if(a.negative)
+    mask = np.uint64(ones(min(a.width, 64)))
+    return _apply(step, "uitofp", [a], lambda numbers: numbers.view(np.uint64) & mask)
+
+
+def _frexp(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    def part(index: int, element: Scalar[W]) -> Scalar[W]:
+        step, gives = Step(wave, instruction, [element]), instruction.type.members[index].scalar
+        bits = _apply(step, f"frexp {index}", [element.bits], lambda a: np.frexp(a)[index], gives)
+        return Scalar(bits, element.poison)
+
+    return [part(index, element) for index in (0, 1) for element in operands[0]]
+
+
+def _unknown_function(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    inputs = [element for operand in operands for element in operand]
+    words, poison = [element.bits for element in inputs], reduce(either, [e.poison for e in inputs], None)
+    name = " ".join(
+        [instruction.callee, *(v.type.text for v in instruction.operands), *sorted(instruction.flags)]
+    )
+    # Whether it passes poison on, or makes some, is unknown too.
+    words.append(poison or wave.constant(0, 1))
+    return [
+        Scalar(
+            wave.function(f"{name} {n}", leaf.bits, words, None),
+            wave.function(f"{name} {n}!", 1, words, None),
+        )
+        for n, leaf in enumerate(instruction.type.leaves or ())
+    ]
+
+
+_LANEWISE_ONLY = """
+    llvm.exp10 llvm.powi llvm.asin llvm.acos llvm.atan llvm.atan2 llvm.sinh llvm.cosh llvm.lround llvm.llround
+    llvm.lrint llvm.llrint llvm.is.fpclass llvm.fptosi.sat llvm.fptoui.sat llvm.scmp llvm.ucmp llvm.ushl.sat
+    llvm.sshl.sat llvm.vector.reduce llvm.modf llvm.sincos llvm.amdgcn.sin llvm.amdgcn.cos llvm.amdgcn.class
+    llvm.amdgcn.ldexp llvm.amdgcn.frexp llvm.amdgcn.div.scale llvm.amdgcn.div.fmas llvm.amdgcn.div.fixup
+    llvm.amdgcn.trig.preop llvm.amdgcn.fmul.legacy llvm.amdgcn.fma.legacy llvm.amdgcn.fmad.ftz
+    llvm.amdgcn.rcp.legacy llvm.amdgcn.rsq.legacy llvm.amdgcn.rsq.clamp llvm.amdgcn.log.clamp
+    llvm.amdgcn.ubfe llvm.amdgcn.sbfe llvm.amdgcn.perm llvm.amdgcn.alignbyte llvm.amdgcn.sffbh llvm.amdgcn.lerp
+    llvm.amdgcn.mulhi.u24 llvm.amdgcn.mulhi.i24 llvm.amdgcn.sad llvm.amdgcn.fdot2 llvm.amdgcn.sdot2
+    llvm.amdgcn.sdot4 llvm.amdgcn.sdot8 llvm.amdgcn.udot2 llvm.amdgcn.udot4 llvm.amdgcn.udot8
+    llvm.amdgcn.cvt.pkrtz llvm.amdgcn.cvt.pk llvm.amdgcn.cvt.pknorm llvm.amdgcn.cvt.f32 llvm.amdgcn.is.shared
+    llvm.amdgcn.is.private llvm.amdgcn.make.buffer.rsrc llvm.nvvm.mulhi llvm.nvvm.mul24 llvm.nvvm.prmt
+    llvm.nvvm.fma llvm.nvvm.fmin llvm.nvvm.fmax llvm.nvvm.ex2 llvm.nvvm.lg2 llvm.nvvm.rcp llvm.nvvm.rsqrt
+    llvm.nvvm.sqrt llvm.nvvm.div llvm.nvvm.sin llvm.nvvm.cos llvm.nvvm.saturate
+"""
+
+OPERATIONS: dict[str, Operation] = {
+    **{f"{name}.*": Operation(_unknown_function) for name in _LANEWISE_ONLY.split()},
+    **{name: _arithmetic(name, compute) for name, compute in (_CORRECTLY_ROUNDED | _APPROXIMATE).items()},
+    "fadd": _checked(lambda step, a, b: _commutative(step, "fadd", a, b)),
+    "fsub": _checked(lambda step, a, b: _commutative(step, "fadd", a, _negated(b))),
+    "fmul": _checked(lambda step, a, b: _commutative(step, "fmul", a, b)),
+    "fneg": _checked(lambda step, a: _negated(a)),
+    "llvm.fabs": _checked(lambda step, a: _magnitude(a)),
+    "llvm.copysign": _checked(lambda step, a, b: _magnitude(a) | b ^ _magnitude(b)),
+    "fcmp": _checked(lambda step, a, b: compare(step, PREDICATES.index(step.instruction.predicate), a, b)),
+    "fptosi": _to_integer(signed=True),
+    "fptoui": _to_integer(signed=False),
+    "sitofp": lanewise(lambda step, a: _apply(step, "sitofp", [a], np.positive)),
+    "uitofp": lanewise(_from_unsigned),
+    "llvm.frexp": Operation(_frexp),
+}

@@ -1,0 +1,255 @@
+"""The wave interpreter: many waves side by side, a lane an array element."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import numpy as np
+
+from uniprove.ir.launch import Launch
+from uniprove.ir.model import Instruction, Value
+from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
+from uniprove.semantics import arrays
+from uniprove.semantics.arrays import Array, Data, scramble
+from uniprove.semantics.geometry import Geometry
+from uniprove.semantics.memory import Memory, arbitrary, flat_address, is_private
+from uniprove.semantics.pointers import origins
+from uniprove.semantics.samples import Sample, object_address
+from uniprove.semantics.wave import Elements, Scalar, Wave, either
+
+_U64 = np.uint64
+_MAX_TABLE_BYTES = 1 << 14
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that the world outside the wave can see. A store's operands are its flat address and value."""
+
+    instruction: Instruction
+    mask: Data
+    operands: Elements[Array]
+
+
+class Interpreter(Wave[Array]):
+    """Each of its flags has a row for each wave."""
+
+    def __init__(
+        self, launch: Launch, geometry: Geometry[Array], samples: Sequence[Sample], *, exact: bool
+    ) -> None:
+        self.launch, self.geometry, self.exact = launch, geometry, exact
+        self.samples = samples
+        self.shape = (len(geometry.axes[0].enqueued.data), geometry.size)
+        self.running = np.ones((self.shape[0], 1), bool)
+        self.undefined = np.zeros_like(self.running)
+        self.chose = np.zeros_like(self.running)  # it gave a value to undef or to frozen poison
+        self.used_rule = np.zeros_like(self.running)  # it read an inactive lane
+        self.faults: dict[int, tuple[int, str]] = {}  # by row: the lane and the cause of undefined behaviour
+        self.events: list[Event] = []
+        self._clobbered: dict[
+            int, Data
+        ] = {}  # by address space: the waves in which unmodelled code may write
+        self._tables: set[str] = set()
+        self._choices = self._effects = np.zeros((self.shape[0], 1), _U64)
+        self.active = self.constant(1, 1)
+
+    @cached_property
+    def seeds(self) -> Data:
+        seeds = np.array([[sample.seed] for sample in self.samples], _U64)
+        return scramble(seeds + _U64(1)) << _U64(2) | seeds & _U64(3)
+
+    @cached_property
+    def memory(self) -> Memory:
+        memory, lane = Memory(self.seeds), self.geometry.lane
+        for row, sample in enumerate(self.samples):
+            for cell in sample.memory:
+                mask = np.zeros(self.shape, bool)
+                mask[row, cell.lane] = True
+                element = Scalar(self.constant(cell.value, cell.width), self.constant(cell.poison, 1))
+                memory.store(flat_address(self.constant(cell.address, 64), cell.space, lane), element, mask)
+        return memory
+
+    def everywhere(self, data: Data) -> Data:
+        return data if data.shape == self.shape else np.broadcast_to(data, self.shape)
+
+    def waves_where(self, data: Data) -> Data:
+        """The running waves in which something holds for an active lane."""
+        return np.atleast_2d(data & self.active.data).any(axis=1, keepdims=True) & self.running
+
+    def stop(self, waves: Data) -> None:
+        self.running = self.running & ~waves
+
+    def undefined_if(self, condition: Array, cause: str) -> None:
+        if condition.value == 0:
+            return
+        if condition.doubt is not None and self.exact:
+            self.stop(self.waves_where(condition.doubt))
+        surely = condition.data if condition.doubt is None else condition.data & ~condition.doubt
+        if (waves := self.waves_where(surely)).any():
+            lanes = self.everywhere(surely & self.active.data).argmax(axis=1)
+            self.faults |= {int(row): (int(lanes[row]), cause) for row in np.flatnonzero(waves)}
+            self.undefined = self.undefined | waves
+            self.stop(waves)
+
+    def choice(self, width: int, needed: Array) -> Array:
+        self.chose = self.chose | self.waves_where(needed.data)
+        self._choices = self._choices + self.waves_where(np.True_)
+        return Array.wrap(
+            scramble(self._noise("choice") + (self._choices << _U64(6)) + self.geometry.lane.data), width
+        )
+
+    def shared(self, name: str, width: int) -> Array:
+        given = [
+            [sample.fixed.get(name, int(noise))]
+            for sample, noise in zip(self.samples, self._noise(name)[:, 0], strict=True)
+        ]
+        return Array.wrap(np.array(given, dtype=_U64), width)
+
+    def address(self, name: str, pointer: Type, contents: bytes | None = None) -> Array:
+        address = self.constant(object_address(name, pointer), pointer.bits)
+        if contents and name not in self._tables:
+            self._tables.add(name)
+            self._fill(address, pointer.space, contents)
+        return address
+
+    def _fill(self, address: Array, space: int, contents: bytes) -> None:
+        if len(contents) > _MAX_TABLE_BYTES:
+            self._clobbered[space] = np.True_
+            return
+        words = np.frombuffer(contents + bytes(-len(contents) % 4), "<u4").astype(_U64)[None, :]
+        places = address.resize(64) + Array(np.arange(words.size, dtype=_U64)[None, :] * _U64(4), 64)
+        mask = np.ones((self.shape[0], words.size), bool)
+        self.memory.store(flat_address(places, space, self.constant(0, 6)), Scalar(Array(words, 32)), mask)
+
+    def function(
+        self, name: str, width: int, operands: Sequence[Array], compute: Callable[..., Array] | None
+    ) -> Array:
+        return compute(*operands) if compute else self._doubtful(width)
+
+    def unmodelled(
+        self, instruction: Instruction, operands: Sequence[Elements[Array]], what: str
+    ) -> Elements[Array]:
+        self._record(instruction, operands)
+        for operand in instruction.operands:
+            if operand.type.kind == "pointer" and operand.type.space != CONSTANT:
+                self._clobber(operand.type.space, np.True_)
+        return [Scalar(self._doubtful(leaf.bits)) for leaf in instruction.type.leaves or ()]
+
+    def outside(
+        self, instruction: Instruction, operands: Sequence[Elements[Array]], *, effect: bool
+    ) -> Elements[Array]:
+        if effect:
+            self._record(instruction, operands)
+        leaves, inputs = instruction.type.leaves or (), [e for operand in operands for e in operand]
+        if not leaves:
+            return []
+        noise = self._noise(instruction.callee)
+        if effect:
+            # Other waves run between two lanes' atomics, so each lane may find anything.
+            noise = noise + scramble(self._effects) + self.geometry.lane.data
+            self.store(instruction, inputs[0].bits, Scalar(self._doubtful(inputs[1].bits.width)))
+        for position, element in sorted(enumerate(inputs, 1), key=lambda pair: pair[1].bits.data.size):
+            noise = noise + element.bits.resize(64).data * (scramble(_U64(position)) | _U64(1))
+        doubt = reduce(arrays.either, [element.bits.doubt for element in inputs], None)
+        poison = reduce(either, [element.poison for element in inputs], None)
+        results = (arbitrary(scramble(noise + _U64(n)), leaf, self.seeds) for n, leaf in enumerate(leaves))
+        return [Scalar(Array(word.data, word.width, doubt), poison) for word in results]
+
+    def load(self, instruction: Instruction, address: Array, leaf: Type) -> Scalar[Array]:
+        space = instruction.operands[0].type.space
+        address = flat_address(address, space, self.geometry.lane)
+        bits, poison = self.memory.load(address, leaf, self.everywhere(self.active.data))
+        doubt = (
+            self._clobbered.get(space)
+            if space != FLAT
+            else reduce(arrays.either, self._clobbered.values(), None)
+        )
+        return Scalar(Array(bits.data, bits.width, arrays.either(bits.doubt, doubt)), poison)
+
+    def store(self, instruction: Instruction, address: Array, element: Scalar[Array]) -> None:
+        space = instruction.operands[instruction.opcode == "store"].type.space
+        address, mask = flat_address(address, space, self.geometry.lane), self.everywhere(self.active.data)
+        if address.doubt is not None:
+            self._clobber(space, address.doubt)
+        self.memory.store(address, element, mask)
+        if self.exact and instruction.opcode == "store":
+            visible = mask & ~is_private(address.data) if _may_be_local(instruction.operands[1]) else mask
+            self.events.append(Event(instruction, visible, [Scalar(address), element]))
+
+    def by_cases(self, word: Array, case: Callable[[int], Array]) -> Array | None:
+        if word.value is not None:
+            return case(word.value)
+        first, *others = map(int, np.unique(self.everywhere(word.data)[self.everywhere(self.active.data)]))
+        if len(others) > 16:
+            return None
+        result = case(first)
+        for number in others:
+            result = word.eq(number).choose(case(number), result)
+        return Array(result.data, result.width, arrays.either(result.doubt, word.doubt))
+
+    def at(self, word: Array, lane: Array) -> Array:
+        if word.value is not None:
+            return word
+
+        def gathered(data: Data) -> Data:
+            if data.shape[1:] != self.shape[1:]:
+                return data
+            return self.everywhere(data)[
+                np.arange(self.shape[0])[:, None], np.atleast_2d(lane.data).astype(np.intp)
+            ]
+
+        doubt = None if word.doubt is None else gathered(word.doubt)
+        return Array(gathered(word.data), word.width, arrays.either(doubt, lane.doubt))
+
+    def first(self, condition: Array) -> Array:
+        lanes = self.everywhere(condition.data).argmax(axis=1, keepdims=True).astype(_U64)
+        return Array(lanes, self.geometry.lane.width, self._doubted(condition))
+
+    def ballot(self, condition: Array) -> Array:
+        packed = np.packbits(self.everywhere(condition.data), axis=1, bitorder="little")
+        return Array(
+            packed.view(f"<u{self.shape[1] // 8}").astype(_U64), self.shape[1], self._doubted(condition)
+        )
+
+    def summary(
+        self,
+        name: str,
+        word: Array,
+        definition: Callable[[], Array],
+        facts: Callable[[Array], Sequence[Array]],
+    ) -> Array:
+        return definition()
+
+    def unspecified(
+        self, element: Scalar[Array], condition: Array, key: Sequence[Array], *, poison: bool = True
+    ) -> Scalar[Array]:
+        self.used_rule = self.used_rule | self.waves_where(condition.data)
+        return Scalar(element.bits, either(element.poison, condition)) if poison else element
+
+    def _doubted(self, condition: Array) -> Data | None:
+        return (
+            None if condition.doubt is None else self.everywhere(condition.doubt).any(axis=1, keepdims=True)
+        )
+
+    def _doubtful(self, width: int) -> Array:
+        return Array(self.constant(0, width).data, width, np.True_)
+
+    def _noise(self, name: str) -> Data:
+        return scramble(self.seeds + _U64(zlib.crc32(name.encode())))
+
+    def _clobber(self, space: int, lanes: Data) -> None:
+        for touched in (GLOBAL, SHARED, PRIVATE) if space == FLAT else (space,):
+            self._clobbered[touched] = arrays.either(self._clobbered.get(touched), self.waves_where(lanes))
+
+    def _record(self, instruction: Instruction, operands: Sequence[Elements[Array]]) -> None:
+        self._effects = self._effects + self.waves_where(np.True_)
+        if self.exact:
+            flat = [element for operand in operands for element in operand]
+            self.events.append(Event(instruction, self.everywhere(self.active.data), flat))
+
+
+def _may_be_local(pointer: Value) -> bool:
+    found = origins(pointer)
+    return found is None or any(isinstance(o, Instruction) and o.opcode == "alloca" for o in found)

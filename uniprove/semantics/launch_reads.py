@@ -1,0 +1,136 @@
+"""Every way in which IR reads its launch: intrinsics, library calls, and the two blocks of constant bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+from uniprove.ir.launch import Launch
+from uniprove.ir.model import Function, Instruction, Value
+from uniprove.semantics.geometry import Geometry, W
+from uniprove.semantics.operation import Follows, Operation, always_uniform, its_operands, never, per_lane
+from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, either
+
+DISPATCH_PACKET, IMPLICIT_ARGUMENTS = "llvm.amdgcn.dispatch.ptr", "llvm.amdgcn.implicitarg.ptr"
+
+_Read = Callable[[Geometry[Any], int], Any]
+
+_BY_DIMENSION: dict[str, tuple[_Read, int]] = {  # with the value for a dimension past the third
+    "local_id": (lambda g, d: g.thread[d], 0),
+    "group_id": (lambda g, d: g.axes[d].block, 0),
+    "local_size": (lambda g, d: g.axes[d].actual, 1),
+    "enqueued_local_size": (lambda g, d: g.axes[d].enqueued, 1),
+    "num_groups": (lambda g, d: g.axes[d].blocks, 1),
+    "global_size": (lambda g, d: g.axes[d].work_items, 1),
+    "global_offset": (lambda g, d: g.axes[d].offset, 0),
+    "global_id": (
+        lambda g, d: (
+            (g.axes[d].block * g.axes[d].enqueued.zext(32) + g.thread[d]).zext(64) + g.axes[d].offset
+        ),
+        0,
+    ),
+}
+_PER_LANE = ("local_id", "global_id")
+
+
+def launch_bytes(wave: Wave[W], block: str, offset: int, size: int) -> W:
+    """Little-endian bytes of the dispatch packet or the implicit arguments."""
+    fields: dict[int, W] = {}
+    for d, axis in enumerate(wave.geometry.axes):
+        if block == DISPATCH_PACKET:
+            fields |= {4 + 2 * d: axis.enqueued, 12 + 4 * d: axis.work_items.low(32)}
+        elif wave.launch.code_object < 5:
+            fields[8 * d] = axis.offset
+        else:
+            fields |= {4 * d: axis.full_blocks, 12 + 2 * d: axis.enqueued, 18 + 2 * d: axis.remainder}
+            fields[40 + 8 * d] = axis.offset
+    pieces, end = [], offset + size
+    while offset < end:
+        start = next((s for s in fields if s <= offset < s + fields[s].width // 8), offset)
+        field = fields.get(start) or wave.shared(f"{block}[{offset}]", 8)
+        count = min(end, start + field.width // 8) - offset
+        pieces.append(field.extract(8 * (offset - start), 8 * count))
+        offset += count
+    return reduce(lambda low, high: high.concat(low), pieces)
+
+
+def _reading(read: Callable[[Wave[Any], Instruction], Any], follows: Follows) -> Operation:
+    def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+        if operands or instruction.type.kind not in ("int", "pointer"):
+            raise UnmodelledError(f"@{instruction.callee} with this signature")
+        return [Scalar(read(wave, instruction).resize(instruction.type.bits))]
+
+    return Operation(run, follows, never)
+
+
+def _register(name: str, dimension: int) -> Operation:
+    def follows(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value] | None:
+        always_zero = launch.blocks is not None and all(shape[dimension] == 1 for shape in launch.blocks)
+        return () if name not in _PER_LANE or always_zero else None
+
+    return _reading(lambda wave, _: _BY_DIMENSION[name][0](wave.geometry, dimension), follows)
+
+
+def _library_call(name: str) -> Operation:
+    read, beyond = _BY_DIMENSION[name]
+
+    def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+        if [operand.type.text for operand in instruction.operands] != [
+            "i32"
+        ] or instruction.type.kind != "int":
+            raise UnmodelledError(f"@{instruction.callee} with this signature")
+        (dimension, poison), width = operands[0][0], instruction.type.bits
+        result = wave.constant(beyond, width)
+        for d in range(3):
+            if dimension.value in (None, d):
+                result = dimension.eq(d).choose(read(wave.geometry, d).resize(width), result)
+        return [Scalar(result, either(poison, None))]
+
+    return Operation(run, per_lane if name in _PER_LANE else its_operands, never)
+
+
+def _lane_mask(compare: Callable[[Any], Any]) -> Operation:
+    return _reading(lambda wave, _: compare(wave.constant(1, 32) << wave.geometry.lane.zext(32)), per_lane)
+
+
+_LINEAR_ID = _reading(lambda wave, _: wave.geometry.enqueued_linear_id, per_lane)
+_LANE = _reading(lambda wave, _: wave.geometry.lane, per_lane)
+_WAVE_SIZE = _reading(lambda wave, _: wave.constant(wave.geometry.size, 32), always_uniform)
+_NVVM = "llvm.nvvm.read.ptx.sreg"
+_REGISTERS = {
+    "llvm.amdgcn.workitem.id": "local_id",
+    "llvm.amdgcn.workgroup.id": "group_id",
+    f"{_NVVM}.tid": "local_id",
+    f"{_NVVM}.ctaid": "group_id",
+    f"{_NVVM}.ntid": "local_size",
+    f"{_NVVM}.nctaid": "num_groups",
+}
+_POINTERS = (DISPATCH_PACKET, IMPLICIT_ARGUMENTS, "llvm.amdgcn.kernarg.segment.ptr", "llvm.amdgcn.queue.ptr")
+_FIXED = ("llvm.amdgcn.wave.id", "llvm.amdgcn.dispatch.id", "llvm.amdgcn.groupstaticsize", f"{_NVVM}.gridid")
+
+OPERATIONS: dict[str, Operation] = {
+    **{
+        f"{stem}.{axis}": _register(name, d)
+        for stem, name in _REGISTERS.items()
+        for d, axis in enumerate("xyz")
+    },
+    **{f"__ockl_get_{name}": _library_call(name) for name in _BY_DIMENSION},
+    **{f"_Z{len(name) + 4}get_{name}j": _library_call(name) for name in _BY_DIMENSION},
+    **dict.fromkeys(("__ockl_get_local_linear_id", "_Z19get_local_linear_idv"), _LINEAR_ID),
+    **dict.fromkeys(("_Z22get_sub_group_local_idv", "__ockl_lane_u32", f"{_NVVM}.laneid"), _LANE),
+    **dict.fromkeys(("llvm.amdgcn.wavefrontsize", f"{_NVVM}.warpsize"), _WAVE_SIZE),
+    "_Z16get_sub_group_idv": _reading(
+        lambda wave, _: wave.geometry.enqueued_linear_id // wave.geometry.size, per_lane
+    ),
+    f"{_NVVM}.lanemask.eq": _lane_mask(lambda bit: bit),
+    f"{_NVVM}.lanemask.lt": _lane_mask(lambda bit: bit - 1),
+    f"{_NVVM}.lanemask.le": _lane_mask(lambda bit: bit | bit - 1),
+    f"{_NVVM}.lanemask.ge": _lane_mask(lambda bit: -bit),
+    f"{_NVVM}.lanemask.gt": _lane_mask(lambda bit: -bit ^ bit),
+    **dict.fromkeys(_POINTERS, _reading(lambda wave, i: wave.address(i.callee, i.type), always_uniform)),
+    **dict.fromkeys(
+        (*_FIXED, "__ockl_get_work_dim", "_Z12get_work_dimv"),
+        _reading(lambda wave, i: wave.shared(i.callee, i.type.bits), always_uniform),
+    ),
+}

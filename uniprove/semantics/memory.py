@@ -1,0 +1,169 @@
+"""The interpreter's memory: arbitrary contents that are computed on demand, under a table of stores.
+
+Each wave has its own. A store that the table has had to forget makes later loads doubtful, never wrong.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property, reduce
+
+import numpy as np
+
+from uniprove.ir.types import PRIVATE, Type
+from uniprove.semantics.arrays import Array, Data, either, scramble
+from uniprove.semantics.pointers import APERTURES
+from uniprove.semantics.wave import Scalar
+
+_U64 = np.uint64
+_POISON, _DOUBT = 1, 2
+_REGIONS = 128
+
+# A region's first reader decides what it looks like, so that indices are small and floats are ordinary.
+# Each look has four variants, and each variant is `(keep, set)` for even words and then for odd ones.
+_LOOKS = {
+    "bytes": [(2**32 - 1, 0) * 2, (0x03030303, 0) * 2, (2**32 - 1, 0) * 2, (0x01010101, 0) * 2],
+    "i32": [(3, 0) * 2, (63, 0) * 2, (2**32 - 1, 0) * 2, (1023, 0) * 2],
+    "i64": [(3, 0, 0, 0), (63, 0, 0, 0), (2**32 - 1, 0) * 2, (1023, 0, 0, 0)],
+    "ptr": [(0xFF00, 0, 0xF0, 0x1000)] * 4,
+    "half": [(0x8FFF8FFF, 0x30003000) * 2] * 4,
+    "float": [(0x01FFFFFF, 0x3E000000) * 2, (0x87FFFFFF, 0x38000000) * 2, (0x00FFFFFF, 0x3E800000) * 2, (0x83FFFFFF, 0x40000000) * 2],
+    "double": [(2**32 - 1, 0, 0x803FFFFF, 0x3FC00000)] * 4,
+}  # fmt: skip
+_LOOK_NUMBERS = {name: number for number, name in enumerate(_LOOKS, 1)}
+_KEEP, _SET = np.array([_LOOKS["bytes"], *_LOOKS.values()], dtype=_U64).reshape(-1, 2).T.copy()
+
+
+def _look(leaf: Type) -> int:
+    return _LOOK_NUMBERS.get("ptr" if leaf.kind == "pointer" and leaf.bits == 64 else leaf.text, 1)
+
+
+def _dressed(noise: Data, look: Data, seeds: Data, parity: Data) -> Data:
+    index = (look * 8 + (seeds & _U64(3)).astype(np.intp) * 2) + parity
+    return noise & _KEEP[index] | _SET[index]
+
+
+def arbitrary(noise: Data, leaf: Type, seeds: Data) -> Array:
+    """A value such as memory would hold for this type."""
+    low = _dressed(noise, _look(leaf), seeds, 0)
+    if leaf.bits <= 32:
+        return Array.wrap(low, leaf.bits)
+    return Array.wrap(_dressed(noise >> _U64(32), _look(leaf), seeds, 1) << _U64(32) | low, leaf.bits)
+
+
+def flat_address(address: Array, space: int, lane: Array) -> Array:
+    """One number for each byte, whichever address space names it and whichever lane owns it."""
+    if space in APERTURES:
+        address = address.low(32).zext(64) | APERTURES[space]
+    address = address.resize(64)
+    if space == PRIVATE or (space == 0 and np.any(is_private(address.data))):
+        owned = address | lane.zext(64) << 32
+        return Array(is_private(address.data), 1).choose(owned, address)
+    return address
+
+
+def is_private(address: Data) -> Data:
+    return address >> _U64(48) == _U64(APERTURES[PRIVATE] >> 48)
+
+
+class Memory:
+    def __init__(self, seeds: Data) -> None:
+        self._seeds = seeds
+        self._rows = np.arange(len(seeds))[:, None]
+        self._cells = 1 << max(12, 17 - len(seeds).bit_length())
+        self._looks = np.zeros(len(seeds) * _REGIONS, np.intp)
+        self._stored = False
+
+    @cached_property
+    def _table(self) -> tuple[Data, Data, Data, Data]:
+        """For each cell: the word that it holds (plus one), its bits, its bytes' states, and if it forgot one."""
+        size = len(self._seeds) * self._cells
+        return (
+            np.zeros(size, _U64),
+            np.zeros(size, np.uint32),
+            np.zeros(size, np.uint32),
+            np.zeros(size, bool),
+        )
+
+    def load(self, address: Array, leaf: Type, mask: Data) -> Scalar[Array]:
+        size, start = -(-leaf.bits // 8), np.atleast_2d(address.data)
+        step = 4 if size % 4 == 0 and not np.any(start & _U64(3)) else 1
+        pieces, states = [], None
+        for offset in range(0, size, step):
+            byte = start + _U64(offset) if offset else start
+            bits, state = self._read(byte >> _U64(2), _look(leaf), mask)
+            if step == 1:
+                shift = (byte & _U64(3)) << _U64(3)
+                bits, state = bits >> shift & _U64(255), None if state is None else state >> shift & _U64(255)
+            pieces.append(Array(bits, 8 * step))
+            states = either(states, state)
+        word = reduce(lambda low, high: high.concat(low), pieces).low(leaf.bits)
+        if states is None:
+            return Scalar(Array(word.data, word.width, address.doubt))
+        doubt = either(address.doubt, states & 0x01010101 * _DOUBT != 0)
+        return Scalar(
+            Array(word.data, word.width, doubt), Array(states & 0x01010101 * _POISON != 0, 1, doubt)
+        )
+
+    def store(self, address: Array, element: Scalar[Array], mask: Data) -> None:
+        """`mask` has a row for each wave and a column for each lane."""
+        bits, poison = element
+        size, rows = -(-bits.width // 8), np.nonzero(mask)[0]
+
+        def chosen(data: Data) -> Data:
+            return np.broadcast_to(data, mask.shape)[mask]
+
+        state = np.zeros(len(rows), np.uint32)
+        if poison is not None:
+            state |= chosen(poison.data)
+        if (doubt := either(bits.doubt, poison.doubt if poison else None)) is not None:
+            state |= chosen(doubt) * np.uint32(_DOUBT)
+        start, bits = chosen(address.data), bits.zext(8 * size)
+        step = 4 if size % 4 == 0 and not np.any(start & _U64(3)) else 1
+        _, data, states, _ = self._table
+        for offset in range(0, size, step):
+            byte, piece = start + _U64(offset), chosen(bits.extract(8 * offset, 8 * step).data)
+            cells = self._claim(byte >> _U64(2), rows, keep=step == 1)
+            mine = self._table[0][cells] == (byte >> _U64(2)) + _U64(1)
+            if step == 4:
+                data[cells[mine]], states[cells[mine]] = piece[mine], state[mine] * 0x01010101
+            else:
+                places = (cells * 4 + (byte & _U64(3)).astype(np.intp))[mine]
+                data.view(np.uint8)[places], states.view(np.uint8)[places] = piece[mine], state[mine]
+        self._stored = True
+
+    def _cell(self, word: Data, rows: Data) -> Data:
+        spread = word + ((word >> _U64(9)) * _U64(0x9E3779B97F4A7C15) >> _U64(40))
+        return (spread & _U64(self._cells - 1)).astype(np.intp) + rows * self._cells
+
+    def _claim(self, word: Data, rows: Data, *, keep: bool) -> Data:
+        tags, data, states, forgot = self._table
+        cells, tag = self._cell(word, rows), word + _U64(1)
+        before = tags[cells]
+        lost_earlier = forgot[cells]
+        tags[cells] = tag
+        mine = tags[cells] == tag
+        forgot[cells[(before != tag) & (before != 0) | ~mine]] = True
+        if keep:
+            new = mine & (before != tag)
+            data[cells[new]] = self._initial(word[new], rows[new], _LOOK_NUMBERS["bytes"], np.True_)
+            states[cells[new]] = lost_earlier[new] * np.uint32(0x01010101 * _DOUBT)
+        return cells
+
+    def _initial(self, word: Data, rows: Data, look: int, readers: Data) -> Data:
+        region = ((word >> _U64(14)) * _U64(0x9E3779B97F4A7C15) >> _U64(57)).astype(np.intp) + rows * _REGIONS
+        looks, seeds = self._looks[region], self._seeds[rows, 0]
+        if not looks.all():
+            self._looks[region[(looks == 0) & readers]] = look
+            looks = self._looks[region]
+        return _dressed(scramble(word ^ seeds), looks, seeds, (word & _U64(1)).astype(np.intp))
+
+    def _read(self, word: Data, look: int, mask: Data) -> tuple[Data, Data | None]:
+        readers = mask if word.shape[1] > 1 else mask.any(axis=1, keepdims=True)
+        bits = self._initial(word, self._rows, look, readers)
+        if not self._stored:
+            return bits, None
+        tags, data, states, forgot = self._table
+        cells = self._cell(word, self._rows)
+        found = tags[cells] == word + _U64(1)
+        state = np.where(found, states[cells], forgot[cells] * np.uint32(0x01010101 * _DOUBT))
+        return np.where(found, data[cells], bits), state if state.any() else None

@@ -1,0 +1,83 @@
+"""An entry in the table of meanings, and the common way to make one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic
+
+from uniprove.ir.launch import Launch
+from uniprove.ir.model import Function, Instruction, Value
+from uniprove.semantics.geometry import W
+from uniprove.semantics.wave import Elements, Scalar, Wave, either
+
+Run = Callable[[Wave[Any], Instruction, list[Elements[Any]]], Elements[Any]]
+
+# The operands whose uniformity makes the result uniform, or None if nothing does.
+Follows = Callable[[Instruction, Function, Launch], Sequence[Value] | None]
+
+
+def its_operands(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value]:
+    return instruction.operands
+
+
+def always_uniform(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value]:
+    return ()
+
+
+def per_lane(instruction: Instruction, function: Function, launch: Launch) -> None:
+    return None
+
+
+def never(instruction: Instruction) -> bool:
+    return False
+
+
+def maybe(instruction: Instruction) -> bool:
+    return True
+
+
+@dataclass(frozen=True)
+class Operation:
+    run: Run
+    follows: Follows = its_operands
+    makes_poison: Callable[[Instruction], bool] = maybe  # from operands that are not, flags aside
+    pure: bool = True  # touches no memory and has no effect, though it may be undefined
+    crosses_lanes: bool = False
+    spreads_poison: bool = False  # poison in any operand is poison in the result
+
+
+class Step(Generic[W]):
+    """One element of a lane-wise operation, while it is computed."""
+
+    __slots__ = ("instruction", "operands", "poison", "wave", "width")
+
+    def __init__(self, wave: Wave[W], instruction: Instruction, operands: Sequence[Scalar[W]]) -> None:
+        self.wave = wave
+        self.instruction = instruction
+        self.operands = operands
+        self.width = instruction.type.scalar.bits
+        self.poison: W | None = None
+        for operand in operands:
+            if operand.poison is not None:
+                self.poison = either(self.poison, operand.poison)
+
+    def has(self, flag: str) -> bool:
+        return self.wave.exact and flag in self.instruction.flags
+
+    def poison_if(self, condition: W) -> None:
+        self.poison = either(self.poison, condition)
+
+
+def lanewise(meaning: Callable[..., Any], makes_poison: Callable[[Instruction], bool] = never) -> Operation:
+    """From `meaning(step, *words)`, for one element. A scalar operand serves each element of a vector."""
+
+    def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+        result = []
+        for position in range(instruction.type.count or 1):
+            step = Step(wave, instruction, [operand[position % len(operand)] for operand in operands])
+            bits = meaning(step, *[operand.bits for operand in step.operands])
+            result.append(Scalar(bits, step.poison))
+        return result
+
+    return Operation(run, makes_poison=makes_poison, spreads_poison=True)

@@ -1,0 +1,225 @@
+"""Addresses, loads, stores, and what else reaches memory."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from uniprove.ir.launch import Launch
+from uniprove.ir.model import Argument, Constant, Function, Instruction, Value
+from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
+from uniprove.semantics.arrays import Array
+from uniprove.semantics.geometry import W
+from uniprove.semantics.launch_reads import DISPATCH_PACKET, IMPLICIT_ARGUMENTS, launch_bytes
+from uniprove.semantics.operation import Operation, Step, always_uniform, lanewise, never, per_lane
+from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, either
+
+# Where the interpreter shows shared and private memory to flat pointers.
+APERTURES = {SHARED: 0xFFF3 << 48, PRIVATE: 0xFFF5 << 48}
+
+SAME_ADDRESSES = frozenset({FLAT, GLOBAL, CONSTANT})
+_SEEN_BY_ALL_LANES = frozenset({GLOBAL, SHARED, CONSTANT, 6, 7})
+_MAX_STEPS_TO_ORIGIN = 64
+
+
+def origins(pointer: Value, *, through_casts: bool = True) -> list[Value] | None:
+    """What a pointer is derived from by offsets, casts and choices; None if that is too far to follow."""
+    found, seen, pending = [], {pointer}, [pointer]
+    while pending:
+        value = pending.pop()
+        sources: Sequence[Value] = ()
+        if isinstance(value, Instruction):
+            if value.opcode in ("getelementptr", "bitcast", "copy") or (
+                value.opcode == "addrspacecast" and through_casts
+            ):
+                sources = value.operands[:1]
+            elif value.opcode in ("select", "phi"):
+                sources = value.operands[value.opcode == "select" :]
+        if not sources:
+            found.append(value)
+        pending += (source for source in sources if source not in seen)
+        seen.update(sources)
+        if len(seen) > _MAX_STEPS_TO_ORIGIN:
+            return None
+    return found
+
+
+def may_be_private(pointer: Value, function: Function) -> bool:
+    if pointer.type.space != FLAT:
+        return pointer.type.space not in _SEEN_BY_ALL_LANES
+
+    def is_public(origin: Value) -> bool:
+        if isinstance(origin, Argument) and function.convention == "ptx_kernel":
+            return "byval" not in origin.attributes  # NVPTX passes global pointers as generic ones
+        return origin.type.space in _SEEN_BY_ALL_LANES
+
+    found = origins(pointer)
+    return found is None or not all(map(is_public, found))
+
+
+def _load_follows(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value] | None:
+    if instruction.flags & {"volatile", "atomic"} or may_be_private(instruction.operands[0], function):
+        return None
+    return instruction.operands
+
+
+def _placed(kind: Type, start: int) -> Iterator[tuple[int, Type]]:
+    if not kind.members:
+        yield start, kind
+    elif kind.kind == "struct":
+        for offset, member in zip(kind.offsets, kind.members, strict=True):
+            yield from _placed(member, start + offset)
+    elif kind.kind == "vector" and kind.scalar.bits % 8:
+        raise UnmodelledError(f"{kind} in memory")
+    else:
+        stride = kind.scalar.bits // 8 if kind.kind == "vector" else kind.members[0].size
+        for position in range(kind.count):
+            yield from _placed(kind.members[0], start + position * stride)
+
+
+def _accessed(wave: Wave[W], instruction: Instruction, pointer: Scalar[W]) -> W:
+    wave.must_be_defined(pointer, "an access through a poison pointer")
+    align = instruction.attributes.get("align", "1")
+    if wave.exact and align.isdigit():
+        wave.undefined_if((pointer.bits & max(int(align) - 1, 0)).ne(0), "a misaligned access")
+    return pointer.bits
+
+
+def _launch_block(pointer: Value) -> Instruction | None:
+    found = origins(pointer) if pointer.type.space in (CONSTANT, FLAT) else None
+    if (
+        found
+        and isinstance(call := found[0], Instruction)
+        and call.callee in (DISPATCH_PACKET, IMPLICIT_ARGUMENTS)
+    ):
+        return call if all(isinstance(o, Instruction) and o.callee == call.callee for o in found) else None
+    return None
+
+
+def _load(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    pointer, block = operands[0][0], _launch_block(instruction.operands[0])
+    # The launch's blocks are aligned, though their addresses are unknown.
+    address = pointer.bits if block else _accessed(wave, instruction, pointer)
+
+    def read(offset: int, leaf: Type) -> Scalar[W]:
+        if not block:
+            return wave.load(instruction, address + offset if offset else address, leaf)
+        wave.must_be_defined(pointer, "an access through a poison pointer")
+        size, start = -(-leaf.bits // 8), address - wave.address(block.callee, block.type)
+        bits = wave.by_cases(start, lambda known: launch_bytes(wave, block.callee, known + offset, size))
+        return Scalar(bits.low(leaf.bits)) if bits else wave.load(instruction, address + offset, leaf)
+
+    elements = [read(offset, leaf) for offset, leaf in _placed(instruction.type, 0)]
+    if wave.exact or pointer.poison is None:
+        return elements
+    return [Scalar(bits, either(poison, pointer.poison)) for bits, poison in elements]
+
+
+def _store(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    address = _accessed(wave, instruction, operands[1][0])
+    for (offset, _), element in zip(_placed(instruction.operands[0].type, 0), operands[0], strict=True):
+        wave.store(instruction, address + offset if offset else address, element)
+    return []
+
+
+def _get_element_pointer(step: Step[W], base: W, *indices: W) -> W:
+    kind = step.instruction.element
+    assert kind
+    width = 32 if base.width > 128 else base.width  # a buffer pointer's offset is its low word
+    offset, strides, parts = base.constant(0, width), [], []
+    for position, index in enumerate(indices):
+        if position and kind.kind == "struct":
+            if index.value is None or index.value >= len(kind.members):
+                raise UnmodelledError("a struct index")
+            stride, part, kind = 1, offset.like(kind.offsets[index.value]), kind.members[index.value]
+        else:
+            kind = kind.members[0] if position and kind.members else kind
+            if kind.leaves is None and not kind.size:
+                raise UnmodelledError(f"the size of {kind}")
+            stride, part = kind.size, index.sext(width)
+        offset += part * stride
+        if part.value != 0:
+            strides.append(f"{stride}:i{max(index.width, width)}")
+            parts.append(index if index.width > width else part)
+    for flag in ("inbounds", "nusw", "nuw"):
+        if parts and (step.has(flag) or (flag == "nusw" and step.has("inbounds"))):
+            # Which object a pointer is in is not modelled. The interpreter's objects are large enough.
+            name = f"not {flag} {step.instruction.type.scalar} {' '.join(strides)}"
+            step.poison_if(step.wave.function(name, 1, [base, *parts], lambda word, *_: word.constant(0, 1)))
+    moved = base.low(width) + offset
+    if step.has("nuw"):
+        step.poison_if(moved.ult(base.low(width)))
+    return moved if width == base.width else base.extract(width, base.width - width).concat(moved)
+
+
+def _address_space_cast(step: Step[W], pointer: W) -> W:
+    old, new = step.instruction.operands[0].type.scalar.space, step.instruction.type.scalar.space
+    if {old, new} <= SAME_ADDRESSES and pointer.width == step.width:
+        return pointer
+
+    def compute(word: Array) -> Array:
+        if old in APERTURES:
+            return word.low(32).zext(step.width) | APERTURES[old]
+        return word.low(32).zext(step.width)
+
+    known = FLAT in (old, new) and (old in APERTURES or new in APERTURES)
+    return step.wave.function(f"addrspacecast {old} {new}", step.width, [pointer], compute if known else None)
+
+
+def _cast_follows(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value] | None:
+    """Where scratch is globally addressable (gfx1250), a flat pointer to it holds the lane."""
+    older = re.match(r"gfx([6-9]|10|11|120)|sm_", function.attributes.get("target-cpu", ""))
+    return instruction.operands if older or instruction.operands[0].type.scalar.space != PRIVATE else None
+
+
+def _alloca(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    if not all(isinstance(count, Constant) for count in instruction.operands):
+        raise UnmodelledError("an alloca of variable size")
+    return [Scalar(wave.address(f"alloca {instruction.name}", instruction.type))]
+
+
+def _atomic(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    result = wave.outside(instruction, operands, effect=True)
+    if instruction.opcode != "cmpxchg":
+        return result
+    (old, _), (swapped, _), (expected, _) = result[0], result[1], operands[1][0]
+    found = swapped.choose(expected, old)
+    return [Scalar(found, result[0].poison), Scalar(found.eq(expected) & swapped, result[1].poison)]
+
+
+def _read_resource(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    if instruction.type.kind == "void":
+        raise UnmodelledError(f"@{instruction.callee}")
+    return wave.outside(instruction, operands, effect=False)
+
+
+def _resource_follows(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value] | None:
+    policy = instruction.operands[-1] if instruction.operands else None
+    if not isinstance(policy, Constant) or not isinstance(bits := policy.elements[0], int):
+        return None
+    volatile = bits >> 31
+    # Without an explicit level or gradient, a sample depends on the coordinates of neighbouring lanes.
+    filtered = re.match(r"llvm\.amdgcn\.image\.(sample|gather4)", instruction.callee)
+    implicit = filtered and not re.search(r"\.(lz|l|d|cd)\.", instruction.callee)
+    return None if volatile or implicit else instruction.operands
+
+
+_CAST = lanewise(_address_space_cast)
+_RESOURCES = (
+    "image.load image.sample image.gather4 image.getresinfo s.buffer.load raw.buffer.load raw.ptr.buffer.load"
+)
+
+OPERATIONS: dict[str, Operation] = {
+    "load": Operation(
+        _load, _load_follows, lambda i: i.operands[0].type.space in (FLAT, PRIVATE), pure=False
+    ),
+    "store": Operation(_store, per_lane, pure=False),
+    "getelementptr": lanewise(_get_element_pointer),
+    "addrspacecast": Operation(_CAST.run, _cast_follows, never),
+    "alloca": Operation(_alloca, always_uniform, never, pure=False),
+    **dict.fromkeys(("atomicrmw", "cmpxchg"), Operation(_atomic, per_lane, pure=False)),
+    **{
+        f"llvm.amdgcn.{name}.*": Operation(_read_resource, _resource_follows, never, pure=False)
+        for name in _RESOURCES.split()
+    },
+}

@@ -1,0 +1,100 @@
+"""A prepared function with each instruction's meaning looked up."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from uniprove.ir.flow import Flow, Loop
+from uniprove.ir.launch import Launch
+from uniprove.ir.model import Argument, Constant, Function, Global, Instruction, Undefined, Value
+from uniprove.semantics.geometry import W
+from uniprove.semantics.operation import Operation
+from uniprove.semantics.table import CHANGES_ACTIVE_LANES, UNMODELLED, execute, operation_of
+from uniprove.semantics.wave import Elements, Scalar, Wave
+
+
+class Program:
+    def __init__(self, function: Function, launch: Launch) -> None:
+        self.function = function
+        self.launch = launch
+        self.flow = Flow(function)
+        self.operations: dict[Instruction, Operation] = {
+            instruction: operation_of(instruction) if self._honours_token(instruction) else UNMODELLED
+            for block in self.flow.order
+            for instruction in block.instructions[:-1]
+        }
+
+    def follows(self, instruction: Instruction) -> Sequence[Value] | None:
+        """The operands whose uniformity makes an instruction uniform, or None if nothing does."""
+        operation = self.operations.get(instruction)
+        if operation is None:
+            return None if instruction.opcode == "unmodelled" else instruction.operands[:1]
+        return operation.follows(instruction, self.function, self.launch)
+
+    @cached_property
+    def refusal(self) -> str:
+        """Why nothing can be said about this function's lanes, if that is so."""
+        if self.function.convention == "amdgpu_gfx_whole_wave":
+            return "a whole-wave function runs its inactive lanes"
+        changing = (i.callee for i in self.operations if i.callee and CHANGES_ACTIVE_LANES.match(i.callee))
+        return next((f"@{callee} changes which lanes run" for callee in changing), "")
+
+    @cached_property
+    def permutes(self) -> bool:
+        return any(
+            instruction.callee.startswith("llvm.amdgcn.ds.bpermute") for instruction in self.operations
+        )
+
+    @cached_property
+    def escapes(self) -> dict[Loop, list[tuple[Instruction, Instruction]]]:
+        """For each loop, the definitions in it and their uses outside it."""
+        found: dict[Loop, list[tuple[Instruction, Instruction]]] = {loop: [] for loop in self.flow.loops}
+        for block in self.flow.loop_of:
+            for definition in block.instructions:
+                for use in self.flow.users.get(definition, ()):
+                    if use.block and use.block is not block:
+                        for loop in self.flow.left(block, use.block):
+                            found[loop].append((definition, use))
+        return found
+
+    def _honours_token(self, instruction: Instruction) -> bool:
+        """Whether its token makes it converge as the control flow does: once for each trip of each loop."""
+        if instruction.token is None or instruction.callee.startswith("llvm.experimental.convergence"):
+            return True
+        assert instruction.block
+        token: Instruction | None = instruction.token
+        for loop in self.flow.enclosing(instruction.block):
+            if not token or token.block is not loop.header or not token.callee.endswith(".convergence.loop"):
+                return False
+            token = token.token
+        return token is not None and token.callee.endswith(".convergence.entry")
+
+
+def has_undef(value: Value) -> bool:
+    if isinstance(value, Constant):
+        return Undefined.UNDEF in value.elements
+    return isinstance(value, Instruction) and value.block is None and any(map(has_undef, value.operands))
+
+
+def is_local(value: Value) -> bool:
+    return isinstance(value, Argument) or (isinstance(value, Instruction) and value.block is not None)
+
+
+def constant_value(wave: Wave[W], value: Value) -> Elements[W]:
+    """The value of an operand that is neither an argument nor an instruction in a block."""
+    leaves = value.type.leaves or ()
+    if isinstance(value, Constant):
+        return [
+            Scalar(wave.constant(element, leaf.bits))
+            if isinstance(element, int)
+            else wave.undef(leaf.bits)
+            if element is Undefined.UNDEF
+            else Scalar(wave.constant(0, leaf.bits), wave.constant(1, 1))
+            for element, leaf in zip(value.elements, leaves, strict=True)
+        ]
+    if isinstance(value, Instruction):
+        return execute(wave, operation_of(value), value, [constant_value(wave, v) for v in value.operands])
+    if isinstance(value, Global):
+        return [Scalar(wave.address(value.name, value.type, value.contents))]
+    return [Scalar(wave.choice(leaf.bits, wave.constant(1, 1))) for leaf in leaves]

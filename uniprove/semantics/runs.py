@@ -1,0 +1,95 @@
+"""Running samples through a function, for as long as that is worthwhile."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from uniprove.ir.flow import Loop
+from uniprove.ir.model import Block, Instruction
+from uniprove.semantics.arrays import Array, Data
+from uniprove.semantics.execution import Execution, holds
+from uniprove.semantics.interpreter import Interpreter
+from uniprove.semantics.program import Program
+from uniprove.semantics.samples import Sample, arguments_of, place
+from uniprove.semantics.wave import Elements
+
+Observer = Callable[["Run", Instruction, Elements[Array]], None]
+
+
+class Run(Execution[Array]):
+    """Runs on construction. A wave stops at undefined behaviour, at a doubtful branch, or in a long loop.
+
+    `fuel` bounds the instructions that loops repeat. With `patient`, only fuel ends a loop early.
+    """
+
+    wave: Interpreter
+
+    def __init__(
+        self,
+        program: Program,
+        samples: Sequence[Sample],
+        *,
+        exact: bool = False,
+        strict_floats: bool = False,
+        fuel: int = 20_000,
+        patient: bool = True,
+        observer: Observer | None = None,
+    ) -> None:
+        self.path: list[tuple[Block, Data]] = []
+        self._fuel, self._patient, self._observer = fuel, patient, observer
+        self._entered: dict[Loop, int] = {}
+        with np.errstate(all="ignore"):
+            geometry, self.entering = place(samples)
+            wave = Interpreter(program.launch, geometry, samples, exact=exact)
+            wave.strict_floats = strict_floats
+            self.arguments = arguments_of(samples, program.function)
+            super().__init__(wave, program, self.arguments)
+            self.allowed = self._allowed()
+            wave.stop(~self.allowed)
+            self.run(self.entering)
+
+    @property
+    def defined(self) -> Data:
+        """For each wave: it is an allowed launch, and met no undefined behaviour."""
+        return (self.allowed & ~self.wave.undefined)[:, 0]
+
+    @property
+    def finished(self) -> Data:
+        return self.wave.running[:, 0]
+
+    def running(self, mask: Array) -> Array | None:
+        wave = self.wave
+        if mask.doubt is not None:
+            wave.stop(wave.everywhere(mask.doubt).any(axis=1, keepdims=True))
+        lanes = wave.everywhere(mask.data & wave.running)
+        return Array(lanes, 1) if lanes.any() else None
+
+    def repeats(self, loop: Loop, trips: int, mask: Array) -> bool:
+        flow, wave = self.program.flow, self.wave
+        staying = wave.everywhere(mask.data).any(axis=1, keepdims=True) & wave.running
+        left_behind, waves = int(staying.sum()), int(wave.running.sum())
+        self._fuel -= sum(len(block.instructions) for block in flow.order[loop.start : loop.stop])
+        # Waves that have left the loop are waiting to run the rest, so stragglers get less time as it goes on.
+        share = 0.0 if self._patient or trips < 2 else min(trips / 12, 0.95)
+        if self._fuel < 0 or left_behind <= share * waves:
+            wave.stop(staying)
+            return False
+        return True
+
+    def computed(self, instruction: Instruction, elements: Elements[Array]) -> None:
+        if self._observer:
+            self._observer(self, instruction, elements)
+        if self.wave.exact and instruction.block and instruction is instruction.block.terminator:
+            self.path.append((instruction.block, self.wave.active.data))
+
+    def _allowed(self) -> Data:
+        wave, function = self.wave, self.program.function
+        allowed = Array(wave.everywhere(self.entering.data).any(axis=1, keepdims=True), 1)
+        for dimension, axis in enumerate(wave.geometry.axes):
+            allowed &= axis.holds_block() & axis.within_limits(wave.launch, dimension)
+        allowed &= holds(
+            wave, {argument.name: self.arguments[argument.index] for argument in function.arguments}
+        )
+        return allowed.data
