@@ -111,7 +111,7 @@ def read_documents(source: Source) -> list[Node]:
     try:
         composer = _Composer(source)
         documents = []
-        while composer.check_node():  # type: ignore[no-untyped-call]
+        while composer.check_node():
             root = composer.get_node()
             assert root is not None
             documents.append(Node(source, root))
@@ -130,7 +130,7 @@ class _Composer(yaml.BaseLoader):
         self.source = source
         self.nesting = self.aliases = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         event = self.peek_event()  # type: ignore[no-untyped-call]
         self.aliases += isinstance(event, yaml.AliasEvent)
         if self.aliases > MAX_ALIASES:

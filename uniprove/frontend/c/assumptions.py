@@ -1,0 +1,104 @@
+"""Conditions on a launch and its shared arguments, compiled to functions that return i1."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from uniprove.errors import Place, Source
+from uniprove.frontend.c.builder import Builder, Operand
+from uniprove.frontend.c.builtins import LaunchValues
+from uniprove.frontend.c.expressions import Context, Expressions, UnknownName
+from uniprove.frontend.c.snippet import Snippet
+from uniprove.frontend.c.syntax import Syntax, child, without_parentheses
+from uniprove.frontend.c.types import BOOL, SIGNED, CType
+from uniprove.frontend.c.variables import Unusable, Variable
+from uniprove.frontend.llvm import parse_module
+from uniprove.ir.launch import Assumption
+from uniprove.ir.model import Argument
+
+__all__ = ["Parameter", "UnknownName", "compile_assumption", "compile_conjuncts"]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    ir_name: str
+    type: CType
+
+
+def compile_assumption(
+    text: str | Snippet, place: Place | None, arguments: Sequence[Argument]
+) -> tuple[Assumption, ...]:
+    """One assumption for each conjunct of a fact about an IR function.
+
+    An IR integer has no sign, so each is read as the signed C type of its width. Raises `UnknownName` if the
+    text names something that is not an integer argument.
+    """
+    names: dict[str, Parameter | Unusable] = {}
+    aliases = [(f"arg{argument.index}", argument) for argument in arguments]
+    for name, argument in (*aliases, *((a.name.removeprefix("%"), a) for a in arguments)):
+        ctype = {1: BOOL, **SIGNED}.get(argument.type.bits) if argument.type.kind == "int" else None
+        not_integer = Unusable(f"`{name}` has the type `{argument.type}`, which is not a C integer type")
+        names[name] = Parameter(argument.name, ctype) if ctype else not_integer
+    refused = {
+        **dict.fromkeys(
+            ("threadIdx", "lane"), "an assumption is about the whole launch, so it cannot name a lane"
+        ),
+        "get_global_size": "`get_global_size` is not supported here; use `gridDim` and `blockDim`",
+    }
+    snippet = text if isinstance(text, Snippet) else Snippet.at(text, place)
+    return compile_conjuncts(snippet, names, refused, block_size="enqueued_local_size")
+
+
+def compile_conjuncts(
+    snippet: Snippet,
+    names: Mapping[str, Parameter | Unusable],
+    refused: Mapping[str, str],
+    *,
+    block_size: str,
+) -> tuple[Assumption, ...]:
+    syntax = Syntax(snippet)
+    return tuple(
+        _compile(syntax, conjunct, names, LaunchValues(Builder(), refused, block_size))
+        for conjunct in _conjuncts(syntax.root)
+    )
+
+
+def _conjuncts(root: Node) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        node = without_parentheses(pending.pop())
+        if node.type == "binary_expression" and child(node, "operator").type == "&&":
+            pending += child(node, "right"), child(node, "left")
+        else:
+            yield node
+
+
+def _compile(
+    syntax: Syntax, node: Node, names: Mapping[str, Parameter | Unusable], launch: LaunchValues
+) -> Assumption:
+    builder, context = launch.builder, Context.over(launch, guarded=True)
+    variables: dict[Parameter, Variable] = {}
+    for name, meaning in names.items():
+        if isinstance(meaning, Parameter) and meaning not in variables:
+            variables[meaning] = context.variables.define(
+                name, Operand(meaning.type, builder.fresh(name)), const=True
+            )
+        context.variables.scopes[0][name] = variables[meaning] if isinstance(meaning, Parameter) else meaning
+    expressions = Expressions(syntax, context)
+    holds = expressions.value_as(node, BOOL)
+    builder.block.terminator = f"ret {holds.typed}"
+    for block in context.arithmetic.left_out:
+        builder.finish(block, "ret i1 false")
+
+    used = {parameter: variable for parameter, variable in variables.items() if variable in expressions.reads}
+    operands = (context.variables.values[variable] for variable in used.values())
+    signature = ", ".join(f"{operand.type.ir} inreg noundef {operand}" for operand in operands)
+    function = parse_module(Source("<assume>", builder.module(f"i1 @assume({signature})"))).functions[
+        "assume"
+    ]
+    for argument, parameter in zip(function.arguments, used, strict=True):
+        argument.name = parameter.ir_name  # which may be a number, or need quotes
+    return Assumption(syntax.text(node), function, syntax.snippet.place)
