@@ -70,8 +70,8 @@ def test_an_analysis_leads_with_roots_and_ends_with_totals():
         "",
         "- load %v = load i32, ptr %p (my kernel.hip:12)",
     ]
-    assert {"Nothing to act on in 1 function: dull(int*)", "all values 2 2 2", "budget 2"} <= set(lines)
-    assert lines.count("Assuming: wave 64.") == 1
+    assert {"Nothing to act on in 1 function", "- dull(int*)", "all values 2 2 2", "budget 2"} <= set(lines)
+    assert lines.count("Assuming throughout: wave 64.") == 1
 
 
 def test_helpers_and_copies_are_shown_only_if_they_add_something():

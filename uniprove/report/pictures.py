@@ -61,7 +61,7 @@ def _colours(values: Sequence[Shown | None]) -> dict[Shown, str]:
     """Steps of the golden angle keep the first few hues, those of the offending wave, far apart."""
     distinct = dict.fromkeys(value for value in values if value is not None)
     return {
-        value: f"hsl({(30 + 137.5 * n) % 360:g} 70% {62 - n % 3 * 6}%)" for n, value in enumerate(distinct)
+        value: f"hsl({(30 + 137.5 * n) % 360:g} 62% {70 + n % 3 * 4}%)" for n, value in enumerate(distinct)
     }
 
 

@@ -2,6 +2,7 @@
 // Written by uniprove. Build it with `$build`, for a GPU whose waves have $wave lanes.
 // It exits with 0 if the lanes differ, 1 if they do not, and 2 if the launch cannot be made.
 $includes
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -12,9 +13,7 @@ typedef unsigned long long Bits;
 struct Seen { bool ran, negative; Bits bits; unsigned x, y, z; int wave; };
 
 template <class T> __device__ T from_bits(Bits bits) { T value; memcpy(&value, &bits, sizeof value); return value; }
-template <class D> __device__ size_t along(D ids, unsigned d, size_t other) {
-  return d == 0 ? ids.x : d == 1 ? ids.y : d == 2 ? ids.z : other;
-}
+template <class D> __device__ size_t along(const D &ids, unsigned d) { return d == 0 ? ids.x : d == 1 ? ids.y : ids.z; }
 
 // Only the cells that the counterexample reads, whose indices may lie outside any real array.
 template <class T, int N> struct Memory {
@@ -40,8 +39,7 @@ template <class T> __device__ void record(Seen *seen, T value) {
 }
 }  // namespace uniprove
 
-using uniprove::along;
-${spellings}
+${macros}
 __device__ void run_lane(uniprove::Seen *uniprove_seen, int uniprove_lane) {
 ${inputs}  {
 $code

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import struct
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import PurePath
@@ -26,29 +26,31 @@ class Runtime:
 
 
 _HIP = Runtime("hip", "hip/hip_runtime.h", "hip/hip_fp16.h", "hipcc -fwrapv")
-_CUDA = Runtime("cuda", "cuda_runtime.h", "cuda_fp16.h", "nvcc")
+_CUDA = Runtime("cuda", "cuda_runtime.h", "cuda_fp16.h", "nvcc --expt-relaxed-constexpr")
 _RUNTIMES = {".hip": _HIP, ".cpp": _HIP, ".cu": _CUDA}
 
 _FLOAT_LAYOUTS = {16: "<e", 32: "<f", 64: "<d"}
 _IDS = {"ThreadIdx": "threadIdx", "BlockIdx": "blockIdx", "BlockDim": "blockDim", "GridDim": "gridDim"}
-_OPENCL = {
-    "get_local_id": "along(threadIdx, d, 0)",
-    "get_group_id": "along(blockIdx, d, 0)",
-    "get_local_size": "along(blockDim, d, 1)",
-    "get_enqueued_local_size": "along(blockDim, d, 1)",
-    "get_num_groups": "along(gridDim, d, 1)",
-    "get_global_id": "along(blockIdx, d, 0) * along(blockDim, d, 1) + along(threadIdx, d, 0)",
-    "get_global_size": "along(gridDim, d, 1) * along(blockDim, d, 1)",
-}
+_LINEAR_ID = "(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z))"
 # Names that a spec may use, and that one runtime or both lack.
-_SPELLINGS = {
-    **{
-        f"hip{hip}_{axis}": f"#define hip{hip}_{axis} {name}.{axis}"
-        for hip, name in _IDS.items()
-        for axis in "xyz"
-    },
-    **{name: f"#define {name}(d) ({body})" for name, body in _OPENCL.items()},
-    **{f"u{name}": f"#define u{name} unsigned {name}" for name in ("char", "short", "int", "long")},
+_MACROS = {
+    **{f"hip{hip}_{axis}": f"{name}.{axis}" for hip, name in _IDS.items() for axis in "xyz"},
+    **{f"__builtin_amdgcn_workitem_id_{axis}()": f"threadIdx.{axis}" for axis in "xyz"},
+    **{f"__builtin_amdgcn_workgroup_id_{axis}()": f"blockIdx.{axis}" for axis in "xyz"},
+    **{f"u{name}": f"unsigned {name}" for name in ("char", "short", "int", "long")},
+    **dict.fromkeys(("__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__"), "warpSize"),
+    **dict.fromkeys(("__builtin_amdgcn_wavefrontsize()", "get_max_sub_group_size()"), "unsigned(warpSize)"),
+    **dict.fromkeys(("__lane_id()", "get_sub_group_local_id()"), f"({_LINEAR_ID} % warpSize)"),
+    **dict.fromkeys(("get_local_size(d)", "get_enqueued_local_size(d)"), "uniprove::along(blockDim, d)"),
+    "get_local_id(d)": "uniprove::along(threadIdx, d)",
+    "get_group_id(d)": "uniprove::along(blockIdx, d)",
+    "get_num_groups(d)": "uniprove::along(gridDim, d)",
+    "get_global_offset(d)": "size_t(0)",
+    "get_global_size(d)": "(uniprove::along(gridDim, d) * uniprove::along(blockDim, d))",
+    "get_global_id(d)": (
+        "(uniprove::along(blockIdx, d) * uniprove::along(blockDim, d) + uniprove::along(threadIdx, d))"
+    ),
+    "get_local_linear_id()": f"size_t{_LINEAR_ID}",
 }
 
 
@@ -64,14 +66,18 @@ def reproducer_program(spec: Spec, example: Counterexample, runtime: Runtime) ->
     code, guard = spec.code.text.rstrip() if spec.code else "", claim.guard.text if claim.guard else "true"
     words = set(re.findall(r"\w+", f"{code} {guard} {claim.expression.text}"))
     uses_half = "__half" in words or any(item.type == HALF for item in spec.inputs)
-    headers = [runtime.header, *[runtime.half_header] * uses_half]
+    headers = [
+        runtime.header,
+        *[runtime.half_header] * uses_half,
+        *["algorithm", "limits"] * ("std" in words),
+    ]
     template = resources.files("uniprove.report").joinpath("reproducer.h").read_text("utf-8")
     return Template(template).substitute(
         title=ascii(claim.text)[1:-1].rstrip("\\"),
         build=runtime.build,
         api=runtime.prefix,
         includes="\n".join(f"#include <{header}>" for header in headers),
-        spellings="".join(f"#undef {name}\n{line}\n" for name, line in _SPELLINGS.items() if name in words),
+        macros="".join(_definitions(words)),
         inputs="".join(f"  {_declaration(item, example)}\n" for item in spec.inputs),
         code=textwrap.indent(code, "    "),
         guard=_closed(guard),
@@ -84,6 +90,12 @@ def reproducer_program(spec: Spec, example: Counterexample, runtime: Runtime) ->
         threads=_listed([example.wave_index * example.wave + lane.lane for lane in example.lanes], "u"),
         predicted=_listed([f'"{lane.value}"' for lane in example.lanes]),
     )
+
+
+def _definitions(words: set[str]) -> Iterator[str]:
+    for head, body in _MACROS.items():
+        if (name := head.partition("(")[0]) in words:
+            yield f"#undef {name}\n#define {head} {body}\n"
 
 
 def _declaration(item: Input, example: Counterexample) -> str:

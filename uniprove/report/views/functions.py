@@ -40,19 +40,18 @@ _MAX_LISTED = 8
 def analyze_document(functions: Sequence[FunctionResult]) -> Iterator[Block]:
     shown = _worth_showing(functions)
     shared = [a for a in functions[0].assumptions if all(a in f.assumptions for f in shown or functions)]
-    quiet = []
+    quiet: list[Line] = []
     for function in shown:
+        own = [assumption for assumption in function.assumptions if assumption not in shared]
         if blocks := list(_function_blocks(function)):
-            own = [assumption for assumption in function.assumptions if assumption not in shared]
             yield Section([_name(function), faint(f"  ({function.file})")], [*assuming(own), *blocks])
         else:
-            quiet.append(function)
+            quiet.append([_name(function, 60), faint(f", assuming: {'; '.join(own)}" if own else "")])
     if quiet:
-        names: Line = [[", " if n else ": ", _name(f, 60)] for n, f in enumerate(quiet)]
-        listed = names if len(quiet) <= _MAX_LISTED else "."
-        yield Paragraph([f"Nothing to act on in {count(len(quiet), 'function')}", listed])
+        listed = [Items(quiet)] if len(quiet) <= _MAX_LISTED else []
+        yield Section(f"Nothing to act on in {count(len(quiet), 'function')}", listed)
     yield Section("Totals", list(_totals(functions, hidden=len(functions) - len(shown))))
-    yield from assuming(shown[0].assumptions if len(quiet) == len(shown) == 1 else shared)
+    yield from assuming(shared, "Assuming throughout")
 
 
 def _worth_showing(functions: Sequence[FunctionResult]) -> list[FunctionResult]:
