@@ -40,15 +40,17 @@ _MAX_LISTED = 8
 def analyze_document(functions: Sequence[FunctionResult]) -> Iterator[Block]:
     shown = _worth_showing(functions)
     shared = [a for a in functions[0].assumptions if all(a in f.assumptions for f in shown or functions)]
-    quiet: list[Line] = []
+    quiet: list[tuple[Span, Span]] = []
     for function in shown:
         own = [assumption for assumption in function.assumptions if assumption not in shared]
         if blocks := list(_function_blocks(function)):
             yield Section([_name(function), faint(f"  ({function.file})")], [*assuming(own), *blocks])
         else:
-            quiet.append([_name(function, 60), faint(f", assuming: {'; '.join(own)}" if own else "")])
+            quiet.append((_name(function, 60), faint(f", assuming: {'; '.join(own)}" if own else "")))
     if quiet:
-        listed = [Items(quiet)] if len(quiet) <= _MAX_LISTED else []
+        # What they assume is of interest only when they are all that there is.
+        lines: Sequence[Line] = quiet if len(quiet) == len(shown) else [name for name, _ in quiet]
+        listed = [Items(lines)] if len(quiet) <= _MAX_LISTED else []
         yield Section(f"Nothing to act on in {count(len(quiet), 'function')}", listed)
     yield Section("Totals", list(_totals(functions, hidden=len(functions) - len(shown))))
     yield from assuming(shared, "Assuming throughout")
@@ -85,8 +87,11 @@ def _function_blocks(function: FunctionResult) -> Iterator[Block]:
     if function.failure:
         yield Paragraph([Span("Not analysed", "bad"), f": {function.failure}"])
         return
-    roots = sorted(function.roots, key=lambda root: not (root.loads or root.branches))
-    yield from map(_root, roots)
+    yield from (_root(root) for root in function.roots if root.loads or root.branches)
+    if idle := [root.site for root in function.roots if not (root.loads or root.branches)]:
+        yield Section(
+            [verdict("uniform"), ", with no load or branch that depends on it:"], [Items(_listed("", idle))]
+        )
     for conditional in function.conditional_roots:
         blocks = [*_source_line(conditional.site), *condition_blocks("if", conditional.condition)]
         yield Section(["would be uniform: ", instruction(conditional.site)], blocks)
@@ -101,7 +106,7 @@ def _function_blocks(function: FunctionResult) -> Iterator[Block]:
 
 def _root(root: Root) -> Section:
     uses = [*_listed("load ", root.loads), *_listed("branch ", root.branches)]
-    blocks = [*_source_line(root.site), *([Items(uses)] if uses else [])]
+    blocks = [*_source_line(root.site), Items(uses)]
     return Section([verdict("uniform"), ": ", instruction(root.site)], blocks)
 
 
