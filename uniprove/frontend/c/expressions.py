@@ -14,19 +14,13 @@ from uniprove.frontend.c.builder import Operand, constant
 from uniprove.frontend.c.builtins import AXES, VECTORS, Builtins, LaunchValues
 from uniprove.frontend.c.literals import literal
 from uniprove.frontend.c.snippet import suggestion
-from uniprove.frontend.c.syntax import Syntax, child, without_parentheses
+from uniprove.frontend.c.syntax import ASSIGNMENTS, Syntax, child, without_parentheses
 from uniprove.frontend.c.types import AUTO, BOOL, INT, LONG, UCHAR, ULONG, CType, common_type
 from uniprove.frontend.c.variables import Array, Unusable, Variable, Variables
 
 MAX_DEPTH = 128  # a chain such as `a + b + c` is one level, however long
 
-_WRITES = {
-    "=",
-    "++",
-    "--",
-    *(f"{symbol}=" for symbol in ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>")),
-}
-_NEEDS_BRANCH = {"/", "%", "<<", ">>", *_WRITES}
+_NEEDS_BRANCH = {"/", "%", "<<", ">>", "++", "--", *ASSIGNMENTS}
 
 
 class UnknownName(InputError):

@@ -17,6 +17,8 @@ from uniprove.errors import InputError
 from uniprove.frontend.c.snippet import Snippet
 from uniprove.frontend.c.tokens import Token, tokenize
 
+ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})
+
 _SLOT = 8
 
 
@@ -61,6 +63,7 @@ class Syntax:
             before = self.tokens[max(index - 2, 0) : index]
             follows_type = bool(before) and before[-1].kind == "type"
             previous = before[-1].text if before else ""
+            following = self.tokens[index + 1].text if index + 1 < len(self.tokens) else ""
             if follows_type and token.text in ("*", "&", "&&"):
                 cause = "pointer and reference types are supported only under `args`; keep an index instead"
                 raise self.snippet.error(cause, token.start)
@@ -70,17 +73,15 @@ class Syntax:
                 yield token.text
             elif token.kind == "type":
                 # `sizeof(int) - 1` could be the size of a cast.
-                measured = [t.text for t in (*before, *self.tokens[index + 1 : index + 2])] == [
-                    "sizeof",
-                    "(",
-                    ")",
-                ]
+                measured = [*(t.text for t in before), following] == ["sizeof", "(", ")"]
                 yield "true" if measured else "int"
             elif token.kind == "name" and (follows_type or (previous == "," and depth == declaring_at)):
                 declaring_at = depth
                 yield "v"
+            elif previous == "." and token.kind == "name":
+                yield "v"
             else:
-                yield "v" if previous == "." and token.kind == "name" else "true"
+                yield "(true)" if following in ASSIGNMENTS else "true"  # the grammar assigns to no literal
 
     def _syntax_error(self, node: Node, expected: str) -> InputError:
         while not node.is_missing and (inner := next((c for c in node.children if c.has_error), None)):
