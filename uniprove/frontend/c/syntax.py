@@ -19,6 +19,7 @@ from uniprove.frontend.c.tokens import Token, tokenize
 
 ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})
 
+_STEPS = ("++", "--")
 _SLOT = 8
 
 
@@ -70,7 +71,8 @@ class Syntax:
             if token.kind == "symbol":
                 depth += (token.text in "([{") - (token.text in ")]}")
                 declaring_at = None if token.text == ";" else declaring_at
-                yield token.text
+                is_postfix = token.text in _STEPS and bool(before) and before[-1].kind == "name"
+                yield f"{token.text})" if is_postfix else token.text
             elif token.kind == "type":
                 # `sizeof(int) - 1` could be the size of a cast.
                 measured = [*(t.text for t in before), following] == ["sizeof", "(", ")"]
@@ -78,6 +80,8 @@ class Syntax:
             elif token.kind == "name" and (follows_type or (previous == "," and depth == declaring_at)):
                 declaring_at = depth
                 yield "v"
+            elif token.kind == "name" and following in _STEPS:
+                yield "(true"  # or `-i++` would be `(-i)++`
             elif previous == "." and token.kind == "name":
                 yield "v"
             else:
