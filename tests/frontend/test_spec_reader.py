@@ -65,6 +65,11 @@ def test_encodings_and_line_ends(encoding, newline):
         lower_spec(spec)
 
 
+def test_no_break_spaces_and_empty_keys():
+    spec = read(f"name:\nassume:\ncode: |\nblock:\N{{NO-BREAK SPACE}}64\n{CLAIM}")
+    assert (spec.name, spec.assumptions, spec.code, spec.launch.blocks) == ("k", (), None, ((64, 1, 1),))
+
+
 def test_several_documents():
     specs = read_specs(Source("k.yaml", f"---\nname: a\n{CLAIM}---\n---\nname: b\n{CLAIM}...\n"))
     assert [(spec.name, spec.claims[0].place.line) for spec in specs] == [("a", 4), ("b", 9)]

@@ -36,7 +36,7 @@ CHECKED = {"/": "quotient", "%": "modulo", "<<": "left", ">>": "right"}
 
 @dataclass(frozen=True)
 class Text:
-    """One piece of C twice: for the spec, and for g++ with each partial operator as a call that notes a fault."""
+    """C for the spec, and for g++ with each partial operator as a call that notes a fault."""
 
     spec: str
     checked: str

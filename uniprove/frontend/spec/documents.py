@@ -167,7 +167,7 @@ def _hide_c(text: str) -> str:
             return found
         return _STAND_INS.get(found) or found.replace("\t", " ")
 
-    return _RISKY.sub(hide, text)
+    return _RISKY.sub(hide, text.replace("\N{NO-BREAK SPACE}", " "))  # as pasted from a web page
 
 
 def _explain(error: yaml.MarkedYAMLError, source: Source) -> InputError:

@@ -45,7 +45,7 @@ def _spec(document: Node, default_name: str) -> Spec:
         raise fields.get("claims", document).error(f"the spec has no `claims`; it needs at least {_A_CLAIM}")
     spec = Spec(
         file=document.source.name,
-        name=fields["name"].text("a name") if "name" in fields else default_name,
+        name=fields["name"].text("a name") if _has_text(fields.get("name")) else default_name,
         place=document.place,
         target=keys.target,
         launch=_launch(keys, keys.assume[0].place if keys.assume else about_launch.place),
