@@ -64,6 +64,16 @@ class Encoding(SymbolicWave):
         found: Elements[Term] = self._resolve(self._incoming, phi, tuple(origins))
         return found
 
+    def way(self, origin: Block, join: Block) -> Term:
+        """Whether a lane that reaches a join has come from `origin`."""
+        found: Term = self._resolve(self._way, origin, join, self.flow.idom[join])
+        return found
+
+    def faults(self, instruction: Instruction) -> list[Term]:
+        """The conditions under which an instruction is undefined."""
+        self._resolve(self._defined, instruction)
+        return self._faults.get(instruction, [])
+
     def arriving(self, block: Block, origins: Sequence[Block]) -> Term:
         ways = (self.leave(self.running(p) & self.edges(p)[block], p, block) for p in origins)
         return self.terms.any(ways)
@@ -123,7 +133,7 @@ class Encoding(SymbolicWave):
     def undefined_if(self, condition: Term, cause: str) -> None:
         self._raised.append(condition)
 
-    def choice(self, width: int, needed: Term) -> Term:
+    def choice(self, width: int) -> Term:
         return self._result("choice", width, per_lane=True)
 
     def undef(self, width: int) -> Scalar[Term]:
@@ -206,8 +216,7 @@ class Encoding(SymbolicWave):
 
     def _facts(self, instructions: Sequence[Instruction]) -> Iterator[Term]:
         for instruction in filter(self._states_fact, instructions):
-            self._resolve(self._defined, instruction)
-            yield from (~fault for fault in self._faults.get(instruction, ()))
+            yield from (~fault for fault in self.faults(instruction))
 
     def _is_landmark(self, block: Block) -> bool:
         found: bool = self._resolve(self._landmark_at, block) is block

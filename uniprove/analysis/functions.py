@@ -60,9 +60,7 @@ def analyze_function(
         *heading,
         values,
         roots=tuple(_roots(module, uniformity)),
-        lane_reads=tuple(
-            audit(module, uniformity, [(read, prepared.get(read.name)) for read in reads], effort)
-        ),
+        lane_reads=tuple(audit(module, program, reads, effort)),
         explanations=tuple(
             explain_value(module, uniformity, prepared[name]) for name in explain if name in prepared
         ),

@@ -23,6 +23,9 @@ class LanePair:
     def second(self, term: Term) -> Term:
         return self._of(term, self.lanes[1])
 
+    def every(self, term: Term) -> Term:
+        return self._encoding.terms.substitute(term, self._trips)
+
     def both(self, condition: Term) -> list[Term]:
         """That the launch is allowed, and that the condition holds in two lanes."""
         a, b = self.lanes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -116,7 +117,7 @@ def sample_of(wave: SymbolicWave, model: dict[Term, int]) -> Sample | None:
         holes=space.case.holes,
         permutes_in_halves=space.case.permutes_in_halves,
         threads=None if wave.launch.packed else np.array([by_lane(word) for word in space.thread], np.uint64),
-        memory=tuple(_cells(wave, model, known)),
+        memory=tuple(sorted(_cells(wave, model, known), key=lambda cell: cell.poison)),
         fixed={name: model[term] for name, term in wave.fixed.items() if term in model},
     )
 
@@ -129,6 +130,30 @@ def _cells(wave: SymbolicWave, model: dict[Term, int], known: dict[Term, int]) -
             known.setdefault(bits, usual)
     for term, value in model.items():
         read = wave.reads.get(term.detail) if isinstance(term.detail, Symbol) else None
-        if read and not read.poison:
+        if read and (value or not read.poison):
             address, *owner = (evaluate(word, known) for word in term.args[read.address :])
-            yield Cell(read.space, owner[0] if owner else 0, address, value, term.width)
+            yield Cell(
+                read.space,
+                owner[0] if owner else 0,
+                address,
+                value,
+                8 if read.poison else term.width,
+                read.poison,
+            )
+
+
+def pinned(wave: SymbolicWave, sample: Sample) -> Iterator[Term]:
+    """That the launch and the arguments are those of a sample, in which `lanes` is exactly those that enter."""
+    yield wave.space.wave_index.eq(sample.wave_index)
+    yield from (term.eq(address) for term, address in wave.usual.items())
+    for d, axis in enumerate(wave.geometry.axes):
+        yield axis.enqueued.eq(sample.enqueued[d]) & axis.remainder.eq(sample.remainder[d])
+        yield axis.block.eq(sample.block[d]) & axis.full_blocks.eq(sample.full_blocks[d])
+    for lane in range(sample.size):
+        at, active = partial(wave.at, lane=wave.terms.lane.like(lane)), sample.lanes >> lane & 1
+        yield at(wave.space.entered).eq(active)
+        for row, (bits, poison, _) in enumerate(_leaves(wave) if active else ()):
+            column = lane if bits.varies else 0
+            yield at(bits).eq(int(sample.arguments[row, column]))
+            if poison:
+                yield at(poison).eq(int(sample.poison is not None and sample.poison[row, column]))

@@ -45,11 +45,15 @@ class Queries:
         lanes: Sequence[Term],
         *,
         thorough: bool = True,
+        concrete: bool = False,
         limit: int = 100_000,
         objectives: Objectives | None = None,
         share: float = 1.0,
     ) -> Answer:
-        """Whether the goals can hold together. Unless `thorough`, `sat` means only that no proof was found."""
+        """Whether the goals can hold together. Unless `thorough`, `sat` means only that no proof was found.
+
+        `concrete` asks even so for a model in which products and quotients are right.
+        """
         if self.solver.left <= 0:
             return Answer("budget")
         grounded = ground(goals, lanes, thorough=thorough, limit=limit)
@@ -60,9 +64,10 @@ class Queries:
         script.require([*assertions, *facts])
         abstracted = not all(map(is_application, script.variables))
         answer = Answer("sat")
-        if abstracted or not thorough:
+        concrete |= thorough
+        if abstracted or not concrete:
             answer = self.solver.solve(script, share=share)
-        if thorough and answer.status != "unsat":
+        if concrete and answer.status != "unsat":
             if abstracted:
                 script = Script()
                 script.require([*assertions, *facts])

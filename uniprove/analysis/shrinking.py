@@ -17,13 +17,13 @@ from uniprove.semantics.samples import ORIGIN, Sample, argument_leaves
 from uniprove.semantics.shapes import allowed_shapes
 from uniprove.semantics.wave import Elements
 
-_SHRINKING_ROUNDS = 40
 
-
-def shrink(sample: Sample, program: Program, failing: Callable[[Sequence[Sample]], int | None]) -> Sample:
+def shrink(
+    sample: Sample, program: Program, failing: Callable[[Sequence[Sample]], int | None], *, rounds: int = 40
+) -> Sample:
     """A simpler sample that still fails. `failing` gives the index of the first in a batch that does."""
     for simplify in (_elsewhere, _fewer_lanes, _smaller_arguments, _fewer_lanes):
-        for _ in range(_SHRINKING_ROUNDS):
+        for _ in range(rounds):
             candidates = list(simplify(sample, program))
             found = failing(candidates) if candidates else None
             if found is None:
@@ -33,6 +33,8 @@ def shrink(sample: Sample, program: Program, failing: Callable[[Sequence[Sample]
 
 
 def _smaller_shapes(sample: Sample, launch: Launch) -> Iterator[Sample]:
+    if not launch.packed:
+        return
     shapes = allowed_shapes(launch, sample.size)
     shapes = shapes[shapes.prod(axis=1) < np.prod(sample.enqueued)]
     cropped = shapes[(shapes != sample.enqueued).sum(axis=1) == 1]
@@ -47,8 +49,10 @@ def _elsewhere(sample: Sample, program: Program) -> Iterator[Sample]:
     if any(sample.offset):
         yield replace(sample, offset=ORIGIN)
     yield from (replace(sample, wave_index=index) for index in range(sample.wave_index))
-    if program.launch.packed:
+    if sample.threads is None:
         yield from _smaller_shapes(sample, program.launch)
+    elif (allowed_shapes(program.launch, sample.size) == (sample.size, 1, 1)).all(axis=1).any():
+        yield replace(sample, threads=None, enqueued=(sample.size, 1, 1), wave_index=0)
 
 
 def _fewer_lanes(sample: Sample, program: Program) -> Iterator[Sample]:
@@ -57,6 +61,10 @@ def _fewer_lanes(sample: Sample, program: Program) -> Iterator[Sample]:
         if program.launch.all_lanes_enter
         else [1 << n for n in range(sample.size) if sample.lanes >> n & 1]
     )
+    if sum(lanes) & (sum(lanes) + 1):  # move them to the lowest lanes, with their arguments
+        order = np.argsort([not sample.lanes >> n & 1 for n in range(sample.size)], kind="stable")
+        poison = None if sample.poison is None else sample.poison[:, order]
+        yield replace(sample, lanes=2 ** len(lanes) - 1, arguments=sample.arguments[:, order], poison=poison)
     if len(lanes) > 1:
         yield from (replace(sample, lanes=lane) for lane in lanes[:8])
     if len(lanes) > 2:

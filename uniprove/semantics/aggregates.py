@@ -38,7 +38,7 @@ def _select(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]
 
 def _freeze(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
     return [
-        Scalar(bits if poison is None else poison.choose(wave.choice(bits.width, poison), bits))
+        Scalar(bits if poison is None else poison.choose(wave.choice(bits.width), bits))
         for bits, poison in operands[0]
     ]
 

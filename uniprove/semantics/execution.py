@@ -64,6 +64,8 @@ class Execution(Generic[W]):
         wave.active = self._arriving[flow.order[0]] = entering
         for argument, elements in zip(self.program.function.arguments, self._arguments, strict=True):
             self.values[argument] = wave.promised(elements, argument.attributes)
+            for element in elements if wave.exact and "inreg" in argument.attributes else ():
+                wave.undefined_if(~wave.agrees(element.bits), f"{argument.name} is inreg but differs by lane")
         trips: dict[Loop, int] = {}  # the open loops, outermost first
         position = 0
         while position < len(flow.order):

@@ -15,7 +15,7 @@ from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
 from uniprove.semantics import arrays
 from uniprove.semantics.arrays import Array, Data, scramble
 from uniprove.semantics.geometry import Geometry
-from uniprove.semantics.memory import Memory, arbitrary, flat_address, is_private
+from uniprove.semantics.memory import Memory, arbitrary, flat_address, is_private, unread_regions
 from uniprove.semantics.pointers import origins
 from uniprove.semantics.samples import Sample, object_address
 from uniprove.semantics.wave import Elements, Scalar, Wave, either
@@ -44,7 +44,7 @@ class Interpreter(Wave[Array]):
         self.shape = (len(geometry.axes[0].enqueued.data), geometry.size)
         self.running = np.ones((self.shape[0], 1), bool)
         self.undefined = np.zeros_like(self.running)
-        self.chose = np.zeros_like(self.running)  # it gave a value to undef or to frozen poison
+        self.doubts_choices = False  # in place of giving a value to undef or to frozen poison
         self.used_rule = np.zeros_like(self.running)  # it read an inactive lane
         self.faults: dict[int, tuple[int, str]] = {}  # by row: the lane and the cause of undefined behaviour
         self.events: list[Event] = []
@@ -61,8 +61,12 @@ class Interpreter(Wave[Array]):
         return scramble(seeds + _U64(1)) << _U64(2) | seeds & _U64(3)
 
     @cached_property
+    def looks(self) -> Data:
+        return unread_regions(self.shape[0])
+
+    @cached_property
     def memory(self) -> Memory:
-        memory, lane = Memory(self.seeds), self.geometry.lane
+        memory, lane = Memory(self.seeds, self.looks), self.geometry.lane
         for row, sample in enumerate(self.samples):
             for cell in sample.memory:
                 mask = np.zeros(self.shape, bool)
@@ -93,8 +97,9 @@ class Interpreter(Wave[Array]):
             self.undefined = self.undefined | waves
             self.stop(waves)
 
-    def choice(self, width: int, needed: Array) -> Array:
-        self.chose = self.chose | self.waves_where(needed.data)
+    def choice(self, width: int) -> Array:
+        if self.doubts_choices:
+            return self._doubtful(width)
         self._choices = self._choices + self.waves_where(np.True_)
         return Array.wrap(
             scramble(self._noise("choice") + (self._choices << _U64(6)) + self.geometry.lane.data), width
@@ -135,7 +140,8 @@ class Interpreter(Wave[Array]):
         for operand in instruction.operands:
             if operand.type.kind == "pointer" and operand.type.space != CONSTANT:
                 self._clobber(operand.type.space, np.True_)
-        return [Scalar(self._doubtful(leaf.bits)) for leaf in instruction.type.leaves or ()]
+        poison = self._doubtful(1) if self.exact else None
+        return [Scalar(self._doubtful(leaf.bits), poison) for leaf in instruction.type.leaves or ()]
 
     def outside(
         self, instruction: Instruction, operands: Sequence[Elements[Array]], *, effect: bool

@@ -65,12 +65,16 @@ def is_private(address: Data) -> Data:
     return address >> _U64(48) == _U64(APERTURES[PRIVATE] >> 48)
 
 
+def unread_regions(waves: int) -> Data:
+    return np.zeros(waves * _REGIONS, np.intp)
+
+
 class Memory:
-    def __init__(self, seeds: Data) -> None:
+    def __init__(self, seeds: Data, looks: Data) -> None:
         self._seeds = seeds
         self._rows = np.arange(len(seeds))[:, None]
         self._cells = 1 << max(12, 17 - len(seeds).bit_length())
-        self._looks = np.zeros(len(seeds) * _REGIONS, np.intp)
+        self._looks = looks
         self._stored = False
 
     @cached_property

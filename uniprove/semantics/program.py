@@ -97,4 +97,4 @@ def constant_value(wave: Wave[W], value: Value) -> Elements[W]:
         return execute(wave, operation_of(value), value, [constant_value(wave, v) for v in value.operands])
     if isinstance(value, Global):
         return [Scalar(wave.address(value.name, value.type, value.contents))]
-    return [Scalar(wave.choice(leaf.bits, wave.constant(1, 1))) for leaf in leaves]
+    return [Scalar(wave.choice(leaf.bits)) for leaf in leaves]

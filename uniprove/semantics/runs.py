@@ -22,6 +22,7 @@ class Run(Execution[Array]):
     """Runs on construction. A wave stops at undefined behaviour, at a doubtful branch, or in a long loop.
 
     `fuel` bounds the instructions that loops repeat. With `patient`, only fuel ends a loop early.
+    A run `after` another starts from the same arguments and memory.
     """
 
     wave: Interpreter
@@ -33,6 +34,8 @@ class Run(Execution[Array]):
         *,
         exact: bool = False,
         strict_floats: bool = False,
+        doubts_choices: bool = False,
+        after: Run | None = None,
         fuel: int = 20_000,
         patient: bool = True,
         observer: Observer | None = None,
@@ -43,8 +46,11 @@ class Run(Execution[Array]):
         with np.errstate(all="ignore"):
             geometry, self.entering = place(samples)
             wave = Interpreter(program.launch, geometry, samples, exact=exact)
-            wave.strict_floats = strict_floats
-            self.arguments = arguments_of(samples, program.function)
+            wave.strict_floats, wave.doubts_choices = strict_floats, doubts_choices
+            self._signature = after.program.function if after else program.function
+            if after:
+                wave.looks = after.wave.looks
+            self.arguments = arguments_of(samples, self._signature)
             super().__init__(wave, program, self.arguments)
             self.allowed = self._allowed()
             wave.stop(~self.allowed)
@@ -85,7 +91,7 @@ class Run(Execution[Array]):
             self.path.append((instruction.block, self.wave.active.data))
 
     def _allowed(self) -> Data:
-        wave, function = self.wave, self.program.function
+        wave, function = self.wave, self._signature
         allowed = Array(wave.everywhere(self.entering.data).any(axis=1, keepdims=True), 1)
         for dimension, axis in enumerate(wave.geometry.axes):
             allowed &= axis.holds_block() & axis.within_limits(wave.launch, dimension)

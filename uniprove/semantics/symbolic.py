@@ -43,6 +43,11 @@ class SymbolicWave(Wave[Term]):
         for index, leaf in argument_leaves(function):
             self.inputs[index].append(self._argument(index, leaf))
 
+    @property
+    def counts_lanes(self) -> bool:
+        """Whether anything has looked across lanes, so that facts about a few of them may not be enough."""
+        return bool(self._summaries)
+
     def assumptions(self) -> Term:
         return holds(
             self, {argument.name: self.inputs[argument.index] for argument in self.signature.arguments}

@@ -58,8 +58,8 @@ class Wave(ABC, Generic[W]):
         """Behaviour is undefined if the condition holds in an active lane."""
 
     @abstractmethod
-    def choice(self, width: int, needed: W) -> W:
-        """Any value, chosen anew in each lane where it is `needed`."""
+    def choice(self, width: int) -> W:
+        """Any value, chosen anew in each lane."""
 
     @abstractmethod
     def shared(self, name: str, width: int) -> W:
@@ -122,7 +122,7 @@ class Wave(ABC, Generic[W]):
         """
 
     def undef(self, width: int) -> Scalar[W]:
-        return Scalar(self.choice(width, self.constant(1, 1)))
+        return Scalar(self.choice(width))
 
     def any(self, condition: W) -> W:
         """Whether the condition holds in some active lane."""

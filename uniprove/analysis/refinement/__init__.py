@@ -1,0 +1,1 @@
+"""Whether one function refines another for a whole wave."""

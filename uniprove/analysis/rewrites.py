@@ -1,0 +1,104 @@
+"""The result of `verify` for one pair of functions."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from uniprove.analysis.refinement import promises
+from uniprove.analysis.refinement.blockwise import Spelling
+from uniprove.analysis.refinement.comparison import Comparison, Difference
+from uniprove.analysis.refinement.decision import Decision, Refinement, Source
+from uniprove.errors import InputError
+from uniprove.frontend.facts import UserFacts, launch_for
+from uniprove.frontend.pairs import Pair
+from uniprove.ir.launch import Launch
+from uniprove.ir.model import Function, Instruction, Module
+from uniprove.ir.prepare import prepare
+from uniprove.options import Effort
+from uniprove.results import RewriteResult
+from uniprove.semantics.program import Program
+from uniprove.semantics.samples import Sample
+
+TRUSTED = (
+    "values of the same form, with operands that refine, refine; and so by induction does the whole execution",
+    "data flow: which loop phis and opaque results are uniform, and which loops lanes leave together",
+)
+_ALWAYS_UNDEFINED = "the source is undefined for all inputs, or its precondition never holds"
+
+
+def verify_pair(pair: Pair, user: UserFacts, effort: Effort, *, from_passes: bool = False) -> RewriteResult:
+    launch = launch_for(pair.source_module, pair.source, user)
+    source = Source(Program(prepare(pair.source, pair.source_module), launch), effort)
+    target = Program(prepare(pair.target, pair.target_module), launch)
+    place = pair.source_module.place(pair.source)
+    result = RewriteResult(pair.source_module.source.name, pair.name, "valid", place, launch.stated)
+    if source.is_always_undefined():
+        if not from_passes:
+            raise InputError(f"@{pair.name}: {_ALWAYS_UNDEFINED}, so any target would refine it", place)
+        return replace(result, notes=(f"{_ALWAYS_UNDEFINED}, so anything refines it",))
+    decision = Refinement(source, target, _spelling(pair, source.program)).decide()
+    required = launch_for(pair.target_module, pair.target, user)
+    if decision.verdict != "invalid" and (promise := next(promises.of_launch(launch, required), None)):
+        decision = _outside_launch(source, required, promise)
+    certificate = None
+    if decision.proof:
+        claim = f"@{pair.target.name} refines @{pair.name}"
+        certificate = source.queries.certificate(claim, launch, decision.proof, *TRUSTED)
+    return replace(
+        result,
+        verdict=decision.verdict,
+        reason=decision.reason,
+        reads_inactive_lane=decision.reads_inactive_lane,
+        counterexample=decision.counterexample,
+        certificate=certificate,
+    )
+
+
+def _spelling(pair: Pair, source: Program) -> Spelling:
+    def text(module: Module, item: Instruction | Function) -> str:
+        return " ".join(module.source.text[slice(*item.span)].split())
+
+    def spell(instruction: Instruction) -> str:
+        ours = instruction in source.flow.position
+        module, function = (pair.source_module, pair.source) if ours else (pair.target_module, pair.target)
+        if instruction.predicate == "irreducible cycle":  # only the whole body shows what is in it
+            return text(module, function).partition("{")[2]
+        return text(module, instruction)
+
+    return spell
+
+
+def _outside_launch(source: Source, required: Launch, promise: str) -> Decision:
+    """Look for a launch in which the source is defined and which the target forbids."""
+    launch = source.program.launch
+    for batch in source.batches:
+        size = batch[0].size
+        shapes = (
+            promises.excluded_shapes(launch, required, size) if size in required.waves else np.zeros((0, 3))
+        )
+        samples: list[Sample] = [
+            replace(
+                sample,
+                enqueued=(x, y, z),
+                remainder=(0, 0, 0),
+                block=(0, 0, 0),
+                full_blocks=(1, 1, 1),
+                wave_index=0,
+            )
+            for sample, (x, y, z) in zip(
+                batch, np.resize(shapes[:: len(shapes) // 48 + 1], (len(batch), 3)).tolist(), strict=True
+            )
+            if len(shapes)
+        ]
+        if launch.edges != "none" and required.edges == "none":
+            samples += [sample for sample in batch if any(sample.remainder)]
+        if samples:
+            comparison = Comparison(source.program, source.program, samples)
+            for row in np.flatnonzero(comparison.old.defined & comparison.old.finished).tolist():
+                summary = f"the target is undefined in this launch: only it states {promise}"
+                lane = int(comparison.old.entering.data[row].argmax())
+                found = comparison.counterexample(Difference(row, lane, summary, target="undefined"))
+                return Decision("invalid", counterexample=found)
+    return Decision("unknown", f"only the target states {promise}")
