@@ -3,7 +3,7 @@ import sys
 import pytest
 from run.toys import run
 
-from uniprove import InputError
+from uniprove import Execution, InputError, Source, prove
 from uniprove.run import cluster
 
 
@@ -23,6 +23,13 @@ def test_a_cluster_gives_what_this_machine_gives(scheduler):
     for there, here in zip(run(*texts, scheduler=scheduler), run(*texts, jobs=1), strict=True):
         assert (there.results, there.notes) == (here.results, here.notes)
         assert list(map(str, there.errors)) == list(map(str, here.errors))
+
+
+def test_a_real_command_needs_no_file(scheduler):
+    spec = Source("odd.yaml", "{block: 65x2, claims: [{uniform: threadIdx.y}, {uniform: threadIdx.z}]}")
+    report = prove(spec, execution=Execution(scheduler=scheduler))
+    assert [result.verdict for result in report.results] == ["divergent", "uniform"]
+    assert report == prove(spec)
 
 
 def test_its_results_go_into_the_cache_here(scheduler):
