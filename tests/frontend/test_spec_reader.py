@@ -66,7 +66,7 @@ def test_encodings_and_line_ends(encoding, newline):
 
 
 def test_no_break_spaces_and_empty_keys():
-    spec = read(f"name:\nassume:\ncode: |\nblock:\N{{NO-BREAK SPACE}}64\n{CLAIM}")
+    spec = read(f"name:\nassume:\ncode: |\nblock:\xa064\n{CLAIM}")
     assert (spec.name, spec.assumptions, spec.code, spec.launch.blocks) == ("k", (), None, ((64, 1, 1),))
 
 
