@@ -325,8 +325,9 @@ class Expressions:
         step = f"getelementptr {stored.ir}, ptr addrspace(1) {array.register}, {index.typed}"
         address = self.builder.emit(f"{array.name}.address", step)
         self.builder.declarations["!0 = !{}"] = None
-        load = f"load {stored.ir}, ptr addrspace(1) {address}, align {stored.size}, !invariant.load !0"
-        return self.builder.compute(stored, load)
+        load = f"load {stored.ir}, ptr addrspace(1) {address}, align {stored.size}"
+        # The contents are unknown, but they are numbers: never poison.
+        return self.builder.compute(stored, f"{load}, !invariant.load !0, !noundef !0")
 
 
 def _type_of_choice(a: Operand, b: Operand) -> CType:

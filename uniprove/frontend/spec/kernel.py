@@ -163,7 +163,9 @@ class _KernelWriter:
             if entry.varying:
                 stored = _in_memory(entry.type)
                 address = self._cell(_READ_ONLY, f"{entry.name}.in", stored, thread)
-                value = self.builder.compute(stored, f"load {stored.ir}, {address}, align {stored.size}")
+                self.builder.declarations["!0 = !{}"] = None
+                load = f"load {stored.ir}, {address}, align {stored.size}, !noundef !0"
+                value = self.builder.compute(stored, load)
                 self.context.variables.define(entry.name, self.context.arithmetic.convert(value, entry.type))
         bodies = lower_body(self.spec, self.context)
         for number, body in enumerate(bodies, 1):
