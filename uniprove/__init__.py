@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from uniprove.api.analyze import analyze
     from uniprove.api.check import check
+    from uniprove.api.infer import infer
+    from uniprove.api.patch import patch
     from uniprove.api.prove import prove
     from uniprove.api.verify import verify
     from uniprove.errors import InputError, Place, Source
@@ -29,6 +31,8 @@ __all__ = [
     "Source",
     "analyze",
     "check",
+    "infer",
+    "patch",
     "prove",
     "render",
     "verify",
@@ -36,7 +40,7 @@ __all__ = [
 
 # Each name is imported on first use, so that `--help` and a worker's start stay quick.
 _HOMES = {
-    **{command: f"api.{command}" for command in ("analyze", "check", "prove", "verify")},
+    **{command: f"api.{command}" for command in ("analyze", "check", "infer", "patch", "prove", "verify")},
     **dict.fromkeys(("InputError", "Place", "Source"), "errors"),
     **dict.fromkeys(("Effort", "Facts"), "options"),
     "Execution": "run.execution",

@@ -80,7 +80,11 @@ class ProveTask(Task[ClaimResult]):
         from uniprove.analysis.claims import prove_spec
 
         [result] = prove_spec(spec, self.effort)
-        return result
+        if (result.expected, result.verdict) != ("uniform", "divergent"):
+            return result
+        from uniprove.analysis.conditions.specs import would_hold_if
+
+        return replace(result, would_hold_if=would_hold_if(spec, self.effort))
 
 
 def one_spec_for_each_claim(name: str, data: bytes) -> list[Spec]:

@@ -7,12 +7,19 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from uniprove.cli import analyze, check, prove, verify
+from uniprove.cli import analyze, check, infer, patch, prove, verify
 from uniprove.cli.streams import write_errors, write_out
 from uniprove.errors import InputError
 
 # Each has SUMMARY, EXAMPLES, `configure(parser)` and `run(arguments)`, which returns the exit code.
-_COMMANDS = {"prove": prove, "analyze": analyze, "verify": verify, "check": check}
+_COMMANDS = {
+    "prove": prove,
+    "infer": infer,
+    "analyze": analyze,
+    "patch": patch,
+    "verify": verify,
+    "check": check,
+}
 
 _DESCRIPTION = (
     "Prove that a GPU value is the same in every lane of a wavefront, or see two lanes that differ."
