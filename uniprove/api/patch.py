@@ -1,0 +1,254 @@
+"""`patch`: the smallest checked edit that moves uniform work to the scalar unit."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from uniprove.api.inputs import Input, read
+from uniprove.api.ledger import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, Ledger
+from uniprove.api.modules import (
+    Ir,
+    find_units,
+    launch_file,
+    parse_ir,
+    read_units,
+    refuse_unused_facts,
+    remarks_on_facts,
+)
+from uniprove.api.proofs import ProofFolder
+from uniprove.api.prove import SPEC_SUFFIXES
+from uniprove.errors import InputError, Place, Source
+from uniprove.frontend.bitcode import is_bitcode
+from uniprove.frontend.clang import Compiler
+from uniprove.frontend.demangle import demangle
+from uniprove.frontend.facts import UserFacts, gather_facts
+from uniprove.frontend.files import decode
+from uniprove.ir.model import Function
+from uniprove.ir.targets import family_of
+from uniprove.options import Effort, Facts
+from uniprove.output import write_file
+from uniprove.report.model import OPENCL_COPY, Report
+from uniprove.results import PatchResult
+from uniprove.rewrite.assembly import Assembler
+from uniprove.rewrite.backend import Backend
+from uniprove.rewrite.diff import unified_diff
+from uniprove.rewrite.draft import FIRST_OVERLOADED, has_overloaded_reads
+from uniprove.rewrite.functions import Proposal, propose, unpatched
+from uniprove.rewrite.lit import lit_test
+from uniprove.rewrite.modules import combine
+from uniprove.rewrite.trials import Workbench
+from uniprove.run.execution import Execution
+from uniprove.run.runner import run_tasks
+from uniprove.run.task import Part, Plan, R, Task
+from uniprove.tools import find_tool, major_version
+
+if TYPE_CHECKING:
+    from uniprove.rewrite.specs import SpecModule
+
+_Path = str | os.PathLike[str]
+
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+def patch(
+    file: Input,
+    /,
+    *,
+    facts: Facts = NO_FACTS,
+    everything: bool = False,
+    llc: str | None = None,
+    output: _Path | None = None,
+    emit_ir: _Path | None = None,
+    emit_test: _Path | None = None,
+    clang: str | None = None,
+    clang_flags: Sequence[str] = (),
+    proofs: _Path | None = None,
+    effort: Effort = USUAL_EFFORT,
+    execution: Execution = IN_PROCESS,
+) -> Report[PatchResult]:
+    """Patch one module, source file or spec. The report has one result, unless the input is bad.
+
+    With `everything`, edits that do not improve the generated code are kept too. `output`, `emit_ir` and
+    `emit_test` are files for the patched module, the module that the diff applies to, and a lit test.
+    """
+    ledger, folder = Ledger[Proposal](effort, execution), ProofFolder(proofs)
+    results: list[PatchResult] = []
+    with ledger.catching():
+        question = Question(
+            gather_facts(facts), folder.asking(effort), everything, llc and find_tool("llc", llc)
+        )
+        ir, spec = _load(file, facts, Compiler(clang, tuple(clang_flags), facts.mcpu), effort, execution)
+        name = ir.origin.name
+        with ledger.progress(1):
+            [proposals] = ledger.run([ProposeTask(name, ir.data, question, spec)])
+        if not ledger.errors:
+            refuse_unused_facts(question.user, ledger.remarks)
+            result = _only_result(CombineTask(name, ir.data, question, tuple(proposals)), effort, execution)
+            files = _Files(ir, *(None if p is None else os.fspath(p) for p in (output, emit_ir, emit_test)))
+            results.append(files.deliver(result, facts, effort))
+            certificates = ((f"patch of {kernel.name}", kernel.certificate) for kernel in result.kernels)
+            ledger.notes += folder.write([ir.origin, *launch_file(facts)], certificates)
+    report = ledger.report("patch", lambda proposal: Exit.HOLDS)
+    return Report(**{**vars(report), "results": tuple(results)})
+
+
+def _load(
+    file: Input, facts: Facts, compiler: Compiler, effort: Effort, execution: Execution
+) -> tuple[Ir, SpecModule | None]:
+    name = file.name if isinstance(file, Source) else os.fspath(file)
+    if not isinstance(file, Source) and os.path.isdir(name):
+        raise InputError("a patch is for one file, and this is a folder", Place(name))
+    if name.lower().endswith(SPEC_SUFFIXES):
+        if facts != NO_FACTS:
+            raise InputError("a spec states its own launch; put these facts into it", Place(name))
+        content = read(file)
+        spec = _only_result(SpecTask(content.name, content.data, effort), effort, execution)
+        return Ir(content, spec.text.encode()), spec
+    units = list(find_units([file], compiler))
+    if len(units) != 1:
+        raise InputError(f"a patch is for one file, and this lists {len(units)}", Place(name))
+    [ir] = read_units(units, execution)
+    if isinstance(ir, InputError):
+        raise ir
+    return ir, None
+
+
+def _only_result(task: Task[R], effort: Effort, execution: Execution) -> R:
+    [outcome] = run_tasks([task], replace(execution, jobs=min(execution.jobs, 1)), effort)
+    if outcome.errors:
+        raise outcome.errors[0]
+    return outcome.results[0]
+
+
+@dataclass(frozen=True)
+class Question:
+    user: UserFacts
+    effort: Effort
+    everything: bool
+    llc: str | None
+
+    def workbench(self, name: str, data: bytes) -> Workbench:
+        module = parse_ir(name, data)
+        if family_of(module.triple) != "amd":
+            cause = f"patches are for AMDGPU, and this module is for {module.triple}"
+            raise InputError(f"{cause}; `uniprove analyze` reads it", Place(name))
+        return Workbench(Assembler(module), Backend(self.llc), self.user, self.effort)
+
+
+@dataclass(frozen=True)
+class SpecTask(Task["SpecModule"]):
+    effort: Effort
+
+    def plan(self) -> Plan[SpecModule]:
+        from uniprove.rewrite.specs import spec_module
+
+        return Plan([Part("its kernels", partial(spec_module, decode(self.name, self.data), self.effort))])
+
+
+@dataclass(frozen=True)
+class ProposeTask(Task[Proposal]):
+    question: Question
+    spec: SpecModule | None
+
+    def plan(self) -> Plan[Proposal]:
+        bench, llc = self.question.workbench(self.name, self.data), self.question.llc
+        module, calls = bench.assembler.module, bench.assembler.calls
+        is_old_llc = llc and 0 < major_version(llc) < FIRST_OVERLOADED
+        overloaded = has_overloaded_reads(bench.assembler.text) and not is_old_llc
+        parts = [
+            Part(
+                demangle(function.name),
+                partial(self._propose, bench, function, overloaded),
+                partial(unpatched, function),
+            )
+            for function in module.definitions
+            if not function.name.startswith(OPENCL_COPY) or len(calls.with_callers(function)) > 1
+        ]
+        notes = [*module.notes, *(self.spec.notes if self.spec else ())]
+        return Plan(parts, notes, remarks_on_facts(module, self.question.user))
+
+    def _propose(self, bench: Workbench, function: Function, overloaded: bool) -> Proposal:
+        if self.spec is None:
+            return propose(bench, function, everything=self.question.everything, overloaded=overloaded)
+        from uniprove.rewrite.specs import propose_claims
+
+        return propose_claims(bench, function, self.spec, overloaded=overloaded)
+
+
+@dataclass(frozen=True)
+class CombineTask(Task[PatchResult]):
+    question: Question
+    proposals: tuple[Proposal, ...]
+
+    def plan(self) -> Plan[PatchResult]:
+        return Plan([Part("the patched module", self._combine)])
+
+    def _combine(self) -> PatchResult:
+        bench = self.question.workbench(self.name, self.data)
+        patched, proposals = combine(bench, self.proposals)
+        test = lit_test(patched, [(p.kernel, p.machine) for p in proposals if p.changes and p.machine])
+        kernels = tuple(proposal.kernel for proposal in proposals)
+        return PatchResult(self.name, bench.assembler.text.text, patched, "", kernels, test)
+
+
+@dataclass(frozen=True)
+class _Files:
+    """What depends on where the input came from, and on where the results go."""
+
+    ir: Ir
+    output: str | None
+    emit_ir: str | None
+    emit_test: str | None
+
+    def deliver(self, result: PatchResult, facts: Facts, effort: Effort) -> PatchResult:
+        """Write the files that were asked for, and give the result with its diff."""
+        origin, notes = self.ir.origin, []
+        marks = (encoding for mark, encoding in _BYTE_ORDER_MARKS.items() if self.ir.data.startswith(mark))
+        encoding = next(marks, None)
+        original, patched = (f"\ufeff{t}" if encoding else t for t in (result.original, result.patched))
+        for path, text in ((self.emit_ir, original), (self.output, patched)):
+            if path is not None:
+                write_file(path, text.encode(encoding or "utf-8"))
+        if self.emit_test is not None and result.lit_test:
+            write_file(self.emit_test, result.lit_test)
+        elif self.emit_test is not None:
+            notes.append(f"no count of the generated code changes, so {self.emit_test} was not written")
+
+        is_own_text = origin.on_disk and origin.data == self.ir.data and not is_bitcode(origin.data)
+        base = origin.name if is_own_text else self.emit_ir or f"{Path(origin.name).stem.strip('<>')}.ll"
+        if original != patched:
+            if not is_own_text and self.emit_ir is None:
+                notes.append(f"the patch is for the module that `--emit-ir {base}` writes")
+            if encoding not in (None, "utf-8") and self.output is None:
+                notes.append("git cannot apply a diff to UTF-16 text; use -o")
+            notes.append(f"to repeat the check: {self._verify_command(base, facts, effort)}")
+        diff = unified_diff(base, original, patched)
+        return replace(result, original=original, patched=patched, diff=diff, notes=tuple(notes))
+
+    def _verify_command(self, base: str, facts: Facts, effort: Effort) -> str:
+        target = self.output or f"{Path(base).stem}.patched.ll"
+        is_overwritten = os.path.realpath(target) == os.path.realpath(base)
+        source = self.emit_ir or "ORIGINAL.ll" if is_overwritten else base
+        options = [
+            ("--block", facts.block),
+            ("--wave", facts.wave),
+            ("--mcpu", facts.mcpu),
+            *(("--assume", condition) for condition in facts.assume),
+            ("--launch", facts.launch_file),
+            ("--budget", effort.budget != USUAL_EFFORT.budget and effort.budget),
+        ]
+        words = ["uniprove", "verify", source, target]
+        words += (word for flag, value in options if value for word in (flag, str(value)))
+        words += ["--no-partial-blocks"] if facts.partial_blocks is False else []
+        return shlex.join(words) + ("" if self.output else f"  # after -o {target}")

@@ -1,0 +1,67 @@
+"""`uniprove patch`."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from argparse import ArgumentParser, Namespace
+
+import uniprove
+from uniprove.cli import options
+from uniprove.cli.streams import emit, write_errors, write_notes, write_out
+
+SUMMARY = "move proved-uniform work to the scalar unit, with a checked patch to AMDGPU IR"
+EXAMPLES = """\
+  uniprove patch kernel.ll --block 64x4 | git apply
+  uniprove patch kernel.ll --assume 'blockDim.x % 64 == 0' -o patched.ll --llc llc-22
+  uniprove patch kernel.hip --block 256 --emit-ir kernel.ll -- -Iinclude
+  uniprove patch spec.yaml --emit-ir spec.ll -o patched.ll
+"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help=".ll, .bc, .hip or .cl; a spec; or - for IR on stdin")
+    group = parser.add_argument_group("the patch")
+    group.add_argument("-o", "--output", metavar="FILE", help="write the patched module, and print no diff")
+    group.add_argument("--emit-ir", metavar="FILE", help="write the module that the diff applies to")
+    group.add_argument("--emit-test", metavar="FILE", help="write a lit test that needs the patch to pass")
+    group.add_argument("--all", action="store_true", help="keep edits that do not improve the generated code")
+    group.add_argument("--llc", metavar="PROGRAM", help="the llc to measure with (default: the bundled LLVM)")
+    options.add_facts(parser)
+    options.add_clang(parser)
+    options.add_output(parser)
+    options.add_running(parser)
+
+
+def run(arguments: Namespace) -> int:
+    to_stdout = arguments.output == "-"
+    report = uniprove.patch(
+        arguments.file,
+        facts=options.facts(arguments),
+        everything=arguments.all,
+        llc=arguments.llc,
+        output=None if to_stdout else arguments.output,
+        emit_ir=arguments.emit_ir,
+        emit_test=arguments.emit_test,
+        clang=arguments.clang,
+        clang_flags=arguments.clang_flags,
+        proofs=arguments.proofs,
+        effort=options.effort(arguments),
+        execution=options.execution(arguments),
+    )
+    if arguments.format != "text" and not to_stdout:
+        return emit(report, arguments)
+    # Standard output is for `git apply` or `llc`, so the report goes beside it.
+    for result in report.results:
+        write_out(result.patched if to_stdout else "" if arguments.output else result.diff)
+    with contextlib.suppress(OSError):
+        if sys.stderr:
+            print(
+                uniprove.render(report, arguments.format, stats=arguments.stats),
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )
+    write_notes(report.notes)
+    write_errors(report.errors)
+    return report.exit_code

@@ -1,0 +1,142 @@
+"""Applies changes to a module, with the attributes, metadata and declarations that they need."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from math import prod
+
+from uniprove.ir.launch import Shape
+from uniprove.ir.model import Function, Module
+from uniprove.rewrite.call_graph import CallGraph
+from uniprove.rewrite.changes import Change, Splice, spliced
+from uniprove.rewrite.text import ModuleText, Span
+
+Changes = Mapping[Function, Sequence[Change]]
+
+_FLAT_SIZE = '"amdgpu-flat-work-group-size"'
+_GROUP = re.compile(r"#[0-9]+")
+_BEFORE_ATTRIBUTES = ("unnamed_addr", "local_unnamed_addr", "addrspace")
+
+
+class Assembler:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.text = ModuleText(module)
+        self.calls = CallGraph(module)
+        self.groups: dict[str, Span] = {}  # what is between the braces of each attribute group
+        for entity in self.text.entities:
+            if entity.kind == "attributes":
+                opening = self.text.code.index("{", entity.rest)
+                self.groups[self.text.tokens((entity.rest, opening))[0][0]] = opening + 1, entity.stop - 1
+
+    def patched(self, changes: Changes) -> str:
+        return spliced(self.text.text, _Assembly(self).splices(changes))
+
+    def excerpt(self, function: Function, changes: Sequence[Change]) -> str:
+        """The patched module without the bodies that the function cannot reach. It is quick to compile."""
+        taken = (f for f in self.module.definitions if f.name in self.module.address_taken)
+        needed = set(self.calls.with_callees(function, *taken))
+        stubs = [self._stub(other) for other in self.module.definitions if other not in needed]
+        return spliced(self.text.text, [*stubs, *_Assembly(self).splices({function: changes})])
+
+    def _stub(self, function: Function) -> Splice:
+        name = function.name if function.name.isdecimal() else '"' + function.name.strip('"') + '"'
+        return Splice(*function.span, f"declare void @{name}()")
+
+
+class _Assembly:
+    """One patched text in the making. Attribute groups are shared, so they are copied, never edited."""
+
+    def __init__(self, assembler: Assembler) -> None:
+        self._assembler, self._text, self._module = assembler, assembler.text, assembler.module
+        self._new_groups: dict[str, str] = {}
+        self._new_nodes: dict[str, str] = {}
+
+    def splices(self, changes: Changes) -> Iterator[Splice]:
+        everything = [change for own in changes.values() for change in own]
+        for change in everything:
+            yield from change.splices
+        # Without `convergent`, a call may be moved to where other lanes are active.
+        reading = (f for f, own in changes.items() if any(change.declarations for change in own))
+        convergent = self._assembler.calls.with_callers(*reading)
+        shapes = {f: change.shape for f, own in changes.items() for change in own if change.shape}
+        for function in self._module.definitions:
+            if function in convergent or function in shapes:
+                yield from self._header(function, function in convergent, shapes.get(function))
+        yield from self._call_sites(convergent)
+
+        needed = dict(declaration for change in everything for declaration in change.declarations)
+        additions = {
+            ("define", "declare"): [needed[name] for name in sorted(needed.keys() - self._module.functions)],
+            ("define", "declare", "attributes"): [
+                f"attributes {name} = {{ {group} }}" for group, name in self._new_groups.items()
+            ],
+            ("define", "declare", "attributes", "!"): [
+                f"{n} = {node}" for node, n in self._new_nodes.items()
+            ],
+        }
+        yield from (self._text.after_last(kinds, lines) for kinds, lines in additions.items() if lines)
+
+    def _header(self, function: Function, convergent: bool, shape: Shape | None) -> Iterator[Splice]:
+        start, brace = self._text.header(function)
+        attributes = self._attributes_start(start, brace)
+        if convergent and "convergent" not in function.attributes:
+            yield Splice(attributes, attributes, " convergent")
+        new = {"speculatable": ""} if convergent else {}
+        if shape:
+            new[_FLAT_SIZE] = f'{_FLAT_SIZE}="{prod(shape)},{prod(shape)}"'
+            if _FLAT_SIZE.strip('"') not in function.attributes:
+                yield Splice(attributes, attributes, f" {new[_FLAT_SIZE]}")
+            end = start + len(self._text.code[start:brace].rstrip())
+            yield Splice(end, end, f" !reqd_work_group_size {self._node(shape)}")
+        yield from self._restated((attributes, brace), new)
+
+    def _call_sites(self, convergent: Sequence[Function]) -> Iterator[Splice]:
+        """A call may be `speculatable` only while its callee is."""
+        callees = {function.name for function in convergent if "speculatable" in function.attributes}
+        for function in convergent if callees else ():
+            for call in function.instructions():
+                if call.callee in callees:
+                    yield from self._restated(call.span, {"speculatable": ""})
+
+    def _attributes_start(self, start: int, brace: int) -> int:
+        """Where function attributes may begin: after the parameters, `unnamed_addr` and the address space."""
+        tokens = self._text.tokens((start, brace))
+        name = next(n for n, (token, _) in enumerate(tokens) if token.startswith("@"))
+        depth, end = 0, brace
+        for token, span in tokens[name + 1 :]:
+            if not depth and token not in ("(", *_BEFORE_ATTRIBUTES):
+                break
+            depth += (token == "(") - (token == ")")
+            end = span[1]
+        return end
+
+    def _restated(self, span: Span, new: Mapping[str, str]) -> Iterator[Splice]:
+        """Replace some attributes in a stretch of text, and in copies of the groups that it names."""
+        tokens = self._text.tokens(span)
+        for n, (token, (start, stop)) in enumerate(tokens):
+            if token in new and not new[token]:
+                yield Splice(start - (self._text.code[start - 1] == " "), stop, "")
+            elif token in new:
+                has_value = n + 2 < len(tokens) and tokens[n + 1][0] == "="
+                yield Splice(start, tokens[n + 2][1][1] if has_value else stop, new[token])
+            elif group := self._assembler.groups.get(token):
+                copy = self._text.rewritten(group, self._restated(group, new)).strip()
+                if copy != self._text.rewritten(group, ()).strip():
+                    yield Splice(start, stop, self._group(copy) if copy else "")
+
+    def _group(self, attributes: str) -> str:
+        if attributes not in self._new_groups:
+            # A group may be named and never defined, so every mention counts.
+            last = max(int(name[1:]) for name in _GROUP.findall(self._text.code))
+            self._new_groups[attributes] = f"#{last + 1 + len(self._new_groups)}"
+        return self._new_groups[attributes]
+
+    def _node(self, shape: Shape) -> str:
+        node = "!{" + ", ".join(f"i32 {size}" for size in shape) + "}"
+        numbered = {name: text for name, text in self._module.metadata.items() if name[1:].isdecimal()}
+        if existing := next((name for name, text in numbered.items() if text == node), None):
+            return existing
+        last = max((int(name[1:]) for name in numbered), default=-1)
+        return self._new_nodes.setdefault(node, f"!{last + 1 + len(self._new_nodes)}")

@@ -1,0 +1,92 @@
+"""What is proved uniform in a function, beside what LLVM can see of that."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Sequence
+
+from uniprove.analysis.dataflow import Dataflow
+from uniprove.analysis.uniformity import Uniformity
+from uniprove.ir.model import Block, Instruction, Value
+from uniprove.ir.types import FLAT, PRIVATE
+from uniprove.rewrite.draft import READ_FIRST_LANE, READ_LANE, Draft, calls
+from uniprove.rewrite.reads import can_read
+
+WORK_ITEM_ID = "llvm.amdgcn.workitem.id"
+_ONLY_PROPAGATING = ("llvm.amdgcn.wave.reduce", "llvm.amdgcn.wave.shuffle", "llvm.amdgcn.ds.bpermute")
+
+
+class Knowledge:
+    """`patched` is LLVM's uniformity analysis as it will be once each of `patched.rescued` is read.
+
+    It only guides the choice of edits: nothing is taken to be uniform on its word.
+    """
+
+    def __init__(self, draft: Draft, uniformity: Uniformity) -> None:
+        self.draft, self.proved, self.program = draft, uniformity.final, uniformity.program
+        self._needed = self._needed_per_lane()
+        groundwork = copy.copy(self.proved.groundwork)
+        groundwork.follows = {i: _as_llvm_follows(i, operands) for i, operands in groundwork.follows.items()}
+        self.unpatched = Dataflow(groundwork)
+        self.patched = Dataflow(groundwork, self._is_worth_reading)
+
+    def is_proved(self, value: Value, at: Block) -> bool:
+        return _is_uniform(self.proved, value, at)
+
+    def is_scalar(self, value: Value, at: Block) -> bool:
+        """Whether LLVM will know that it is uniform."""
+        return _is_uniform(self.patched, value, at)
+
+    def varies(self, value: Value) -> bool:
+        """Whether it differs by lane, or comes from something that does."""
+        return value in self.unpatched.divergent
+
+    def _is_worth_reading(self, instruction: Instruction) -> bool:
+        written = self.draft.written(instruction)
+        if instruction in self.proved.divergent or instruction not in self._needed or not written:
+            return False
+        if instruction.opcode in ("br", "switch", "getelementptr", "load"):
+            return True
+        # The scalar unit has little use for a float; a comparison or conversion of it is read instead.
+        return (
+            instruction.type.scalar.kind != "float"
+            and can_read(instruction.type, overloaded=self.draft.overloaded)
+            and "musttail" not in written.flags
+        )
+
+    def _needed_per_lane(self) -> set[Value]:
+        """All but the values that are dead, or that lead only to a lane read."""
+        pending = [i for i in self.program.flow.position if not i.name or _has_effects(i)]
+        needed: set[Value] = set(pending)
+        while pending:
+            user = pending.pop()
+            for operand in user.operands[calls(user, READ_FIRST_LANE, READ_LANE) :]:
+                if isinstance(operand, Instruction) and operand not in needed:
+                    needed.add(operand)
+                    pending.append(operand)
+        return needed
+
+
+def _has_effects(instruction: Instruction) -> bool:
+    if instruction.opcode == "call":
+        return not instruction.callee.startswith("llvm.") or "atomic" in instruction.callee
+    return instruction.opcode in ("atomicrmw", "cmpxchg", "unmodelled") or "volatile" in instruction.flags
+
+
+def _is_uniform(dataflow: Dataflow, value: Value, at: Block) -> bool:
+    defined_in = value.block if isinstance(value, Instruction) else None
+    return value not in dataflow.divergent and not (defined_in and dataflow.leaves_apart(defined_in, at))
+
+
+def _as_llvm_follows(instruction: Instruction, operands: Sequence[Value] | None) -> Sequence[Value] | None:
+    """LLVM knows nothing of the launch, of what a function returns, or of what private memory holds."""
+    if not instruction.name:
+        return operands
+    is_opaque_call = instruction.opcode == "call" and not instruction.callee.startswith(("llvm.", "asm"))
+    if is_opaque_call or instruction.opcode == "copy" or calls(instruction, WORK_ITEM_ID):
+        return None
+    if instruction.opcode == "load" and instruction.operands[0].type.space in (FLAT, PRIVATE):
+        return None
+    if instruction.opcode == "freeze" or calls(instruction, *_ONLY_PROPAGATING):
+        return instruction.operands
+    return operands

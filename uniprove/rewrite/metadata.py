@@ -1,0 +1,88 @@
+"""States the user's block shape in the IR, where LLVM draws only true conclusions from it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from uniprove.ir.launch import Shape
+from uniprove.ir.model import Constant, Function, Instruction, Value
+from uniprove.results import Edit
+from uniprove.rewrite.call_graph import CallGraph
+from uniprove.rewrite.changes import Change
+from uniprove.rewrite.draft import calls
+from uniprove.rewrite.knowledge import WORK_ITEM_ID, Knowledge
+
+REQUIRED_SIZE = "!reqd_work_group_size"
+
+# The library's calls become the intrinsic once it is linked in, and casts fold away.
+_MAY_BE_X = re.compile(rf"{WORK_ITEM_ID}\.x|__ockl_get_local_id|_Z12get_local_idj")
+_TRANSPARENT = ("copy", "zext", "sext", "trunc", "freeze")
+
+
+def metadata_change(knowledge: Knowledge, graph: CallGraph) -> Change | str:
+    """The change, or why there is none; that is "" if there is no shape to state."""
+    kernel, launch = knowledge.draft.function, knowledge.program.launch
+    if not (kernel.is_kernel and launch.packed) or REQUIRED_SIZE in kernel.attributes:
+        return ""
+    if launch.blocks is None or len(launch.blocks) != 1:
+        return ""
+    [shape] = launch.blocks
+    refusal = "the block shape is not stated as reqd_work_group_size"
+    if launch.edges != "none":
+        return f"{refusal}: LLVM would then ignore partial blocks (see --no-partial-blocks)"
+    for value in _called_uniform(knowledge, shape):
+        if value in knowledge.proved.divergent:
+            return f"{refusal}: LLVM might then take {value.name} for uniform, which is not proved"
+    for callee in graph.with_callees(kernel)[1:]:
+        if _masks_x(callee):
+            return f"{refusal}: with @{callee.name} inlined, LLVM might take a masked thread id for uniform"
+    return Change(
+        Edit(f"state the block shape {'x'.join(map(str, shape))} as reqd_work_group_size"), shape=shape
+    )
+
+
+def _called_uniform(knowledge: Knowledge, shape: Shape) -> Iterator[Instruction]:
+    """What LLVM's special rules for a known shape may call uniform. All else follows by data flow."""
+    (x, y, z), wave = shape, min(knowledge.program.launch.waves)
+    is_row, is_power = y == z == 1, x & (x - 1) == 0
+    for value in knowledge.program.flow.position:
+        assert value.block
+        if calls(value, f"{WORK_ITEM_ID}.y", f"{WORK_ITEM_ID}.z"):
+            if (is_power and x >= wave) or shape["xyz".index(value.callee[-1])] == 1:
+                yield value
+        elif not (is_row or is_power):
+            continue
+        elif value.opcode in ("lshr", "ashr") and calls(value.operands[0], f"{WORK_ITEM_ID}.x"):
+            if (_number(value.operands[1]) or 0) >= wave.bit_length() - 1:
+                yield value
+        elif value.opcode == "and":
+            for thread, mask in (value.operands, value.operands[::-1]):
+                if (bits := _number(mask)) is not None:
+                    if bits % wave == 0 and calls(thread, f"{WORK_ITEM_ID}.x"):
+                        yield value
+                # LLVM asks only whether the mask's low bits are zero, not whether it is uniform.
+                elif _may_be_x(thread) and not knowledge.is_proved(mask, value.block):
+                    yield value
+
+
+def _masks_x(callee: Function) -> bool:
+    """Whether it may mask the thread id, which may come as an argument, with a variable."""
+    return any(
+        i.opcode == "and"
+        and not any(isinstance(operand, Constant) for operand in i.operands)
+        and any(_may_be_x(operand) or operand in callee.arguments for operand in i.operands)
+        and i.type.bits > 1
+        for i in callee.instructions()
+    )
+
+
+def _may_be_x(value: Value) -> bool:
+    while isinstance(value, Instruction) and value.opcode in _TRANSPARENT:
+        value = value.operands[0]
+    return isinstance(value, Instruction) and _MAY_BE_X.fullmatch(value.callee) is not None
+
+
+def _number(value: Value) -> int | None:
+    element = value.elements[0] if isinstance(value, Constant) and value.type.kind == "int" else None
+    return element if isinstance(element, int) else None

@@ -1,0 +1,128 @@
+"""The patch for a spec: a `readfirstlane` on each claim that is proved, whatever it costs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from uniprove.analysis.claims import prove_spec
+from uniprove.analysis.uniformity import Uniformity
+from uniprove.errors import Source
+from uniprove.frontend.facts import launch_for
+from uniprove.frontend.spec import read_specs
+from uniprove.frontend.spec.kernel import spec_kernels
+from uniprove.ir.model import Function, Instruction
+from uniprove.ir.prepare import prepare
+from uniprove.options import Effort
+from uniprove.results import ClaimResult, Edit
+from uniprove.rewrite.changes import Change
+from uniprove.rewrite.draft import Draft
+from uniprove.rewrite.functions import Proposal, choose, unpatched
+from uniprove.rewrite.reads import read_result
+from uniprove.rewrite.trials import Workbench
+from uniprove.rewrite.vector_loads import vector_load_notes
+from uniprove.semantics.program import Program
+
+_SHAPE_NODE = re.compile(
+    r"(?<=!reqd_work_group_size !)[0-9]+|(?<=^!)[0-9]+(?= = !\{i32 \d+, i32)", re.MULTILINE
+)
+
+
+@dataclass(frozen=True)
+class ProvedClaim:
+    text: str
+    value: str  # as named in one kernel
+    indices: tuple[str, ...]  # of the loads that it may depend on
+
+
+@dataclass(frozen=True)
+class SpecModule:
+    text: str
+    claims: Mapping[str, tuple[ProvedClaim, ...]]  # by kernel
+    host_checks: Mapping[str, str]
+    notes: tuple[str, ...]
+
+
+def spec_module(source: Source, effort: Effort) -> SpecModule:
+    """One module for all the specs of a file."""
+    texts, claims, checks, notes = [], {}, {}, list[str]()
+    specs = read_specs(source)
+    for number, spec in enumerate(specs, 1):
+        if sum(other.name == spec.name for other in specs) > 1:
+            spec = replace(spec, name=f"{spec.name}_{number}")
+        lowered, results = spec_kernels(spec), prove_spec(spec, effort)
+        texts.append(lowered.text)
+        notes += lowered.notes
+        notes += [
+            f"{r.place}: no readfirstlane on `{r.claim}`: {why}" for r in results if (why := _obstacle(r))
+        ]
+        for kernel in lowered.kernels:
+            checks[kernel.name] = "\n".join(f"assert({a.one_line});" for a in spec.assumptions)
+            claims[kernel.name] = tuple(
+                ProvedClaim(f"`{r.claim}`" + (f" when `{r.when}`" if r.when else ""), own.value, own.indices)
+                for own, r in zip(kernel.claims, results, strict=True)
+                if not _obstacle(r)
+            )
+    return SpecModule(_linked(texts), claims, checks, tuple(notes))
+
+
+def _obstacle(result: ClaimResult) -> str:
+    if result.verdict != "uniform":
+        return "it is divergent" if result.verdict == "divergent" else f"it is undecided ({result.reason})"
+    return "a lane may divide by zero or shift by the width or more" if result.leaves_lanes_out else ""
+
+
+def _linked(texts: Sequence[str]) -> str:
+    """Give each module's shapes numbers of their own, and keep one copy of the lines that they share."""
+    lines: list[str] = []
+    offset = 0
+    for text in texts:
+        shared = {line for line in lines if line.startswith(("target ", "declare ", "!"))}
+        lines += (line for line in _renumbered(text, offset).splitlines() if line not in shared)
+        offset += max(map(int, _SHAPE_NODE.findall(text)), default=0)
+    return "\n".join(lines) + "\n"
+
+
+def _renumbered(text: str, offset: int) -> str:
+    return _SHAPE_NODE.sub(lambda match: str(int(match[0]) + offset), text)
+
+
+def propose_claims(bench: Workbench, kernel: Function, spec: SpecModule, *, overloaded: bool) -> Proposal:
+    if not spec.claims[kernel.name]:
+        return unpatched(kernel)
+    module = bench.assembler.module
+    launch = launch_for(module, kernel, bench.user)
+    program = Program(prepare(kernel, module), launch)
+    divergent = Uniformity(program, replace(bench.effort, certificates=False)).final.divergent
+    draft = Draft(bench.assembler.text, kernel, program.flow, overloaded=overloaded)
+    values = {instruction.name: instruction for instruction in program.flow.position}
+    descriptions: dict[Instruction, str] = {}
+    for claim in spec.claims[kernel.name]:
+        if value := values.get(claim.value):
+            for index in _upstream(value):
+                if index.name in claim.indices and index not in divergent:
+                    descriptions.setdefault(index, f"readfirstlane on {index.name}, an index in {claim.text}")
+            descriptions[value] = f"readfirstlane on {claim.text}"
+
+    def change(value: Instruction) -> Change:
+        flags = tuple(draft.flags_upstream(value, lambda _: True))
+        return replace(read_result(draft, value), edit=Edit(descriptions[value]), flags=flags)
+
+    candidates = [change(value) for value in program.flow.position if value in descriptions]
+    proposal = choose(bench, kernel, launch, candidates, must_pay=False)
+    if proposal.changes:
+        proposal = replace(
+            proposal, kernel=replace(proposal.kernel, host_check=spec.host_checks[kernel.name])
+        )
+    return proposal.noting(*vector_load_notes(program.flow, lambda load: load.operands[0] not in divergent))
+
+
+def _upstream(value: Instruction) -> Iterator[Instruction]:
+    seen, pending = {value}, [value]
+    while pending:
+        for operand in pending.pop().operands:
+            if isinstance(operand, Instruction) and operand not in seen:
+                seen.add(operand)
+                pending.append(operand)
+                yield operand
