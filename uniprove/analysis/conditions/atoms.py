@@ -162,7 +162,7 @@ def _about_arguments(table: Table) -> Iterator[Atom]:
     parameters, wave = table.subject.reads.parameters, _wave_size(table, np.int64)
     x, y, z, plane, _, _, volume = _extents(table, np.int64)
     mentioned = table.subject.constants[:_MAX_CONSTANTS]
-    numbers = sorted({*range(9), *(1 << exponent for exponent in range(4, 31)), *mentioned})
+    numbers = sorted({*range(11), *(1 << exponent for exponent in range(4, 31)), *mentioned})
     for parameter in parameters:
         value, converted = _argument(table, parameter)
         yield value.leaves(0, wave)
@@ -172,7 +172,7 @@ def _about_arguments(table: Table) -> Iterator[Atom]:
         for extent in (x, y, z, plane, volume):
             yield from (converted.compared(relation, extent) for relation in (">=", "==", "<=", ">"))
         for number in map(_number, numbers):
-            yield from (value.compared(relation, number) for relation in (">=", "<=", "==", "!=", "<"))
+            yield from (value.compared(relation, number) for relation in (">=", "<=", "==", "<", ">"))
             if 1 < number.values <= 1024:
                 yield value.leaves(0, number)
     for first, second in permutations(parameters, 2):

@@ -25,8 +25,13 @@ def rows_of_any(conjunctions: Iterable[Conjunction]) -> Rows:
     return reduce(operator.or_, map(rows_of, conjunctions), 0)
 
 
-def widest(atoms: Sequence[Atom], wanted: Rows, forbidden: Rows) -> Conjunction | None:
-    """The conjunction that holds in the most wanted rows and in no forbidden one; of those, a simple one."""
+def widest(
+    atoms: Sequence[Atom], wanted: Rows, forbidden: Rows, *, margin: float = 1.0
+) -> Conjunction | None:
+    """The conjunction that holds in the most wanted rows and in no forbidden one; of those, a simple one.
+
+    A longer one must be wider by more than the factor `margin`.
+    """
     if not (atoms and wanted):
         return None
     judged = np.flatnonzero(as_flags(wanted, len(atoms[0].flags)))
@@ -35,7 +40,7 @@ def widest(atoms: Sequence[Atom], wanted: Rows, forbidden: Rows) -> Conjunction 
     options = [(atom, as_rows(atom.flags[judged])) for atom in atoms]
     search = _BranchAndBound()
     for length in range(1, _MAX_ATOMS + 1):
-        search.steps = _STEPS
+        search.steps, search.width = _STEPS, int(search.width * margin)
         search.extend((), (1 << len(judged)) - 1, forbidden, options, length)
     return search.best and _simplest(search.best, atoms, rows_of(search.best) & wanted, forbidden)
 
@@ -44,23 +49,31 @@ def tidied(conjunctions: Sequence[Conjunction], atoms: Sequence[Atom], everythin
     """A cover of just the same rows, with what is redundant dropped and cheaper atoms put in."""
     covered = rows_of_any(conjunctions) & everything
     found = irredundant(conjunctions, covered)
+    forbidden = everything & ~covered
     for position, conjunction in enumerate(found):
         others = found[:position] + found[position + 1 :]
+        needed = covered & ~rows_of_any(others)
+        other_way = widest(atoms, needed, forbidden) if len(conjunction) > 1 else None
+        if other_way and not needed & ~rows_of(other_way):
+            conjunction = min(conjunction, other_way, key=_cost)
         # Atoms that are in use come first, since they can then be factored out.
         preferred = [*(atom for other in others for atom in other), *atoms]
-        found[position] = _simplest(
-            conjunction, preferred, covered & ~rows_of_any(others), everything & ~covered
-        )
+        found[position] = _simplest(conjunction, preferred, needed, forbidden)
     return irredundant(found, covered)
 
 
 def irredundant(conjunctions: Sequence[Conjunction], needed: Rows) -> list[Conjunction]:
     found = list(conjunctions)
-    for conjunction in sorted(conjunctions, key=lambda it: -sum(atom.cost for atom in it)):
-        others = [other for other in found if other is not conjunction]
+    for conjunction in sorted(conjunctions, key=_cost, reverse=True):
+        position = found.index(conjunction)
+        others = found[:position] + found[position + 1 :]
         if not rows_of(conjunction) & needed & ~rows_of_any(others):
             found = others
     return found
+
+
+def _cost(conjunction: Conjunction) -> int:
+    return sum(atom.cost for atom in conjunction)
 
 
 def _simplest(conjunction: Conjunction, atoms: Sequence[Atom], needed: Rows, forbidden: Rows) -> Conjunction:
@@ -80,24 +93,24 @@ class _BranchAndBound:
 
     def __init__(self) -> None:
         self.best: Conjunction | None = None
-        self.steps = self._width = 0
+        self.steps = self.width = 0
 
     def extend(
         self, chosen: Conjunction, kept: Rows, forbidden: Rows, options: list[tuple[Atom, Rows]], room: int
     ) -> None:
         if not forbidden:
-            self.best, self._width = chosen, kept.bit_count()
+            self.best, self.width = chosen, kept.bit_count()
             return
         if not room or self.steps <= 0:
             return
         self.steps -= len(options)
         widths = {atom: (rows & kept).bit_count() for atom, rows in options}
-        options = [option for option in options if widths[option[0]] > self._width]
+        options = [option for option in options if widths[option[0]] > self.width]
         culprit = forbidden.bit_length() - 1
         branches = [option for option in options if not option[0].flags[culprit]]
         for option in sorted(branches, key=lambda option: -widths[option[0]]):
             atom, rows = option
-            if widths[atom] <= self._width:
+            if widths[atom] <= self.width:
                 break
             if room > 1:
                 options = [other for other in options if other is not option]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from uniprove.analysis.conditions.subject import Subject
+from uniprove.analysis.conditions.subject import Parameter, Subject
 from uniprove.analysis.conditions.waves import Waves, allowed, threads_in, waves_in_block
 from uniprove.ir.launch import MAX_UINT32
 from uniprove.semantics.arrays import Data
@@ -52,12 +52,21 @@ class Draws:
             choices = [_U64(0), blocks - _U64(1), noise % blocks, noise % blocks]
             waves["block"][:, axis] = np.choose(random.integers(0, 4, count), choices)
             waves["offset"][:, axis] = noise % _U64(97) * (noise >> _U64(31))
+        for parameter in self._subject.reads.parameters:
+            self._aim(waves, parameter, np.flatnonzero(random.random(count) < 0.3))
         if self._launch.edges == "partial":
             rest = random.integers(0, waves["enqueued"], dtype=_U64) * (random.random((count, 3)) < 0.5)
             waves["remainder"], waves["holes"] = rest, random.integers(0, 2, count)
             waves["block"] = np.where(rest > 0, waves["full_blocks"], waves["block"] % waves["full_blocks"])
             waves["wave_index"] *= random.random(count) < 0.5
         return waves
+
+    def _aim(self, waves: Waves, parameter: Parameter, rows: Data) -> None:
+        """At the thread whose global id along x is the argument, where a comparison of the two flips."""
+        target = waves["arguments"][rows, self._subject.column(parameter)]
+        block, thread = np.divmod(target, waves["enqueued"][rows, 0])
+        waves["block"][rows, 0] = block % waves["full_blocks"][rows, 0]
+        waves["wave_index"][rows] = thread // waves["size"][rows]
 
     def _launches(self, waves: Waves) -> Waves:
         random, count, shapes = self.random, len(waves), waves["enqueued"]

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+import numpy as np
+
 from uniprove.analysis.conditions.subject import Subject
 from uniprove.analysis.dataflow import Dataflow, Groundwork
 from uniprove.analysis.encoding import Encoding
@@ -9,18 +13,36 @@ from uniprove.analysis.evidence import Evidence
 from uniprove.analysis.lane_pair import LanePair
 from uniprove.analysis.prover import Outcome, Prover
 from uniprove.analysis.queries import Queries
+from uniprove.ir.launch import Launch
+from uniprove.semantics.arrays import Data
 from uniprove.semantics.program import Program
 from uniprove.semantics.samples import Sample
+from uniprove.semantics.shapes import allowed_shapes
 from uniprove.terms.term import Term
 
 _WHOLE_FUNCTION = 1_000_000
+_MAX_CASES = 8
+_QUICK_SHARE = 0.12
 
 
-def sufficiency(subject: Subject, condition: str, queries: Queries) -> Outcome:
-    """`unsat` if the value is uniform in every allowed launch that satisfies the condition."""
-    prover, instruction = _assuming(subject, condition, queries), subject.instruction
-    assert instruction.block
-    return prover.decide(f"two lanes differ if {condition}", instruction.block, prover.differing(instruction))
+def sufficiency(subject: Subject, condition: str, queries: Queries, *, patient: bool = True) -> Outcome:
+    """`unsat` if the value is uniform in every allowed launch that satisfies the condition.
+
+    If `patient`, a query that is too hard is split into cases.
+    """
+    launch = subject.launch_assuming(condition)
+    for size in launch.waves:
+        part = replace(launch, waves=(size,))
+        by_size = _cases_by_size(part) if patient else []
+        outcome = _differing(subject, part, queries, share=_QUICK_SHARE if by_size else 1)
+        if patient and outcome.status == "budget":
+            for case in by_size or _cases_by_alignment(part):
+                narrowed = replace(part, assumptions=part.assumptions + subject.compile(case))
+                if (outcome := _differing(subject, narrowed, queries)).status != "unsat":
+                    break
+        if outcome.status != "unsat":
+            return outcome
+    return Outcome("unsat")
 
 
 def is_necessary(subject: Subject, condition: str, queries: Queries) -> bool:
@@ -40,7 +62,7 @@ def is_necessary(subject: Subject, condition: str, queries: Queries) -> bool:
 
     if subject.program.flow.loops or not launch.all_lanes_enter:
         return False
-    prover = _assuming(subject, f"!({condition})", queries)
+    prover = _prover(subject, subject.launch_assuming(f"!({condition})"), queries)
     return prover.decide(f"the first two threads agree unless {condition}", block, goals).status == "unsat"
 
 
@@ -50,6 +72,41 @@ def reproduces(subject: Subject, sample: Sample) -> bool:
     return subject.instruction in evidence.witnesses
 
 
-def _assuming(subject: Subject, condition: str, queries: Queries) -> Prover:
-    program = Program(subject.program.function, subject.launch_assuming(condition))
+def _prover(subject: Subject, launch: Launch, queries: Queries) -> Prover:
+    program = Program(subject.program.function, launch)
     return Prover(Dataflow(Groundwork(program, exact=False)), queries, limit=_WHOLE_FUNCTION)
+
+
+def _differing(subject: Subject, launch: Launch, queries: Queries, *, share: float = 1) -> Outcome:
+    prover, instruction = _prover(subject, launch, queries), subject.instruction
+    assert instruction.block
+    return prover.decide("two lanes differ", instruction.block, prover.differing(instruction), share=share)
+
+
+def _cases_by_size(launch: Launch) -> list[str]:
+    """A condition for each value of the block's row, plane or volume, if one of them has few.
+
+    Knowing that number takes a multiplier out of the query. The launch has one wave size.
+    """
+    shapes = _unlisted_shapes(launch)
+    values = {
+        " * ".join(f"blockDim.{axis}" for axis in axes): np.unique(shapes[:, : len(axes)].prod(axis=1))
+        for axes in ("xyz", "xy", "x")
+    }
+    few = [extent for extent in values if 1 < len(values[extent]) <= _MAX_CASES]
+    extent = min(few, key=lambda extent: len(values[extent]), default=None)
+    return [f"{extent} == {value}" for value in values[extent]] if extent else []
+
+
+def _cases_by_alignment(launch: Launch) -> list[str]:
+    """A condition for each power of two that a row can share with the wave size, if there are several."""
+    size = launch.waves[0]
+    shared = np.unique(np.gcd(_unlisted_shapes(launch)[:, 0], size)).tolist()
+    cases = [f"blockDim.x % {min(2 * power, size)} == {power % size}" for power in shared]
+    return cases if len(cases) > 1 else []
+
+
+def _unlisted_shapes(launch: Launch) -> Data:
+    """The prover takes listed shapes one by one already."""
+    shapes = allowed_shapes(launch, launch.waves[0])
+    return shapes if launch.blocks is None or launch.edges == "smaller" else shapes[:0]

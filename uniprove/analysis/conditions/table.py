@@ -9,6 +9,7 @@ import numpy as np
 from uniprove.analysis.conditions.draws import Draws
 from uniprove.analysis.conditions.subject import Subject
 from uniprove.analysis.conditions.waves import (
+    Observed,
     Waves,
     allowed,
     blank_waves,
@@ -20,7 +21,8 @@ from uniprove.semantics.arrays import Data
 from uniprove.semantics.shapes import allowed_shapes
 
 _PROBES = 6000  # waves spent on a set of rows before the solver is asked about them
-_SAMPLED_LAUNCHES = 5000
+_SAMPLED_LAUNCHES = 10_000
+_LARGE_GRID = 100
 _VARIATIONS = 200
 _MAX_SPREADS = 4
 
@@ -47,13 +49,14 @@ class Table(ABC):
     def __init__(self, subject: Subject, draws: Draws, rows: Waves) -> None:
         self.subject, self.draws, self.rows = subject, draws, rows
         self.refuted, self.witnessed = np.zeros((2, len(rows)), bool)
+        self.counted = np.zeros(len(rows), bool)  # some lane has computed the value
 
     def probe(self, rows: Data) -> bool:
         """Try hard to refute some of these rows, and the small blocks hardest. True if that worked."""
         weights = 1.0 / self.rows["enqueued"][rows, 1:].prod(axis=1) ** 2
         count = min(_PROBES, 300 * len(rows))
         picked = self.draws.random.choice(rows, count, p=weights / weights.sum())
-        return self._run(picked, self._some_waves(picked))
+        return bool(self._run(picked, self._some_waves(picked)).differs.any())
 
     @abstractmethod
     def learn(self, wave: Waves, *, replayed: bool) -> None:
@@ -62,13 +65,12 @@ class Table(ABC):
     def _some_waves(self, rows: Data) -> Waves:
         return self.draws.places(self.rows[rows])
 
-    def _run(self, rows: Data, waves: Waves) -> bool:
-        return self._record(rows, waves, observe(self.subject, waves).differs)
-
-    def _record(self, rows: Data, waves: Waves, differs: Data) -> bool:
-        hit = rows[differs]
-        self.rows[hit], self.refuted[hit], self.witnessed[hit] = waves[differs], True, True
-        return bool(len(hit))
+    def _run(self, rows: Data, waves: Waves) -> Observed:
+        observed = observe(self.subject, waves)
+        hit = rows[observed.differs]
+        self.rows[hit], self.refuted[hit], self.witnessed[hit] = waves[observed.differs], True, True
+        self.counted[rows[observed.counted]] = True
+        return observed
 
     def _open(self) -> Data:
         return np.flatnonzero(~self.refuted)
@@ -80,9 +82,7 @@ class Table(ABC):
             rows = np.flatnonzero(~self.refuted & (counts > index))
             waves = self._some_waves(rows) if moving else self.rows[rows]
             waves["wave_index"] = index
-            observed = observe(self.subject, waves)
-            agreed[rows] &= observed.agrees
-            self._record(rows, waves, observed.differs)
+            agreed[rows] &= self._run(rows, waves).agrees
         return agreed
 
 
@@ -93,6 +93,14 @@ class ShapeTable(Table):
         draws = Draws(subject)
         super().__init__(subject, draws, draws.launches(every_shape(subject)))
         self.exhausted = np.zeros(len(self.rows), bool)  # every wave that can occur was run, and was uniform
+
+    def satisfying(self, condition: str) -> Data:
+        """The rows in which a condition on shapes holds, as it is read when it is assumed."""
+        launch, digits = self.subject.launch_assuming(condition), np.array([1, 1 << 16, 1 << 32])
+        found, codes = np.zeros(len(self.rows), bool), self.rows["enqueued"].astype(np.int64) @ digits
+        for size in launch.waves:
+            found |= (self.rows["size"] == size) & np.isin(codes, allowed_shapes(launch, size) @ digits)
+        return found
 
     def fill(self) -> None:
         if self.subject.reads.only_the_shape:
@@ -160,9 +168,21 @@ class LaunchTable(Table):
         super().__init__(subject, draws, rows[kept])
         self.origins = picked[kept]  # the row of `shapes` that each was drawn for
 
+    def ordinary(self) -> Data:
+        """The rows with a large grid, and with arguments that could be sizes."""
+        found, reads = np.ones(len(self.rows), bool), self.subject.reads
+        for axis in reads.grid_axes:
+            blocks = self.rows["full_blocks"][:, axis]
+            found &= blocks >= min(_LARGE_GRID, blocks.max(initial=0))
+        for parameter in reads.parameters:
+            if (width := parameter.argument.type.bits) > 1:
+                bits = self.rows["arguments"][:, self.subject.column(parameter)]
+                found &= (bits > 1) & (bits < 1 << min(width - 1, 20))
+        return found
+
     def fill(self) -> None:
         self._run_each_wave(moving=True)
-        for _ in range(8):
+        for _ in range(5):
             rows = self._open()
             self._run(rows, self._some_waves(rows))
 
@@ -173,4 +193,5 @@ class LaunchTable(Table):
         added = np.concatenate([wave, variations[observe(self.subject, variations).differs]])
         self.rows = np.concatenate([self.rows, added])
         self.refuted = np.append(self.refuted, np.ones(len(added), bool))
+        self.counted = np.append(self.counted, np.ones(len(added), bool))
         self.witnessed = np.append(self.witnessed, [replayed, *[True] * (len(added) - 1)])

@@ -57,21 +57,22 @@ def waves_in_block(waves: Waves) -> Data:
 
 @dataclass(frozen=True)
 class Observed:
-    """A flag for each wave. One that is not allowed, or that met something doubtful, has neither."""
+    """A flag for each wave. One that is not allowed, or that met something doubtful, neither differs nor agrees."""
 
     differs: Data
     agrees: Data
+    counted: Data  # some lane computed the value
 
 
 def observe(subject: Subject, waves: Waves) -> Observed:
-    differs, agrees = np.zeros((2, len(waves)), bool)
+    differs, agrees, counted = np.zeros((3, len(waves)), bool)
     with np.errstate(all="ignore"):
         for rows in _batches(waves):
             run = _Run(subject, waves[rows])
             valid = run.allowed & ~run.wave.undefined[:, 0]
-            differs[rows] = valid & run.differs
+            differs[rows], counted[rows] = valid & run.differs, valid & run.counted
             agrees[rows] = valid & run.wave.running[:, 0] & ~run.differs & ~run.doubtful
-    return Observed(differs, agrees)
+    return Observed(differs, agrees, counted)
 
 
 def allowed(subject: Subject, waves: Waves) -> Data:
@@ -158,7 +159,7 @@ class _Run(Execution[Array]):
 
     def __init__(self, subject: Subject, waves: Waves) -> None:
         self._watched = subject.instruction
-        self.differs, self.doubtful = np.zeros((2, len(waves)), bool)
+        self.differs, self.doubtful, self.counted = np.zeros((3, len(waves)), bool)
         wave = _Batch(subject, waves, with_lanes=True)
         super().__init__(wave, subject.program, wave.arguments)
         self.allowed = wave.allowed()
@@ -186,6 +187,7 @@ class _Run(Execution[Array]):
                 if unsure is not None:
                     self.doubtful |= (sure & unsure).any(axis=1)
                     sure = sure & ~unsure
+            self.counted |= sure.any(axis=1)
             data = self.wave.everywhere(bits.data)
             first = data[np.arange(len(data)), sure.argmax(axis=1)]
             self.differs |= ((data != first[:, None]) & sure).any(axis=1)
