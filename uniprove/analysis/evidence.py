@@ -3,135 +3,127 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
+from uniprove.analysis.differences import Watch, apart
+from uniprove.analysis.poison import may_be_undefined
 from uniprove.analysis.sampling import Sampler
-from uniprove.ir.model import Block, Instruction
-from uniprove.semantics.arrays import Array, Data, either
+from uniprove.ir.model import Block, Instruction, Value
+from uniprove.ir.types import FLAT
+from uniprove.semantics.arrays import Array
 from uniprove.semantics.program import Program
-from uniprove.semantics.runs import Run
+from uniprove.semantics.runs import Run, UnguardedRun
 from uniprove.semantics.samples import Sample
-from uniprove.semantics.wave import Elements
+from uniprove.semantics.wave import Elements, Scalar
 
-_ENOUGH_WAVES = 3  # some may yet meet undefined behaviour, which disqualifies them
-
-
-class Differences:
-    """Finds the waves in which active lanes surely differ."""
-
-    def __init__(self) -> None:
-        self._mask: Data = None
-
-    def of(self, run: Run, elements: Elements[Array]) -> Data | None:
-        """A flag for each wave, from the first element that has any."""
-        for bits, poison in elements:
-            doubt = either(bits.doubt, poison.doubt if poison else None)
-            data = (
-                bits.data
-                if poison is None
-                else np.where(poison.data, ~np.zeros((), bits.data.dtype), bits.data)
-            )
-            apart = self.apart(run, data, doubt)
-            if poison is not None:
-                apart = either(apart, self.apart(run, poison.data, doubt))
-            if apart is not None and (waves := apart.any(axis=1)).any():
-                return waves
-        return None
-
-    def apart(self, run: Run, data: Data, doubt: Data | None) -> Data | None:
-        """For each active lane, the bits in which it differs from the first."""
-        wave = run.wave
-        if data.shape[1:] != wave.shape[1:]:
-            return None
-        mask = wave.active.data if doubt is None else wave.active.data & ~doubt
-        if mask is not self._mask:
-            self._mask, self._first = mask, (np.arange(len(mask)), mask.argmax(axis=1))
-        data = wave.everywhere(data)
-        return (data ^ data[self._first][:, None]) * mask
+_MAX_ROUNDS = 8
+_COST_OF_A_ROUND = 120  # beside its instructions, and in their units
 
 
 class Evidence:
-    def __init__(self, program: Program, watched: Iterable[Instruction]) -> None:
+    """`work` is about how many instructions exploring may execute, after its first round."""
+
+    def __init__(self, program: Program, watched: Iterable[Instruction], work: int = 30_000) -> None:
         self.program = program
         self.watched = set(watched)
         self.witnesses: dict[Instruction, Sample] = {}
         self.visitors: dict[Block, Sample] = {}  # two of its lanes run the block together
         self.reached: set[Block] = set()
         self.spreads: dict[Instruction, int] = {}  # for a header phi, the bits that have differed
-        self.doubted: set[Instruction] = set()  # the interpreter could not compute it
-        self.launches = 0
+        self.suspects: set[Instruction] = set()  # lanes differ in it if guards are ignored
+        self._spent = 0
+        self._work = work
         self._sampler = Sampler(program)
         self._size = len(program.flow.position)
         self._phis = {phi for loop in program.flow.loops for phi in loop.header.phis()} & self.watched
 
     def explore(self) -> None:
         """Run random waves, then variations of those that came nearest to what is left, while that pays."""
-        flow, waves = self.program.flow, self.program.launch.waves
-        count = min(24 + len(flow.order), 64)
+        waves, sampler, thin = self.program.launch.waves, self._sampler, self._thin
+        count = min(16 + 5 * len(self.program.flow.order), 256) if thin else 16
         for size in waves:
-            if self.watched or not self.launches:
-                self.run(self._sampler.draw(size, count))
-        for attempt in range(6):
+            self.run(sampler.draw(size, count), lanes=sampler.few_lanes(size) if thin else None)
+        self._spent, patience = 0, 1 + self._work // 5000
+        for attempt in range(_MAX_ROUNDS):
             before = len(self.watched)
-            if not before:
+            if not before or not patience or self._spent > self._work:
                 return
             size = waves[attempt % len(waves)]
             parents = [sample for sample in self._nearest() if sample.size == size]
-            self.run(self._sampler.vary(parents, count) if parents else self._sampler.draw(size, count))
-            if before - len(self.watched) <= self._size // 150:
-                return
+            few = thin and attempt % 3 != 2
+            wanted = min(max(count, self._work // 100), 256) if few else min(16 + self._work // 400, 64)
+            samples = sampler.vary(parents, wanted) if parents else sampler.draw(size, wanted)
+            self.run(samples, lanes=sampler.few_lanes(size) if few else None)
+            patience -= before - len(self.watched) < 8
 
-    def replay(self, sample: Sample, *, variations: int = 0) -> None:
-        self.run(
-            [sample, *(self._sampler.vary([sample], variations) if variations else ())],
-            patient=not variations,
-        )
-
-    def run(self, samples: Sequence[Sample], *, patient: bool = False) -> None:
-        if not samples:
-            return
-        differences, watched = Differences(), set(self.watched)
-        differing: dict[Instruction, Data] = {}
-        lanes: dict[Block, Data] = {}
+    def ignore_guards(self, wanted: Iterable[Instruction]) -> None:
+        """Find the `suspects` among some values: those for which a proof would have to use a guard."""
+        size, watch = self.program.launch.waves[-1], Watch(wanted)
+        lane_bits = size.bit_length() - 1
 
         def observe(run: Run, instruction: Instruction, elements: Elements[Array]) -> None:
-            if instruction in watched:
-                if (waves := differences.of(run, elements)) is not None:
-                    differing[instruction] = waves = either(differing.get(instruction), waves)
-                    if np.count_nonzero(waves) >= _ENOUGH_WAVES:
-                        watched.discard(instruction)
-                elif any(element.bits.doubt is not None for element in elements):
-                    self.doubted.add(instruction)
-            if instruction in self._phis and elements:
-                self._note_spread(run, instruction, elements, differences)
-            elif (
-                (block := instruction.block)
-                and instruction is block.terminator
-                and block not in self.visitors
-            ):
-                lanes[block] = np.maximum(lanes.get(block, 0), np.count_nonzero(run.wave.active.data, axis=1))
+            if instruction in watch.watched and any(element.bits.doubt is not None for element in elements):
+                self.suspects.add(instruction)
+            elif instruction in watch.watched and instruction.opcode == "icmp":
+                # A threshold is rarely hit by chance. It can be missed for sure only by whole, aligned waves.
+                compared = (element for operand in instruction.operands for element in run.value(operand))
+                elements = [Scalar(bits >> min(lane_bits, bits.width - 1)) for bits, _ in compared]
+            watch(run, instruction, elements)
 
-        fuel = 3000 + 3 * self._size if not patient else 20_000
-        run = Run(self.program, samples, fuel=fuel, patient=patient, observer=observe)
-        defined = run.defined
-        self.launches += int(run.allowed.sum())
-        for instruction, waves in differing.items():
-            if (waves := waves & defined).any():
-                self.witnesses[instruction] = samples[waves.argmax()]
-                self.watched.discard(instruction)
-        for block, counts in lanes.items():
-            if (counts := counts * defined).any():
-                self.reached.add(block)
-                if counts.max() > 1:
-                    self.visitors[block] = samples[counts.argmax()]
+        lanes = self._sampler.few_lanes(size) if self._thin else None
+        if watch.watched and (samples := self._sampler.draw(size, 24 if lanes else 6)):
+            UnguardedRun(
+                self.program,
+                samples,
+                observer=observe,
+                lanes=lanes,
+                skipped=self._unneeded(watch.watched, guards=False),
+            )
+            self.suspects.update(instruction for instruction, _ in watch.differing(np.True_))
 
-    def _note_spread(
-        self, run: Run, phi: Instruction, elements: Elements[Array], differences: Differences
+    def replay(self, sample: Sample, *, variations: int = 0) -> None:
+        varied = self._sampler.vary([sample], variations) if variations else ()
+        self.run([sample, *varied], patient=not variations)
+
+    def run(
+        self, samples: Sequence[Sample], *, patient: bool = False, lanes: Sequence[int] | None = None
     ) -> None:
+        if not samples:
+            return
+        watch, masks = Watch(self.watched), []
+
+        def observe(run: Run, instruction: Instruction, elements: Elements[Array]) -> None:
+            watch(run, instruction, elements)
+            if instruction in self._phis:
+                self._note_spread(run, instruction, elements)
+            elif instruction not in operations and instruction.block not in self.visitors:
+                masks.append((instruction.block, run.wave.active.data))
+
+        operations, fuel = self.program.operations, 20_000 if patient else self._work // 2
+        skipped = self._unneeded(self.watched, guards=True)
+        run = Run(
+            self.program, samples, fuel=fuel, patient=patient, observer=observe, lanes=lanes, skipped=skipped
+        )
+        self._spent += run.executed + _COST_OF_A_ROUND
+        for instruction, wave in watch.differing(run.defined):
+            self.witnesses.setdefault(instruction, samples[wave])
+            self.watched.discard(instruction)
+        if masks:
+            crowds = np.array([mask for _, mask in masks]).sum(axis=2, dtype=np.uint8) * run.defined
+            for (block, _), most, wave in zip(
+                masks, crowds.max(axis=1).tolist(), crowds.argmax(axis=1).tolist(), strict=True
+            ):
+                if block and most:
+                    self.reached.add(block)
+                if block and most > 1:
+                    self.visitors[block] = samples[wave]
+
+    def _note_spread(self, run: Run, phi: Instruction, elements: Elements[Array]) -> None:
         for bits, _ in elements:
-            if (apart := differences.apart(run, bits.data, bits.doubt)) is not None:
-                self.spreads[phi] = self.spreads.get(phi, 0) | int(np.bitwise_or.reduce(apart, axis=None))
+            if (lanes := apart(run, bits.data, bits.doubt)) is not None:
+                self.spreads[phi] = self.spreads.get(phi, 0) | int(np.bitwise_or.reduce(lanes, axis=None))
         if self.spreads.get(phi, 0) >> 10 or (self.spreads.get(phi) and phi.type.kind != "int"):
             self._phis.discard(phi)
 
@@ -144,3 +136,40 @@ class Evidence:
             if block in self.visitors:
                 found[block] = self.visitors[block]
         return list(found.values())
+
+    @cached_property
+    def _thin(self) -> bool:
+        """Whether a few lanes can stand for a wave: here one could see another only by a data race."""
+        operations = self.program.operations
+        return not any(
+            op.crosses_lanes or "barrier" in i.callee or i.opcode == "fence" for i, op in operations.items()
+        )
+
+    def _unneeded(self, watched: Iterable[Instruction], *, guards: bool) -> set[Instruction]:
+        """What bears on no watched value and, with `guards`, on no branch and no undefined behaviour."""
+        program = self.program
+        kept = (i for i in program.flow.position if i.blocks and i.opcode != "phi" or may_be_undefined(i))
+        needed: set[Value] = set()
+        pending: list[Value] = [*watched, *kept] if guards else [*watched]
+        writers = [
+            i
+            for i, operation in program.operations.items()
+            if not operation.pure and i.opcode != "load" and _written(i)
+        ]
+        spaces: set[int] = set()
+        while pending:
+            value = pending.pop()
+            if isinstance(value, Instruction) and value not in needed:
+                needed.add(value)
+                pending += value.operands
+                if value.opcode == "phi":
+                    pending += (origin.terminator for origin in value.blocks)
+                if value.opcode == "load" and (space := value.operands[0].type.space) not in spaces:
+                    spaces.add(space)
+                    pending += (i for i in writers if space == FLAT or _written(i) & {space, FLAT})
+        return {instruction for instruction in program.operations if instruction not in needed}
+
+
+def _written(instruction: Instruction) -> set[int]:
+    """The address spaces to which something other than a load may write."""
+    return {operand.type.space for operand in instruction.operands if operand.type.kind == "pointer"}

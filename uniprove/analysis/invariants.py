@@ -39,8 +39,17 @@ class Invariants:
 
     def extend(self) -> bool:
         """Prove what can be proved of the phis that have been encoded since. Says whether anything was."""
-        encoding, proof = self._encoding, self._queries.proof
         guesses: dict[_Guess, Term] = {}
+        try:
+            self._settle(guesses)
+        except BaseException:
+            for guess, statement in guesses.items():
+                self._encoding.invariants[guess.loop].remove(statement)
+            raise
+        return bool(guesses)
+
+    def _settle(self, guesses: dict[_Guess, Term]) -> None:
+        encoding, proof = self._encoding, self._queries.proof
         start, settled = len(proof), False
         while not settled or self._examined < len(encoding.cut_phis):
             while self._examined < len(encoding.cut_phis):
@@ -56,7 +65,6 @@ class Invariants:
                     settled = False
         self.proof += proof[start:]
         del proof[start:]
-        return bool(guesses)
 
     def _guesses(self, phi: Instruction) -> Iterator[_Guess]:
         encoding, block = self._encoding, phi.block

@@ -69,6 +69,16 @@ def must_be_defined(instruction: Instruction) -> Iterator[Value]:
             yield operand
 
 
+def may_be_undefined(instruction: Instruction) -> bool:
+    """Whether it can be undefined even where integers wrap and poison is harmless."""
+    ranged = _is_noundef(instruction) and bool(instruction.attributes.keys() & {"range", "!range"})
+    return (
+        ranged
+        or instruction.opcode in _DIVISIONS
+        or instruction.callee.startswith(("llvm.assume", "llvm.nvvm"))
+    )
+
+
 def may_not_return(program: Program, instruction: Instruction) -> bool:
     return program.operations.get(instruction) is UNMODELLED and "willreturn" not in instruction.attributes
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Literal
 
 from uniprove.analysis.dataflow import Dataflow
 from uniprove.analysis.encoding import Encoding
@@ -17,13 +18,16 @@ from uniprove.results import Obligation
 from uniprove.semantics.samples import Sample
 from uniprove.semantics.shapes import cases
 from uniprove.semantics.wave import Elements, Scalar
-from uniprove.smt.solver import Status
-from uniprove.terms.term import Term
+from uniprove.smt.solver import Answer, Status
+from uniprove.terms.term import Term, TooManyTermsError
 
 Goals = Callable[[Encoding, LanePair], list[Term]]
 Objectives = Callable[[Encoding, Sequence[Term], Collection[Term]], Sequence[Term]]
 
-_SLICE = 1500  # terms of guards and invariants for one query
+# How far to go: a proof that ignores guards, one that uses them, or on to a model with real arithmetic.
+Depth = Literal["unguarded", "guarded", "model"]
+
+_SLICE, _ROOM = 1500, 500_000
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ def _replayable(encoding: Encoding, lanes: Sequence[Term], variables: Collection
 
 
 class Prover:
+    """`limit` bounds the terms of guards and invariants in one query, and `room` those of a whole encoding."""
+
     def __init__(
         self,
         settled: Dataflow,
@@ -47,9 +53,10 @@ class Prover:
         spreads: Mapping[Instruction, int] | None = None,
         *,
         limit: int = _SLICE,
+        room: int = _ROOM,
     ) -> None:
         self.settled, self.queries = settled, queries
-        self._spreads, self._limit = spreads or {}, limit
+        self._spreads, self._limit, self._room = {} if spreads is None else spreads, limit, room
 
     @cached_property
     def encodings(self) -> dict[Encoding, Invariants]:
@@ -57,16 +64,17 @@ class Prover:
         encodings = [
             Encoding(self.settled, case) for case in cases(program.launch, permutes=program.permutes)
         ]
+        for encoding in encodings:
+            encoding.terms.limit = self._room
         return {encoding: Invariants(encoding, self.queries, self._spreads) for encoding in encodings}
 
     def is_plainly_uniform(self, value: Value, seen_from: Block) -> bool:
         """Whether its terms do not mention the lane, which takes no solver."""
-        return not any(
-            word and word.varies
-            for encoding in self.encodings
-            for element in _observed(encoding, value, seen_from)
-            for word in element
-        )
+        try:
+            elements = (e for encoding in self.encodings for e in _observed(encoding, value, seen_from))
+            return not any(word and word.varies for element in elements for word in element)
+        except TooManyTermsError:
+            return False
 
     def differing(self, instruction: Instruction) -> Goals:
         """Two lanes compute different results or, at a terminator, go different ways."""
@@ -86,10 +94,12 @@ class Prover:
 
         return goals
 
-    def decide(self, title: str, block: Block, goals: Goals, *, share: float = 1.0) -> Outcome:
+    def decide(
+        self, title: str, block: Block, goals: Goals, *, share: float = 1.0, depth: Depth = "model"
+    ) -> Outcome:
         """The first case in which the goals are not refuted, or else the proof for all."""
         proof: list[Obligation] = []
-        for outcome in self.by_case(title, block, goals, share=share):
+        for outcome in self.by_case(title, block, goals, share=share, depth=depth):
             if outcome.status != "unsat":
                 return outcome
             proof += outcome.proof
@@ -103,30 +113,28 @@ class Prover:
         *,
         objectives: Objectives = _replayable,
         share: float = 1.0,
+        depth: Depth = "model",
     ) -> Iterator[Outcome]:
         for encoding, invariants in self.encodings.items():
             if self.queries.solver.left <= 0:
                 yield Outcome("budget")
                 return
-            pair = LanePair(encoding, block)
-            ask = partial(
-                self.queries.decide,
-                encoding,
-                title,
-                goals(encoding, pair),
-                pair.lanes,
-                limit=self._limit,
-                share=share,
-            )
-            invariants.extend()
-            self.queries.proof.clear()
-            # Most proofs need no guard, and are far quicker without one.
-            answer = ask(thorough=False)
-            if answer.status != "unsat":
-                answer = ask(objectives=partial(objectives, encoding, pair.lanes))
-            if answer.status != "unsat" and invariants.extend():
-                answer = ask(objectives=partial(objectives, encoding, pair.lanes))
-            sample = sample_of(encoding, answer.model) if answer.status == "sat" else None
+            try:
+                pair = LanePair(encoding, block)
+                wanted = partial(objectives, encoding, pair.lanes)
+                ask = partial(self.queries.decide, encoding, title, goals(encoding, pair), pair.lanes)
+                ask = partial(ask, limit=self._limit, share=share, objectives=wanted)
+                invariants.extend()
+                self.queries.proof.clear()
+                # Most proofs need no guard, and are far quicker without one.
+                answer = ask(thorough=False, concrete=False)
+                if answer.status != "unsat" and depth != "unguarded":
+                    answer = ask(concrete=depth == "model")
+                    if answer.status != "unsat" and invariants.extend():
+                        answer = ask(concrete=depth == "model")
+            except TooManyTermsError:
+                answer = Answer("budget")
+            sample = sample_of(encoding, answer.model) if answer.model and depth == "model" else None
             yield Outcome(answer.status, sample, (*invariants.proof, *self.queries.proof))
 
 

@@ -45,14 +45,15 @@ class Queries:
         lanes: Sequence[Term],
         *,
         thorough: bool = True,
-        concrete: bool = False,
+        concrete: bool = True,
         limit: int = 100_000,
         objectives: Objectives | None = None,
         share: float = 1.0,
     ) -> Answer:
-        """Whether the goals can hold together. Unless `thorough`, `sat` means only that no proof was found.
+        """Whether the goals can hold together.
 
-        `concrete` asks even so for a model in which products and quotients are right.
+        `thorough` brings in the costly axioms, such as guards. Unless `concrete`, wide products and quotients
+        stay abstract. Without both, `sat` means only that no proof was found.
         """
         if self.solver.left <= 0:
             return Answer("budget")
@@ -64,7 +65,6 @@ class Queries:
         script.require([*assertions, *facts])
         abstracted = not all(map(is_application, script.variables))
         answer = Answer("sat")
-        concrete |= thorough
         if abstracted or not concrete:
             answer = self.solver.solve(script, share=share)
         if concrete and answer.status != "unsat":

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
-from uniprove.ir.launch import Shape
 from uniprove.ir.model import Argument, Constant, Instruction, Value
 from uniprove.ir.types import Type
 from uniprove.semantics.arrays import Data
@@ -49,59 +49,69 @@ class Sampler:
         offsets = random.integers(0, 40, (count, 3)) * (random.random((count, 1)) < 0.25)
         arguments, poison = self._arguments(size, count)
         seeds, holes = random.integers(0, 2**32, count).tolist(), (random.random(count) < 0.3).tolist()
-        in_halves = size == 64 and bool(launch.permutes_in_halves)
+        places = np.stack([shapes, blocks, full, remainders, offsets], axis=1).tolist()
+        ids = None if launch.packed else (random.random((count, 3, size)) * shapes[:, :, None]).astype(_U64)
+        lanes, in_halves = self._lanes(size, count), size == 64 and bool(launch.permutes_in_halves)
         return [
             Sample(
                 size=size,
-                enqueued=_shape(shapes[row]),
+                enqueued=tuple(shape),
                 arguments=arguments[:, row],
                 poison=None if poison is None else poison[:, row],
-                block=_shape(blocks[row]),
-                full_blocks=_shape(full[row]),
-                remainder=_shape(remainders[row]),
-                offset=_shape(offsets[row]),
+                block=tuple(block),
+                full_blocks=tuple(full_blocks),
+                remainder=tuple(remainder),
+                offset=tuple(offset),
                 wave_index=int(indices[row]),
-                lanes=self._lanes(size),
+                lanes=lanes[row],
                 holes=holes[row],
                 permutes_in_halves=in_halves,
-                threads=None
-                if launch.packed
-                else random.integers(0, shapes[row][:, None], (3, size)).astype(_U64),
+                threads=None if ids is None else ids[row],
                 seed=seeds[row],
             )
-            for row in range(count)
+            for row, (shape, block, full_blocks, remainder, offset) in enumerate(places)
         ]
+
+    def few_lanes(self, size: int) -> list[int]:
+        """The ends of a wave, between which most thresholds show, and some lanes in between."""
+        return [0, 1, *sorted(self._random.permutation(np.arange(2, size - 1))[:5].tolist()), size - 1]
 
     def vary(self, parents: Sequence[Sample], count: int) -> list[Sample]:
         """Samples that mostly keep what took their parents, of one wave size, as far as they got."""
-        children = []
-        for row, other in enumerate(self.draw(parents[0].size, count)):
-            parent, (moved, reseeded) = parents[row % len(parents)], self._random.random(2) < (0.3, 0.7)
-            taken = self._random.random((len(self._leaves), 1)) < (0.1, 0.3, 0.5)[row % 3]
-            arguments = np.where(taken, other.arguments, parent.arguments)
-            seed = other.seed if reseeded else parent.seed
-            children.append(replace(other if moved else parent, arguments=arguments, seed=seed))
-        return children
+        others, random = self.draw(parents[0].size, count), self._random
+        moved, reseeded = (random.random((2, count)) < [[0.3], [0.7]]).tolist()
+        taken = random.random((count, len(self._leaves), 1)) < np.resize([0.1, 0.3, 0.5], (count, 1, 1))
+        return [
+            replace(
+                other if moved[row] else parent,
+                arguments=np.where(taken[row], other.arguments, parent.arguments),
+                seed=other.seed if reseeded[row] else parent.seed,
+            )
+            for row, (other, parent) in enumerate(zip(others, cycle(parents), strict=False))
+        ]
 
     def _shapes(self, size: int, count: int) -> Data:
         shapes, random = allowed_shapes(self._program.launch, size), self._random
         if not len(shapes):
             return shapes
         # Most shapes are narrow and deep, so look among several for wide ones, and for small flat ones.
-        options = shapes[random.integers(0, len(shapes), (count, 48))]
+        options = shapes[random.integers(0, len(shapes), (count, 24))]
+        # A kernel that bounds its block is most often written for the longest row within that bound.
+        options[::4, 0] = shapes[shapes[:, 0].argmax()]
         x, _, z = np.moveaxis(options, 2, 0)
-        taste = np.arange(count)[:, None] % 4
+        taste = np.arange(count)[:, None] % 8
         score = np.select(
-            [taste == 0, taste == 1, taste == 2], [x, -np.abs(x - 12) - z, -np.abs(x - size - 9)], 0
+            [taste % 4 == 0, taste % 4 == 1, taste == 2], [x, -np.abs(x - 12) - z, -np.abs(x - size - 9)], 0
         )
         return options[np.arange(count), score.argmax(axis=1)]
 
-    def _lanes(self, size: int) -> int:
-        kind = self._random.random() if not self._program.launch.all_lanes_enter else 1.0
-        if kind > (0.75 if self._corners else 0.1):
-            return ones(size)
-        a, b = (int(bits) for bits in self._random.integers(0, 2**size, 2, dtype=_U64))
-        return (a & 15 if kind < 0.3 and self._corners else a & b if kind < 0.5 else a) or 3
+    def _lanes(self, size: int, count: int) -> list[int]:
+        if self._program.launch.all_lanes_enter:
+            return [ones(size)] * count
+        kind = self._random.random(count) * (1 if self._corners else 8)
+        a, b = self._random.integers(0, 2**size, (2, count), dtype=_U64)
+        masks = np.select([kind < 0.3, kind < 0.5, kind < 0.75], [a & _U64(15), a & b, a], _U64(ones(size)))
+        return [mask or 3 for mask in masks.tolist()]
 
     def _arguments(self, size: int, count: int) -> tuple[Data, Data | None]:
         function, random = self._program.function, self._random
@@ -140,11 +150,6 @@ class Sampler:
         extremes = np.array([mask, mask >> _U64(1), (mask >> _U64(1)) + _U64(1), 0], _U64)[noise >> _U64(62)]
         wild = random.random((shape[0], 1)) < (0.4 if self._corners else 0.06)
         return np.where(wild & (pick > 0.4), np.where(pick > 0.75, extremes, noise), values) & mask
-
-
-def _shape(row: Data) -> Shape:
-    x, y, z = row.tolist()
-    return x, y, z
 
 
 def _compared_constants(program: Program) -> dict[Argument, list[int]]:

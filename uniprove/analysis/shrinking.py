@@ -7,15 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from uniprove.analysis.evidence import Differences
+from uniprove.analysis.differences import Watch
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Instruction
-from uniprove.semantics.arrays import Array
 from uniprove.semantics.program import Program
 from uniprove.semantics.runs import Run
 from uniprove.semantics.samples import ORIGIN, Sample, argument_leaves
 from uniprove.semantics.shapes import allowed_shapes
-from uniprove.semantics.wave import Elements
 
 
 def shrink(
@@ -94,13 +92,8 @@ def _smaller_arguments(sample: Sample, program: Program) -> Iterator[Sample]:
 
 def smallest_divergence(program: Program, sample: Sample, instruction: Instruction) -> Sample:
     def failing(candidates: Sequence[Sample]) -> int | None:
-        differences, differing = Differences(), np.zeros(len(candidates), bool)
-
-        def observe(run: Run, seen: Instruction, elements: Elements[Array]) -> None:
-            if seen is instruction and (waves := differences.of(run, elements)) is not None:
-                differing[waves] = True
-
-        defined = Run(program, candidates, fuel=4000, observer=observe).defined
-        return next(iter(np.flatnonzero(differing & defined).tolist()), None)
+        watch = Watch([instruction])
+        defined = Run(program, candidates, fuel=4000, observer=watch).defined
+        return min((wave for _, wave in watch.differing(defined)), default=None)
 
     return shrink(sample, program, failing)

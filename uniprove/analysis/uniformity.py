@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from uniprove.analysis.dataflow import Dataflow, Groundwork
 from uniprove.analysis.evidence import Evidence
-from uniprove.analysis.prover import Outcome, Prover
+from uniprove.analysis.prover import Depth, Outcome, Prover
 from uniprove.analysis.queries import Queries
 from uniprove.errors import InputError
-from uniprove.ir.model import Block, Instruction
+from uniprove.ir.model import Block, Constant, Instruction
 from uniprove.options import Effort
 from uniprove.results import Obligation
 from uniprove.semantics.program import Program
@@ -16,9 +16,32 @@ from uniprove.semantics.table import UNMODELLED, describe
 NOT_REPRODUCED = "witness not reproduced"
 REASONS = {"sat": NOT_REPRODUCED, "budget": "budget", "timeout": "timeout"}
 
-# In the solver's units. A small function gets the floor, so that it is decided; a large one, linear time.
-_FLOOR, _PER_INSTRUCTION, _EACH_QUERY = 3_000_000, 1_500, 2_000_000
+# A function's allowance grows with its size, which keeps a run linear. One in a small module gets much more,
+# since its user waits only a moment. The solver's units go by at a few million a second.
+_SMALL_MODULE = 300  # instructions
+_PROOF_FLOOR, _PROOF_EACH_INSTRUCTION, _PROOF_QUERY, _PROOF_BONUS = 150_000, 500, 150_000, 12_000_000
+_RUN_FLOOR, _RUN_BONUS = 300, 30_000  # executed instructions
+_ROOM_FLOOR, _ROOM_BONUS = 4000, 200_000  # terms
 _MAX_PASSES = 3
+
+_DROPS_BITS = frozenset({"lshr", "ashr", "udiv", "sdiv"})
+_CANCELS = _DROPS_BITS | {
+    "add",
+    "sub",
+    "mul",
+    "urem",
+    "srem",
+    "shl",
+    "and",
+    "or",
+    "xor",
+    "icmp",
+    "trunc",
+    "select",
+    "phi",
+    "getelementptr",
+}
+_MOVES = frozenset({"freeze", "copy", "extractelement", "extractvalue", "shufflevector", "insertelement"})
 
 
 def require_a_launch(prover: Prover) -> None:
@@ -34,19 +57,29 @@ def require_a_launch(prover: Prover) -> None:
 class Uniformity:
     """Decides on construction. What is not in `final.divergent` is proved uniform."""
 
-    def __init__(self, program: Program, effort: Effort) -> None:
-        self.program = program
-        size = len(program.flow.position)
-        self.queries = Queries(effort, total=_FLOOR + _PER_INSTRUCTION * size, each=_EACH_QUERY)
+    def __init__(self, program: Program, effort: Effort, module_size: int = 0) -> None:
+        self.program, size = program, len(program.flow.position)
+        plenty = min(1.0, (_SMALL_MODULE / max(module_size, size)) ** 2)
+        self._searches = plenty * effort.budget > 0.5  # for models, which costs far more than proofs do
+        bonus = plenty * _PROOF_BONUS
+        self.queries = Queries(
+            effort, total=_PROOF_FLOOR + _PROOF_EACH_INSTRUCTION * size + bonus, each=_PROOF_QUERY + bonus / 4
+        )
         self.baseline = self.final = Dataflow(Groundwork(program, exact=False))
-        self.evidence = Evidence(program, (v for v in self.baseline.divergent if isinstance(v, Instruction)))
+        watched = (value for value in self.baseline.divergent if isinstance(value, Instruction))
+        self.evidence = Evidence(
+            program, watched, int((_RUN_FLOOR + size // 2 + plenty * _RUN_BONUS) * effort.budget)
+        )
         self.proofs: dict[Instruction, tuple[Obligation, ...]] = {}
         self.reasons: dict[Instruction, str] = {}
         self._lone: dict[Block, Outcome] = {}
-        self.prover = Prover(self.baseline, self.queries, self.evidence.spreads)
+        room = int((_ROOM_FLOOR + 3 * size + plenty * _ROOM_BONUS) * max(effort.budget, 1))
+        self.prover = Prover(self.baseline, self.queries, self.evidence.spreads, room=room)
         self.evidence.explore()
         if program.launch.assumptions and program.flow.order[0] not in self.evidence.reached:
             require_a_launch(self.prover)
+        if not self._searches:
+            self.evidence.ignore_guards(filter(self._can_cancel, self.evidence.watched))
         for _ in range(_MAX_PASSES if self.evidence.watched else 0):
             settled = self.final
             self.final = Dataflow(settled.groundwork, self._rescue)
@@ -58,7 +91,7 @@ class Uniformity:
             )
             if not gained:
                 break
-            self.prover = Prover(self.final, self.queries, self.evidence.spreads)
+            self.prover = Prover(self.final, self.queries, self.evidence.spreads, room=room)
 
     def _rescue(self, instruction: Instruction) -> bool:
         if instruction in self.proofs:
@@ -76,22 +109,26 @@ class Uniformity:
 
     def _attempt(self, instruction: Instruction) -> Outcome | str:
         """Ask the solver, or say why that would be of no use."""
-        block, operation = instruction.block, self.program.operations.get(instruction)
+        block, evidence = instruction.block, self.evidence
         assert block
-        if operation is UNMODELLED or instruction.opcode == "unmodelled":
+        if self.program.operations.get(instruction) is UNMODELLED or instruction.opcode == "unmodelled":
             return f"unmodelled: {describe(instruction)}"
-        if block not in self.evidence.visitors and (lone := self._one_lane_runs(block)).status == "unsat":
-            return lone
-        if instruction in self.evidence.witnesses:
+        if block not in evidence.visitors and (self._searches or self._is_for_one_lane(block)):
+            if (lone := self._one_lane_runs(block)).status == "unsat":
+                return lone
+        if instruction in evidence.witnesses:
             return NOT_REPRODUCED
         if reason := self._hopeless(instruction):
             return reason
         if not self.queries.certifies and self.prover.is_plainly_uniform(instruction, block):
             return Outcome("unsat")
         title = f"two lanes differ in {instruction.name or 'the branch of ' + block.name}"
-        outcome = self.prover.decide(title, block, self.prover.differing(instruction))
+        depth: Depth = (
+            "model" if self._searches else "guarded" if instruction in evidence.suspects else "unguarded"
+        )
+        outcome = self.prover.decide(title, block, self.prover.differing(instruction), depth=depth)
         if outcome.sample:
-            self.evidence.replay(outcome.sample, variations=7)
+            evidence.replay(outcome.sample, variations=7)
         return outcome
 
     def _one_lane_runs(self, block: Block) -> Outcome:
@@ -104,24 +141,63 @@ class Uniformity:
             block = above
         if block not in self._lone:
             title = f"two lanes run {block.name}"
-            self._lone[block] = self.prover.decide(title, block, self.prover.reached(block, lanes=2))
+            self._lone[block] = self.prover.decide(
+                title,
+                block,
+                self.prover.reached(block, lanes=2),
+                depth="model" if self._searches else "guarded",
+            )
             if sample := self._lone[block].sample:
                 self.evidence.replay(sample, variations=15)
         return self._lone[block]
 
     def _hopeless(self, instruction: Instruction) -> str:
-        operands = self.baseline.groundwork.follows[instruction]
-        if operands is None and instruction.opcode in ("load", "atomicrmw", "cmpxchg", "addrspacecast"):
+        evidence, operation = self.evidence, self.program.operations.get(instruction)
+        if self.baseline.groundwork.follows[instruction] is None and operation and not operation.pure:
             return NOT_REPRODUCED
-        # Downstream of an undecided value there is rarely anything to find, and each try costs as much.
-        inherited = next(
-            (
-                self.reasons[v]
-                for v in instruction.operands
-                if v in self.reasons and v not in self.evidence.witnesses and v not in self.proofs
-            ),
-            "",
-        )
-        if inherited and instruction.opcode not in ("lshr", "ashr", "udiv", "sdiv", "and", "extractelement"):
+        undecided = (v for v in instruction.operands if v in self.reasons and v not in evidence.witnesses)
+        inherited = next((self.reasons[v] for v in undecided if v not in self.proofs), "")
+        if inherited.startswith("unmodelled") and instruction.opcode not in (
+            "and",
+            "select",
+            "extractelement",
+        ):
             return inherited
-        return ""
+        if self._searches:
+            return ""
+        if not self._can_cancel(instruction):
+            return inherited or NOT_REPRODUCED
+        if instruction in evidence.suspects:
+            return (
+                ""
+                if instruction.block in evidence.visitors and instruction.opcode in _DROPS_BITS
+                else NOT_REPRODUCED
+            )
+        # Downstream of an undecided value there is rarely anything to find, and each try costs as much.
+        return "" if instruction.opcode in _DROPS_BITS else inherited
+
+    def _can_cancel(self, instruction: Instruction) -> bool:
+        """Whether it can be uniform when an operand is not."""
+        operation = self.program.operations.get(instruction)
+        if instruction.opcode == "call":
+            return bool(operation and operation.pure and instruction.type.kind == "int")
+        return instruction.opcode in _MOVES or (
+            instruction.opcode in _CANCELS and instruction.type.scalar.kind != "float"
+        )
+
+    def _is_for_one_lane(self, block: Block) -> bool:
+        """Whether a block that only lone lanes have reached is behind a test such as `id == 0`."""
+        flow = self.program.flow
+        while block in flow.idom and flow.idom[block] not in self.evidence.visitors:
+            block = flow.idom[block]
+        tested = (
+            flow.idom[block].terminator.operands
+            if block in flow.idom and block in self.evidence.reached
+            else []
+        )
+        return any(
+            isinstance(test, Instruction)
+            and test.predicate in ("eq", "ne")
+            and isinstance(test.operands[1], Constant)
+            for test in tested
+        )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from uniprove.analysis.evidence import Differences
+from uniprove.analysis.differences import differing_waves
 from uniprove.ir.model import Instruction, Value
 from uniprove.ir.types import Type
 from uniprove.results import Counterexample, Lane, Shown, Triple
@@ -87,14 +87,12 @@ class Divergence:
         self.row = sample.wave_index if program.launch.packed else 0
         self.values: dict[Value, Elements[Array]] = {}
         self._masks: dict[Value, Array] = {}
-        self._result, differences = result, Differences()
+        self._result = result
 
         def observe(run: Run, instruction: Instruction, elements: Elements[Array]) -> None:
             self._masks[instruction] = run.wave.active
-            if instruction is result.value and not self.values:
-                differing = (differences.of(run, [element]) for element in elements)
-                if any(waves is not None and waves[self.row] for waves in differing):
-                    self.values, self._mask = {**run.values, instruction: elements}, run.wave.active
+            if instruction is result.value and not self.values and differing_waves(run, elements)[self.row]:
+                self.values, self._mask = {**run.values, instruction: elements}, run.wave.active
 
         samples = [replace(sample, wave_index=index) if waves > 1 else sample for index in range(waves)]
         self.run = Run(program, samples, observer=observe)

@@ -42,12 +42,13 @@ def either(a: Data | None, b: Data | None) -> Data | None:
 class Array(Word):
     """`doubt` marks the lanes whose value depends on something that the interpreter does not model."""
 
-    __slots__ = ("data", "doubt")
+    __slots__ = ("data", "doubt", "real")
 
     def __init__(self, data: Data, width: int, doubt: Data | None = None) -> None:
         self.data = data
         self.width = width
         self.doubt = doubt
+        self.real: Data | None = None  # the same bits as floats, once they have been read so
         self.value = None
         self.upper = (1 << width) - 1
 

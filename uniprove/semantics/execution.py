@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Generic
 
 from uniprove.ir.flow import Loop
@@ -43,6 +43,7 @@ class Execution(Generic[W]):
         self.program = program
         self.values: dict[Value, Elements[W]] = {}
         self.returned: Elements[W] | None = None
+        self.skipped: Container[Value] = ()
         self._arguments = arguments
         self._arriving: dict[Block, W] = {}
         self._phis: dict[Instruction, Elements[W]] = {}
@@ -109,6 +110,8 @@ class Execution(Generic[W]):
         del self._arriving[block]
         wave.active = self._masks[block] = mask
         for instruction in block.instructions[:-1]:
+            if instruction in self.skipped:
+                continue
             if instruction.opcode == "phi":
                 result = under_fast_math(wave, instruction, self._phis.pop(instruction))
             else:
@@ -129,10 +132,15 @@ class Execution(Generic[W]):
             return
         if terminator.opcode == "unreachable":
             wave.undefined_if(mask.like(1), "`unreachable` is reached")
+        if terminator.operands and terminator.operands[0] in self.skipped:
+            self.values[terminator.operands[0]] = [
+                Scalar(wave.constant(0, terminator.operands[0].type.bits or 1))
+            ]
         operand = self.value(terminator.operands[0]) if terminator.operands else []
         if terminator.opcode == "ret":
-            result = wave.promised(operand, self.program.function.return_attributes)
-            self.returned = merged(mask, result, self.returned)
+            if not self.skipped:
+                result = wave.promised(operand, self.program.function.return_attributes)
+                self.returned = merged(mask, result, self.returned)
         elif operand and operand[0].poison:
             wave.undefined_if(operand[0].poison, "a branch on poison")
         taken = edges(
@@ -144,6 +152,8 @@ class Execution(Generic[W]):
             earlier = self._arriving.get(successor)
             self._arriving[successor] = lanes if earlier is None else earlier | lanes
             for phi in successor.phis():
+                if phi in self.skipped:
+                    continue
                 incoming = self.value(phi.operands[phi.blocks.index(block)])
                 self._phis[phi] = merged(lanes, incoming, self._phis.get(phi))
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from uniprove.ir.model import Instruction
-from uniprove.ir.types import Type
+from uniprove.ir.types import Type, integer
 from uniprove.semantics import arrays
 from uniprove.semantics.arrays import Array, Data
 from uniprove.semantics.geometry import W
@@ -83,8 +83,10 @@ _APPROXIMATE: dict[str, Callable[..., Data]] = {
 def decode(word: Array, kind: Type) -> Data:
     if kind.kind != "float":
         return word.sext(64).data.view(np.int64)
-    real, bits = _FORMATS[kind.text]
-    return word.data.astype(bits).view(real)
+    if word.real is None:
+        real, bits = _FORMATS[kind.text]
+        word.real = word.data.astype(bits).view(real)
+    return word.real
 
 
 def computable(*kinds: Type) -> bool:
@@ -93,9 +95,42 @@ def computable(*kinds: Type) -> bool:
 
 def encode(numbers: Data, kind: Type, doubt: Data | None = None) -> Array:
     if kind.kind != "float":
-        return Array.wrap(numbers, kind.bits, doubt)
+        return Array(numbers, 1, doubt) if numbers.dtype == bool else Array.wrap(numbers, kind.bits, doubt)
     real, bits = _FORMATS[kind.text]
-    return Array(numbers.astype(real, copy=False).view(bits).astype(np.uint64), kind.bits, doubt)
+    numbers = numbers.astype(real, copy=False)
+    word = Array(numbers.view(bits).astype(np.uint64), kind.bits, doubt)
+    word.real = numbers
+    return word
+
+
+class _Function:
+    """One float operation on one set of types."""
+
+    def __init__(
+        self, name: str, on_numbers: Callable[..., Data] | None, instruction: Instruction, gives: Type
+    ) -> None:
+        self.gives, self._on_numbers = gives, on_numbers
+        self._kinds = [operand.type.scalar for operand in instruction.operands]
+        latitude = [*sorted(instruction.flags & LOOSE_FLAGS), instruction.attributes.get("!fpmath", "")]
+        self.name = " ".join([name, *(kind.text for kind in [*self._kinds, gives]), *latitude]).strip()
+        self.is_computable = on_numbers is not None and computable(gives, *self._kinds)
+        self._is_loose = name in _APPROXIMATE or any(latitude)
+
+    def compute(self, *operands: Array) -> Array:
+        assert self._on_numbers
+        doubt = None
+        for operand in operands:
+            if operand.doubt is not None:
+                doubt = arrays.either(doubt, operand.doubt)
+        return encode(self._on_numbers(*map(decode, operands, self._kinds)), self.gives, doubt)
+
+    def compute_strictly(self, *operands: Array) -> Array:
+        word = self.compute(*operands)
+        unsure = np.True_ if self._is_loose else None if word.real is None else np.isnan(word.real)
+        return Array(word.data, word.width, arrays.either(word.doubt, unsure))
+
+
+_FUNCTIONS: dict[object, _Function] = {}
 
 
 def _apply(
@@ -106,22 +141,16 @@ def _apply(
     result: Type | None = None,
 ) -> W:
     instruction = step.instruction
-    kinds = [operand.type.scalar for operand in instruction.operands]
-    gives = result or instruction.type.scalar
-
-    def compute(*operands: Array) -> Array:
-        assert on_numbers
-        doubt = reduce(arrays.either, [operand.doubt for operand in operands])
-        numbers = on_numbers(*map(decode, operands, kinds))
-        if step.wave.strict_floats:
-            loose = name in _APPROXIMATE or any(latitude)
-            doubt = arrays.either(doubt, np.True_ if loose else np.isnan(numbers))
-        return encode(numbers, gives, doubt)
-
-    latitude = [*sorted(instruction.flags & LOOSE_FLAGS), instruction.attributes.get("!fpmath", "")]
-    key = " ".join([name, *(kind.text for kind in [*kinds, gives]), *latitude]).strip()
+    types = instruction.operands[0].type.text, instruction.operands[-1].type.text, len(instruction.operands)
+    key = name, instruction.type.text, types, instruction.flags, instruction.attributes.get("!fpmath")
+    function = _FUNCTIONS.get(key)
+    if function is None:
+        function = _FUNCTIONS[key] = _Function(
+            name, on_numbers, instruction, result or instruction.type.scalar
+        )
+    compute = function.compute_strictly if step.wave.strict_floats else function.compute
     return step.wave.function(
-        key, gives.bits, words, compute if on_numbers and computable(gives, *kinds) else None
+        function.name, function.gives.bits, words, compute if function.is_computable else None
     )
 
 
@@ -175,7 +204,7 @@ def _negated(a: W) -> W:
 
 def compare(step: Step[W], predicate: int, a: W, b: W) -> W:
     """Order is an unknown function too, since a target may flush denormals first."""
-    kind, truth = step.instruction.operands[0].type.scalar, Type("i1", "int", 1)
+    kind, truth = step.instruction.operands[0].type.scalar, integer(1)
     if predicate & 8:
         return ~compare(step, 15 - predicate, a, b)
     result = a.constant(0, 1)
@@ -197,7 +226,7 @@ def _to_integer(*, signed: bool) -> Operation:
             return ~((whole >= float(low)) & (whole < float(high)))
 
         name = step.instruction.opcode
-        step.poison_if(_apply(step, f"{name} to i{step.width} misfits", [a], misfits, Type("i1", "int", 1)))
+        step.poison_if(_apply(step, f"{name} to i{step.width} misfits", [a], misfits, integer(1)))
         return _apply(step, name, [a], lambda numbers: numbers.astype(np.int64 if signed else np.uint64))
 
     return lanewise(meaning, maybe)

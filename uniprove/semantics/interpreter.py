@@ -22,6 +22,7 @@ from uniprove.semantics.wave import Elements, Scalar, Wave, either
 
 _U64 = np.uint64
 _MAX_TABLE_BYTES = 1 << 14
+_FACTORS = scramble(np.arange(1, 65, dtype=_U64)) | _U64(1)
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,10 @@ class Interpreter(Wave[Array]):
     ) -> None:
         self.launch, self.geometry, self.exact = launch, geometry, exact
         self.samples = samples
-        self.shape = (len(geometry.axes[0].enqueued.data), geometry.size)
+        self.shape = (len(geometry.axes[0].enqueued.data), geometry.lane.data.size)
         self.running = np.ones((self.shape[0], 1), bool)
-        self.undefined = np.zeros_like(self.running)
+        self.undefined = self._none = np.zeros_like(self.running)
+        self.favourites: Sequence[int] = ()  # words that memory holds more often than chance would have it
         self.doubts_choices = False  # in place of giving a value to undef or to frozen poison
         self.used_rule = np.zeros_like(self.running)  # it read an inactive lane
         self.faults: dict[int, tuple[int, str]] = {}  # by row: the lane and the cause of undefined behaviour
@@ -51,6 +53,7 @@ class Interpreter(Wave[Array]):
         self._clobbered: dict[
             int, Data
         ] = {}  # by address space: the waves in which unmodelled code may write
+        self._written = {cell.space for sample in samples for cell in sample.memory}  # address spaces
         self._tables: set[str] = set()
         self._choices = self._effects = np.zeros((self.shape[0], 1), _U64)
         self.active = self.constant(1, 1)
@@ -66,7 +69,7 @@ class Interpreter(Wave[Array]):
 
     @cached_property
     def memory(self) -> Memory:
-        memory, lane = Memory(self.seeds, self.looks), self.geometry.lane
+        memory, lane = Memory(self.seeds, self.looks, self.favourites), self.geometry.lane
         for row, sample in enumerate(self.samples):
             for cell in sample.memory:
                 mask = np.zeros(self.shape, bool)
@@ -80,7 +83,10 @@ class Interpreter(Wave[Array]):
 
     def waves_where(self, data: Data) -> Data:
         """The running waves in which something holds for an active lane."""
-        return np.atleast_2d(data & self.active.data).any(axis=1, keepdims=True) & self.running
+        found = data & self.active.data
+        if not np.count_nonzero(found):
+            return self._none
+        return np.atleast_2d(found).any(axis=1, keepdims=True) & self.running
 
     def stop(self, waves: Data) -> None:
         self.running = self.running & ~waves
@@ -91,7 +97,7 @@ class Interpreter(Wave[Array]):
         if condition.doubt is not None and self.exact:
             self.stop(self.waves_where(condition.doubt))
         surely = condition.data if condition.doubt is None else condition.data & ~condition.doubt
-        if (waves := self.waves_where(surely)).any():
+        if np.count_nonzero(waves := self.waves_where(surely)):
             lanes = self.everywhere(surely & self.active.data).argmax(axis=1)
             self.faults |= {int(row): (int(lanes[row]), cause) for row in np.flatnonzero(waves)}
             self.undefined = self.undefined | waves
@@ -116,6 +122,7 @@ class Interpreter(Wave[Array]):
         address = self.constant(object_address(name, pointer), pointer.bits)
         if contents and name not in self._tables:
             self._tables.add(name)
+            self._written.add(pointer.space)
             self._fill(address, pointer.space, contents)
         return address
 
@@ -156,17 +163,26 @@ class Interpreter(Wave[Array]):
             # Other waves run between two lanes' atomics, so each lane may find anything.
             noise = noise + scramble(self._effects) + self.geometry.lane.data
             self.store(instruction, inputs[0].bits, Scalar(self._doubtful(inputs[1].bits.width)))
-        for position, element in sorted(enumerate(inputs, 1), key=lambda pair: pair[1].bits.data.size):
-            noise = noise + element.bits.resize(64).data * (scramble(_U64(position)) | _U64(1))
+        for position, (bits, _) in enumerate(inputs):
+            if bits.value != 0:
+                noise = (
+                    noise
+                    + (bits.low(64) if bits.width > 64 else bits).data * _FACTORS[position % len(_FACTORS)]
+                )
         doubt = reduce(arrays.either, [element.bits.doubt for element in inputs], None)
         poison = reduce(either, [element.poison for element in inputs], None)
-        results = (arbitrary(scramble(noise + _U64(n)), leaf, self.seeds) for n, leaf in enumerate(leaves))
+        noise = scramble(noise)
+        results = (
+            arbitrary(noise * _FACTORS[n % len(_FACTORS)], leaf, self.seeds) for n, leaf in enumerate(leaves)
+        )
         return [Scalar(Array(word.data, word.width, doubt), poison) for word in results]
 
     def load(self, instruction: Instruction, address: Array, leaf: Type) -> Scalar[Array]:
         space = instruction.operands[0].type.space
         address = flat_address(address, space, self.geometry.lane)
-        bits, poison = self.memory.load(address, leaf, self.everywhere(self.active.data))
+        bits, poison = self.memory.load(
+            address, leaf, self.everywhere(self.active.data), stored=self._may_see_stores(space)
+        )
         doubt = (
             self._clobbered.get(space)
             if space != FLAT
@@ -180,6 +196,7 @@ class Interpreter(Wave[Array]):
         if address.doubt is not None:
             self._clobber(space, address.doubt)
         self.memory.store(address, element, mask)
+        self._written.add(space)
         if self.exact and instruction.opcode == "store":
             visible = mask & ~is_private(address.data) if _may_be_local(instruction.operands[1]) else mask
             self.events.append(Event(instruction, visible, [Scalar(address), element]))
@@ -233,6 +250,10 @@ class Interpreter(Wave[Array]):
     ) -> Scalar[Array]:
         self.used_rule = self.used_rule | self.waves_where(condition.data)
         return Scalar(element.bits, either(element.poison, condition)) if poison else element
+
+    def _may_see_stores(self, space: int) -> bool:
+        apart = {space, FLAT} if space in (SHARED, PRIVATE) else self._written - {SHARED, PRIVATE}
+        return bool(self._written if space == FLAT else self._written & apart)
 
     def _doubted(self, condition: Array) -> Data | None:
         return (

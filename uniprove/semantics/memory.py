@@ -5,18 +5,20 @@ Each wave has its own. A store that the table has had to forget makes later load
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property, reduce
 
 import numpy as np
 
 from uniprove.ir.types import PRIVATE, Type
-from uniprove.semantics.arrays import Array, Data, either, scramble
+from uniprove.semantics.arrays import Array, Data, either
 from uniprove.semantics.pointers import APERTURES
 from uniprove.semantics.wave import Scalar
 
 _U64 = np.uint64
 _POISON, _DOUBT = 1, 2
 _REGIONS = 128
+_GOLDEN = _U64(0x9E3779B97F4A7C15)
 
 # A region's first reader decides what it looks like, so that indices are small and floats are ordinary.
 # Each look has four variants, and each variant is `(keep, set)` for even words and then for odd ones.
@@ -37,24 +39,26 @@ def _look(leaf: Type) -> int:
     return _LOOK_NUMBERS.get("ptr" if leaf.kind == "pointer" and leaf.bits == 64 else leaf.text, 1)
 
 
-def _dressed(noise: Data, look: Data, seeds: Data, parity: Data) -> Data:
-    index = (look * 8 + (seeds & _U64(3)).astype(np.intp) * 2) + parity
-    return noise & _KEEP[index] | _SET[index]
+def _variant(look: int, seeds: Data) -> Data:
+    """An index into `_KEEP` and `_SET` for even words; the next is for odd ones."""
+    return look * 8 + (seeds & _U64(3)).view(np.intp) * 2
 
 
 def arbitrary(noise: Data, leaf: Type, seeds: Data) -> Array:
     """A value such as memory would hold for this type."""
-    low = _dressed(noise, _look(leaf), seeds, 0)
+    index = _variant(_look(leaf), seeds)
+    low = noise >> _U64(32) & _KEEP[index] | _SET[index]
     if leaf.bits <= 32:
-        return Array.wrap(low, leaf.bits)
-    return Array.wrap(_dressed(noise >> _U64(32), _look(leaf), seeds, 1) << _U64(32) | low, leaf.bits)
+        return Array(low, 32).low(leaf.bits)
+    return Array((noise & _KEEP[index + 1] | _SET[index + 1]) << _U64(32) | low, 64).resize(leaf.bits)
 
 
 def flat_address(address: Array, space: int, lane: Array) -> Array:
     """One number for each byte, whichever address space names it and whichever lane owns it."""
     if space in APERTURES:
         address = address.low(32).zext(64) | APERTURES[space]
-    address = address.resize(64)
+    elif address.width != 64:
+        address = address.resize(64)
     if space == PRIVATE or (space == 0 and np.any(is_private(address.data))):
         owned = address | lane.zext(64) << 32
         return Array(is_private(address.data), 1).choose(owned, address)
@@ -70,12 +74,12 @@ def unread_regions(waves: int) -> Data:
 
 
 class Memory:
-    def __init__(self, seeds: Data, looks: Data) -> None:
+    def __init__(self, seeds: Data, looks: Data, favourites: Sequence[int]) -> None:
         self._seeds = seeds
         self._rows = np.arange(len(seeds))[:, None]
         self._cells = 1 << max(12, 17 - len(seeds).bit_length())
         self._looks = looks
-        self._stored = False
+        self._favourites = np.array(favourites, _U64)
 
     @cached_property
     def _table(self) -> tuple[Data, Data, Data, Data]:
@@ -88,13 +92,14 @@ class Memory:
             np.zeros(size, bool),
         )
 
-    def load(self, address: Array, leaf: Type, mask: Data) -> Scalar[Array]:
+    def load(self, address: Array, leaf: Type, mask: Data, *, stored: bool = True) -> Scalar[Array]:
+        """Unless `stored`, the caller knows that no store has been made to this kind of memory."""
         size, start = -(-leaf.bits // 8), np.atleast_2d(address.data)
-        step = 4 if size % 4 == 0 and not np.any(start & _U64(3)) else 1
+        step = 4 if size % 4 == 0 and not np.count_nonzero(start & _U64(3)) else 1
         pieces, states = [], None
         for offset in range(0, size, step):
             byte = start + _U64(offset) if offset else start
-            bits, state = self._read(byte >> _U64(2), _look(leaf), mask)
+            bits, state = self._read(byte >> _U64(2), _look(leaf), mask, stored=stored)
             if step == 1:
                 shift = (byte & _U64(3)) << _U64(3)
                 bits, state = bits >> shift & _U64(255), None if state is None else state >> shift & _U64(255)
@@ -122,7 +127,7 @@ class Memory:
         if (doubt := either(bits.doubt, poison.doubt if poison else None)) is not None:
             state |= chosen(doubt) * np.uint32(_DOUBT)
         start, bits = chosen(address.data), bits.zext(8 * size)
-        step = 4 if size % 4 == 0 and not np.any(start & _U64(3)) else 1
+        step = 4 if size % 4 == 0 and not np.count_nonzero(start & _U64(3)) else 1
         _, data, states, _ = self._table
         for offset in range(0, size, step):
             byte, piece = start + _U64(offset), chosen(bits.extract(8 * offset, 8 * step).data)
@@ -133,11 +138,10 @@ class Memory:
             else:
                 places = (cells * 4 + (byte & _U64(3)).astype(np.intp))[mine]
                 data.view(np.uint8)[places], states.view(np.uint8)[places] = piece[mine], state[mine]
-        self._stored = True
 
     def _cell(self, word: Data, rows: Data) -> Data:
-        spread = word + ((word >> _U64(9)) * _U64(0x9E3779B97F4A7C15) >> _U64(40))
-        return (spread & _U64(self._cells - 1)).astype(np.intp) + rows * self._cells
+        spread = word + ((word >> _U64(9)) * _GOLDEN >> _U64(40))
+        return (spread & _U64(self._cells - 1)).view(np.intp) + rows * self._cells
 
     def _claim(self, word: Data, rows: Data, *, keep: bool) -> Data:
         tags, data, states, forgot = self._table
@@ -149,22 +153,33 @@ class Memory:
         forgot[cells[(before != tag) & (before != 0) | ~mine]] = True
         if keep:
             new = mine & (before != tag)
-            data[cells[new]] = self._initial(word[new], rows[new], _LOOK_NUMBERS["bytes"], np.True_)
+            data[cells[new]] = self._initial(
+                word[new], rows[new], self._seeds[rows[new], 0], _LOOK_NUMBERS["bytes"], new[new]
+            )
             states[cells[new]] = lost_earlier[new] * np.uint32(0x01010101 * _DOUBT)
         return cells
 
-    def _initial(self, word: Data, rows: Data, look: int, readers: Data) -> Data:
-        region = ((word >> _U64(14)) * _U64(0x9E3779B97F4A7C15) >> _U64(57)).astype(np.intp) + rows * _REGIONS
-        looks, seeds = self._looks[region], self._seeds[rows, 0]
-        if not looks.all():
-            self._looks[region[(looks == 0) & readers]] = look
-            looks = self._looks[region]
-        return _dressed(scramble(word ^ seeds), looks, seeds, (word & _U64(1)).astype(np.intp))
+    def _initial(self, word: Data, rows: Data, seeds: Data, look: int, readers: Data) -> Data:
+        region = ((word >> _U64(14)) * _GOLDEN >> _U64(57)).view(np.intp) + rows * _REGIONS
+        index = self._looks[region]
+        if not index.all():
+            first = (index == 0) & (
+                readers.any(axis=1, keepdims=True) if readers.shape != index.shape else readers
+            )
+            self._looks[region[first]] = np.broadcast_to(_variant(look, seeds), first.shape)[first]
+            index = self._looks[region]
+        noise = (word ^ seeds) * _GOLDEN
+        noise = (noise ^ noise >> _U64(32)) * _GOLDEN
+        index = index + (word & _U64(1)).view(np.intp)
+        bits = noise >> _U64(32) & _KEEP[index] | _SET[index]
+        if not len(self._favourites):
+            return bits
+        favoured = (index >> 3 == _LOOK_NUMBERS["i32"]) & (noise >> _U64(62) < seeds >> _U64(62))
+        return np.where(favoured, self._favourites[(noise >> _U64(40)) % _U64(len(self._favourites))], bits)
 
-    def _read(self, word: Data, look: int, mask: Data) -> tuple[Data, Data | None]:
-        readers = mask if word.shape[1] > 1 else mask.any(axis=1, keepdims=True)
-        bits = self._initial(word, self._rows, look, readers)
-        if not self._stored:
+    def _read(self, word: Data, look: int, mask: Data, *, stored: bool) -> tuple[Data, Data | None]:
+        bits = self._initial(word, self._rows, self._seeds, look, mask)
+        if not stored:
             return bits, None
         tags, data, states, forgot = self._table
         cells = self._cell(word, self._rows)

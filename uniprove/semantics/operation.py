@@ -73,10 +73,12 @@ def lanewise(meaning: Callable[..., Any], makes_poison: Callable[[Instruction], 
     """From `meaning(step, *words)`, for one element. A scalar operand serves each element of a vector."""
 
     def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-        result = []
-        for position in range(instruction.type.count or 1):
-            step = Step(wave, instruction, [operand[position % len(operand)] for operand in operands])
-            bits = meaning(step, *[operand.bits for operand in step.operands])
+        result, count = [], instruction.type.count
+        if count:
+            operands = [operand if len(operand) == count else operand * count for operand in operands]
+        for elements in zip(*operands, strict=True):
+            step = Step(wave, instruction, elements)
+            bits = meaning(step, *[element.bits for element in elements])
             result.append(Scalar(bits, step.poison))
         return result
 

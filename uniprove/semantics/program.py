@@ -41,6 +41,18 @@ class Program:
         return next((f"@{callee} changes which lanes run" for callee in changing), "")
 
     @cached_property
+    def sought_words(self) -> list[int]:
+        """The constants for which loaded words are tested, such as a list's end marker."""
+        found: dict[int, None] = {}
+        for test in self.flow.position:
+            if test.opcode == "switch" or test.predicate in ("eq", "ne"):
+                tested, *constants = test.operands
+                if isinstance(tested, Instruction) and tested.opcode == "load" and tested.type.bits == 32:
+                    numbers = (n for c in constants if isinstance(c, Constant) for n in c.elements)
+                    found |= {number: None for number in numbers if isinstance(number, int)}
+        return list(found)
+
+    @cached_property
     def permutes(self) -> bool:
         return any(
             instruction.callee.startswith("llvm.amdgcn.ds.bpermute") for instruction in self.operations

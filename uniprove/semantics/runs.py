@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 import numpy as np
 
 from uniprove.ir.flow import Loop
-from uniprove.ir.model import Block, Instruction
+from uniprove.ir.model import Block, Instruction, Value
 from uniprove.semantics.arrays import Array, Data
 from uniprove.semantics.execution import Execution, holds
 from uniprove.semantics.interpreter import Interpreter
@@ -22,7 +22,8 @@ class Run(Execution[Array]):
     """Runs on construction. A wave stops at undefined behaviour, at a doubtful branch, or in a long loop.
 
     `fuel` bounds the instructions that loops repeat. With `patient`, only fuel ends a loop early.
-    A run `after` another starts from the same arguments and memory.
+    A run `after` another starts from the same arguments and memory. Where lanes do not affect each other,
+    only some `lanes` need run; and instructions that nothing needs may be `skipped`.
     """
 
     wave: Interpreter
@@ -39,19 +40,24 @@ class Run(Execution[Array]):
         fuel: int = 20_000,
         patient: bool = True,
         observer: Observer | None = None,
+        lanes: Sequence[int] | None = None,
+        skipped: Container[Value] = (),
     ) -> None:
         self.path: list[tuple[Block, Data]] = []
+        self.executed = self._counted = 0
         self._fuel, self._patient, self._observer = fuel, patient, observer
-        self._entered: dict[Loop, int] = {}
+        columns = np.arange(samples[0].size) if lanes is None else np.array(lanes)
         with np.errstate(all="ignore"):
-            geometry, self.entering = place(samples)
+            geometry, self.entering = place(samples, columns)
             wave = Interpreter(program.launch, geometry, samples, exact=exact)
             wave.strict_floats, wave.doubts_choices = strict_floats, doubts_choices
             self._signature = after.program.function if after else program.function
+            wave.favourites = (after.program if after else program).sought_words
             if after:
                 wave.looks = after.wave.looks
-            self.arguments = arguments_of(samples, self._signature)
+            self.arguments = arguments_of(samples, self._signature, columns)
             super().__init__(wave, program, self.arguments)
+            self.skipped = skipped
             self.allowed = self._allowed()
             wave.stop(~self.allowed)
             self.run(self.entering)
@@ -70,21 +76,24 @@ class Run(Execution[Array]):
         if mask.doubt is not None:
             wave.stop(wave.everywhere(mask.doubt).any(axis=1, keepdims=True))
         lanes = wave.everywhere(mask.data & wave.running)
-        return Array(lanes, 1) if lanes.any() else None
+        return Array(lanes, 1) if np.count_nonzero(lanes) else None
 
     def repeats(self, loop: Loop, trips: int, mask: Array) -> bool:
-        flow, wave = self.program.flow, self.wave
+        wave = self.wave
         staying = wave.everywhere(mask.data).any(axis=1, keepdims=True) & wave.running
         left_behind, waves = int(staying.sum()), int(wave.running.sum())
-        self._fuel -= sum(len(block.instructions) for block in flow.order[loop.start : loop.stop])
+        if trips > 1:
+            self._fuel -= self.executed - self._counted
+        self._counted = self.executed
         # Waves that have left the loop are waiting to run the rest, so stragglers get less time as it goes on.
-        share = 0.0 if self._patient or trips < 2 else min(trips / 12, 0.95)
-        if self._fuel < 0 or left_behind <= share * waves:
+        share = 0.0 if self._patient or trips < 2 else min(trips / 7, 0.95)
+        if (self._fuel < 0 and trips > 1) or left_behind <= share * waves:
             wave.stop(staying)
             return False
         return True
 
     def computed(self, instruction: Instruction, elements: Elements[Array]) -> None:
+        self.executed += 1
         if self._observer:
             self._observer(self, instruction, elements)
         if self.wave.exact and instruction.block and instruction is instruction.block.terminator:
@@ -99,3 +108,13 @@ class Run(Execution[Array]):
             wave, {argument.name: self.arguments[argument.index] for argument in function.arguments}
         )
         return allowed.data
+
+
+class UnguardedRun(Run):
+    """Runs every block in every lane, and each loop twice. No GPU does that, so it yields hints, not witnesses."""
+
+    def running(self, mask: Array) -> Array | None:
+        return self.entering
+
+    def repeats(self, loop: Loop, trips: int, mask: Array) -> bool:
+        return trips < 2

@@ -82,9 +82,10 @@ def lane_numbers(size: int) -> Array:
     return Array(np.arange(size, dtype=np.uint64)[None, :], size.bit_length() - 1)
 
 
-def place(samples: Sequence[Sample]) -> tuple[Geometry[Array], Array]:
+def place(samples: Sequence[Sample], columns: Data) -> tuple[Geometry[Array], Array]:
     """The geometry of a batch, and the lanes that enter. Its samples share a wave size."""
-    size, lane = samples[0].size, lane_numbers(samples[0].size)
+    size = samples[0].size
+    lane = Array(columns.astype(np.uint64)[None, :], size.bit_length() - 1)
     table = np.array(
         [(s.enqueued, s.remainder, s.full_blocks, s.block, s.offset) for s in samples], np.uint64
     )
@@ -96,25 +97,25 @@ def place(samples: Sequence[Sample]) -> tuple[Geometry[Array], Array]:
     across, down, _ = (holes.choose(axis.enqueued, axis.actual).zext(32) for axis in axes)
     linear = column([sample.wave_index for sample in samples], 32) * size + lane.zext(32)
     thread = (linear % across, linear // across % down, linear // across // down)
-    for row, sample in enumerate(samples):
-        if sample.threads is not None:
-            for word, given in zip(thread, sample.threads, strict=True):
-                word.data[row] = given
+    if rows := [row for row, sample in enumerate(samples) if sample.threads is not None]:
+        given = np.array([samples[row].threads for row in rows])[:, :, columns]
+        for dimension, word in enumerate(thread):
+            word.data[rows] = given[:, dimension]
     entering = column([sample.lanes for sample in samples], 64).bit(lane)
     for word, axis in zip(thread, axes, strict=True):
         entering &= word.ult(axis.actual.zext(32))
     return Geometry(size, lane, axes, thread, samples[0].permutes_in_halves), entering
 
 
-def arguments_of(samples: Sequence[Sample], function: Function) -> list[Elements[Array]]:
-    bits = np.stack([sample.arguments for sample in samples], axis=1)
+def arguments_of(samples: Sequence[Sample], function: Function, columns: Data) -> list[Elements[Array]]:
+    bits = np.array([sample.arguments for sample in samples]).swapaxes(0, 1)
     poison = None
     if any(sample.poison is not None for sample in samples):
         clean = np.zeros(samples[0].arguments.shape, bool)
         poison = np.stack([clean if sample.poison is None else sample.poison for sample in samples], axis=1)
     found: list[Elements[Array]] = [[] for _ in function.arguments]
     for row, (index, leaf) in enumerate(argument_leaves(function)):
-        lanes = slice(0, 1 if function.shares(function.arguments[index]) else None)
+        lanes = slice(0, 1) if function.shares(function.arguments[index]) else columns
         spoilt = Array(poison[row][:, lanes], 1) if poison is not None and poison[row].any() else None
         found[index].append(Scalar(Array.wrap(bits[row][:, lanes], leaf.bits), spoilt))
     return found

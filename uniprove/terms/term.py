@@ -199,19 +199,20 @@ def _upper(op: str, a: Term, b: Term, width: int) -> int:
     return a.upper // b.value if op == "udiv" and b.value else most
 
 
+class TooManyTermsError(Exception):
+    """Shuffles of shuffles can make an encoding grow without bound."""
+
+
 class Terms:
     """Makes and owns terms. Formal 0 is the lane; formal n counts the trips of the loop at depth n."""
 
     def __init__(self, lane_bits: int) -> None:
+        self.limit = 1_000_000
         self._shared: dict[tuple[object, ...], Term] = {}
         self._substituted: dict[tuple[tuple[Term, Term], ...], dict[Term, Term]] = {}
         self.below: set[tuple[Term, Term]] = set()  # pairs that every query asserts to be in this order
         self.true, self.false = self.constant(1, 1), self.constant(0, 1)
         self.lane = self.node("formal", lane_bits, (), 0, ones(lane_bits))
-
-    @property
-    def count(self) -> int:
-        return len(self._shared)
 
     def node(self, op: str, width: int, args: tuple[Term, ...], detail: int | Symbol, upper: int) -> Term:
         if upper == 0 and op != "const":
@@ -219,6 +220,8 @@ class Terms:
         key = (op, width, args, detail)
         term = self._shared.get(key)
         if term is None:
+            if len(self._shared) > self.limit and op != "const":
+                raise TooManyTermsError
             term = self._shared[key] = Term()
             term.op, term.width, term.args, term.detail = op, width, args, detail
             term.upper, term.value = upper, upper if op == "const" else None

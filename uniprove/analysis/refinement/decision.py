@@ -22,6 +22,7 @@ from uniprove.semantics.program import Program
 from uniprove.semantics.runs import Run
 from uniprove.semantics.samples import Sample
 from uniprove.semantics.shapes import Case, cases
+from uniprove.terms.term import TooManyTermsError
 
 _SMALL = 200  # instructions
 _FLOOR, _PER_INSTRUCTION, _EACH_QUERY = 60_000_000, 20_000, 15_000_000
@@ -68,7 +69,7 @@ class Source:
                 Whole(self.program, self.program, case, self.queries) for case in cases(self.program.launch)
             )
             return not any(whole.can_be_defined() for whole in wholes)
-        except Undecided:
+        except (Undecided, TooManyTermsError):
             entry = self.program.flow.order[0]
             return (
                 self.prover.decide("some lane runs", entry, Prover.reached(entry, lanes=1)).status == "unsat"
@@ -92,18 +93,20 @@ class Refinement:
         )
         if small and self._old.flow.loops:
             steps = [self._by_running, self._blockwise, self._whole]
-        reasons = {}
+        reasons = []
         for step in steps:
             try:
                 if decision := step():
                     return decision
             except Undecided as undecided:
-                reasons[step.__name__] = str(undecided)
+                reasons.append(str(undecided))
+            except TooManyTermsError:
+                reasons.append("budget")
             if self._witness and not self._witness[1]:
                 break
         if self._witness:
             return self._refuted(*self._witness)
-        return Decision("unknown", "; ".join(dict.fromkeys(reversed(sorted(reasons.values(), key=len)))))
+        return Decision("unknown", "; ".join(dict.fromkeys(reversed(sorted(reasons, key=len)))))
 
     def _by_running(self) -> None:
         for batch in self._source.batches:

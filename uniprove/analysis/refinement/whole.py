@@ -234,7 +234,6 @@ class Whole:
                 [wave.assumed, *goals],
                 [self._lane, *lanes],
                 thorough=lanes is self._all_lanes or not wave.counts_lanes,
-                concrete=True,
                 objectives=partial(replayable, wave) if replay else None,
                 share=share,
             )

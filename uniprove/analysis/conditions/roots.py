@@ -1,0 +1,170 @@
+"""Conditions for the values of a kernel that, if they were uniform, would make loads or branches so."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+import numpy as np
+
+from uniprove.analysis.conditions.search import QUICK, find_condition
+from uniprove.analysis.conditions.slices import Slice, Slicer, fingerprint
+from uniprove.analysis.conditions.subject import Parameter, Subject
+from uniprove.analysis.dataflow import Dataflow, Groundwork
+from uniprove.analysis.evidence import Evidence
+from uniprove.analysis.explanations import site_of
+from uniprove.errors import InputError
+from uniprove.frontend.c.assumptions import compile_assumption
+from uniprove.ir.launch import Launch
+from uniprove.ir.model import Argument, Function, Instruction, Module
+from uniprove.ir.prepare import prepare
+from uniprove.options import Effort
+from uniprove.results import Condition, ConditionalRoot, ValueResult
+from uniprove.semantics.program import Program
+from uniprove.semantics.samples import Sample
+from uniprove.semantics.shapes import allowed_shapes
+
+_MAX_SEARCHES = 12  # for one kernel
+_TRIALS = 48
+_TAKEN_NAMES = re.compile(r"arg\d+|(block|grid)Dim|(block|thread)Idx|warpSize|size_t|true|false")
+
+
+def conditional_roots(
+    module: Module, kernel: Function, launch: Launch, verdicts: Sequence[ValueResult], effort: Effort
+) -> tuple[ConditionalRoot, ...]:
+    """`verdicts` are those of `analyze`. Other functions than kernels have no launch of their own to restrict."""
+    if not (kernel.is_kernel and launch.packed):
+        return ()
+    program = Program(prepare(kernel, module), launch)
+    if program.refusal:
+        return ()
+    uniform = {value.name for value in verdicts if value.verdict == "uniform"}
+    open_names = {value.name for value in verdicts} - uniform
+    groundwork = Groundwork(program, exact=False)
+    settled = Dataflow(groundwork, lambda instruction: instruction.name in uniform)
+    slicer = Slicer(settled)
+    candidates = [i for i in program.operations if i in slicer.depths and i.name in open_names]
+    hopeful = _uniform_at_best(slicer, candidates, launch)
+    hoped = Dataflow(groundwork, lambda instruction: instruction.name in uniform or instruction in hopeful)
+    roots = [root for root in hoped.rescued if root in hopeful and _feeds(root, settled, hoped)]
+    return tuple(
+        ConditionalRoot(site_of(module, root), condition)
+        for root, condition in _conditions(program, slicer, roots, effort)
+        if _is_of_use(condition, launch)
+    )
+
+
+def _uniform_at_best(slicer: Slicer, candidates: list[Instruction], launch: Launch) -> set[Instruction]:
+    """The cheap filter: those that stay uniform with flat blocks of whole waves, and with round arguments."""
+    if not candidates:
+        return set()
+    piece = slicer.cut(candidates)
+    copies = {root: copy for root in candidates if isinstance(copy := piece.copies[root], Instruction)}
+    evidence = Evidence(Program(piece.function, replace(launch, assumptions=())), copies.values())
+    evidence.run(list(_best_launches(piece, launch)), patient=True)
+    return {root for root, copy in copies.items() if copy not in evidence.witnesses}
+
+
+def _best_launches(piece: Slice, launch: Launch) -> Iterator[Sample]:
+    size = max(launch.waves, key=lambda size: (len(allowed_shapes(launch, size)) > 0, -size))
+    shapes, random = allowed_shapes(launch, size), np.random.default_rng(54010)
+    x, y, z = min(shapes.tolist(), key=lambda s: (s[0] % size != 0, s[1] * s[2], -s[0]))
+    is_unknown = np.array([argument in piece.unknowns for argument in piece.function.arguments], bool)
+    for trial in range(_TRIALS):
+        # No condition can name an unknown value or the global offset, so they get no favours.
+        near = trial % 2
+        values = random.integers(1, 64 if near else 2048, len(is_unknown), np.uint64)
+        values = np.where(is_unknown, values, (values % 8 + 1) * 64)
+        yield Sample(
+            size=size,
+            enqueued=(x, y, z),
+            arguments=np.repeat(values[:, None], size, axis=1),
+            block=(0 if near else trial % 3, 0, 0),
+            full_blocks=(min(4, launch.max_grid[0]), 1, 1),
+            offset=(trial % 3, 0, 0),
+            wave_index=0 if near else trial // 2 % -(-x * y * z // size),
+        )
+
+
+def _feeds(root: Instruction, settled: Dataflow, hoped: Dataflow) -> bool:
+    users, pending, seen = settled.groundwork.program.flow.users, [root], {root}
+    while pending:
+        for user in users.get(pending.pop(), ()):
+            if user not in seen and user in settled.divergent and user not in hoped.divergent:
+                if user.opcode in ("load", "br", "switch"):
+                    return True
+                seen.add(user)
+                pending.append(user)
+    return False
+
+
+@dataclass(frozen=True)
+class _Question:
+    """Kernels repeat the same few expressions, so questions that are equal share an answer."""
+
+    key: tuple[object, ...]
+    effort: Effort
+    subject: Subject = field(compare=False)
+
+
+@lru_cache(maxsize=128)
+def _answer(question: _Question) -> Condition:
+    return find_condition(question.subject, question.effort, QUICK)
+
+
+def _conditions(
+    program: Program, slicer: Slicer, roots: Sequence[Instruction], effort: Effort
+) -> Iterator[tuple[Instruction, Condition]]:
+    kernel, launch, asked = program.function, program.launch, set[_Question]()
+    facts = replace(launch, assumptions=(), stated=(), place=None)
+    assumed = [(it.text, *(a.name for a in it.function.arguments)) for it in launch.assumptions]
+    promises = any(i.callee == "llvm.assume" or i.opcode == "unreachable" for i in kernel.instructions())
+    for root in roots:
+        piece = slicer.cut([root])
+        subject = _subject(kernel, launch, piece, root)
+        names = [parameter.text for parameter in subject.parameters]
+        question = _Question((fingerprint(piece.function), facts, *assumed, *names), effort, subject)
+        if question in asked or len(asked) < _MAX_SEARCHES * effort.budget:
+            asked.add(question)
+            condition = _answer(question)
+            # The kernel may rule out, by a guard or a promise, the lanes that differ in its slice.
+            faithful = root.block is program.flow.order[0] and not (piece.unknowns or promises)
+            yield root, replace(condition, exact=condition.exact and faithful)
+
+
+def _subject(kernel: Function, launch: Launch, piece: Slice, root: Instruction) -> Subject:
+    parameters = tuple(
+        Parameter(_spelling(argument, kernel), copy, signed=argument.type.bits > 1)
+        for argument in kernel.arguments
+        if isinstance(copy := piece.copies.get(argument), Argument)
+        and argument.type.bits in (1, 8, 16, 32, 64)
+    )
+    result, arguments = piece.copies[root], kernel.arguments
+    assert isinstance(result, Instruction)
+    program = Program(piece.function, launch)
+    return Subject(program, result, parameters, lambda text: compile_assumption(text, None, arguments))
+
+
+def _spelling(argument: Argument, kernel: Function) -> str:
+    """Its name in the IR if C can read that, or else its position."""
+    name = argument.name.removeprefix("%")
+    if name.isidentifier() and not _TAKEN_NAMES.fullmatch(name):
+        try:
+            [named] = compile_assumption(f"{name} == 0", None, kernel.arguments)
+        except InputError:
+            pass  # a keyword
+        else:
+            if [a.name for a in named.function.arguments] == [argument.name]:
+                return name
+    return f"arg{argument.index}"
+
+
+def _is_of_use(condition: Condition, launch: Launch) -> bool:
+    """Nearly anything is uniform in a block that is one thread wide, and nobody launches those."""
+    if condition.text in ("true", "false"):
+        return False
+    if launch.blocks is not None or not condition.shapes:
+        return True
+    return any(x % size == 0 for size, shapes in condition.shapes.items() for x, _, _ in shapes)
