@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from uniprove.analysis.explanations import site_of
-from uniprove.analysis.refinement.decision import Refinement, Source
+from uniprove.analysis.refinement.decision import Refinement
+from uniprove.analysis.refinement.source import Source
 from uniprove.analysis.rewrites import TRUSTED
 from uniprove.ir.editing import copy_function
 from uniprove.ir.model import Instruction, Module

@@ -9,7 +9,8 @@ import numpy as np
 from uniprove.analysis.refinement import promises
 from uniprove.analysis.refinement.blockwise import Spelling
 from uniprove.analysis.refinement.comparison import Comparison, Difference
-from uniprove.analysis.refinement.decision import Decision, Refinement, Source
+from uniprove.analysis.refinement.decision import Decision, Refinement
+from uniprove.analysis.refinement.source import Source
 from uniprove.errors import InputError
 from uniprove.frontend.facts import UserFacts, launch_for
 from uniprove.frontend.pairs import Pair

@@ -39,11 +39,17 @@ def same_control_flow(source: Program, target: Program) -> bool:
 class Blockwise:
     """`spell` gives the text of an instruction, from either side, which is all that is known of an unmodelled one."""
 
-    def __init__(self, source: Program, target: Program, prover: Prover, spell: Spelling) -> None:
+    def __init__(
+        self,
+        source: Program,
+        target: Program,
+        prover: Prover,
+        spell: Spelling,
+        after_failure: Callable[[Sample | None], None],
+    ) -> None:
         self._source, self._target, self._prover, self._spell = source, target, prover, spell
         self.proof: list[Obligation] = []
-        self.asked = False
-        self.samples: list[Sample] = []  # from proofs that failed
+        self._asked, self._after_failure = False, after_failure
         self._home = dict(zip(target.flow.order, source.flow.order, strict=True))
         self._refines: dict[Value, Value] = dict(
             zip(target.function.arguments, source.function.arguments, strict=True)
@@ -51,6 +57,11 @@ class Blockwise:
         self._own_terms: set[Value] = set()  # open, or less often poison than its counterpart
         self._by_form: dict[object, list[Instruction]] = {}
         self._computed: dict[tuple[Encoding, Instruction], tuple[Elements[Term], list[Term]]] = {}
+
+    @property
+    def applied_rule(self) -> bool:
+        """Whether a proof may rest on the rule that reading an inactive lane gives poison."""
+        return self._asked and any(encoding.rule_applied for encoding in self._prover.encodings)
 
     def check(self) -> None:
         """Raise `Undecided` unless the target is proved to refine the source."""
@@ -241,9 +252,10 @@ class Blockwise:
     ) -> Outcome:
         assert point.block
         outcome = self._prover.decide(title, point.block, goals)
-        self.asked = True
+        self._asked = True
         self.proof += outcome.proof
-        self.samples += [outcome.sample] if outcome.sample else []
+        if outcome.status != "unsat":
+            self._after_failure(outcome.sample)
         return outcome
 
     @staticmethod

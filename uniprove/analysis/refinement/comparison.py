@@ -50,6 +50,26 @@ def _unrefined(old: Scalar[Array], new: Scalar[Array]) -> Data:
     return surely(old.poison, False) & (surely(new.poison, True) | surely(old.bits.ne(new.bits), True))
 
 
+def final_bytes(run: Run, row: int, *, last_writers: bool) -> dict[int, dict[int, tuple[int, Event]]]:
+    """For each address, the byte that each lane last stored there, or that the last store's lanes did."""
+    found: dict[int, dict[int, tuple[int, Event]]] = {}
+    for event in run.wave.events:
+        if event.instruction.opcode != "store":
+            continue
+        (address, _), (bits, poison) = event.operands
+        touched: set[int] = set()
+        for lane in np.flatnonzero(event.mask[row]).tolist():
+            unsure = bits.doubtful(row, lane) or (poison is not None and poison.doubtful(row, lane))
+            state = DOUBT if unsure else POISON if poison is not None and poison.cell(row, lane) else 0
+            start, number = address.cell(row, lane), bits.cell(row, lane)
+            for place in range(start, start + -(-bits.width // 8)):
+                if last_writers and place not in touched:
+                    found.pop(place, None)
+                    touched.add(place)
+                found.setdefault(place, {})[lane] = state or number >> 8 * (place - start) & 255, event
+    return found
+
+
 class Comparison:
     """With `choosing`, the source takes one value for each undef, so a difference may not beat every choice."""
 
@@ -100,27 +120,6 @@ class Comparison:
                 examined += 1
                 if found := self._in_calls(row) or self._in_memory(row):
                     yield found
-
-    def final_bytes(
-        self, run: Run, row: int, *, last_writers: bool
-    ) -> dict[int, dict[int, tuple[int, Event]]]:
-        """For each address, the byte that each lane last stored there, or that the last store's lanes did."""
-        found: dict[int, dict[int, tuple[int, Event]]] = {}
-        for event in run.wave.events:
-            if event.instruction.opcode != "store":
-                continue
-            (address, _), (bits, poison) = event.operands
-            touched: set[int] = set()
-            for lane in np.flatnonzero(event.mask[row]).tolist():
-                unsure = bits.doubtful(row, lane) or (poison is not None and poison.doubtful(row, lane))
-                state = DOUBT if unsure else POISON if poison is not None and poison.cell(row, lane) else 0
-                start, number = address.cell(row, lane), bits.cell(row, lane)
-                for place in range(start, start + -(-bits.width // 8)):
-                    if last_writers and place not in touched:
-                        found.pop(place, None)
-                        touched.add(place)
-                    found.setdefault(place, {})[lane] = state or number >> 8 * (place - start) & 255, event
-        return found
 
     def counterexample(self, difference: Difference) -> Counterexample:
         old, new, row = self.old, self.new, difference.row
@@ -196,8 +195,8 @@ class Comparison:
         ):
             return None
         # Lanes that store to one address race, so the source may leave any of their bytes.
-        ours = self.final_bytes(self.old, row, last_writers=False)
-        theirs = self.final_bytes(self.new, row, last_writers=True)
+        ours = final_bytes(self.old, row, last_writers=False)
+        theirs = final_bytes(self.new, row, last_writers=True)
         for place in sorted(ours.keys() | theirs.keys()):
             allowed = (
                 {byte for byte, _ in ours[place].values()}
