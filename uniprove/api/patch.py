@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import codecs
 import os
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from uniprove.api.inputs import Input, read
@@ -22,10 +19,10 @@ from uniprove.api.modules import (
     refuse_unused_facts,
     remarks_on_facts,
 )
+from uniprove.api.patch_delivery import Delivery
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.prove import SPEC_SUFFIXES
 from uniprove.errors import InputError, Place, Source
-from uniprove.frontend.bitcode import is_bitcode
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.demangle import demangle
 from uniprove.frontend.facts import UserFacts, gather_facts
@@ -33,12 +30,10 @@ from uniprove.frontend.files import decode
 from uniprove.ir.model import Function
 from uniprove.ir.targets import family_of
 from uniprove.options import Effort, Facts
-from uniprove.output import write_file
 from uniprove.report.model import OPENCL_COPY, Report
 from uniprove.results import PatchResult
 from uniprove.rewrite.assembly import Assembler
 from uniprove.rewrite.backend import Backend
-from uniprove.rewrite.diff import unified_diff
 from uniprove.rewrite.draft import FIRST_OVERLOADED, has_overloaded_reads
 from uniprove.rewrite.functions import Proposal, propose, unpatched
 from uniprove.rewrite.lit import lit_test
@@ -53,12 +48,6 @@ if TYPE_CHECKING:
     from uniprove.rewrite.specs import SpecModule
 
 _Path = str | os.PathLike[str]
-
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 def patch(
@@ -95,8 +84,10 @@ def patch(
         if not ledger.errors:
             refuse_unused_facts(question.user, ledger.remarks)
             result = _only_result(CombineTask(name, ir.data, question, tuple(proposals)), effort, execution)
-            files = _Files(ir, *(None if p is None else os.fspath(p) for p in (output, emit_ir, emit_test)))
-            results.append(files.deliver(result, facts, effort))
+            delivery = Delivery(
+                ir, *(None if p is None else os.fspath(p) for p in (output, emit_ir, emit_test))
+            )
+            results.append(delivery.deliver(result, facts, effort))
             certificates = ((f"patch of {kernel.name}", kernel.certificate) for kernel in result.kernels)
             ledger.notes += folder.write([ir.origin, *launch_file(facts)], certificates)
     report = ledger.report("patch", lambda proposal: Exit.HOLDS)
@@ -200,55 +191,3 @@ class CombineTask(Task[PatchResult]):
         test = lit_test(patched, [(p.kernel, p.machine) for p in proposals if p.changes and p.machine])
         kernels = tuple(proposal.kernel for proposal in proposals)
         return PatchResult(self.name, bench.assembler.text.text, patched, "", kernels, test)
-
-
-@dataclass(frozen=True)
-class _Files:
-    """What depends on where the input came from, and on where the results go."""
-
-    ir: Ir
-    output: str | None
-    emit_ir: str | None
-    emit_test: str | None
-
-    def deliver(self, result: PatchResult, facts: Facts, effort: Effort) -> PatchResult:
-        """Write the files that were asked for, and give the result with its diff."""
-        origin, notes = self.ir.origin, []
-        marks = (encoding for mark, encoding in _BYTE_ORDER_MARKS.items() if self.ir.data.startswith(mark))
-        encoding = next(marks, None)
-        original, patched = (f"\ufeff{t}" if encoding else t for t in (result.original, result.patched))
-        for path, text in ((self.emit_ir, original), (self.output, patched)):
-            if path is not None:
-                write_file(path, text.encode(encoding or "utf-8"))
-        if self.emit_test is not None and result.lit_test:
-            write_file(self.emit_test, result.lit_test)
-        elif self.emit_test is not None:
-            notes.append(f"no count of the generated code changes, so {self.emit_test} was not written")
-
-        is_own_text = origin.on_disk and origin.data == self.ir.data and not is_bitcode(origin.data)
-        base = origin.name if is_own_text else self.emit_ir or f"{Path(origin.name).stem.strip('<>')}.ll"
-        if original != patched:
-            if not is_own_text and self.emit_ir is None:
-                notes.append(f"the patch is for the module that `--emit-ir {base}` writes")
-            if encoding not in (None, "utf-8") and self.output is None:
-                notes.append("git cannot apply a diff to UTF-16 text; use -o")
-            notes.append(f"to repeat the check: {self._verify_command(base, facts, effort)}")
-        diff = unified_diff(base, original, patched)
-        return replace(result, original=original, patched=patched, diff=diff, notes=tuple(notes))
-
-    def _verify_command(self, base: str, facts: Facts, effort: Effort) -> str:
-        target = self.output or f"{Path(base).stem}.patched.ll"
-        is_overwritten = os.path.realpath(target) == os.path.realpath(base)
-        source = self.emit_ir or "ORIGINAL.ll" if is_overwritten else base
-        options = [
-            ("--block", facts.block),
-            ("--wave", facts.wave),
-            ("--mcpu", facts.mcpu),
-            *(("--assume", condition) for condition in facts.assume),
-            ("--launch", facts.launch_file),
-            ("--budget", effort.budget != USUAL_EFFORT.budget and effort.budget),
-        ]
-        words = ["uniprove", "verify", source, target]
-        words += (word for flag, value in options if value for word in (flag, str(value)))
-        words += ["--no-partial-blocks"] if facts.partial_blocks is False else []
-        return shlex.join(words) + ("" if self.output else f"  # after -o {target}")

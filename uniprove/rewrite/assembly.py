@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import prod
 
 from uniprove.ir.launch import Shape
-from uniprove.ir.model import Function, Module
+from uniprove.ir.model import LOCAL_LINKAGES, Function, Module
 from uniprove.rewrite.call_graph import CallGraph
 from uniprove.rewrite.changes import Change, Splice, spliced
 from uniprove.rewrite.text import ModuleText, Span
@@ -38,7 +38,10 @@ class Assembler:
         taken = (f for f in self.module.definitions if f.name in self.module.address_taken)
         needed = set(self.calls.with_callees(function, *taken))
         stubs = [self._stub(other) for other in self.module.definitions if other not in needed]
-        return spliced(self.text.text, [*stubs, *_Assembly(self).splices({function: changes})])
+        # With its callers gone, a local function would not be compiled at all.
+        header = self.text.tokens(self.text.header(function))
+        exported = [Splice(*span, "") for token, span in header if token in LOCAL_LINKAGES]
+        return spliced(self.text.text, [*stubs, *exported, *_Assembly(self).splices({function: changes})])
 
     def _stub(self, function: Function) -> Splice:
         name = function.name if function.name.isdecimal() else '"' + function.name.strip('"') + '"'
@@ -117,14 +120,17 @@ class _Assembly:
         tokens = self._text.tokens(span)
         for n, (token, (start, stop)) in enumerate(tokens):
             if token in new and not new[token]:
-                yield Splice(start - (self._text.code[start - 1] == " "), stop, "")
+                yield self._removing(start, stop)
             elif token in new:
                 has_value = n + 2 < len(tokens) and tokens[n + 1][0] == "="
                 yield Splice(start, tokens[n + 2][1][1] if has_value else stop, new[token])
             elif group := self._assembler.groups.get(token):
                 copy = self._text.rewritten(group, self._restated(group, new)).strip()
                 if copy != self._text.rewritten(group, ()).strip():
-                    yield Splice(start, stop, self._group(copy) if copy else "")
+                    yield Splice(start, stop, self._group(copy)) if copy else self._removing(start, stop)
+
+    def _removing(self, start: int, stop: int) -> Splice:
+        return Splice(start - (self._text.code[start - 1] == " "), stop, "")
 
     def _group(self, attributes: str) -> str:
         if attributes not in self._new_groups:

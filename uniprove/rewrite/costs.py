@@ -6,6 +6,7 @@ import re
 
 from uniprove.results import Cost
 from uniprove.rewrite.backend import BackendError
+from uniprove.rewrite.resources import Resources
 
 # How the instructions that each count covers begin, in a syntax that FileCheck reads too.
 MNEMONICS = {
@@ -28,8 +29,11 @@ def rank(cost: Cost) -> tuple[int, ...]:
 def costs_in(assembly: str) -> dict[str, Cost]:
     """By the name of each function."""
     _, *pieces = _START.split(assembly)
-    spills = _kernel_spills(assembly)
-    return {name: _cost(code, spills.get(name)) for name, code in zip(pieces[::2], pieces[1::2], strict=True)}
+    resources, spills = Resources(assembly), _kernel_spills(assembly)
+    return {
+        name: _cost(code, resources, spills.get(name))
+        for name, code in zip(pieces[::2], pieces[1::2], strict=True)
+    }
 
 
 def cost_of(assembly: str, function: str) -> Cost:
@@ -38,21 +42,19 @@ def cost_of(assembly: str, function: str) -> Cost:
     raise BackendError("no code is generated for it")
 
 
-def _cost(code: str, spills: int | None) -> Cost:
-    counts = {name: len(re.findall(rf"^\s+{start}", code, re.MULTILINE)) for name, start in MNEMONICS.items()}
+def _cost(code: str, resources: Resources, spills: int | None) -> Cost:
+    def stated(label: str) -> int:
+        """The last one, since a total comes after its parts."""
+        expressions = re.findall(rf"^; {label}: (.+)", code, re.MULTILINE)
+        return resources.evaluate(expressions[-1]) if expressions else 0
+
     return Cost(
-        # With an unknown callee the totals are expressions, so the function's own count must do.
-        vgprs=_number(code, "; TotalNumVgprs: ", "; NumVgprs: ", r"\.num_vgpr, (?:max\()?"),
-        sgprs=_number(code, "; (?:Total)?NumSgprs: ", r"\.numbered_sgpr, (?:max\()?"),
-        occupancy=_number(code, "; Occupancy: "),
+        vgprs=stated("(?:Total)?NumVgprs"),
+        sgprs=stated("(?:Total)?NumSgprs"),
+        occupancy=stated("Occupancy"),
         spills=code.count("Folded Spill") if spills is None else spills,
-        **counts,
+        **{name: len(re.findall(rf"^\s+{start}", code, re.MULTILINE)) for name, start in MNEMONICS.items()},
     )
-
-
-def _number(code: str, *labels: str) -> int:
-    matches = (re.search(rf"{label}([0-9]+)", code) for label in labels)
-    return next((int(match[1]) for match in matches if match), 0)
 
 
 def _kernel_spills(assembly: str) -> dict[str, int]:

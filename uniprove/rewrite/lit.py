@@ -43,6 +43,4 @@ def _checks(kernel: KernelPatch, prefix: str) -> list[str]:
                 f"{prefix}-NOT: {pattern}",
                 f"{prefix}: -- End function",
             ]
-    if before.occupancy != after.occupancy:
-        return [start, f"{prefix}: ; Occupancy:", f"{prefix}-SAME: {{{{ {after.occupancy}$}}}}"]
     return []

@@ -1,0 +1,172 @@
+"""Patch every module of a corpus, and measure the results again with llc. Prints a Markdown report.
+
+usage: python benchmarks/patch_corpus.py FOLDER [--llc PROGRAM]
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import statistics
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tabulate import tabulate
+
+import uniprove
+from uniprove.frontend.load import load_module
+from uniprove.ir.launch import Shape
+from uniprove.ir.model import Function
+from uniprove.results import Cost, Edit
+from uniprove.rewrite.assembly import Assembler
+from uniprove.rewrite.changes import Change
+from uniprove.rewrite.costs import costs_in, rank
+from uniprove.tools import run_tool
+
+LAUNCHES = {
+    "darktable": "64x4",
+    "rocprim": "one row of the kernel's launch bound, or of 256 threads if that is less",
+    "viennacl": "128",
+}
+TOTALS = ("vector_loads", "scalar_loads", "exec_branches", "valu", "spills", "occupancy")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One kernel. Where the metadata would be unsound, `metadata` is the original."""
+
+    original: Cost
+    metadata: Cost
+    patch: Cost
+
+
+@dataclass
+class Family:
+    rows: list[Row] = field(default_factory=list)
+    edits: Counter[str] = field(default_factory=Counter)
+    modules: int = 0
+    seconds: float = 0.0
+
+
+def block_of(family: str, kernel: Function) -> Shape:
+    if family == "darktable":
+        return 64, 4, 1
+    bound = int(kernel.attributes.get("amdgpu-flat-work-group-size", "1,1024").split(",")[1])
+    return min(bound, 256 if family == "rocprim" else 128), 1, 1
+
+
+def measure(path: Path, name: str, family: Family, llc: str) -> None:
+    module = load_module(str(path), path.read_bytes())
+    blocks = {f: block_of(name, f) for f in module.definitions if f.is_kernel}
+    entries = [{"kernel": f.name, "block": block, "partial_blocks": False} for f, block in blocks.items()]
+    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as launch:
+        json.dump(entries, launch)
+        launch.flush()
+        start = time.perf_counter()
+        report = uniprove.patch(path, facts=uniprove.Facts(launch_file=launch.name))
+    family.seconds += time.perf_counter() - start
+    family.modules += 1
+    for error in report.errors:
+        raise error
+    [result] = report.results
+    family.edits["failed"] += sum("no answer for" in note for note in report.notes)
+    for kernel in result.kernels:
+        family.edits["kept"] += len(kernel.edits)
+        family.edits["flagless"] += sum("poison flags" in edit.description for edit in kernel.edits)
+        family.edits["unchecked"] += sum(
+            note.startswith(("dropped", "edits dropped")) for note in kernel.notes
+        )
+    print(path.name, *report.notes, sep="\n  ", file=sys.stderr)
+
+    sound = {kernel.name for kernel in result.kernels if "metadata" in kernel.costs}
+    shapes = {f: [Change(Edit(""), shape=block)] for f, block in blocks.items() if f.name in sound}
+    texts = result.original, Assembler(module).patched(shapes), result.patched
+    compiled = {text: costs_in(run_tool([llc, "-O3"], text.encode()).stdout.decode()) for text in set(texts)}
+    family.rows += (Row(*(compiled[text][kernel.name] for text in texts)) for kernel in blocks)
+
+
+def outcomes(rows: Sequence[Row]) -> list[int]:
+    ranks = [(rank(row.original), rank(row.metadata), rank(row.patch)) for row in rows]
+    return [
+        len(rows),
+        sum(metadata < original for original, metadata, _ in ranks),
+        sum(metadata > original for original, metadata, _ in ranks),
+        sum(patch < original for original, _, patch in ranks),
+        sum(patch < min(original, metadata) for original, metadata, patch in ranks),
+        sum(patch > min(original, metadata) for original, metadata, patch in ranks),
+    ]
+
+
+def sections(families: dict[str, Family], llc: str) -> Iterator[str]:
+    def table(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+        return tabulate(rows, headers, tablefmt="github", intfmt=",")
+
+    rows = [row for family in families.values() for row in family.rows]
+    edits = sum((family.edits for family in families.values()), Counter[str]())
+    yield "# Patches for real kernels"
+    yield f"```sh\npython benchmarks/patch_corpus.py FOLDER --llc {llc} > reports/patches.md\n```"
+    yield (
+        "`FOLDER` holds the IR that clang 22 makes at `-O3`, for gfx90a, of the kernels in Debian's\n"
+        "darktable, rocPRIM and ViennaCL. `uniprove patch` chose its edits with the bundled LLVM.\n"
+        f"The counts below come from compiling each whole module again with `{llc} -O3`,\n"
+        "and every patched module compiled. They are static counts: nothing ran on a GPU."
+    )
+    yield "## Launch facts"
+    yield (
+        "No kernel states its block. These shapes are plausible, and were not taken from the host code;\n"
+        "darktable's has rows of a whole wave, which favours both the metadata and the patch.\n"
+        "No block is partial."
+    )
+    yield table(["family", "block"], [(name, LAUNCHES[name]) for name in families])
+    yield "## Kernels"
+    yield "Variants rank by occupancy, spills, vector loads, exec-mask branches, then VALU."
+    yield table(
+        [
+            *("family", "kernels", "metadata alone improves", "metadata alone harms"),
+            *("patch improves", "and beats metadata alone", "patch ranks below either"),
+        ],
+        [*([name, *outcomes(family.rows)] for name, family in families.items()), ["all", *outcomes(rows)]],
+    )
+    yield "## Sums over all kernels"
+    yield table(
+        ["", *(name.replace("_", " ") for name in TOTALS)],
+        [
+            [variant, *(sum(getattr(getattr(row, variant), name) for row in rows) for name in TOTALS)]
+            for variant in ("original", "metadata", "patch")
+        ],
+    )
+    improved = [row for row in rows if rank(row.patch) < rank(row.original) and row.original.valu]
+    if improved:
+        median = statistics.median(row.patch.valu / row.original.valu - 1 for row in improved)
+        yield f"In the kernels that improve, the median change in VALU is {median:+.1%}."
+    yield "## Edits and time"
+    yield (
+        f"{edits['kept']} edits were kept, {edits['flagless']} of them only with poison flags dropped. "
+        f"{edits['unchecked']} were dropped because they could not be checked,\n"
+        f"and {edits['failed']} functions were lost to a crash. Patching the "
+        f"{sum(family.modules for family in families.values())} modules took "
+        f"{sum(family.seconds for family in families.values()):.0f} s in one process."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--llc", default="llc-22")
+    arguments = parser.parse_args()
+    families: dict[str, Family] = {}
+    for name in LAUNCHES:
+        for path in sorted(arguments.folder.glob(f"{name}*.ll")):
+            measure(path, name, families.setdefault(name, Family()), arguments.llc)
+    if not families:
+        parser.error(f"{arguments.folder} has no module whose name starts with {', '.join(LAUNCHES)}")
+    print("\n\n".join(sections(families, arguments.llc)))
+
+
+if __name__ == "__main__":
+    main()

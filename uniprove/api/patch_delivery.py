@@ -1,0 +1,85 @@
+"""The parts of a patch that depend on where its input came from, and on where its results go."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import shlex
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from uniprove.api.modules import Ir
+from uniprove.frontend.bitcode import is_bitcode
+from uniprove.options import Effort, Facts
+from uniprove.output import write_file
+from uniprove.results import PatchResult
+from uniprove.rewrite.diff import unified_diff
+
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+@dataclass(frozen=True)
+class Delivery:
+    ir: Ir
+    output: str | None
+    emit_ir: str | None
+    emit_test: str | None
+
+    def deliver(self, result: PatchResult, facts: Facts, effort: Effort) -> PatchResult:
+        """Write the files that were asked for, and give the result with its diff."""
+        marks = (encoding for mark, encoding in _BYTE_ORDER_MARKS.items() if self.ir.data.startswith(mark))
+        encoding, notes = next(marks, None), []
+        original, patched = (f"\ufeff{t}" if encoding else t for t in (result.original, result.patched))
+        for path, text in ((self.emit_ir, original), (self.output, patched)):
+            if path is not None:
+                write_file(path, text.encode(encoding or "utf-8"))
+        if self.emit_test is not None and result.lit_test:
+            write_file(self.emit_test, result.lit_test)
+        elif self.emit_test is not None:
+            notes.append(f"no count of instructions changes, so {self.emit_test} was not written")
+        if original != patched:
+            if encoding not in (None, "utf-8") and self.output is None:
+                notes.append("git cannot apply a diff to UTF-16 text; use -o")
+            notes.append(f"to repeat the check{self._missing_files()}: {self._verify_command(facts, effort)}")
+        diff = unified_diff(self._own_text or self.emit_ir or f"{self._stem}.ll", original, patched)
+        return replace(result, original=original, patched=patched, diff=diff, notes=tuple(notes))
+
+    @property
+    def _own_text(self) -> str | None:
+        """The input's path, if the module is that very file."""
+        origin = self.ir.origin
+        is_text = origin.on_disk and origin.data == self.ir.data and not is_bitcode(origin.data)
+        return origin.name if is_text else None
+
+    @property
+    def _stem(self) -> str:
+        return Path(self.ir.origin.name).stem.strip("<>")
+
+    @property
+    def _kept_original(self) -> str | None:
+        """A file that still holds the original once the output is written."""
+        output = self.output and os.path.realpath(self.output)
+        return next((p for p in (self._own_text, self.emit_ir) if p and os.path.realpath(p) != output), None)
+
+    def _missing_files(self) -> str:
+        flags = [] if self._kept_original else [f"--emit-ir {self._stem}.original.ll"]
+        flags += [] if self.output else [f"-o {self._stem}.patched.ll"]
+        return f", on the files that `{' '.join(flags)}` writes" if flags else ""
+
+    def _verify_command(self, facts: Facts, effort: Effort) -> str:
+        source = self._kept_original or f"{self._stem}.original.ll"
+        words = ["uniprove", "verify", source, self.output or f"{self._stem}.patched.ll"]
+        options = [
+            ("--block", facts.block),
+            ("--wave", facts.wave),
+            ("--mcpu", facts.mcpu),
+            *(("--assume", condition) for condition in facts.assume),
+            ("--launch", facts.launch_file),
+            ("--budget", effort.budget != Effort.budget and effort.budget),
+        ]
+        words += (word for flag, value in options if value for word in (flag, str(value)))
+        return shlex.join([*words, "--no-partial-blocks"] if facts.partial_blocks is False else words)
