@@ -25,7 +25,9 @@ TRUSTED = (
     "threads fill lanes in linear order, an equation over the integers and so at every width",
     "block sizes lie within the bounds found by enumerating the shapes that the assumptions allow",
     "constant folding, local identities such as x + 0 = x, and unsigned bounds from intervals",
-    "each application of an unknown function is a variable, equal to another where their arguments are",
+    "each application of an unknown function is a variable, equal to another where their arguments are; "
+    "so may be a wide product, in either order of its factors, a quotient or a remainder",
+    "a query holds instances of the lemmas before it, and its sums are in the normal forms that they give",
 )
 
 
@@ -59,7 +61,7 @@ class Queries:
             return Answer("budget")
         grounded = ground(goals, lanes, thorough=thorough, limit=limit)
         self.solver.left -= grounded.size * _COST_OF_A_TERM
-        assertions, lemmas = normalise(grounded.assertions, wave.space.packings(grounded.lanes))
+        assertions, rewrites = normalise(grounded.assertions, wave.space.packings(grounded.lanes))
         facts, rules = supporting_facts(assertions, wave.terms.lane.width)
         script = Script(is_costly)
         script.require([*assertions, *facts])
@@ -74,7 +76,8 @@ class Queries:
             wanted = objectives(list(script.variables)) if objectives else ()
             answer = self.solver.solve(script, minimise=wanted, share=share)
         if answer.status == "unsat" and self.certifies:
-            self.proof += (Obligation(f"lemma: {it.title}", lemma_script(it)) for it in [*lemmas, *rules])
+            lemmas = (lemma for justification in (*rewrites, *rules) for lemma in justification())
+            self.proof += (Obligation(f"lemma: {lemma.title}", lemma_script(lemma)) for lemma in lemmas)
             self.proof.append(Obligation(f"{title}, for {wave.space.case}", script.standalone()))
         return answer
 

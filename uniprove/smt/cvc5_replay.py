@@ -12,13 +12,12 @@ from uniprove.errors import InputError
 
 Status = Literal["unsat", "sat", "timeout"]
 
-# Options, and the share of the time that they get. Bit-blasting decides most scripts at once, but a
-# lemma about 32-bit division needs the translation to integers.
-_ATTEMPTS: tuple[tuple[Mapping[str, str], float], ...] = (
-    ({}, 0.02),
-    ({"solve-bv-as-int": "sum"}, 0.3),
-    ({}, 1.0),
-)
+_BITS = {"bitblast": "eager"}
+_INTEGERS = {"solve-bv-as-int": "iand"}
+
+# Options, and the share of the time that they get. Bit-blasting decides most scripts at once, but a lemma
+# about wide division needs the translation to integers; neither gives up early when it is the wrong choice.
+_ATTEMPTS = ((_BITS, 0.01), (_INTEGERS, 0.02), (_BITS, 0.2), (_INTEGERS, 0.2), (_BITS, 1.0))
 
 # Anything else could write a file (`set-option`) or change the question (`pop`).
 _STATEMENTS = {

@@ -1,4 +1,4 @@
-"""Terms as standard SMT-LIB 2, in QF_BV. The solver and the certificates get the same text."""
+"""Terms as standard SMT-LIB 2, in QF_BV. The solver and the certificates get the same commands."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from uniprove.terms.lemmas import Lemma, is_application
+from uniprove.terms.spelling import spelled
 from uniprove.terms.term import Term, subterms
 from uniprove.terms.word import ones
 
@@ -51,18 +52,21 @@ class Script:
         return "\n".join(self._lines)
 
     def standalone(self) -> str:
-        return f"(set-logic QF_BV)\n{self.commands()}\n(check-sat)\n"
+        """For a person too: each opaque operation is named after what it computes."""
+        taken = set(self._taken)
+        names = {
+            name: _unique(spelled(term), taken)
+            for term, name in self.variables.items()
+            if not is_application(term)
+        }
+        commands = re.sub(r"\|(.*?)\|", lambda name: f"|{names.get(name[1], name[1])}|", self.commands())
+        return f"(set-logic QF_BV)\n{commands}\n(check-sat)\n"
 
     def _new_variable(self, term: Term) -> str:
         stem = term.symbol.name if is_application(term) else f"some {term.op}"
         if is_application(term) and term.args:
             stem += f"({', '.join(map(_brief, term.args))})"
-        # A space or a dot keeps a name clear of the reserved words and of the definitions.
-        stem = re.sub(r"[^\w.,%()\[\] -]", "_", stem, flags=re.ASCII).lstrip(".")[:80]
-        stem = stem if re.search("[. (%]", stem) else f"%{stem}"
-        name = stem if stem not in self._taken else f"{stem} #{len(self._taken)}"
-        self._taken.add(name)
-        self.variables[term] = name
+        self.variables[term] = name = _unique(stem, self._taken)
         return name
 
     def _bits(self, term: Term) -> str:
@@ -82,6 +86,15 @@ class Script:
             head = _SPELLING.get(term.op, f"bv{term.op}")
         text = f"({head} {' '.join(map(self._bits, term.args))})"
         return f"(= {text} #b1)" if term.width == 1 and term.op not in ("eq", "distinct", "ult") else text
+
+
+def _unique(stem: str, taken: set[str]) -> str:
+    # A space or a dot keeps a name clear of the reserved words and of the definitions.
+    stem = re.sub(r"[^\w.,%()\[\] +*/&<>=-]", "_", stem, flags=re.ASCII).lstrip(".")[:80]
+    stem = stem if re.search("[. (%]", stem) else f"%{stem}"
+    name = stem if stem not in taken else f"{stem} #{len(taken)}"
+    taken.add(name)
+    return name
 
 
 def _brief(term: Term) -> str:

@@ -5,12 +5,13 @@ Solvers cannot see that `(z*Y + y)*X + x` and `z*Y*X + y*X + x` are the linear i
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 
-from uniprove.terms.lemmas import Lemma
-from uniprove.terms.term import Term, subterms
+from uniprove.terms.lemmas import Justification, Lemma
+from uniprove.terms.spelling import spelled
+from uniprove.terms.term import Term, Terms, subterms
 from uniprove.terms.word import ones
 
 Monomial = tuple[Term, ...]  # its factors, by rank
@@ -44,20 +45,21 @@ class _Form:
     atoms: frozenset[Term]
 
 
-def normalise(roots: Sequence[Term], packings: Sequence[Packing]) -> tuple[list[Term], list[Lemma]]:
+def normalise(roots: Sequence[Term], packings: Sequence[Packing]) -> tuple[list[Term], list[Justification]]:
     rewriter = _Rewriter(packings)
     for term in subterms(roots):
         rewriter.visit(term)
-    return [rewriter.finished(root) for root in roots], rewriter.lemmas
+    return [rewriter.finished(root) for root in roots], rewriter.justifications
 
 
 class _Rewriter:
     def __init__(self, packings: Sequence[Packing]) -> None:
-        self.lemmas: list[Lemma] = []
+        self.justifications: list[Justification] = []
         self._excess = {_core(packing.ids[0]): packing.excess() for packing in packings}
         self._plain: dict[Term, Term] = {}  # with its operands rewritten, but not itself
         self._forms: dict[Term, _Form] = {}
         self._finished: dict[Term, Term] = {}
+        self._leaves: set[Term] = set()  # those that stand for themselves in a polynomial
 
     def visit(self, term: Term) -> None:
         form = self._ring_form(term)
@@ -65,6 +67,7 @@ class _Rewriter:
             args = [self.finished(arg) for arg in term.args]
             self._finished[term] = self._plain[term] = new = term.rebuilt(args)
             form = _Form(_atom(new), True, frozenset({_core(new)}))
+            self._leaves.add(term)
         else:
             self._plain[term] = term.rebuilt([self._plain[arg] for arg in term.args])
         self._forms[term] = form
@@ -72,7 +75,7 @@ class _Rewriter:
     def finished(self, term: Term) -> Term:
         """Only a whole sum is rewritten: when something other than a sum or product asks for it."""
         if term not in self._finished:
-            self._finished[term] = self._rewritten(self._plain[term], self._forms[term])
+            self._finished[term] = self._rewritten(term)
         return self._finished[term]
 
     def _ring_form(self, term: Term) -> _Form | None:
@@ -101,8 +104,9 @@ class _Rewriter:
         exact = first.exact and last.exact and term.upper < ones(term.width)
         return _Form(polynomial if exact else _wrapped(polynomial, term.width), exact, atoms)
 
-    def _rewritten(self, plain: Term, form: _Form) -> Term:
-        polynomial, used = _wrapped(form.polynomial, plain.width), []
+    def _rewritten(self, term: Term) -> Term:
+        plain = self._plain[term]
+        polynomial, used = _wrapped(self._forms[term].polynomial, plain.width), []
         for monomial, coefficient in list(polynomial.items()):
             for position, factor in enumerate(monomial):
                 if excess := self._excess.get(factor):
@@ -110,17 +114,61 @@ class _Rewriter:
                     reduced = _wrapped(_sum(polynomial, _product(excess, multiple), -1), plain.width)
                     if len(reduced) < len(polynomial):
                         polynomial = reduced
-                        used.append(excess)
+                        used.append((multiple, excess))
         if not used and all(len(monomial) < 2 for monomial in polynomial):
             return plain
         new = _build(polynomial, plain)
         if new is not plain:
-            packed = [_build(excess, plain).eq(0) for excess in used]
-            atoms = form.atoms.union(*(monomial for excess in used for monomial in excess))
-            statement = plain.terms.all(packed).implies(plain.eq(new))
-            title = "a polynomial in normal form" + (", given linear packing" if used else "")
-            self.lemmas.append(Lemma(title, statement, atoms))
+            self.justifications.append(partial(self._lemmas, term, polynomial, used))
         return new
+
+    def _lemmas(
+        self, root: Term, normal: Polynomial, used: Sequence[tuple[Polynomial, Polynomial]]
+    ) -> Iterator[Lemma]:
+        """Bring each operation to the root's width; then `root = normal + multiple * excess + ...` always."""
+        terms, width = Terms(lane_bits=1), root.width
+        zero = terms.constant(0, width)
+        variables: dict[Term, Term] = {}
+
+        def restated(polynomial: Polynomial) -> Term:
+            for atom in (atom for monomial in polynomial for atom in monomial if atom not in variables):
+                variables[atom] = terms.fresh(spelled(atom), width)
+            renamed = {tuple(variables[atom] for atom in monomial): c for monomial, c in polynomial.items()}
+            return _build(renamed, zero)
+
+        images: dict[Term, Term] = {}
+        for term in subterms([root], leaf=self._leaves.__contains__):
+            if term in self._leaves:
+                images[term] = restated(self._forms[term].polynomial)
+            elif term.op in ("zext", "extract"):
+                images[term] = images[term.args[0]]
+            else:
+                images[term] = _ring_operation(term, *(images[arg] for arg in term.args))
+                if term.width != width:
+                    yield _resizing_lemma(term, width)
+        total = sum((restated(multiple) * restated(excess) for multiple, excess in used), restated(normal))
+        title = "a sum equals its normal form"
+        if used:
+            title += ", plus a multiple of x + X * (y + Y * z) - linear id, which is zero"
+        yield Lemma(title, ~images[root].differs(total))
+
+
+def _ring_operation(term: Term, a: Term, b: Term) -> Term:
+    """What a term does, at the width of other operands. A shift is by a constant, which is its own bound."""
+    return a * (1 << term.args[1].upper) if term.op == "shl" else a.binary(term.op, b)
+
+
+def _resizing_lemma(term: Term, width: int) -> Lemma:
+    """Any operation commutes with truncation; with extension, only if its operands' bounds keep it exact."""
+    terms, extends = Terms(lane_bits=1), width > term.width
+    a, b = (
+        terms.fresh(name, term.width, upper=arg.upper if extends else None)
+        for name, arg in zip("ab", term.args, strict=True)
+    )
+    before = a << term.args[1].upper if term.op == "shl" else a.binary(term.op, b)
+    after = _ring_operation(term, a.resize(width), b.resize(width))
+    title = f"{term.op} commutes with {'extension, within these bounds' if extends else 'truncation'}"
+    return Lemma(f"{title} ({term.width} to {width} bits)", ~before.resize(width).differs(after))
 
 
 def _rank(atom: Term) -> tuple[bool, int]:
