@@ -20,6 +20,7 @@ from uniprove.api.modules import (
     remarks_on_facts,
 )
 from uniprove.api.proofs import ProofFolder
+from uniprove.api.write_launch import refuse_to_overwrite_facts, write_launch_file
 from uniprove.errors import InputError
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.demangle import demangle, spellings
@@ -40,6 +41,8 @@ def analyze(
     facts: Facts = NO_FACTS,
     functions: Sequence[str] = (),
     explain: Sequence[str] = (),
+    infer: bool = False,
+    write_launch: str | os.PathLike[str] | None = None,
     compare_llvm: bool = False,
     opt: str | None = None,
     strict: bool = False,
@@ -53,7 +56,8 @@ def analyze(
     """Analyse LLVM IR, kernel source, folders of them, or the files of a `compile_commands.json`.
 
     `functions` and `allow` are shell-style patterns, and `explain` names values. With `strict`, each
-    `readfirstlane` that is not safe and not allowed decides the exit code.
+    `readfirstlane` that is not safe and not allowed decides the exit code. `infer` looks for conditions under
+    which more is uniform; `write_launch` does too, and writes them to a launch file.
     """
     ledger, folder = Ledger[FunctionResult](effort, execution), ProofFolder(proofs)
     with ledger.catching():
@@ -62,10 +66,13 @@ def analyze(
             effort=folder.asking(effort),
             functions=_several(functions),
             explain=tuple(f"%{name.removeprefix('%')}" for name in _several(explain)),
+            infer=infer or write_launch is not None,
             compare_llvm=compare_llvm,
             opt=opt,
             mcpu=facts.mcpu,
         )
+        if write_launch is not None:
+            refuse_to_overwrite_facts(os.fspath(write_launch), facts)
         units = list(find_units(inputs, Compiler(clang, _several(clang_flags), facts.mcpu)))
         with ledger.progress(len(units)):
             for start in range(0, len(units), _BATCH):
@@ -80,6 +87,8 @@ def analyze(
         if not ledger.errors:
             refuse_unused_facts(question.user, ledger.remarks)
             _refuse_unmatched(question, ledger.results)
+            if write_launch is not None:
+                ledger.notes.append(write_launch_file(os.fspath(write_launch), ledger.results))
     ledger.results = [_with_allowed(function, _several(allow)) for function in ledger.results]
     return ledger.report("analyze", partial(_judge, strict))
 
@@ -92,6 +101,7 @@ class Question:
     effort: Effort
     functions: tuple[str, ...]
     explain: tuple[str, ...]
+    infer: bool
     compare_llvm: bool
     opt: str | None
     mcpu: str | None
@@ -133,9 +143,15 @@ class AnalyzeTask(Task[FunctionResult]):
         names = {instruction.name for instruction in function.instructions()} if question.explain else set()
         explain = tuple(name for name in question.explain if name in names)
         launch = launch_for(module, function, question.user)
-        return analyze_function(
+        result = analyze_function(
             module, function, launch, question.effort, explain=explain, llvm_divergent=by_llvm
         )
+        if not question.infer:
+            return result
+        from uniprove.analysis.conditions.roots import conditional_roots
+
+        roots = conditional_roots(module, function, launch, result.values, question.effort)
+        return replace(result, conditional_roots=roots)
 
     def _unanalysed(self, function: Function, reason: str) -> FunctionResult:
         values = tuple(ValueResult(i.name, "unknown", reason) for i in function.instructions() if i.name)

@@ -13,6 +13,7 @@ EXAMPLES = """\
   uniprove analyze kernel.ll --block 64x4 --wave 64
   uniprove analyze kernel.hip --assume 'blockDim.x % 64 == 0' -- -Iinclude -DTILE=16
   uniprove analyze kernel.ll --function 'reduce*' --explain %row
+  uniprove analyze kernel.ll --infer --write-launch launch.yaml
   uniprove analyze build/compile_commands.json --jobs auto --format sarif > uniprove.sarif
   uniprove analyze kernels/ --strict --allow 'broadcast*'
 """
@@ -40,6 +41,16 @@ def configure(parser: ArgumentParser) -> None:
         metavar="VALUE",
         help="walk from a value, such as %%row, to its source of divergence (repeatable)",
     )
+    group.add_argument(
+        "--infer",
+        action="store_true",
+        help="find launch conditions that would make loads and branches uniform",
+    )
+    group.add_argument(
+        "--write-launch",
+        metavar="FILE",
+        help="do as --infer, and write the conditions as a launch file for you to confirm",
+    )
     group.add_argument("--compare-llvm", action="store_true", help="list what LLVM misses or gets wrong")
     group.add_argument(
         "--opt", metavar="PROGRAM", help="the opt to compare with (default: the newest on PATH)"
@@ -66,6 +77,8 @@ def run(arguments: Namespace) -> int:
         facts=options.facts(arguments),
         functions=arguments.function,
         explain=arguments.explain,
+        infer=arguments.infer,
+        write_launch=arguments.write_launch,
         compare_llvm=arguments.compare_llvm,
         opt=arguments.opt,
         strict=arguments.strict,

@@ -14,7 +14,7 @@ Conjunction = tuple[Atom, ...]
 
 _MAX_ATOMS = 4
 _JUDGED_ROWS = 4096  # a conjunction's width is judged on this many of the wanted rows
-_STEPS = 60_000  # atoms tried, for each length of conjunction
+_STEPS = 25_000  # atoms tried, for each length of conjunction
 
 
 def rows_of(conjunction: Conjunction) -> Rows:
@@ -101,17 +101,16 @@ class _BranchAndBound:
         if not forbidden:
             self.best, self.width = chosen, kept.bit_count()
             return
-        if not room or self.steps <= 0:
-            return
         self.steps -= len(options)
+        culprit = forbidden.bit_length() - 1
+        if room == 1:
+            options = [it for it in options if not (it[0].flags[culprit] or it[0].rows & forbidden)]
         widths = {atom: (rows & kept).bit_count() for atom, rows in options}
         options = [option for option in options if widths[option[0]] > self.width]
-        culprit = forbidden.bit_length() - 1
         branches = [option for option in options if not option[0].flags[culprit]]
         for option in sorted(branches, key=lambda option: -widths[option[0]]):
             atom, rows = option
-            if widths[atom] <= self.width:
+            if widths[atom] <= self.width or (room > 1 and self.steps <= 0):
                 break
-            if room > 1:
-                options = [other for other in options if other is not option]
+            options.remove(option)  # later branches need not try it again
             self.extend((*chosen, atom), kept & rows, forbidden & atom.rows, options, room - 1)

@@ -25,7 +25,7 @@ class Draws:
         self._grids, self._arguments = self._grid_pool(), self._argument_pool()
 
     def launches(self, waves: Waves) -> Waves:
-        """The same shapes with other grids and arguments, which the assumptions allow if a few tries find such."""
+        """The same shapes with other grids and arguments; allowed ones, if a few tries find such."""
         waves = self._launches(waves.copy())
         if self._launch.assumptions:
             wrong = np.flatnonzero(~allowed(self._subject, waves))
@@ -41,6 +41,11 @@ class Draws:
                 waves[wrong] = fresh
                 wrong = wrong[~allowed(self._subject, fresh)]
         return waves
+
+    def favour(self, wave: Waves) -> None:
+        """Draw its grid and arguments often from now on: chance had missed them."""
+        rows = self.random.random(_POOL) < 0.3
+        self._grids[rows], self._arguments[rows] = np.maximum(wave["full_blocks"], 1), wave["arguments"]
 
     def places(self, waves: Waves) -> Waves:
         """Some wave of some block of each of the same launches."""

@@ -18,13 +18,14 @@ from uniprove.smt.solver import Status
 
 T = TypeVar("T", bound=Table)
 
-_MAX_CONJUNCTIONS = 8
-_WORTHWHILE = 0.02  # the share of a sample's wanted launches that a conjunction must add
+_WORTHWHILE = (0, 0.01, 0.02, 0.1, 0.2)  # by its length, the share of a sample that a conjunction must add
 _MARGIN = 1.15  # by which a longer conjunction must be wider there, or it fits only the sample
 
 
 class Fit(ABC, Generic[T]):
     """`proved` grows by conjunctions that are each sufficient."""
+
+    most_conjunctions: int
 
     def __init__(self, table: T, wanted: Rows, queries: Queries) -> None:
         self.table, self.proved = table, list[Conjunction]()
@@ -32,7 +33,7 @@ class Fit(ABC, Generic[T]):
         self._plan: list[Conjunction] = []
 
     def run(self, steps: int) -> None:
-        """The whole plan comes before any proof, because tidying it makes its conjunctions easier to prove."""
+        """The whole plan comes before any proof, because tidy conjunctions are easier to prove."""
         for _ in range(steps):
             refuted = as_rows(self.table.refuted)
             self._wanted &= ~refuted
@@ -56,7 +57,7 @@ class Fit(ABC, Generic[T]):
         lacking = self._wanted & ~rows_of_any(planned)
         if not lacking:
             return False
-        conjunction = self._widest(lacking, refuted) if len(planned) < _MAX_CONJUNCTIONS else None
+        conjunction = self._widest(lacking, refuted) if len(planned) < self.most_conjunctions else None
         doubted = lacking if conjunction is None else lacking & rows_of(conjunction)
         if self.table.probe(np.flatnonzero(as_flags(doubted, len(self.table.rows)))):
             return True
@@ -88,7 +89,9 @@ class Fit(ABC, Generic[T]):
 
 
 class ShapeFit(Fit[ShapeTable]):
-    """The table has every shape, so any condition that holds in no more rows than are `safe` is sufficient."""
+    """The table has every shape, so a condition that holds only in `safe` rows is sufficient."""
+
+    most_conjunctions = 8
 
     def __init__(self, table: ShapeTable, queries: Queries) -> None:
         self._everything = (1 << len(table.rows)) - 1
@@ -121,9 +124,11 @@ class ShapeFit(Fit[ShapeTable]):
 class LaunchFit(Fit[LaunchTable]):
     """The table is only a sample, so a conjunction may not be changed once it is proved."""
 
+    most_conjunctions = 3
+
     def __init__(self, table: LaunchTable, wanted: Rows, queries: Queries) -> None:
         super().__init__(table, wanted, queries)
-        self._least = _WORTHWHILE * self._wanted.bit_count()
+        self._total = self._wanted.bit_count()
         self._avoids_hard_atoms = False
         self._atoms = self._fresh_atoms()
 
@@ -135,7 +140,9 @@ class LaunchFit(Fit[LaunchTable]):
 
     def _widest(self, lacking: Rows, refuted: Rows) -> Conjunction | None:
         found = widest(self._atoms, lacking, refuted, margin=_MARGIN)
-        return None if found is None or (rows_of(found) & lacking).bit_count() < self._least else found
+        if found is None or (rows_of(found) & lacking).bit_count() < _WORTHWHILE[len(found)] * self._total:
+            return None
+        return found
 
     def _tidied(self, plan: list[Conjunction]) -> list[Conjunction]:
         return irredundant(plan, self._wanted | rows_of_any(self.proved))

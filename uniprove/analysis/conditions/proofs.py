@@ -48,7 +48,7 @@ def sufficiency(subject: Subject, condition: str, queries: Queries, *, patient: 
 def is_necessary(subject: Subject, condition: str, queries: Queries) -> bool:
     """Whether, in every allowed launch that breaks the condition, the grid's first two threads differ.
 
-    Naming the lanes takes the existential quantifier out of the question, at the price of missing some proofs.
+    Naming the lanes takes the existential quantifier out of the question, but misses some proofs.
     """
     instruction, launch = subject.instruction, subject.program.launch
     block = instruction.block

@@ -9,15 +9,18 @@ from functools import lru_cache
 
 import numpy as np
 
+from uniprove.analysis.conditions.proofs import sufficiency
 from uniprove.analysis.conditions.search import QUICK, find_condition
 from uniprove.analysis.conditions.slices import Slice, Slicer, fingerprint
+from uniprove.analysis.conditions.spelling import is_disjunction
 from uniprove.analysis.conditions.subject import Parameter, Subject
 from uniprove.analysis.dataflow import Dataflow, Groundwork
 from uniprove.analysis.evidence import Evidence
 from uniprove.analysis.explanations import site_of
+from uniprove.analysis.queries import Queries
 from uniprove.errors import InputError
 from uniprove.frontend.c.assumptions import compile_assumption
-from uniprove.ir.launch import Launch
+from uniprove.ir.launch import Assumption, Launch
 from uniprove.ir.model import Argument, Function, Instruction, Module
 from uniprove.ir.prepare import prepare
 from uniprove.options import Effort
@@ -27,14 +30,15 @@ from uniprove.semantics.samples import Sample
 from uniprove.semantics.shapes import allowed_shapes
 
 _MAX_SEARCHES = 12  # for one kernel
-_TRIALS = 48
+_TRIALS = 96
+_WHOLE_WAVES = "blockDim.x % warpSize == 0"
 _TAKEN_NAMES = re.compile(r"arg\d+|(block|grid)Dim|(block|thread)Idx|warpSize|size_t|true|false")
 
 
 def conditional_roots(
     module: Module, kernel: Function, launch: Launch, verdicts: Sequence[ValueResult], effort: Effort
 ) -> tuple[ConditionalRoot, ...]:
-    """`verdicts` are those of `analyze`. Other functions than kernels have no launch of their own to restrict."""
+    """`verdicts` are those of `analyze`. Only a kernel has a launch of its own to restrict."""
     if not (kernel.is_kernel and launch.packed):
         return ()
     program = Program(prepare(kernel, module), launch)
@@ -75,8 +79,8 @@ def _best_launches(piece: Slice, launch: Launch) -> Iterator[Sample]:
     for trial in range(_TRIALS):
         # No condition can name an unknown value or the global offset, so they get no favours.
         near = trial % 2
-        values = random.integers(1, 64 if near else 2048, len(is_unknown), np.uint64)
-        values = np.where(is_unknown, values, (values % 8 + 1) * 64)
+        values = random.integers(1, 128 if near else 2048, len(is_unknown), np.uint64)
+        values = np.where(is_unknown, values, (values % (2 if near else 8) + 1) * 64)
         yield Sample(
             size=size,
             enqueued=(x, y, z),
@@ -84,7 +88,7 @@ def _best_launches(piece: Slice, launch: Launch) -> Iterator[Sample]:
             block=(0 if near else trial % 3, 0, 0),
             full_blocks=(min(4, launch.max_grid[0]), 1, 1),
             offset=(trial % 3, 0, 0),
-            wave_index=0 if near else trial // 2 % -(-x * y * z // size),
+            wave_index=(trial // 2 % 4 if near else trial // 2) % -(-x * y * z // size),
         )
 
 
@@ -100,6 +104,23 @@ def _feeds(root: Instruction, settled: Dataflow, hoped: Dataflow) -> bool:
     return False
 
 
+def _conditions(
+    program: Program, slicer: Slicer, roots: Sequence[Instruction], effort: Effort
+) -> Iterator[tuple[Instruction, Condition]]:
+    kernel, asked = program.function, set[_Question]()
+    promises = any(i.callee == "llvm.assume" or i.opcode == "unreachable" for i in kernel.instructions())
+    for root in roots:
+        piece = slicer.cut([root])
+        question = _question(piece, root, program.launch, effort)
+        if question in asked or len(asked) < _MAX_SEARCHES * effort.budget:
+            asked.add(question)
+            condition = _answer(question)
+            # The kernel may rule out, by a guard or a promise, the lanes that differ in its slice.
+            faithful = root.block is program.flow.order[0] and not (piece.unknowns or promises)
+            text = _in_terms_of(kernel, piece, condition.text)
+            yield root, replace(condition, text=text, exact=condition.exact and faithful)
+
+
 @dataclass(frozen=True)
 class _Question:
     """Kernels repeat the same few expressions, so questions that are equal share an answer."""
@@ -109,42 +130,73 @@ class _Question:
     subject: Subject = field(compare=False)
 
 
+def _question(piece: Slice, root: Instruction, launch: Launch, effort: Effort) -> _Question:
+    """Its parameters are named by their position in the slice."""
+    arguments, result = piece.function.arguments, piece.copies[root]
+    assert isinstance(result, Instruction)
+    parameters = tuple(
+        Parameter(f"arg{argument.index}", argument, signed=argument.type.bits > 1)
+        for argument in arguments
+        if argument not in piece.unknowns and argument.type.bits in (1, 8, 16, 32, 64)
+    )
+    # An argument that is itself called `arg1` must not be taken for the second.
+    nameless = [replace(argument, name=f"%{argument.index}") for argument in arguments]
+
+    def compile_condition(text: str) -> tuple[Assumption, ...]:
+        assumptions = compile_assumption(text, None, nameless)
+        for argument in (argument for it in assumptions for argument in it.function.arguments):
+            argument.name = arguments[int(argument.name[1:])].name
+        return assumptions
+
+    positions = {argument.name: argument.index for argument in arguments}
+    key = (
+        fingerprint(piece.function),
+        replace(launch, assumptions=(), stated=(), place=None),
+        *((it.text, *(positions[a.name] for a in it.function.arguments)) for it in launch.assumptions),
+        *(parameter.text for parameter in parameters),
+    )
+    return _Question(
+        key, effort, Subject(Program(piece.function, launch), result, parameters, compile_condition)
+    )
+
+
 @lru_cache(maxsize=128)
 def _answer(question: _Question) -> Condition:
-    return find_condition(question.subject, question.effort, QUICK)
+    subject, effort = question.subject, question.effort
+    launch, narrowed = subject.program.launch, subject.launch_assuming(_WHOLE_WAVES)
+    every, whole = (sum(len(allowed_shapes(it, size)) for size in it.waves) for it in (launch, narrowed))
+    if launch.blocks is None and not _is_provable_at_best(subject, effort, whole_waves=whole > 0):
+        return Condition("false", exact=False)
+    if not (subject.program.function.arguments or subject.reads.grid_axes) or whole in (0, every):
+        return find_condition(subject, effort, QUICK)
+    # The grid or an argument matters. What they allow for odd shapes is slow to prove, and seldom of use.
+    rest = find_condition(
+        replace(subject, program=Program(subject.program.function, narrowed)), effort, QUICK
+    )
+    if rest.text in ("true", "false"):
+        return Condition(_WHOLE_WAVES if rest.text == "true" else "false", exact=False)
+    text = f"({rest.text})" if is_disjunction(rest.text) else rest.text
+    return Condition(f"{_WHOLE_WAVES} && {text}", exact=False, shapes=rest.shapes)
 
 
-def _conditions(
-    program: Program, slicer: Slicer, roots: Sequence[Instruction], effort: Effort
-) -> Iterator[tuple[Instruction, Condition]]:
-    kernel, launch, asked = program.function, program.launch, set[_Question]()
-    facts = replace(launch, assumptions=(), stated=(), place=None)
-    assumed = [(it.text, *(a.name for a in it.function.arguments)) for it in launch.assumptions]
-    promises = any(i.callee == "llvm.assume" or i.opcode == "unreachable" for i in kernel.instructions())
-    for root in roots:
-        piece = slicer.cut([root])
-        subject = _subject(kernel, launch, piece, root)
-        names = [parameter.text for parameter in subject.parameters]
-        question = _Question((fingerprint(piece.function), facts, *assumed, *names), effort, subject)
-        if question in asked or len(asked) < _MAX_SEARCHES * effort.budget:
-            asked.add(question)
-            condition = _answer(question)
-            # The kernel may rule out, by a guard or a promise, the lanes that differ in its slice.
-            faithful = root.block is program.flow.order[0] and not (piece.unknowns or promises)
-            yield root, replace(condition, exact=condition.exact and faithful)
+def _is_provable_at_best(subject: Subject, effort: Effort, *, whole_waves: bool) -> bool:
+    """The second filter, for the thresholds that random runs miss. One query costs far less than a search."""
+    favours = [
+        *([_WHOLE_WAVES, "blockDim.y == 1", "blockDim.z == 1"] if whole_waves else []),
+        *(f"gridDim.{'xyz'[axis]} <= 1024" for axis in subject.reads.grid_axes),
+        *(f"({parameter.text} & ~0xffc0) == 0" for parameter in subject.reads.parameters),
+    ]
+    queries = Queries(replace(effort, certificates=False), total=QUICK.each_query, each=QUICK.each_query)
+    return sufficiency(subject, " && ".join(favours) or "true", queries, patient=False).status == "unsat"
 
 
-def _subject(kernel: Function, launch: Launch, piece: Slice, root: Instruction) -> Subject:
-    parameters = tuple(
-        Parameter(_spelling(argument, kernel), copy, signed=argument.type.bits > 1)
+def _in_terms_of(kernel: Function, piece: Slice, text: str) -> str:
+    originals = {
+        f"arg{copy.index}": argument
         for argument in kernel.arguments
         if isinstance(copy := piece.copies.get(argument), Argument)
-        and argument.type.bits in (1, 8, 16, 32, 64)
-    )
-    result, arguments = piece.copies[root], kernel.arguments
-    assert isinstance(result, Instruction)
-    program = Program(piece.function, launch)
-    return Subject(program, result, parameters, lambda text: compile_assumption(text, None, arguments))
+    }
+    return re.sub(r"\barg\d+\b", lambda match: _spelling(originals[match[0]], kernel), text)
 
 
 def _spelling(argument: Argument, kernel: Function) -> str:

@@ -1,4 +1,4 @@
-"""The search for a condition: over block shapes first, and over grids and arguments if shapes are not enough."""
+"""The search for a condition: over block shapes, and then over grids and arguments if need be."""
 
 from __future__ import annotations
 

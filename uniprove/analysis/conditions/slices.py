@@ -1,6 +1,6 @@
 """The arithmetic that leads from thread ids to a value, cut out of its kernel as a function of its own.
 
-A slice runs in every lane and for any values of its inputs, so what is uniform in it is uniform in the kernel.
+A slice runs in every lane and on any inputs, so what is uniform in it is uniform in the kernel.
 """
 
 from __future__ import annotations
@@ -40,7 +40,7 @@ class Slicer:
                     self.depths[instruction] = depth
 
     def cut(self, roots: Sequence[Instruction]) -> Slice:
-        """Values are named by their position, so that equal arithmetic gives equal slices."""
+        """Its inputs include the arguments that the launch's assumptions name."""
         kernel, block = self._program.function, Block("slice")
         arguments: list[Argument] = []
         unknowns: list[Argument] = []
@@ -66,7 +66,11 @@ class Slicer:
         assumed = {
             a.name for assumption in self._program.launch.assumptions for a in assumption.function.arguments
         }
-        for value in [*roots, *(argument for argument in kernel.arguments if argument.name in assumed)]:
+        wanted: list[Value] = [
+            *roots,
+            *(argument for argument in kernel.arguments if argument.name in assumed),
+        ]
+        for value in wanted:
             copy(value)
         block.instructions.append(Instruction(VOID, "", "ret", [], block))
         return Slice(Function("slice", VOID, arguments, [block], kernel.convention), copies, tuple(unknowns))
@@ -96,12 +100,14 @@ class Slicer:
 
 def fingerprint(function: Function) -> tuple[object, ...]:
     """Equal for slices that compute the same."""
+    values: list[Value] = [*function.arguments, *function.instructions()]
+    positions = {value: position for position, value in enumerate(values)}
 
     def spelled(value: Value) -> object:
-        return value.type.text, value.elements if isinstance(value, Constant) else getattr(value, "name", "")
+        return value.type.text, value.elements if isinstance(value, Constant) else positions[value]
 
     return (
-        *((spelled(argument), *argument.attributes.items()) for argument in function.arguments),
+        *((argument.type.text, *argument.attributes.items()) for argument in function.arguments),
         *(
             (
                 (

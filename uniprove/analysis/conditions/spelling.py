@@ -47,7 +47,7 @@ def _factored(conjunctions: list[list[str]]) -> str:
         conjunctions = [it for it in conjunctions if common not in it]
         if all(rests):
             rest = _factored(rests)
-            parts.append([common, f"({rest})" if _is_disjunction(rest) else rest])
+            parts.append([common, f"({rest})" if is_disjunction(rest) else rest])
         else:
             parts.append([common])
     # C does not need these parentheses, but compilers warn without them.
@@ -56,7 +56,7 @@ def _factored(conjunctions: list[list[str]]) -> str:
     )
 
 
-def _is_disjunction(text: str) -> bool:
+def is_disjunction(text: str) -> bool:
     starts = (n for n in range(len(text)) if text.startswith("||", n))
     return any(text.count("(", 0, n) == text.count(")", 0, n) for n in starts)
 

@@ -91,14 +91,13 @@ class Subject:
         ]
         grounded = ground(goals, pair.lanes, thorough=True, limit=_MAX_TERMS)
         read = _symbols(grounded.assertions)
-        of_the_shape = _symbols(
-            [
-                *pair.lanes,
-                *geometry.thread,
-                *(axis.enqueued for axis in geometry.axes),
-                *map(encoding.running, self.program.flow.order),
-            ]
-        )
+        sizes = (axis.enqueued for axis in geometry.axes)
+        of_the_shape = _symbols([*pair.lanes, *geometry.thread, encoding.space.wave_index, *sizes])
+        # "This lane runs that block" is defined by its axioms, and what those read is in `read` already.
+        running = _symbols(map(encoding.running, self.program.flow.order))
+        of_the_shape |= {
+            symbol for symbol in running if symbol.width == 1 and symbol.parameters and symbol.axioms
+        }
         return Reads(
             tuple(p for p in self.parameters if read & _symbols([encoding.inputs[p.argument.index][0].bits])),
             tuple(

@@ -43,8 +43,13 @@ def rows_of_whole_waves(rows: Waves) -> Data:
     return whole if whole.any() else ~whole
 
 
+def _end_of_first_row(waves: Waves) -> Data:
+    """The wave in which most shapes diverge, if they do at all."""
+    return (waves["enqueued"][:, 0] - 1) // waves["size"]
+
+
 class Table(ABC):
-    """A row that is not `refuted` is only presumed to be uniform. One that is `witnessed` holds its witness."""
+    """A row that is not `refuted` is only presumed uniform. A `witnessed` one holds its witness."""
 
     def __init__(self, subject: Subject, draws: Draws, rows: Waves) -> None:
         self.subject, self.draws, self.rows = subject, draws, rows
@@ -106,12 +111,11 @@ class ShapeTable(Table):
         if self.subject.reads.only_the_shape:
             self.exhausted = self._run_each_wave(moving=False)
             return
-        # Most shapes that diverge do so where their first row ends, or else nearly anywhere.
         for where_a_row_ends in (True, False, False):
             rows = self._open()
             waves = self._some_waves(rows)
             if where_a_row_ends:
-                waves["wave_index"] = (waves["enqueued"][:, 0] - 1) // waves["size"]
+                waves["wave_index"] = _end_of_first_row(waves)
             self._run(rows, waves)
         self._spread(self.witnessed)
 
@@ -128,12 +132,13 @@ class ShapeTable(Table):
         before, rows = self.witnessed & ~same, self._open()
         self._borrow(rows, np.repeat(wave, len(rows)))
         self._spread(self.witnessed & ~before)
+        self.draws.favour(wave)
 
     def _some_waves(self, rows: Data) -> Waves:
         return self.draws.places(self.draws.launches(self.rows[rows]))
 
     def _spread(self, fresh: Data) -> None:
-        """A grid and arguments that break one shape tend to break those with the same row, plane or volume."""
+        """What breaks one shape tends to break those with the same row, plane or volume."""
         x, y, _ = self.rows["enqueued"].T
         kinships = [measure * 128 + self.rows["size"] for measure in (x, x * y, threads_in(self.rows))]
         for _ in range(_MAX_SPREADS):
@@ -150,7 +155,9 @@ class ShapeTable(Table):
         for field in ("size", "enqueued"):
             waves[field] = self.rows[field][rows]
         waves["wave_index"] %= waves_in_block(waves)
-        self._run(rows, waves)
+        missed = ~self._run(rows, waves).differs & (waves["wave_index"] != _end_of_first_row(waves))
+        waves["wave_index"] = _end_of_first_row(waves)
+        self._run(rows[missed], waves[missed])
 
 
 class LaunchTable(Table):

@@ -57,7 +57,7 @@ def waves_in_block(waves: Waves) -> Data:
 
 @dataclass(frozen=True)
 class Observed:
-    """A flag for each wave. One that is not allowed, or that met something doubtful, neither differs nor agrees."""
+    """A flag for each wave. One that is not allowed, or is in doubt, neither differs nor agrees."""
 
     differs: Data
     agrees: Data
