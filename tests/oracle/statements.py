@@ -9,6 +9,7 @@ from oracle.expressions import Place, Writer
 class _Loop:
     header: str
     exit: str
+    tests_at_top: bool
     again: list[Place] = field(default_factory=list)
     leaving: list[Place] = field(default_factory=list)
 
@@ -97,14 +98,15 @@ class FlowWriter(Writer):
     def _jump(self, condition=None, leave=False):
         """A conditional `break` or `continue`, perhaps of an outer loop."""
         loop = self.loops[-1] if leave or self.chance(0.7) else self.pick(*self.loops)
-        leave = leave or self.chance(0.6)
+        # A `continue` that skipped the loop's test could keep it from ever ending.
+        leave = leave or not loop.tests_at_top or self.chance(0.5)
         condition, rest = condition or self.condition(), self.fresh("rest")
         self.line(f"br i1 {condition}, label %{loop.exit if leave else loop.header}, label %{rest}")
         (loop.leaving if leave else loop.again).append(self.place)
         self._enter(rest, self.place)
 
     def _loop(self, depth):
-        loop = _Loop(self.fresh("loop"), self.fresh("exit"))
+        loop = _Loop(self.fresh("loop"), self.fresh("exit"), self.chance(0.6))
         last = self.pick(lambda: 2, *[lambda: self.op("and", self.value(), 3)] * 3)()
         start, stride = self.varying(), self.pick(self.aligned, self.aligned, self.steady)()
         first, before = self.pick(self.steady(), 0), self.place
@@ -115,12 +117,12 @@ class FlowWriter(Writer):
         self.place.steady += [carried, self.coarse(strided), trip]
         self.place.varying.append(strided)
         self.loops.append(loop)
-        done, at_top = self.op("icmp uge", trip, last), self.chance(0.5)
-        if at_top:
+        done = self.op("icmp uge", trip, last)
+        if loop.tests_at_top:
             self._jump(done, leave=True)
         self.statements(self.rng.randint(1, 3), depth)
         self.place.steady.append(self.mixed(carried, self.steady()))
-        if at_top:
+        if loop.tests_at_top:
             self.line(f"br label %{loop.header}")
         else:
             self.line(f"br i1 {done}, label %{loop.exit}, label %{loop.header}")
@@ -133,6 +135,8 @@ class FlowWriter(Writer):
             f"{carried} = {_phi([(first, before), *((end.steady[-1], end) for end in loop.again)])}",
         ]
         self._join(loop.exit, loop.leaving)
+        # Lanes may have left on different trips, so this use is where that shows.
+        self.place.steady.append(self.op("xor", self.pick(trip, carried, self.steady()), 1))
 
 
 def _phi(edges):

@@ -1,0 +1,12 @@
+; Each lane freezes poison for itself.
+; RUN: opt -S -passes=amdgpu-uniform-intrinsic-combine %s
+
+target triple = "amdgcn-amd-amdhsa"
+
+define i32 @k(i32 inreg %s) #0 {
+  %v = freeze i32 %s
+  %r = call i32 @llvm.amdgcn.readlane.i32(i32 %v, i32 0)
+  ret i32 %r
+}
+
+attributes #0 = { convergent "target-cpu"="gfx90a" }

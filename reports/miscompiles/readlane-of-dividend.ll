@@ -1,0 +1,12 @@
+; The lane read moves from the quotient to a signed dividend.
+; RUN: opt -S -passes=instcombine %s
+
+target triple = "amdgcn-amd-amdhsa"
+
+define i32 @k(i32 noundef %v, i32 inreg noundef %s) #0 {
+  %q = sdiv i32 %v, %s
+  %r = call i32 @llvm.amdgcn.readlane.i32(i32 %q, i32 5)
+  ret i32 %r
+}
+
+attributes #0 = { convergent "target-cpu"="gfx90a" }

@@ -1,0 +1,70 @@
+; Poison and undef are per lane, and so is the choice that `freeze` makes.
+
+target triple = "amdgcn-amd-amdhsa"
+
+define void @freeze(i32 inreg noundef %s, i32 inreg noundef %t) #0 {
+  %of_value = freeze i32 %s ; EXPECT: uniform
+  %of_poison = freeze i32 poison ; EXPECT: divergent
+  %of_undef = freeze i32 undef ; EXPECT: divergent
+  %all_poison = shl i32 %s, %t ; EXPECT: uniform
+  %of_wide_shift = freeze i32 %all_poison ; EXPECT: divergent
+  %amount = and i32 %t, 31
+  %defined = shl i32 %s, %amount
+  %of_narrow_shift = freeze i32 %defined ; EXPECT: uniform
+  %with_undef = add i32 %s, undef ; EXPECT: divergent
+  ret void
+}
+
+; Without `noundef` it may be poison.
+define void @freeze_of_an_argument(i32 inreg %u) #0 {
+  %v = freeze i32 %u ; EXPECT: not uniform
+  ret void
+}
+
+define void @some_lanes_poison(i32 noundef %v, i32 inreg noundef %s, i1 noundef %c) #0 {
+  %zero = shl i32 0, %v ; EXPECT: divergent
+  %amount = and i32 %v, 31
+  %always_zero = shl i32 0, %amount ; EXPECT: uniform
+  %chosen = select i1 %c, i32 %s, i32 poison ; EXPECT: divergent
+  %same = select i1 %c, i32 %s, i32 %s ; EXPECT: uniform
+  ret void
+}
+
+define void @phis(i32 inreg noundef %s, i1 noundef %c) #0 {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  br label %join
+join:
+  %same = phi i32 [ %s, %then ], [ %s, %entry ] ; EXPECT: uniform
+  %or_undef = phi i32 [ %s, %then ], [ undef, %entry ] ; EXPECT: divergent
+  %or_poison = phi i32 [ %s, %then ], [ poison, %entry ] ; EXPECT: divergent
+  %undef_twice = phi i32 [ undef, %then ], [ undef, %entry ] ; EXPECT: divergent
+  ret void
+}
+
+define void @vector_elements(i32 inreg noundef %s, i32 noundef %v) #0 {
+  %pair = insertelement <2 x i32> poison, i32 %s, i32 0 ; EXPECT: uniform
+  %frozen = freeze <2 x i32> %pair ; EXPECT: divergent
+  %mixed = insertelement <2 x i32> %pair, i32 %v, i32 1 ; EXPECT: divergent
+  %first = extractelement <2 x i32> %mixed, i32 0 ; EXPECT: uniform
+  %second = extractelement <2 x i32> %mixed, i32 1 ; EXPECT: divergent
+  ret void
+}
+
+; Equal floats need not have equal bits.
+define void @floats(float inreg noundef %u, float noundef %f) #0 {
+entry:
+  %sum = fadd float %u, 1.0 ; EXPECT: uniform
+  %root = call float @llvm.sqrt.f32(float %u) ; EXPECT: uniform
+  %zero = fmul float %f, 0.0 ; EXPECT: divergent
+  %equal = fcmp oeq float %f, %u
+  br i1 %equal, label %then, label %exit
+then:
+  %bits = bitcast float %f to i32 ; EXPECT: not uniform
+  br label %exit
+exit:
+  ret void
+}
+
+attributes #0 = { convergent "target-cpu"="gfx90a" "uniform-work-group-size"="true" }
