@@ -1,5 +1,7 @@
 """Stating the block shape, and guarding facts on the host."""
 
+import pytest
+
 WAVE_LOOKUP = "%wave = lshr i32 %x, 6\nLOOK UP %wave"
 
 
@@ -25,10 +27,17 @@ def test_no_shape_is_stated_where_blocks_may_be_partial(kernel, patch):
     assert any("partial blocks" in note for note in result.kernels[0].notes)
 
 
-def test_no_shape_is_stated_where_llvm_would_miscompile_a_mask(kernel, patch):
-    text = kernel("%mask = shl i32 %x, 6\n%index = and i32 %x, %mask\nLOOK UP %index", whole_blocks=True)
-    result = patch(text, block="128", everything=True)
-    assert result.diff == ""
+@pytest.mark.parametrize("thread", ["%x", "%linear"])
+def test_no_shape_is_stated_where_llvm_would_miscompile_a_mask(kernel, patch, thread):
+    body = f"""
+        %y = call i32 @llvm.amdgcn.workitem.id.y()
+        %linear = add i32 %x, %y
+        %mask = shl i32 {thread}, 6
+        %index = and i32 {thread}, %mask
+        LOOK UP %index
+    """
+    result = patch(kernel(body, whole_blocks=True), block="128", everything=True)
+    assert "reqd_work_group_size" not in result.patched
     assert "might then take %index for uniform" in result.kernels[0].notes[0]
 
 

@@ -74,9 +74,8 @@ def patch(
     ledger, folder = Ledger[Proposal](effort, execution), ProofFolder(proofs)
     results: list[PatchResult] = []
     with ledger.catching():
-        question = Question(
-            gather_facts(facts), folder.asking(effort), everything, llc and find_tool("llc", llc)
-        )
+        llc = llc and find_tool("llc", llc)
+        question = Question(gather_facts(facts), folder.asking(effort), everything, llc)
         ir, spec = _load(file, facts, Compiler(clang, tuple(clang_flags), facts.mcpu), effort, execution)
         name = ir.origin.name
         with ledger.progress(1):
@@ -84,10 +83,8 @@ def patch(
         if not ledger.errors:
             refuse_unused_facts(question.user, ledger.remarks)
             result = _only_result(CombineTask(name, ir.data, question, tuple(proposals)), effort, execution)
-            delivery = Delivery(
-                ir, *(None if p is None else os.fspath(p) for p in (output, emit_ir, emit_test))
-            )
-            results.append(delivery.deliver(result, facts, effort))
+            paths = (None if path is None else os.fspath(path) for path in (output, emit_ir, emit_test))
+            results.append(Delivery(ir, *paths).deliver(result, facts, effort))
             certificates = ((f"patch of {kernel.name}", kernel.certificate) for kernel in result.kernels)
             ledger.notes += folder.write([ir.origin, *launch_file(facts)], certificates)
     report = ledger.report("patch", lambda proposal: Exit.HOLDS)

@@ -101,11 +101,7 @@ def choose(
         return unpatched(function, f"left alone: it does not compile as it is ({complaint})")
     chosen = trials.settle(candidates, must_pay=must_pay)
     variants = {"metadata": [change for change in candidates if change.shape], "patch": chosen}
-    costs = {
-        name: trials.cost(own)
-        for name, own in {"original": [], **variants}.items()
-        if own or name == "original"
-    }
+    costs = {"original": trials.cost(())} | {name: trials.cost(own) for name, own in variants.items() if own}
     kernel = KernelPatch(
         name=function.name,
         demangled=demangle(function.name),

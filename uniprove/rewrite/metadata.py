@@ -18,6 +18,7 @@ REQUIRED_SIZE = "!reqd_work_group_size"
 # The library's calls become the intrinsic once it is linked in, and casts fold away.
 _MAY_BE_X = re.compile(rf"{WORK_ITEM_ID}\.x|__ockl_get_local_id|_Z12get_local_idj")
 _TRANSPARENT = ("copy", "zext", "sext", "trunc", "freeze")
+_MAX_SUMS = 3
 
 
 def metadata_change(knowledge: Knowledge, graph: CallGraph) -> Change | str:
@@ -62,8 +63,15 @@ def _called_uniform(knowledge: Knowledge, shape: Shape) -> Iterator[Instruction]
                     if bits % wave == 0 and calls(thread, f"{WORK_ITEM_ID}.x"):
                         yield value
                 # LLVM asks only whether the mask's low bits are zero, not whether it is uniform.
-                elif _may_be_x(thread) and not knowledge.is_proved(mask, value.block):
+                elif not knowledge.is_proved(mask, value.block) and _may_mask_x(thread, mask):
                     yield value
+
+
+def _may_mask_x(thread: Value, mask: Value) -> bool:
+    """With the shape known, the optimiser can also reduce a linear id to x."""
+    mask = _uncast(mask)
+    is_shifted = isinstance(mask, Instruction) and mask.opcode in ("shl", "mul")
+    return _may_be_x(thread, sums=_MAX_SUMS if is_shifted else 0)
 
 
 def _masks_x(callee: Function) -> bool:
@@ -77,10 +85,19 @@ def _masks_x(callee: Function) -> bool:
     )
 
 
-def _may_be_x(value: Value) -> bool:
+def _may_be_x(value: Value, *, sums: int = 0) -> bool:
+    value = _uncast(value)
+    if not isinstance(value, Instruction):
+        return False
+    if sums and value.opcode in ("add", "or"):
+        return any(_may_be_x(operand, sums=sums - 1) for operand in value.operands)
+    return _MAY_BE_X.fullmatch(value.callee) is not None
+
+
+def _uncast(value: Value) -> Value:
     while isinstance(value, Instruction) and value.opcode in _TRANSPARENT:
         value = value.operands[0]
-    return isinstance(value, Instruction) and _MAY_BE_X.fullmatch(value.callee) is not None
+    return value
 
 
 def _number(value: Value) -> int | None:

@@ -12,8 +12,8 @@ _GFX8, _GFX10 = 7, 9  # in LLVM's numbering of generations
 _RESERVED_SGPRS = 6  # at most: VCC, the XNACK mask and the scratch base
 
 
-def _largest(*numbers: int) -> int:
-    return max(numbers)
+def _total_vgprs(agprs: int, vgprs: int) -> int:
+    return -(-vgprs // 4) * 4 + agprs if agprs else vgprs
 
 
 def _occupancy(
@@ -26,9 +26,9 @@ def _occupancy(
 
 
 _FUNCTIONS: dict[str, Callable[..., int]] = {
-    "max": _largest,
-    "extrasgprs": lambda vcc, scratch, xnack: _RESERVED_SGPRS,
-    "totalnumvgprs": lambda agprs, vgprs: -(-vgprs // 4) * 4 + agprs if agprs else vgprs,
+    "max": lambda *numbers: max(numbers),
+    "extrasgprs": lambda *_: _RESERVED_SGPRS,
+    "totalnumvgprs": _total_vgprs,
     "occupancy": _occupancy,
 }
 

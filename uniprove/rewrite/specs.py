@@ -14,6 +14,7 @@ from uniprove.frontend.spec import read_specs
 from uniprove.frontend.spec.kernel import spec_kernels
 from uniprove.ir.model import Function, Instruction
 from uniprove.ir.prepare import prepare
+from uniprove.ir.types import GLOBAL
 from uniprove.options import Effort
 from uniprove.results import ClaimResult, Edit
 from uniprove.rewrite.changes import Change
@@ -115,7 +116,11 @@ def propose_claims(bench: Workbench, kernel: Function, spec: SpecModule, *, over
         proposal = replace(
             proposal, kernel=replace(proposal.kernel, host_check=spec.host_checks[kernel.name])
         )
-    return proposal.noting(*vector_load_notes(program.flow, lambda load: load.operands[0] not in divergent))
+
+    def reads_one_cell(load: Instruction) -> bool:
+        return load.operands[0].type.space == GLOBAL and load.operands[0] not in divergent
+
+    return proposal.noting(*vector_load_notes(program.flow, reads_one_cell))
 
 
 def _upstream(value: Instruction) -> Iterator[Instruction]:
