@@ -27,6 +27,7 @@ TRUSTED = (
     "constant folding, local identities such as x + 0 = x, and unsigned bounds from intervals",
     "each application of an unknown function is a variable, equal to another where their arguments are; "
     "so may be a wide product, in either order of its factors, a quotient or a remainder",
+    "sums and products of n-bit words are those of the integers, modulo 2^n",
     "a query holds instances of the lemmas before it, and its sums are in the normal forms that they give",
 )
 

@@ -15,10 +15,6 @@ Status = Literal["unsat", "sat", "timeout"]
 _BITS = {"bitblast": "eager"}
 _INTEGERS = {"solve-bv-as-int": "iand"}
 
-# Options, and the share of the time that they get. Bit-blasting decides most scripts at once, but a lemma
-# about wide division needs the translation to integers; neither gives up early when it is the wrong choice.
-_ATTEMPTS = ((_BITS, 0.01), (_INTEGERS, 0.02), (_BITS, 0.2), (_INTEGERS, 0.2), (_BITS, 1.0))
-
 # Anything else could write a file (`set-option`) or change the question (`pop`).
 _STATEMENTS = {
     "set-logic",
@@ -43,11 +39,21 @@ def require_cvc5() -> None:
 @lru_cache(maxsize=1024)  # many certificates rest on the same lemmas
 def replay(script: str, timeout: float) -> Status:
     deadline = time.monotonic() + timeout
-    for options, share in _ATTEMPTS:
+    for options, share in _attempts(script):
         seconds = min(share * timeout, deadline - time.monotonic())
         if (status := _attempt(script, options, seconds)) != "timeout":
             return status
     return "timeout"
+
+
+def _attempts(script: str) -> list[tuple[Mapping[str, str], float]]:
+    """Options to try in turn, each with its share of the time. A wrong choice never gives up early."""
+    if "(set-logic QF_BV)" not in script:
+        return [({}, 1.0)]
+    is_division_lemma = "(bvudiv " in script and script.count("(declare-") <= 2
+    if is_division_lemma:
+        return [(_INTEGERS, 0.3), (_BITS, 1.0)]
+    return [(_BITS, 0.2), (_INTEGERS, 0.2), (_BITS, 1.0)]
 
 
 def _attempt(script: str, options: Mapping[str, str], seconds: float) -> Status:

@@ -1,17 +1,18 @@
-"""Terms as standard SMT-LIB 2, in QF_BV. The solver and the certificates get the same commands."""
+"""Terms as standard SMT-LIB 2. The solver and the certificates get the same commands."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
 
-from uniprove.terms.lemmas import Lemma, is_application
+from uniprove.terms.lemmas import Lemma, RingIdentity, is_application
 from uniprove.terms.spelling import spelled
 from uniprove.terms.term import Term, subterms
 from uniprove.terms.word import ones
 
 _ON_TRUTH_VALUES = {"and": "and", "or": "or", "xor": "xor", "eq": "="}
 _SPELLING = {"eq": "=", "distinct": "distinct", "concat": "concat", "product": "bvmul"}
+_ON_INTEGERS = {"add": "+", "sub": "-", "mul": "*"}
 
 
 class Script:
@@ -103,7 +104,28 @@ def _brief(term: Term) -> str:
     return term.symbol.name if is_application(term) else "_"
 
 
-def lemma_script(lemma: Lemma) -> str:
+def lemma_script(lemma: Lemma | RingIdentity) -> str:
+    if isinstance(lemma, RingIdentity):
+        return _over_integers(lemma.left, lemma.right)
     script = Script(lambda term: term in lemma.atoms or is_application(term))
     script.require([~lemma.statement])
     return script.standalone()
+
+
+def _over_integers(left: Term, right: Term) -> str:
+    """Equality modulo 2^width. On bit-vectors, solvers make `x * 64` a shift and lose the polynomial."""
+    names: dict[Term, str] = {}
+    taken: set[str] = set()
+    lines = ["(set-logic QF_NIA)"]
+    for term in subterms([left, right]):
+        if term.value is not None:
+            names[term] = str(term.value)
+        elif is_application(term):
+            names[term] = f"|{_unique(term.symbol.name, taken)}|"
+            lines.append(f"(declare-const {names[term]} Int)")
+        else:
+            names[term] = f"t!{len(names)}"
+            a, b = (names[arg] for arg in term.args)
+            lines.append(f"(define-fun {names[term]} () Int ({_ON_INTEGERS[term.op]} {a} {b}))")
+    lines.append(f"(assert (distinct (mod (- {names[left]} {names[right]}) {1 << left.width}) 0))")
+    return "\n".join([*lines, "(check-sat)", ""])

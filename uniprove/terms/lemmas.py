@@ -21,9 +21,18 @@ class Lemma:
     atoms: frozenset[Term] = frozenset()
 
 
+@dataclass(frozen=True)
+class RingIdentity:
+    """A lemma that two terms, made of variables and constants by `+`, `-` and `*` alone, are always equal."""
+
+    title: str
+    left: Term
+    right: Term
+
+
 # Why a step is right. It is worked out only for a certificate, and in terms of its own, so that asking for
 # a certificate cannot change the order of the prover's terms, nor with it any verdict.
-Justification = Callable[[], Iterable[Lemma]]
+Justification = Callable[[], Iterable[Lemma | RingIdentity]]
 
 
 def is_application(term: Term) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 
-from uniprove.terms.lemmas import Justification, Lemma
+from uniprove.terms.lemmas import Justification, Lemma, RingIdentity
 from uniprove.terms.spelling import spelled
 from uniprove.terms.term import Term, Terms, subterms
 from uniprove.terms.word import ones
@@ -124,7 +124,7 @@ class _Rewriter:
 
     def _lemmas(
         self, root: Term, normal: Polynomial, used: Sequence[tuple[Polynomial, Polynomial]]
-    ) -> Iterator[Lemma]:
+    ) -> Iterator[Lemma | RingIdentity]:
         """Bring each operation to the root's width; then `root = normal + multiple * excess + ...` always."""
         terms, width = Terms(lane_bits=1), root.width
         zero = terms.constant(0, width)
@@ -150,7 +150,7 @@ class _Rewriter:
         title = "a sum equals its normal form"
         if used:
             title += ", plus a multiple of x + X * (y + Y * z) - linear id, which is zero"
-        yield Lemma(title, ~images[root].differs(total))
+        yield RingIdentity(title, images[root], total)
 
 
 def _ring_operation(term: Term, a: Term, b: Term) -> Term:
