@@ -11,7 +11,7 @@ from uniprove.semantics.arrays import Array, Data, either
 from uniprove.semantics.runs import Run
 from uniprove.semantics.wave import Elements, Scalar
 
-_ENOUGH_WAVES = 3  # some may yet meet undefined behaviour, which disqualifies them
+_ENOUGH_WAVES = 2  # some may yet break an assumption, which disqualifies them
 
 
 def apart(run: Run, data: Data, doubt: Data | None = None) -> Data | None:
@@ -28,7 +28,7 @@ def differing_waves(run: Run, elements: Elements[Array]) -> Data:
     for bits, poison in elements:
         doubt = either(bits.doubt, poison.doubt if poison else None)
         for data in [bits.data] if poison is None else [bits.data * ~poison.data, poison.data]:
-            if (lanes := apart(run, data, doubt)) is not None:
+            if (lanes := apart(run, data, doubt)) is not None and np.count_nonzero(lanes):
                 found |= lanes.any(axis=1)
     return found
 
@@ -43,25 +43,33 @@ class Watch:
         ] = []  # with a row for each, and a flag for each wave
         self._owners: list[Instruction] = []
         self._words: list[Data] = []
+        self._awkward: list[tuple[Instruction, Scalar[Array]]] = []  # with poison or doubt
 
     def __call__(self, run: Run, instruction: Instruction, elements: Elements[Array]) -> None:
         if instruction in self.watched:
             shape = run.wave.shape
-            for bits, poison in elements:
-                if bits.doubt is not None or (
-                    poison and (poison.doubt is not None or poison.data.shape[1:] == shape[1:])
-                ):
-                    self._note([instruction], differing_waves(run, [Scalar(bits, poison)])[None, :])
-                elif bits.data.shape[1:] == shape[1:]:
+            for element in elements:
+                data = element.bits.data
+                if element.poison is not None or element.bits.doubt is not None:
+                    self._awkward.append((instruction, element))
+                elif data.shape[1:] == shape[1:]:
                     self._owners.append(instruction)
-                    self._words.append(run.wave.everywhere(bits.data * ~poison.data if poison else bits.data))
-        if self._words and instruction not in run.program.operations:
-            mask, words = run.wave.active.data, np.array(self._words)
+                    self._words.append(data if data.shape == shape else np.broadcast_to(data, shape))
+        if (self._words or self._awkward) and instruction not in run.program.operations:
+            self._end_block(run)
+
+    def _end_block(self, run: Run) -> None:
+        mask = run.counted
+        if self._words:
+            words = np.array(self._words)
             first = words[:, np.arange(len(mask)), mask.argmax(axis=1), None]
             # Eight flags at a time: every batch has a multiple of eight lanes.
-            packed = ((words != first) & mask).view(np.uint64)
+            packed = np.ascontiguousarray((words != first) & mask).view(np.uint64)
             self._note(self._owners, packed[:, :, 0] != 0 if packed.shape[2] == 1 else packed.any(axis=2))
-            self._owners, self._words = [], []
+        if awkward := [pair for pair in self._awkward if pair[0] in self.watched]:
+            waves = np.array([differing_waves(run, [element]) for _, element in awkward])
+            self._note([owner for owner, _ in awkward], waves & mask.any(axis=1))
+        self._owners, self._words, self._awkward = [], [], []
 
     def differing(self, among: Data) -> Iterator[tuple[Instruction, int]]:
         """Each value that has differed, with a wave in which it has."""

@@ -72,46 +72,61 @@ class Evidence:
                 elements = [Scalar(bits >> min(lane_bits, bits.width - 1)) for bits, _ in compared]
             watch(run, instruction, elements)
 
-        lanes = self._sampler.few_lanes(size) if self._thin else None
-        if watch.watched and (samples := self._sampler.draw(size, 24 if lanes else 6)):
+        if watch.watched and (samples := self._sampler.draw(size, 64)):
+            skipped = self._unneeded(watch.watched, guards=False)
+            crosses = any(op.crosses_lanes for i, op in self.program.operations.items() if i not in skipped)
+            lanes = None if crosses else self._sampler.few_lanes(size)
             UnguardedRun(
                 self.program,
-                samples,
+                samples[: 8 if crosses else None],
                 observer=observe,
                 lanes=lanes,
-                skipped=self._unneeded(watch.watched, guards=False),
+                skipped=skipped,
             )
-            self.suspects.update(instruction for instruction, _ in watch.differing(np.True_))
+            found = dict(watch.differing(np.True_))
+            self.suspects.update(found)
+            # What exposed a value without its guards often does so with them, where those let lanes through.
+            rows = dict.fromkeys(
+                row for i, row in found.items() if i.opcode != "icmp" and i.block in self.visitors
+            )
+            self.run(
+                [samples[row] for row in list(rows)[:8]], lanes=lanes if self._thin else None, only=found
+            )
 
     def replay(self, sample: Sample, *, variations: int = 0) -> None:
         varied = self._sampler.vary([sample], variations) if variations else ()
         self.run([sample, *varied], patient=not variations)
 
     def run(
-        self, samples: Sequence[Sample], *, patient: bool = False, lanes: Sequence[int] | None = None
+        self,
+        samples: Sequence[Sample],
+        *,
+        patient: bool = False,
+        lanes: Sequence[int] | None = None,
+        only: Iterable[Instruction] | None = None,
     ) -> None:
         if not samples:
             return
-        watch, masks = Watch(self.watched), []
+        watch, masks = Watch(self.watched if only is None else only), []
 
         def observe(run: Run, instruction: Instruction, elements: Elements[Array]) -> None:
             watch(run, instruction, elements)
             if instruction in self._phis:
                 self._note_spread(run, instruction, elements)
             elif instruction not in operations and instruction.block not in self.visitors:
-                masks.append((instruction.block, run.wave.active.data))
+                masks.append((instruction.block, run.counted))
 
         operations, fuel = self.program.operations, 20_000 if patient else self._work // 2
-        skipped = self._unneeded(self.watched, guards=True)
+        skipped = self._unneeded(watch.watched, guards=True)
         run = Run(
             self.program, samples, fuel=fuel, patient=patient, observer=observe, lanes=lanes, skipped=skipped
         )
         self._spent += run.executed + _COST_OF_A_ROUND
-        for instruction, wave in watch.differing(run.defined):
+        for instruction, wave in watch.differing(run.intended):
             self.witnesses.setdefault(instruction, samples[wave])
             self.watched.discard(instruction)
         if masks:
-            crowds = np.array([mask for _, mask in masks]).sum(axis=2, dtype=np.uint8) * run.defined
+            crowds = np.array([mask for _, mask in masks]).sum(axis=2, dtype=np.uint8) * run.intended
             for (block, _), most, wave in zip(
                 masks, crowds.max(axis=1).tolist(), crowds.argmax(axis=1).tolist(), strict=True
             ):
@@ -162,7 +177,7 @@ class Evidence:
             if isinstance(value, Instruction) and value not in needed:
                 needed.add(value)
                 pending += value.operands
-                if value.opcode == "phi":
+                if value.opcode == "phi" and not guards:
                     pending += (origin.terminator for origin in value.blocks)
                 if value.opcode == "load" and (space := value.operands[0].type.space) not in spaces:
                     spaces.add(space)

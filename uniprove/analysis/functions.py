@@ -7,7 +7,7 @@ from typing import Literal
 
 from uniprove.analysis.audit import audit
 from uniprove.analysis.explanations import explain_value, site_of
-from uniprove.analysis.uniformity import NOT_REPRODUCED, Uniformity
+from uniprove.analysis.uniformity import NO_WITNESS, Uniformity
 from uniprove.frontend.demangle import demangle
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction, Module, Value
@@ -93,7 +93,7 @@ def _values(
         elif instruction in uniformity.evidence.witnesses:
             yield ValueResult(name, "divergent", role=role)
         else:
-            yield ValueResult(name, "unknown", uniformity.reasons.get(instruction, NOT_REPRODUCED), role=role)
+            yield ValueResult(name, "unknown", uniformity.reasons.get(instruction, NO_WITNESS), role=role)
 
 
 def _divergent_uses(uniformity: Uniformity) -> dict[Instruction, dict[str, None]]:

@@ -18,6 +18,10 @@ from uniprove.semantics.shapes import allowed_shapes
 from uniprove.terms.word import ones
 
 _U64 = np.uint64
+_DISTINCT_LANES = 11
+_CORNER_FLOATS = np.array(
+    [0.0, -0.0, np.nan, np.inf, -np.inf, 2.0**31, -(2.0**31), 2.0**32, 2.0**63, 65504.0, -1.5, 0.1]
+)
 _ORDINARY_FLOATS = np.array([0.0, 1.0, 0.5, 2.0, -1.0, 0.01, 100.0, 1.0])
 
 
@@ -46,6 +50,8 @@ class Sampler:
         full = np.where(remainders > 0, blocks, full)
         threads = np.where(remainders > 0, remainders, shapes).prod(axis=1)
         indices = random.integers(0, -(-threads // size)) * (random.random(count) < 0.6)
+        # In these the shape is a little wider than a wave, so that the second wave spans two rows.
+        indices[2::8] = np.minimum(1, (threads[2::8] - 1) // size)
         offsets = random.integers(0, 40, (count, 3)) * (random.random((count, 1)) < 0.25)
         arguments, poison = self._arguments(size, count)
         seeds, holes = random.integers(0, 2**32, count).tolist(), (random.random(count) < 0.3).tolist()
@@ -120,11 +126,13 @@ class Sampler:
         style = np.arange(count)[:, None] % 3
         for row, (index, leaf) in enumerate(self._leaves):
             argument = function.arguments[index]
-            columns = 1 if function.shares(argument) else size
+            columns = 1 if function.shares(argument) else size if self._corners else _DISTINCT_LANES
             drawn = self._values(argument, leaf, style, (count, columns))
-            values[row] = (
-                np.where(random.random((count, 1)) < 0.4, drawn[:, :1], drawn) if columns > 1 else drawn
-            )
+            if columns > 1:
+                drawn = np.where(random.random((count, 1)) < 0.4, drawn[:, :1], drawn)[
+                    :, np.arange(size) % columns
+                ]
+            values[row] = drawn
             if self._corners and "noundef" not in argument.attributes:
                 poison[row] = (random.random((count, 1)) < 0.15) & (random.random((count, columns)) < 0.5)
         return values, poison if poison.any() else None
@@ -139,11 +147,17 @@ class Sampler:
         pick = random.random(shape)
         if leaf.kind == "float" and computable(leaf):
             ordinary = _ORDINARY_FLOATS[random.integers(0, len(_ORDINARY_FLOATS), shape)]
-            return encode(np.where(pick < 0.4, ordinary, random.random(shape) * 2.2 - 0.2), leaf).data
+            if self._corners:
+                ordinary = np.where(
+                    pick < 0.25, _CORNER_FLOATS[random.integers(0, len(_CORNER_FLOATS), shape)], ordinary
+                )
+            with np.errstate(over="ignore"):
+                return encode(np.where(pick < 0.4, ordinary, random.random(shape) * 2.2 - 0.2), leaf).data
         noise, mask = random.integers(0, 2**64, shape, dtype=_U64), _U64(ones(min(leaf.bits, 64)))
         tiny, middling, large = noise % _U64(5), noise % _U64(40) + _U64(2), noise % _U64(900) + _U64(40)
         mixed = np.where(pick < 0.4, tiny, np.where(pick < 0.7, middling, large))
         values = np.where(style == 0, mixed, np.where((style == 1) | (pick < 0.3), middling, large))
+        values = np.where(random.random((shape[0], 1)) < 0.15, tiny, values)  # so that loops end
         if special := self._compared.get(argument):
             hints = np.array(special, _U64)[random.integers(0, len(special), shape)]
             values = np.where(random.random(shape) < 0.55, hints, values)

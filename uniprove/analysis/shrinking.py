@@ -93,7 +93,7 @@ def _smaller_arguments(sample: Sample, program: Program) -> Iterator[Sample]:
 def smallest_divergence(program: Program, sample: Sample, instruction: Instruction) -> Sample:
     def failing(candidates: Sequence[Sample]) -> int | None:
         watch = Watch([instruction])
-        defined = Run(program, candidates, fuel=4000, observer=watch).defined
+        defined = Run(program, candidates, fuel=4000, observer=watch).intended
         return min((wave for _, wave in watch.differing(defined)), default=None)
 
     return shrink(sample, program, failing)

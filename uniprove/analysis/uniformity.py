@@ -2,45 +2,32 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from uniprove.analysis.dataflow import Dataflow, Groundwork
 from uniprove.analysis.evidence import Evidence
 from uniprove.analysis.prover import Depth, Outcome, Prover
 from uniprove.analysis.queries import Queries
 from uniprove.errors import InputError
-from uniprove.ir.model import Block, Constant, Instruction
+from uniprove.ir.model import Block, Instruction
 from uniprove.options import Effort
 from uniprove.results import Obligation
 from uniprove.semantics.program import Program
 from uniprove.semantics.table import UNMODELLED, describe
 
-NOT_REPRODUCED = "witness not reproduced"
-REASONS = {"sat": NOT_REPRODUCED, "budget": "budget", "timeout": "timeout"}
+NO_WITNESS = "no witness found"
+REASONS = {"sat": "witness not reproduced", "budget": "budget", "timeout": "timeout"}
 
 # A function's allowance grows with its size, which keeps a run linear. One in a small module gets much more,
 # since its user waits only a moment. The solver's units go by at a few million a second.
-_SMALL_MODULE = 300  # instructions
-_PROOF_FLOOR, _PROOF_EACH_INSTRUCTION, _PROOF_QUERY, _PROOF_BONUS = 150_000, 500, 150_000, 12_000_000
+_SMALL_MODULE = 220  # instructions
+_PROOF_FLOOR, _PROOF_EACH_INSTRUCTION, _PROOF_QUERY, _PROOF_BONUS = 400_000, 1000, 300_000, 12_000_000
 _RUN_FLOOR, _RUN_BONUS = 300, 30_000  # executed instructions
 _ROOM_FLOOR, _ROOM_BONUS = 4000, 200_000  # terms
 _MAX_PASSES = 3
+_NEAR_BLOCKS = 3
 
 _DROPS_BITS = frozenset({"lshr", "ashr", "udiv", "sdiv"})
-_CANCELS = _DROPS_BITS | {
-    "add",
-    "sub",
-    "mul",
-    "urem",
-    "srem",
-    "shl",
-    "and",
-    "or",
-    "xor",
-    "icmp",
-    "trunc",
-    "select",
-    "phi",
-    "getelementptr",
-}
 _MOVES = frozenset({"freeze", "copy", "extractelement", "extractvalue", "shufflevector", "insertelement"})
 
 
@@ -78,8 +65,8 @@ class Uniformity:
         self.evidence.explore()
         if program.launch.assumptions and program.flow.order[0] not in self.evidence.reached:
             require_a_launch(self.prover)
-        if not self._searches:
-            self.evidence.ignore_guards(filter(self._can_cancel, self.evidence.watched))
+        if self.evidence.watched and not self._searches:
+            self.evidence.ignore_guards(self._from_ids & self.evidence.watched)
         for _ in range(_MAX_PASSES if self.evidence.watched else 0):
             settled = self.final
             self.final = Dataflow(settled.groundwork, self._rescue)
@@ -113,15 +100,20 @@ class Uniformity:
         assert block
         if self.program.operations.get(instruction) is UNMODELLED or instruction.opcode == "unmodelled":
             return f"unmodelled: {describe(instruction)}"
-        if block not in evidence.visitors and (self._searches or self._is_for_one_lane(block)):
+        if block not in evidence.visitors and (
+            self._searches or (block in evidence.reached and self._is_behind_id_test(block))
+        ):
             if (lone := self._one_lane_runs(block)).status == "unsat":
                 return lone
         if instruction in evidence.witnesses:
-            return NOT_REPRODUCED
+            return NO_WITNESS
         if reason := self._hopeless(instruction):
             return reason
-        if not self.queries.certifies and self.prover.is_plainly_uniform(instruction, block):
+        plain = self.prover.is_plainly_uniform(instruction, block)
+        if plain and not self.queries.certifies:
             return Outcome("unsat")
+        if not (plain or self._searches or instruction in self._from_ids):
+            return NO_WITNESS
         title = f"two lanes differ in {instruction.name or 'the branch of ' + block.name}"
         depth: Depth = (
             "model" if self._searches else "guarded" if instruction in evidence.suspects else "unguarded"
@@ -154,7 +146,7 @@ class Uniformity:
     def _hopeless(self, instruction: Instruction) -> str:
         evidence, operation = self.evidence, self.program.operations.get(instruction)
         if self.baseline.groundwork.follows[instruction] is None and operation and not operation.pure:
-            return NOT_REPRODUCED
+            return NO_WITNESS
         undecided = (v for v in instruction.operands if v in self.reasons and v not in evidence.witnesses)
         inherited = next((self.reasons[v] for v in undecided if v not in self.proofs), "")
         if inherited.startswith("unmodelled") and instruction.opcode not in (
@@ -165,39 +157,43 @@ class Uniformity:
             return inherited
         if self._searches:
             return ""
-        if not self._can_cancel(instruction):
-            return inherited or NOT_REPRODUCED
+        if instruction.opcode in _MOVES:
+            return inherited
+        if instruction not in self._from_ids:
+            return NO_WITNESS
         if instruction in evidence.suspects:
-            return (
-                ""
-                if instruction.block in evidence.visitors and instruction.opcode in _DROPS_BITS
-                else NOT_REPRODUCED
+            guard_may_help = instruction.block in evidence.visitors and self._is_behind_id_test(
+                instruction.block
             )
+            return "" if guard_may_help and instruction.opcode in _DROPS_BITS else NO_WITNESS
         # Downstream of an undecided value there is rarely anything to find, and each try costs as much.
         return "" if instruction.opcode in _DROPS_BITS else inherited
 
-    def _can_cancel(self, instruction: Instruction) -> bool:
-        """Whether it can be uniform when an operand is not."""
-        operation = self.program.operations.get(instruction)
-        if instruction.opcode == "call":
-            return bool(operation and operation.pure and instruction.type.kind == "int")
-        return instruction.opcode in _MOVES or (
-            instruction.opcode in _CANCELS and instruction.type.scalar.kind != "float"
-        )
+    @cached_property
+    def _from_ids(self) -> set[Instruction]:
+        """Integers whose divergence comes from thread ids alone, and so has a pattern that arithmetic can undo."""
+        program, divergent = self.program, self.baseline.divergent
+        if not program.launch.packed:
+            return set()
+        pure = (instruction for instruction, operation in program.operations.items() if operation.pure)
+        found = {i for i in pure if i in divergent and i.type.kind in ("int", "pointer")}
+        pending = [value for value in divergent if value not in found]
+        while pending:
+            for user in program.flow.users.get(pending.pop(), ()):
+                if user in found:
+                    found.remove(user)
+                    pending.append(user)
+        return found
 
-    def _is_for_one_lane(self, block: Block) -> bool:
-        """Whether a block that only lone lanes have reached is behind a test such as `id == 0`."""
-        flow = self.program.flow
-        while block in flow.idom and flow.idom[block] not in self.evidence.visitors:
-            block = flow.idom[block]
-        tested = (
-            flow.idom[block].terminator.operands
-            if block in flow.idom and block in self.evidence.reached
-            else []
-        )
-        return any(
-            isinstance(test, Instruction)
-            and test.predicate in ("eq", "ne")
-            and isinstance(test.operands[1], Constant)
-            for test in tested
-        )
+    def _is_behind_id_test(self, block: Block | None) -> bool:
+        """Whether a test such as `id == 0` or `row == n` comes shortly before a block."""
+        for _ in range(_NEAR_BLOCKS):
+            block = block and self.program.flow.idom.get(block)
+            for test in block.terminator.operands[:1] if block else ():
+                if (
+                    isinstance(test, Instruction)
+                    and test.predicate in ("eq", "ne")
+                    and test in self._from_ids
+                ):
+                    return True
+        return False

@@ -99,7 +99,7 @@ class Divergence:
 
     @property
     def reproduced(self) -> bool:
-        return bool(self.values) and bool(self.run.defined[self.row])
+        return bool(self.values) and bool(self.run.intended[self.row])
 
     def ran(self, instruction: Value, lane: int) -> bool:
         return instruction in self._masks and bool(self._masks[instruction].cell(self.row, lane))

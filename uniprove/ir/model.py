@@ -20,6 +20,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 from types import MappingProxyType
 
 from uniprove.errors import Place, Source
@@ -81,12 +82,12 @@ class Instruction:
     opcode: str
     operands: list[Value]
     block: Block | None = None
-    flags: frozenset[str] = frozenset()  # nsw, exact, inbounds, volatile, atomic, nnan, ...; `fast` is expanded
+    flags: frozenset[str] = frozenset()  # nsw, exact, inbounds, volatile, nnan, ...; `fast` is expanded
     predicate: str = ""
     blocks: tuple[Block, ...] = ()
     element: Type | None = None
     indices: tuple[int, ...] = ()
-    callee: str = ""  # without `@`; `asm` for inline assembly; "" for an indirect call, whose target comes last
+    callee: str = ""  # without `@`; `asm` for inline assembly; "" if indirect, with the target last
     # Of the result, the call site and its declaration; `align`; and metadata such as `!noundef`, by content.
     attributes: Attributes = field(default_factory=lambda: NO_ATTRIBUTES)
     operand_attributes: tuple[Attributes, ...] = ()  # empty, or one for each argument
@@ -164,6 +165,11 @@ class Module:
     @property
     def definitions(self) -> list[Function]:
         return [function for function in self.functions.values() if function.blocks]
+
+    @cached_property
+    def size(self) -> int:
+        """In instructions."""
+        return sum(len(block.instructions) for function in self.definitions for block in function.blocks)
 
     def place(self, item: Instruction | Function) -> Place:
         return self.source.place(item.span[0])

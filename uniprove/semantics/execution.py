@@ -7,7 +7,7 @@ from typing import Generic
 
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Block, Instruction, Value
-from uniprove.semantics.aggregates import under_fast_math
+from uniprove.semantics.floats import under_fast_math
 from uniprove.semantics.geometry import W
 from uniprove.semantics.program import Program, constant_value, has_undef
 from uniprove.semantics.table import execute

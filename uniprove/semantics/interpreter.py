@@ -88,6 +88,11 @@ class Interpreter(Wave[Array]):
             return self._none
         return np.atleast_2d(found).any(axis=1, keepdims=True) & self.running
 
+    def may_hold(self, condition: Array) -> bool:
+        if condition.value is not None:
+            return bool(condition.value)
+        return condition.doubt is not None or bool(np.count_nonzero(condition.data & self.active.data))
+
     def stop(self, waves: Data) -> None:
         self.running = self.running & ~waves
 
@@ -178,17 +183,26 @@ class Interpreter(Wave[Array]):
         return [Scalar(Array(word.data, word.width, doubt), poison) for word in results]
 
     def load(self, instruction: Instruction, address: Array, leaf: Type) -> Scalar[Array]:
+        return self.load_all(instruction, address, [(0, leaf)])[0]
+
+    def load_all(
+        self, instruction: Instruction, address: Array, leaves: Sequence[tuple[int, Type]]
+    ) -> Elements[Array]:
+        if any(leaf is not leaves[0][1] for _, leaf in leaves) or not leaves:
+            return super().load_all(instruction, address, leaves)
         space = instruction.operands[0].type.space
-        address = flat_address(address, space, self.geometry.lane)
-        bits, poison = self.memory.load(
-            address, leaf, self.everywhere(self.active.data), stored=self._may_see_stores(space)
-        )
-        doubt = (
-            self._clobbered.get(space)
-            if space != FLAT
-            else reduce(arrays.either, self._clobbered.values(), None)
-        )
-        return Scalar(Array(bits.data, bits.width, arrays.either(bits.doubt, doubt)), poison)
+        clobbered = self._clobbered.values() if space == FLAT else [self._clobbered.get(space)]
+        doubt = reduce(arrays.either, clobbered, address.doubt)
+        start = flat_address(address, space, self.geometry.lane).data
+        places = np.array([offset for offset, _ in leaves], _U64)[:, None, None] + start
+        active, stored = self.everywhere(self.active.data), self._may_see_stores(space)
+        bits, poison, unsure = self.memory.load(places, leaves[0][1], active, stored=stored)
+        elements = []
+        for n in range(len(leaves)):
+            own = doubt if unsure is None else arrays.either(doubt, unsure[n])
+            spoilt = None if poison is None else Array(poison[n], 1, own)
+            elements.append(Scalar(Array(bits.data[n], bits.width, own), spoilt))
+        return elements
 
     def store(self, instruction: Instruction, address: Array, element: Scalar[Array]) -> None:
         space = instruction.operands[instruction.opcode == "store"].type.space
@@ -249,7 +263,8 @@ class Interpreter(Wave[Array]):
         self, element: Scalar[Array], condition: Array, key: Sequence[Array], *, poison: bool = True
     ) -> Scalar[Array]:
         self.used_rule = self.used_rule | self.waves_where(condition.data)
-        return Scalar(element.bits, either(element.poison, condition)) if poison else element
+        spoils = poison and self.may_hold(condition)
+        return Scalar(element.bits, either(element.poison, condition)) if spoils else element
 
     def _may_see_stores(self, space: int) -> bool:
         apart = {space, FLAT} if space in (SHARED, PRIVATE) else self._written - {SHARED, PRIVATE}

@@ -77,7 +77,7 @@ class Memory:
     def __init__(self, seeds: Data, looks: Data, favourites: Sequence[int]) -> None:
         self._seeds = seeds
         self._rows = np.arange(len(seeds))[:, None]
-        self._cells = 1 << max(12, 17 - len(seeds).bit_length())
+        self._cells = 1 << min(16, max(10, 19 - len(seeds).bit_length()))
         self._looks = looks
         self._favourites = np.array(favourites, _U64)
 
@@ -92,9 +92,14 @@ class Memory:
             np.zeros(size, bool),
         )
 
-    def load(self, address: Array, leaf: Type, mask: Data, *, stored: bool = True) -> Scalar[Array]:
-        """Unless `stored`, the caller knows that no store has been made to this kind of memory."""
-        size, start = -(-leaf.bits // 8), np.atleast_2d(address.data)
+    def load(
+        self, start: Data, leaf: Type, mask: Data, *, stored: bool = True
+    ) -> tuple[Array, Data | None, Data | None]:
+        """The bits at some addresses, and where they are poison or in doubt. `start` may have a leading axis.
+
+        Unless `stored`, the caller knows that nothing has been stored to this kind of memory.
+        """
+        size = -(-leaf.bits // 8)
         step = 4 if size % 4 == 0 and not np.count_nonzero(start & _U64(3)) else 1
         pieces, states = [], None
         for offset in range(0, size, step):
@@ -105,13 +110,13 @@ class Memory:
                 bits, state = bits >> shift & _U64(255), None if state is None else state >> shift & _U64(255)
             pieces.append(Array(bits, 8 * step))
             states = either(states, state)
+
+        def marked(state: int) -> Data | None:
+            lanes = None if states is None else states & 0x01010101 * state != 0
+            return lanes if lanes is not None and np.count_nonzero(lanes & mask) else None
+
         word = reduce(lambda low, high: high.concat(low), pieces).low(leaf.bits)
-        if states is None:
-            return Scalar(Array(word.data, word.width, address.doubt))
-        doubt = either(address.doubt, states & 0x01010101 * _DOUBT != 0)
-        return Scalar(
-            Array(word.data, word.width, doubt), Array(states & 0x01010101 * _POISON != 0, 1, doubt)
-        )
+        return word, marked(_POISON), marked(_DOUBT)
 
     def store(self, address: Array, element: Scalar[Array], mask: Data) -> None:
         """`mask` has a row for each wave and a column for each lane."""
@@ -164,7 +169,7 @@ class Memory:
         index = self._looks[region]
         if not index.all():
             first = (index == 0) & (
-                readers.any(axis=1, keepdims=True) if readers.shape != index.shape else readers
+                readers if readers.shape[-1] == index.shape[-1] else readers.any(axis=1, keepdims=True)
             )
             self._looks[region[first]] = np.broadcast_to(_variant(look, seeds), first.shape)[first]
             index = self._looks[region]
@@ -185,4 +190,4 @@ class Memory:
         cells = self._cell(word, self._rows)
         found = tags[cells] == word + _U64(1)
         state = np.where(found, states[cells], forgot[cells] * np.uint32(0x01010101 * _DOUBT))
-        return np.where(found, data[cells], bits), state if state.any() else None
+        return np.where(found, data[cells], bits), state if np.count_nonzero(state) else None

@@ -66,7 +66,8 @@ class Step(Generic[W]):
         return self.wave.exact and flag in self.instruction.flags
 
     def poison_if(self, condition: W) -> None:
-        self.poison = either(self.poison, condition)
+        if self.wave.may_hold(condition):
+            self.poison = either(self.poison, condition)
 
 
 def lanewise(meaning: Callable[..., Any], makes_poison: Callable[[Instruction], bool] = never) -> Operation:

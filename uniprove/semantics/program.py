@@ -7,7 +7,7 @@ from functools import cached_property
 
 from uniprove.ir.flow import Flow, Loop
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Argument, Constant, Function, Global, Instruction, Undefined, Value
+from uniprove.ir.model import Argument, Constant, Function, Global, Instruction, Literal, Undefined, Value
 from uniprove.semantics.geometry import W
 from uniprove.semantics.operation import Operation
 from uniprove.semantics.table import CHANGES_ACTIVE_LANES, UNMODELLED, execute, operation_of
@@ -109,4 +109,7 @@ def constant_value(wave: Wave[W], value: Value) -> Elements[W]:
         return execute(wave, operation_of(value), value, [constant_value(wave, v) for v in value.operands])
     if isinstance(value, Global):
         return [Scalar(wave.address(value.name, value.type, value.contents))]
-    return [Scalar(wave.choice(leaf.bits)) for leaf in leaves]
+    assert isinstance(value, Literal)
+    names = (f"constant {value.text} {position}" for position, _ in enumerate(leaves))
+    lane = wave.geometry.lane  # it may be the address of a thread-local variable
+    return [Scalar(wave.function(n, leaf.bits, [lane], None)) for n, leaf in zip(names, leaves, strict=True)]

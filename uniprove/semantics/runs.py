@@ -50,6 +50,7 @@ class Run(Execution[Array]):
         with np.errstate(all="ignore"):
             geometry, self.entering = place(samples, columns)
             wave = Interpreter(program.launch, geometry, samples, exact=exact)
+            wave.entered = self.entering
             wave.strict_floats, wave.doubts_choices = strict_floats, doubts_choices
             self._signature = after.program.function if after else program.function
             wave.favourites = (after.program if after else program).sought_words
@@ -66,6 +67,23 @@ class Run(Execution[Array]):
     def defined(self) -> Data:
         """For each wave: it is an allowed launch, and met no undefined behaviour."""
         return (self.allowed & ~self.wave.undefined)[:, 0]
+
+    @property
+    def intended(self) -> Data:
+        """For each wave: it is an allowed launch, and broke no promise. It may have met other trouble later on."""
+        broken = [
+            row
+            for row, (_, cause) in self.wave.faults.items()
+            if "assumption" in cause or "unreachable" in cause
+        ]
+        intended = self.allowed[:, 0].copy()
+        intended[broken] = False
+        return intended
+
+    @property
+    def counted(self) -> Data:
+        """The lanes that run the current block, in the waves that have met nothing undefined so far."""
+        return self.wave.active.data & ~self.wave.undefined
 
     @property
     def finished(self) -> Data:
@@ -112,6 +130,10 @@ class Run(Execution[Array]):
 
 class UnguardedRun(Run):
     """Runs every block in every lane, and each loop twice. No GPU does that, so it yields hints, not witnesses."""
+
+    @property
+    def counted(self) -> Data:
+        return self.entering.data
 
     def running(self, mask: Array) -> Array | None:
         return self.entering
