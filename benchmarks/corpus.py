@@ -1,0 +1,114 @@
+"""Analyse a folder of real kernels: the cost beside `llc -O3`, and the verdicts beside LLVM's own.
+
+usage: python benchmarks/corpus.py FOLDER [--llc PROGRAM] [--opt PROGRAM] [--one-row]
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from measuring import UNIPROVE, Run, Target, judge, print_table, run
+
+from uniprove.frontend.load import load_module
+from uniprove.frontend.opt import llvm_divergent
+
+ONE_ROW = "blockDim.y == 1 && blockDim.z == 1"
+
+Json = dict[str, Any]
+
+
+def analyze(paths: Sequence[Path], *options: str) -> Run:
+    return run(*UNIPROVE, "analyze", *paths, "--format", "json", "--jobs", "1", *options, exit_codes=(0, 3))
+
+
+def functions_of(analysis: Run) -> list[Json]:
+    return list(json.loads(analysis.output)["functions"])
+
+
+def cached_rerun(paths: Sequence[Path]) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["UNIPROVE_CACHE_DIR"] = folder
+        analyze(paths)
+        return analyze(paths)
+
+
+def uniform_for_llvm(paths: Sequence[Path], functions: Sequence[Json], opt: str) -> Iterator[Json]:
+    divergent = {str(path): llvm_divergent(load_module(str(path), path.read_bytes()), opt) for path in paths}
+    for function in functions:
+        names = divergent[function["file"]][function["name"]]
+        yield from (value for value in function["values"] if value["name"] not in names)
+
+
+def outcome(value: Json) -> str:
+    """A verdict, with the kind of reason if it is unknown."""
+    kind = value.get("reason", "").partition(":")[0]
+    return f"unknown: {kind}" if kind else value["verdict"]
+
+
+def shares(title: str, values: Sequence[Json]) -> defaultdict[str, float]:
+    """Prints the outcomes of some values, and gives each one's percentage."""
+    counts = Counter(map(outcome, values))
+    percent = defaultdict(float, {name: 100 * count / len(values) for name, count in counts.items()})
+    print_table((title, "count", "%"), ((name, count, percent[name]) for name, count in counts.most_common()))
+    return percent
+
+
+def print_roots(paths: Sequence[Path], unassumed: Sequence[Json]) -> None:
+    before, after = (
+        Counter(Path(function["file"]).name for function in functions for _ in function["roots"])
+        for functions in (unassumed, functions_of(analyze(paths, "--no-cache", "--assume", ONE_ROW)))
+    )
+    rows = ((name, before[name], after[name]) for name in sorted(before | after))
+    print_table(("roots", "with no facts", f"if {ONE_ROW}"), rows)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="of .ll files")
+    parser.add_argument("--llc", default="llc-22")
+    parser.add_argument("--opt", default="opt-22")
+    parser.add_argument("--one-row", action="store_true", help=f"also count the roots if {ONE_ROW}")
+    arguments = parser.parse_args()
+    if not (paths := sorted(arguments.folder.glob("*.ll"))):
+        parser.error(f"{arguments.folder} has no .ll file")
+
+    ours = analyze(paths, "--no-cache")
+    compiled = [run(arguments.llc, "-O3", path, "-o", os.devnull) for path in paths]
+    theirs = Run("", sum(llc.cpu_seconds for llc in compiled), max(llc.peak_bytes for llc in compiled))
+    cached = cached_rerun(paths)
+    runs = {"uniprove analyze": ours, "the same, cached": cached, f"{arguments.llc} -O3": theirs}
+    functions = functions_of(ours)
+    print(f"{len(paths)} modules, {sum(function['is_kernel'] for function in functions)} kernels\n")
+    print_table(
+        ("", "CPU seconds", "peak MB"), ((n, r.cpu_seconds, r.peak_bytes // 10**6) for n, r in runs.items())
+    )
+
+    values = [value for function in functions for value in function["values"]]
+    shares("all values", values)
+    agreed = shares("uniform for LLVM", list(uniform_for_llvm(paths, functions, arguments.opt)))
+    steering = shares("branch conditions and load addresses", [value for value in values if "role" in value])
+    if arguments.one_row:
+        print_roots(paths, functions)
+    out_of_budget = steering["unknown: budget"] + steering["unknown: timeout"]
+    return judge(
+        Target(
+            "functions lost to a crash", sum(bool(function["failure"]) for function in functions), at_most=0
+        ),
+        Target("CPU time, as a multiple of llc's", ours.cpu_seconds / theirs.cpu_seconds, at_most=1.5),
+        Target("peak memory in GB", ours.peak_bytes / 10**9, at_most=1),
+        Target("% of LLVM's uniform values proved", agreed["uniform"], at_least=98),
+        Target("% of conditions and addresses that end on a budget", out_of_budget, at_most=5),
+        Target("times faster when cached", ours.cpu_seconds / cached.cpu_seconds, at_least=5),
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())
