@@ -85,7 +85,7 @@ def directly(claim: Claim) -> tuple[str, float]:
     size, block, grid = (
         [z3.BitVec(f"{name}.{axis}", 32) for axis in "xyz"] for name in ("size", "block", "grid")
     )
-    solver.add([z3.ULE(side - 1, MAX_THREADS - 1) for side in size], [*map(z3.ULT, block, grid)])
+    solver.add(*(z3.ULE(side - 1, MAX_THREADS - 1) for side in size), *map(z3.ULT, block, grid))
     values = []
     for lane in z3.BitVecs("lane.a lane.b", 6):
         linear = z3.Concat(z3.BitVec("wave", 26), lane)

@@ -106,3 +106,11 @@ def test_a_certificate_shows_its_rewrites_and_a_query_that_is_not_yet_folded(cla
     assert re.search(r"\|[^|]*blockDim\.x \* [^|]*\|", query.script)
     assert "(assert false)" not in query.script
     assert [result.verdict for result in uniprove.check(tmp_path).results] == ["confirmed"]
+
+
+def test_a_case_that_folding_decides_is_listed_as_trusted(tmp_path):
+    spec = "{wave: 64, blocks: [[16, 8], [128, 3]], claims: [{uniform: threadIdx.x / 64}]}"
+    [result] = uniprove.prove(uniprove.Source("spec.yaml", spec), proofs=tmp_path).results
+    [query] = result.certificate.obligations
+    assert "128" in query.title
+    assert re.fullmatch("folding .* two lanes differ .* block 16.*", result.certificate.trusted[-1])

@@ -20,6 +20,9 @@ Objectives = Callable[[Collection[Term]], Sequence[Term]]
 
 _COST_OF_A_TERM = 150  # in the solver's units, for the time that it takes to prepare a query
 
+# The script of a query that was false before any solver saw it. Replaying that would only look like a check.
+_NOTHING_TO_CHECK = ""
+
 TRUSTED = (
     "the reading of the input, and the encoding of each operation's meaning",
     "threads fill lanes in linear order, an equation over the integers and so at every width",
@@ -79,7 +82,8 @@ class Queries:
         if answer.status == "unsat" and self.certifies:
             lemmas = (lemma for justification in (*rewrites, *rules) for lemma in justification())
             self.proof += (Obligation(f"lemma: {lemma.title}", lemma_script(lemma)) for lemma in lemmas)
-            self.proof.append(Obligation(f"{title}, for {wave.space.case}", script.standalone()))
+            query = _NOTHING_TO_CHECK if wave.terms.false in assertions else script.standalone()
+            self.proof.append(Obligation(f"{title}, for {wave.space.case}", query))
         return answer
 
     def certificate(
@@ -87,4 +91,11 @@ class Queries:
     ) -> Certificate | None:
         if not self.certifies:
             return None
-        return Certificate(claim, launch.stated, (*TRUSTED, *trusted), tuple(dict.fromkeys(obligations)))
+        distinct = dict.fromkeys(obligations)
+        folded = (
+            f"folding and bounds alone rule out: {it.title}"
+            for it in distinct
+            if it.script == _NOTHING_TO_CHECK
+        )
+        checkable = tuple(it for it in distinct if it.script != _NOTHING_TO_CHECK)
+        return Certificate(claim, launch.stated, (*TRUSTED, *trusted, *folded), checkable)
