@@ -2,7 +2,7 @@
 
 A `uniform` claim must have no disagreeing wave in any allowed shape, for sampled grids and arguments. A
 counterexample must be an allowed launch in which g++ gives the values that it states.
-UNIPROVE_CLAIMS and UNIPROVE_SEED set the size and the seed of a run.
+UNIPROVE_CLAIMS and UNIPROVE_SEED set the size and the seed of a run, and UNIPROVE_BUDGET its effort.
 """
 
 import os
@@ -24,6 +24,7 @@ from uniprove.options import Effort
 
 CLAIMS = int(os.environ.get("UNIPROVE_CLAIMS", "120"))
 SEED = int(os.environ.get("UNIPROVE_SEED", "0"))
+BUDGET = float(os.environ.get("UNIPROVE_BUDGET", "0.2"))
 CLAIMS_PER_SPEC = 5
 SPECS_PER_PROGRAM = 60
 
@@ -171,7 +172,7 @@ def replays(judged, witness):
 def decide(spec):
     """Each claim's result, or None where the prover refuses the claim because no lane counts for it."""
     try:
-        return prove_spec(spec, Effort())
+        return prove_spec(spec, Effort(budget=BUDGET))
     except InputError as error:
         assert error.cause.startswith("no lane")
         if len(spec.claims) == 1:
@@ -191,6 +192,7 @@ def judge(specs, folder, verdicts):
             verdict = result.verdict if result else "vacuous"
             claims.append(f"`{text.spec}` is {verdict} in\n{document}")
             verdicts[verdict] += 1
+            assert not (result and "contradicts" in result.reason), claims[-1]
             definitions.append(f"""
                 static bool allowed{number}() {{ return {allowed}; }}
                 static bool lane{number}(U *value) {{

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
 from uniprove.analysis.dataflow import Dataflow, Groundwork
 from uniprove.analysis.encoding import Encoding
@@ -45,7 +46,7 @@ class Claims:
         self.spec, self.lowered, self._effort = spec, lowered, effort
         self.program = Program(lowered.function, lowered.launch)
         self._settled = Dataflow(Groundwork(self.program, exact=False))
-        self.evidence = Evidence(self.program, (self._instruction(claim) for claim in lowered.claims))
+        self.evidence = Evidence(self.program, (self._instruction(claim) for claim in lowered.claims), work=0)
         self.evidence.explore()
         if self.reaches(self.program.flow.order[0]) is False:
             assumptions = lowered.launch.assumptions
@@ -93,10 +94,9 @@ class Claims:
             raise InputError(self._why_no_lane_counts(lowered), claim.place)
         seen, prover = self.evidence.witnesses.get(instruction), self.prover()
         goals, title = prover.differing(instruction), f"two lanes differ in {claim.text}"
+        ask = partial(prover.by_case, title, instruction.block, goals, objectives=self._small)
         # With a witness in hand, the solver is there only to find a smaller one.
-        outcomes = list(
-            prover.by_case(title, instruction.block, goals, objectives=self._small, share=0.1 if seen else 1)
-        )
+        outcomes = list(ask(depth="small model", share=0.1) if seen else ask())
         samples = sorted((outcome.sample for outcome in outcomes if outcome.sample), key=_size)
         for sample in samples:
             if found := self._replay(lowered, sample):
@@ -105,7 +105,8 @@ class Claims:
             return replace(result, verdict="divergent", counterexample=found)
         if open_cases := [outcome.status for outcome in outcomes if outcome.status != "unsat"]:
             return replace(result, reason=REASONS[open_cases[0]])
-        assert not seen, "a proof contradicts a run of the interpreter"
+        if seen:
+            return replace(result, reason="internal error: a proof contradicts a run of the interpreter")
         if counted is None:
             return replace(result, reason="budget: it is not known whether any lane satisfies the guard")
         statement = f"{claim.text} is uniform" + (f" when {claim.when}" if claim.when else "")

@@ -48,7 +48,7 @@ class Evidence:
         self._spent, patience = 0, 1 + self._work // 5000
         for attempt in range(_MAX_ROUNDS):
             before = len(self.watched)
-            if not before or not patience or self._spent > self._work:
+            if not before or not patience or self._spent >= self._work:
                 return
             size = waves[attempt % len(waves)]
             parents = [sample for sample in self._nearest() if sample.size == size]

@@ -25,7 +25,8 @@ Goals = Callable[[Encoding, LanePair], list[Term]]
 Objectives = Callable[[Encoding, Sequence[Term], Collection[Term]], Sequence[Term]]
 
 # How far to go: a proof that ignores guards, one that uses them, or on to a model with real arithmetic.
-Depth = Literal["unguarded", "guarded", "model"]
+# "small model" goes straight there, for when a model is known to exist.
+Depth = Literal["unguarded", "guarded", "model", "small model"]
 
 _SLICE, _ROOM = 1500, 500_000
 
@@ -127,14 +128,14 @@ class Prover:
                 invariants.extend()
                 self.queries.proof.clear()
                 # Most proofs need no guard, and are far quicker without one.
-                answer = ask(thorough=False, concrete=False)
+                answer = Answer("sat") if depth == "small model" else ask(thorough=False, concrete=False)
                 if answer.status != "unsat" and depth != "unguarded":
-                    answer = ask(concrete=depth == "model")
+                    answer = ask(concrete="model" in depth)
                     if answer.status != "unsat" and invariants.extend():
-                        answer = ask(concrete=depth == "model")
+                        answer = ask(concrete="model" in depth)
             except TooManyTermsError:
                 answer = Answer("budget")
-            sample = sample_of(encoding, answer.model) if answer.model and depth == "model" else None
+            sample = sample_of(encoding, answer.model) if answer.model and "model" in depth else None
             yield Outcome(answer.status, sample, (*invariants.proof, *self.queries.proof))
 
 

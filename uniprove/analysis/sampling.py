@@ -22,7 +22,7 @@ _DISTINCT_LANES = 11
 _CORNER_FLOATS = np.array(
     [0.0, -0.0, np.nan, np.inf, -np.inf, 2.0**31, -(2.0**31), 2.0**32, 2.0**63, 65504.0, -1.5, 0.1]
 )
-_ORDINARY_FLOATS = np.array([0.0, 1.0, 0.5, 2.0, -1.0, 0.01, 100.0, 1.0])
+_ORDINARY_FLOATS = np.array([0.0, 1.0, 0.5, 2.0, -1.0, 0.01, 100.0, 1.0, 3e6])
 
 
 class Sampler:
