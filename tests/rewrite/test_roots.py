@@ -235,3 +235,8 @@ def test_the_report_says_why_a_load_stays_a_vector_load(kernel, patch, old, new,
     text = kernel(WAVE_LOOKUP).replace("noalias ", "").replace(old, new)
     [report] = patch(text, block="256").kernels
     assert any(note.startswith("%v stays a vector load") and reason in note for note in report.notes)
+
+
+def test_a_function_that_is_always_undefined_is_left_alone(kernel, patch):
+    result = patch(kernel(f"{WAVE_LOOKUP}\ncall void @llvm.assume(i1 false)"), block="256", everything=True)
+    assert result.diff == ""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from uniprove.analysis.rewrites import verify_pair
-from uniprove.errors import Source
+from uniprove.errors import InputError, Source
 from uniprove.frontend.facts import UserFacts
 from uniprove.frontend.llvm import parse_module
 from uniprove.frontend.pairs import Pair
@@ -34,9 +34,13 @@ class Workbench:
         return parse_module(Source(f"{module.source.name} (patched)", patched), module.triple)
 
     def verify(self, function: Function, patched: Module) -> RewriteResult:
-        target = patched.functions[function.name]
-        pair = Pair(function.name, self.assembler.module, function, patched, target)
-        return verify_pair(pair, self.user, self.effort)
+        module = self.assembler.module
+        pair = Pair(function.name, module, function, patched, patched.functions[function.name])
+        try:
+            return verify_pair(pair, self.user, self.effort)
+        except InputError as error:  # such as a function that is never defined: it must not cost the others
+            place = module.place(function)
+            return RewriteResult(module.source.name, function.name, "unknown", place, (), error.cause)
 
 
 def why_not_valid(result: RewriteResult) -> str:
