@@ -44,14 +44,13 @@ class Callee:
 
 
 def random_callee(seed):
-    rng = random.Random(seed)
+    return callee(random.Random(seed), _CalleeWriter)
+
+
+def callee(rng, writer_class):
     target, size, split_permute = rng.choice(_TARGETS)
-    writer = _CalleeWriter(rng, size, flag_rate=rng.choice((0, 0.3)))
-    writer.place.steady += ["%t", "%s"]
-    writer.place.varying += ["%b", "%a"]
-    writer.statements(rng.randint(1, 3), depth=rng.choice((0, 1)))
-    writer.plain_statement()
-    writer.finish()
+    writer = writer_class(rng, size, flag_rate=rng.choice((0, 0.3)))
+    writer.write()
     text = (
         f'target triple = "amdgcn-amd-amdhsa"\n\ndefine i32 @k({_PARAMETERS}) #0 {{\n{writer.body()}}}\n\n'
         f"attributes #0 = {{ convergent {target} }}\n"
@@ -60,6 +59,13 @@ def random_callee(seed):
 
 
 class _CalleeWriter(FlowWriter):
+    def write(self):
+        self.place.steady += ["%t", "%s"]
+        self.place.varying += ["%b", "%a"]
+        self.statements(self.rng.randint(1, 3), depth=self.pick(0, 1))
+        self.plain_statement()
+        self.finish()
+
     def plain_statement(self):
         def read_first(value):
             return self.call("readfirstlane.i32", f"i32 {value}")

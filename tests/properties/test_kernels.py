@@ -9,6 +9,7 @@ from collections import Counter
 
 from oracle import parse, random_kernel, run, violation
 from oracle.rewrites import without_call
+from oracle.tangles import random_tangle
 
 import uniprove
 
@@ -17,8 +18,8 @@ FIRST = int(os.environ.get("UNIPROVE_SEED", "0"))
 LAUNCHES = 10
 
 
-def faults_of(seed, seen):
-    kernel = random_kernel(seed)
+def faults_of(seed, seen, generate=random_kernel):
+    kernel = generate(seed)
     report = uniprove.analyze(uniprove.Source(f"kernel{seed}.ll", kernel.text))
     assert not report.errors, seed
     [result] = report.results
@@ -58,3 +59,12 @@ def test_no_run_contradicts_a_proof():
     assert seen["kernels_with_roots"] >= COUNT / 2
     assert min(seen["safe read"], seen["unsafe read"]) >= COUNT / 10
     assert seen["unknown"] <= (seen["uniform"] + seen["divergent"]) / 5
+
+
+def test_no_run_contradicts_a_proof_about_tangled_control_flow():
+    seen, seeds = Counter(), range(FIRST, FIRST + COUNT // 2)
+    faults = [fault for seed in seeds for fault in faults_of(seed, seen, random_tangle)]
+    print(dict(seen))
+    assert faults == []
+    assert seen["finished_runs"] >= len(seeds) * LAUNCHES / 2
+    assert min(seen["uniform"], seen["divergent"]) >= 2 * len(seeds)
