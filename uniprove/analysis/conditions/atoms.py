@@ -26,6 +26,7 @@ _RELATIONS: dict[str, Callable[[Data, Data], Data]] = {
 }
 _OPPOSITES = {"==": "!=", "!=": "==", "<=": ">", ">": "<=", ">=": "<", "<": ">="}
 _MAX_CONSTANTS = 6
+_FEW_ROWS = 64
 
 
 def as_rows(flags: Data) -> Rows:
@@ -120,7 +121,10 @@ def _about_shapes(table: Table) -> Iterator[Atom]:
     mentioned = [number for number in table.subject.constants if number < most][:_MAX_CONSTANTS]
     powers = [1 << exponent for exponent in range(1, most.bit_length() - 1)]
     bounds = {1, 3, *powers, *mentioned, *(number + 1 for number in mentioned)}
-    factors = [_number(n) for n in sorted({2, 4, 8, 16, *(n for n in mentioned if n < 32)})]
+    # A few listed shapes can be told apart in many ways, and only the plain ones mean anything.
+    is_large = len(table.rows) > _FEW_ROWS
+    usual = (2, 4, 8, 16) if is_large else ()
+    factors = [_number(n) for n in sorted({*usual, *(n for n in mentioned if n < 32)})]
     for extent in extents:
         yield extent.leaves(0, wave)
         yield wave.leaves(0, extent)
@@ -139,7 +143,11 @@ def _about_shapes(table: Table) -> Iterator[Atom]:
         for divisor in map(_number, sorted({*powers, *mentioned})):
             yield extent.leaves(0, divisor)
             yield divisor.leaves(0, extent)
-    for first, second in combinations(extents[:3], 2):
+    x, y, z, plane, rows, *_ = extents
+    for stride, count in ((x, y), (x, rows), (plane, z)) if is_large else ():
+        last_start = stride * _Quantity(f"({count.text} - 1)", count.values - 1, count.cost + 1)
+        yield from (last_start.compared("<", bound) for bound in (wave, *map(_number, mentioned)))
+    for first, second in combinations((x, y, z), 2):
         yield from (first.compared(relation, second) for relation in ("<=", ">=", "=="))
     yield from (wave.compared("==", _number(size)) for size in table.subject.program.launch.waves)
 
@@ -165,6 +173,9 @@ def _about_arguments(table: Table) -> Iterator[Atom]:
     numbers = sorted({*range(11), *(1 << exponent for exponent in range(4, 31)), *mentioned})
     for parameter in parameters:
         value, converted = _argument(table, parameter)
+        if parameter.argument.type.bits == 1:
+            yield from (value.compared(relation, _number(0)) for relation in ("==", "!="))
+            continue
         yield value.leaves(0, wave)
         yield from (converted.leaves(0, extent) for extent in (x, plane))
         yield (converted * x).leaves(0, wave)
