@@ -1,0 +1,57 @@
+; uniprove certificate, format 1. Every (check-sat) must answer unsat.
+; claim: @tgt_fptosi refines @src_fptosi
+; assumption: target gfx1100 (target-cpu)
+; assumption: wave 64 (+wavefrontsize64)
+; assumption: any block shape
+; assumption: the last block of each dimension may be partial (nothing promises otherwise)
+; assumption: thread ids may be spread over lanes in any way
+; assumption: any set of lanes may enter
+; trusted: the reading of the input, and the encoding of each operation's meaning
+; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
+; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
+; trusted: constant folding, local identities such as x + 0 = x, and unsigned bounds from intervals
+; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
+; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
+; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
+; proved by: uniprove 0.1.0, Z3 5.5.0.0
+; input: "../../specs/rewrites/hoist-permlane64-float-casts.ll" sha256 0a0d995b91be64285ecbbcf4110b01c74fb493f9b414a26b6303cb59cbb87860
+; digest: sha256 241cc5094c0fe5a02309b253c5f3604a142a2b3013c5c3313ca3e382dddde4cb
+
+; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
+(set-logic QF_BV)
+(declare-const |lane.a| (_ BitVec 6))
+(declare-const |runs.0(lane.a)| Bool)
+(declare-const |is.active(lane.a)| Bool)
+(define-fun t!5 () Bool (and |runs.0(lane.a)| |is.active(lane.a)|))
+(define-fun t!6 () (_ BitVec 6) (bvxor |lane.a| (_ bv32 6)))
+(declare-const |%v(_)| (_ BitVec 32))
+(declare-const |%v.poison(_)| Bool)
+(declare-const |is.active(_)| Bool)
+(declare-const |runs.0(_)| Bool)
+(define-fun t!11 () Bool (and |is.active(_)| |runs.0(_)|))
+(define-fun t!12 () Bool (not t!11))
+(define-fun t!13 () Bool (or |%v.poison(_)| t!12))
+(define-fun t!14 () Bool (= |lane.a| t!6))
+(define-fun t!15 () Bool (= |runs.0(lane.a)| |runs.0(_)|))
+(define-fun t!16 () Bool (not t!14))
+(define-fun t!17 () Bool (or t!15 t!16))
+(define-fun t!18 () Bool (= |is.active(lane.a)| |is.active(_)|))
+(define-fun t!19 () Bool (or t!16 t!18))
+(declare-const |fptosi to i32 misfits float i1(%v)| Bool)
+(define-fun t!21 () Bool (or |%v.poison(_)| |fptosi to i32 misfits float i1(%v)|))
+(define-fun t!22 () Bool (or t!12 t!21))
+(define-fun t!23 () Bool (not t!22))
+(declare-const |fptosi float i32(%v)| (_ BitVec 32))
+(define-fun t!25 () Bool (distinct |fptosi float i32(%v)| |fptosi float i32(%v)|))
+(define-fun t!26 () Bool (or t!13 |fptosi to i32 misfits float i1(%v)|))
+(define-fun t!27 () Bool (or t!25 t!26))
+(define-fun t!28 () Bool (and t!23 t!27))
+(assert t!5)
+(assert t!28)
+(assert |runs.0(lane.a)|)
+(assert |runs.0(_)|)
+(assert t!17)
+(assert t!19)
+(check-sat)

@@ -1,0 +1,53 @@
+; uniprove certificate, format 1. Every (check-sat) must answer unsat.
+; claim: @tgt_zext refines @src_zext
+; assumption: target gfx1100 (target-cpu)
+; assumption: wave 64 (+wavefrontsize64)
+; assumption: any block shape
+; assumption: the last block of each dimension may be partial (nothing promises otherwise)
+; assumption: thread ids may be spread over lanes in any way
+; assumption: any set of lanes may enter
+; trusted: the reading of the input, and the encoding of each operation's meaning
+; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
+; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
+; trusted: constant folding, local identities such as x + 0 = x, and unsigned bounds from intervals
+; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
+; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
+; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
+; proved by: uniprove 0.1.0, Z3 5.5.0.0
+; input: "../../specs/rewrites/hoist-permlane64-integer-casts.ll" sha256 35d864ef301eba85f07d41de6de9bef430aa027b0145660471319886c5645639
+; digest: sha256 2958b4a74032ac26162e8431fc7652941a55390e65733bb7352788968aab24fd
+
+; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
+(set-logic QF_BV)
+(declare-const |lane.a| (_ BitVec 6))
+(declare-const |runs.0(lane.a)| Bool)
+(declare-const |is.active(lane.a)| Bool)
+(define-fun t!5 () Bool (and |runs.0(lane.a)| |is.active(lane.a)|))
+(define-fun t!6 () (_ BitVec 6) (bvxor |lane.a| (_ bv32 6)))
+(declare-const |%v(_)| (_ BitVec 16))
+(declare-const |%v.poison(_)| Bool)
+(declare-const |is.active(_)| Bool)
+(declare-const |runs.0(_)| Bool)
+(define-fun t!11 () Bool (and |is.active(_)| |runs.0(_)|))
+(define-fun t!12 () Bool (not t!11))
+(define-fun t!13 () Bool (or |%v.poison(_)| t!12))
+(define-fun t!14 () Bool (= |lane.a| t!6))
+(define-fun t!15 () Bool (= |runs.0(lane.a)| |runs.0(_)|))
+(define-fun t!16 () Bool (not t!14))
+(define-fun t!17 () Bool (or t!15 t!16))
+(define-fun t!18 () Bool (= |is.active(lane.a)| |is.active(_)|))
+(define-fun t!19 () Bool (or t!16 t!18))
+(define-fun t!20 () Bool (not t!13))
+(define-fun t!21 () (_ BitVec 32) ((_ zero_extend 16) |%v(_)|))
+(define-fun t!22 () Bool (distinct t!21 t!21))
+(define-fun t!23 () Bool (or t!13 t!22))
+(define-fun t!24 () Bool (and t!20 t!23))
+(assert t!5)
+(assert t!24)
+(assert |runs.0(lane.a)|)
+(assert |runs.0(_)|)
+(assert t!17)
+(assert t!19)
+(check-sat)

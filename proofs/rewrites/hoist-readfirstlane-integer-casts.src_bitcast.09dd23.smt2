@@ -1,0 +1,90 @@
+; uniprove certificate, format 1. Every (check-sat) must answer unsat.
+; claim: @tgt_bitcast refines @src_bitcast
+; assumption: target gfx90a (target-cpu)
+; assumption: wave 64 (gfx90a)
+; assumption: any block shape
+; assumption: the last block of each dimension may be partial (nothing promises otherwise)
+; assumption: thread ids may be spread over lanes in any way
+; assumption: any set of lanes may enter
+; trusted: the reading of the input, and the encoding of each operation's meaning
+; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
+; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
+; trusted: constant folding, local identities such as x + 0 = x, and unsigned bounds from intervals
+; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
+; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
+; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
+; proved by: uniprove 0.1.0, Z3 5.5.0.0
+; input: "../../specs/rewrites/hoist-readfirstlane-integer-casts.ll" sha256 e807d49dab38b62fb98819fc0017f0c192960fe625804b28123c0440aa46f936
+; digest: sha256 95ef0c4364a781c95d810826c9d936c256d616c696904dc5c32259b0e87e5c6e
+
+; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
+(set-logic QF_BV)
+(declare-const |first.lane| (_ BitVec 6))
+(declare-const |%v[0](first.lane)| (_ BitVec 16))
+(declare-const |%v[0].poison(first.lane)| Bool)
+(declare-const |%v[1](first.lane)| (_ BitVec 16))
+(declare-const |%v[1].poison(first.lane)| Bool)
+(declare-const |lane.a| (_ BitVec 6))
+(declare-const |lane.b| (_ BitVec 6))
+(declare-const |runs.0(lane.a)| Bool)
+(declare-const |is.active(lane.a)| Bool)
+(define-fun t!10 () Bool (and |runs.0(lane.a)| |is.active(lane.a)|))
+(declare-const |runs.0(first.lane)| Bool)
+(declare-const |is.active(first.lane)| Bool)
+(define-fun t!13 () Bool (and |runs.0(first.lane)| |is.active(first.lane)|))
+(define-fun t!14 () Bool (bvult |lane.a| |first.lane|))
+(define-fun t!15 () Bool (not t!14))
+(define-fun t!16 () Bool (and t!13 t!15))
+(define-fun t!17 () Bool (not t!10))
+(define-fun t!18 () Bool (or t!16 t!17))
+(define-fun t!19 () Bool (bvult |lane.b| |first.lane|))
+(define-fun t!20 () Bool (not t!19))
+(define-fun t!21 () Bool (and t!13 t!20))
+(declare-const |runs.0(lane.b)| Bool)
+(declare-const |is.active(lane.b)| Bool)
+(define-fun t!24 () Bool (and |runs.0(lane.b)| |is.active(lane.b)|))
+(define-fun t!25 () Bool (not t!24))
+(define-fun t!26 () Bool (or t!21 t!25))
+(define-fun t!27 () Bool (not t!13))
+(define-fun t!28 () Bool (or t!13 t!27))
+(define-fun t!29 () Bool (= |first.lane| |lane.a|))
+(define-fun t!30 () Bool (not t!29))
+(define-fun t!31 () Bool (= |runs.0(lane.a)| |runs.0(first.lane)|))
+(define-fun t!32 () Bool (or t!30 t!31))
+(define-fun t!33 () Bool (= |lane.a| |lane.b|))
+(define-fun t!34 () Bool (= |runs.0(lane.a)| |runs.0(lane.b)|))
+(define-fun t!35 () Bool (not t!33))
+(define-fun t!36 () Bool (or t!34 t!35))
+(define-fun t!37 () Bool (= |first.lane| |lane.b|))
+(define-fun t!38 () Bool (= |runs.0(first.lane)| |runs.0(lane.b)|))
+(define-fun t!39 () Bool (not t!37))
+(define-fun t!40 () Bool (or t!38 t!39))
+(define-fun t!41 () Bool (= |is.active(lane.a)| |is.active(first.lane)|))
+(define-fun t!42 () Bool (or t!30 t!41))
+(define-fun t!43 () Bool (= |is.active(lane.a)| |is.active(lane.b)|))
+(define-fun t!44 () Bool (or t!35 t!43))
+(define-fun t!45 () Bool (= |is.active(first.lane)| |is.active(lane.b)|))
+(define-fun t!46 () Bool (or t!39 t!45))
+(define-fun t!47 () (_ BitVec 32) (concat |%v[1](first.lane)| |%v[0](first.lane)|))
+(define-fun t!48 () Bool (or |%v[0].poison(first.lane)| |%v[1].poison(first.lane)|))
+(define-fun t!49 () Bool (distinct t!47 t!47))
+(define-fun t!50 () Bool (or t!48 t!49))
+(define-fun t!51 () Bool (not t!48))
+(define-fun t!52 () Bool (and t!50 t!51))
+(assert t!10)
+(assert t!52)
+(assert |runs.0(lane.a)|)
+(assert t!18)
+(assert t!26)
+(assert t!28)
+(assert |runs.0(first.lane)|)
+(assert |runs.0(lane.b)|)
+(assert t!32)
+(assert t!36)
+(assert t!40)
+(assert t!42)
+(assert t!44)
+(assert t!46)
+(check-sat)

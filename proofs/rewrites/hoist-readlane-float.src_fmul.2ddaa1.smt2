@@ -1,0 +1,58 @@
+; uniprove certificate, format 1. Every (check-sat) must answer unsat.
+; claim: @tgt_fmul refines @src_fmul
+; assumption: target gfx90a (target-cpu)
+; assumption: wave 64 (gfx90a)
+; assumption: any block shape
+; assumption: the last block of each dimension may be partial (nothing promises otherwise)
+; assumption: thread ids may be spread over lanes in any way
+; assumption: any set of lanes may enter
+; trusted: the reading of the input, and the encoding of each operation's meaning
+; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
+; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
+; trusted: constant folding, local identities such as x + 0 = x, and unsigned bounds from intervals
+; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
+; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
+; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
+; proved by: uniprove 0.1.0, Z3 5.5.0.0
+; input: "../../specs/rewrites/hoist-readlane-float.ll" sha256 be43128962d7ed2d15d809a3f488af198b712aa5a1d9834f7b64ca404ac2cbb7
+; digest: sha256 74d6047c0e915417285d5e41d456bf12881243e3692007202bdd76412452e235
+
+; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
+(set-logic QF_BV)
+(declare-const |%s| (_ BitVec 32))
+(declare-const |%l| (_ BitVec 32))
+(define-fun t!3 () (_ BitVec 6) ((_ extract 5 0) |%l|))
+(declare-const |runs.0(_)| Bool)
+(declare-const |is.active(_)| Bool)
+(define-fun t!6 () Bool (and |runs.0(_)| |is.active(_)|))
+(define-fun t!7 () Bool (not t!6))
+(declare-const |%v(_)| (_ BitVec 32))
+(declare-const |%v.poison(_)| Bool)
+(define-fun t!10 () Bool (or t!7 |%v.poison(_)|))
+(declare-const |lane.a| (_ BitVec 6))
+(declare-const |runs.0(lane.a)| Bool)
+(declare-const |is.active(lane.a)| Bool)
+(define-fun t!14 () Bool (and |runs.0(lane.a)| |is.active(lane.a)|))
+(define-fun t!15 () Bool (= t!3 |lane.a|))
+(define-fun t!16 () Bool (= |runs.0(_)| |runs.0(lane.a)|))
+(define-fun t!17 () Bool (not t!15))
+(define-fun t!18 () Bool (or t!16 t!17))
+(define-fun t!19 () Bool (= |is.active(_)| |is.active(lane.a)|))
+(define-fun t!20 () Bool (or t!17 t!19))
+(define-fun t!21 () Bool (bvult |%s| |%v(_)|))
+(define-fun t!22 () (_ BitVec 32) (ite t!21 |%s| |%v(_)|))
+(define-fun t!23 () (_ BitVec 32) (ite t!21 |%v(_)| |%s|))
+(declare-const |fmul float float float(_, _)| (_ BitVec 32))
+(define-fun t!25 () Bool (distinct |fmul float float float(_, _)| |fmul float float float(_, _)|))
+(define-fun t!26 () Bool (or t!10 t!25))
+(define-fun t!27 () Bool (not t!10))
+(define-fun t!28 () Bool (and t!26 t!27))
+(assert t!14)
+(assert t!28)
+(assert |runs.0(lane.a)|)
+(assert |runs.0(_)|)
+(assert t!18)
+(assert t!20)
+(check-sat)

@@ -1,0 +1,54 @@
+; uniprove certificate, format 1. Every (check-sat) must answer unsat.
+; claim: @tgt_zext refines @src_zext
+; assumption: target gfx90a (target-cpu)
+; assumption: wave 64 (gfx90a)
+; assumption: any block shape
+; assumption: the last block of each dimension may be partial (nothing promises otherwise)
+; assumption: thread ids may be spread over lanes in any way
+; assumption: any set of lanes may enter
+; trusted: the reading of the input, and the encoding of each operation's meaning
+; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
+; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
+; trusted: constant folding, local identities such as x + 0 = x, and unsigned bounds from intervals
+; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
+; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
+; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
+; proved by: uniprove 0.1.0, Z3 5.5.0.0
+; input: "../../specs/rewrites/hoist-readlane-integer-casts.ll" sha256 b192288cbd3a7fa9609f5acad9a77d3ff9ec3851f3631114caf3b1ac41f0a8f9
+; digest: sha256 9d35f40b335a8efe5b5420eaba66f381872f862353c62ddf4700018f3c6e3a16
+
+; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
+(set-logic QF_BV)
+(declare-const |%l| (_ BitVec 32))
+(define-fun t!2 () (_ BitVec 6) ((_ extract 5 0) |%l|))
+(declare-const |runs.0(_)| Bool)
+(declare-const |is.active(_)| Bool)
+(define-fun t!5 () Bool (and |runs.0(_)| |is.active(_)|))
+(define-fun t!6 () Bool (not t!5))
+(declare-const |%v(_)| (_ BitVec 16))
+(declare-const |%v.poison(_)| Bool)
+(define-fun t!9 () Bool (or t!6 |%v.poison(_)|))
+(declare-const |lane.a| (_ BitVec 6))
+(declare-const |runs.0(lane.a)| Bool)
+(declare-const |is.active(lane.a)| Bool)
+(define-fun t!13 () Bool (and |runs.0(lane.a)| |is.active(lane.a)|))
+(define-fun t!14 () Bool (= t!2 |lane.a|))
+(define-fun t!15 () Bool (= |runs.0(_)| |runs.0(lane.a)|))
+(define-fun t!16 () Bool (not t!14))
+(define-fun t!17 () Bool (or t!15 t!16))
+(define-fun t!18 () Bool (= |is.active(_)| |is.active(lane.a)|))
+(define-fun t!19 () Bool (or t!16 t!18))
+(define-fun t!20 () (_ BitVec 32) ((_ zero_extend 16) |%v(_)|))
+(define-fun t!21 () Bool (distinct t!20 t!20))
+(define-fun t!22 () Bool (or t!9 t!21))
+(define-fun t!23 () Bool (not t!9))
+(define-fun t!24 () Bool (and t!22 t!23))
+(assert t!13)
+(assert t!24)
+(assert |runs.0(lane.a)|)
+(assert |runs.0(_)|)
+(assert t!17)
+(assert t!19)
+(check-sat)
