@@ -39,14 +39,14 @@ class Groundwork:
 
 
 class Dataflow:
-    """`rescue` may prove a value uniform that data flow is about to give up on. It must not rest on this pass.
+    """`rescue` may prove a value that data flow is about to give up on. It must not rest on this pass.
 
     A terminator is divergent if lanes may part there.
     """
 
     def __init__(self, groundwork: Groundwork, rescue: Callable[[Instruction], bool] | None = None) -> None:
         self.groundwork = groundwork
-        # Each divergent value's cause: an operand, a branch, a loop that lanes leave apart, or none but itself.
+        # Each divergent value's cause: an operand, a branch, a loop that lanes leave apart, or nothing.
         self.divergent: dict[Value, Value | Loop | None] = {}
         self.split: dict[Loop, Instruction] = {}  # lanes may leave these on different trips, for this branch
         self.rescued: list[Instruction] = []

@@ -12,7 +12,7 @@ from uniprove.analysis.poison import may_be_undefined
 from uniprove.analysis.sampling import Sampler
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.ir.types import FLAT
-from uniprove.semantics.arrays import Array
+from uniprove.semantics.arrays import Array, Data
 from uniprove.semantics.program import Program
 from uniprove.semantics.runs import Run, UnguardedRun
 from uniprove.semantics.samples import Sample
@@ -36,7 +36,6 @@ class Evidence:
         self._spent = 0
         self._work = work
         self._sampler = Sampler(program)
-        self._size = len(program.flow.position)
         self._phis = {phi for loop in program.flow.loops for phi in loop.header.phis()} & self.watched
 
     def explore(self) -> None:
@@ -107,7 +106,8 @@ class Evidence:
     ) -> None:
         if not samples:
             return
-        watch, masks = Watch(self.watched if only is None else only), []
+        watch = Watch(self.watched if only is None else only)
+        masks: list[tuple[Block | None, Data]] = []
 
         def observe(run: Run, instruction: Instruction, elements: Elements[Array]) -> None:
             watch(run, instruction, elements)
@@ -163,7 +163,7 @@ class Evidence:
     def _unneeded(self, watched: Iterable[Instruction], *, guards: bool) -> set[Instruction]:
         """What bears on no watched value and, with `guards`, on no branch and no undefined behaviour."""
         program = self.program
-        kept = (i for i in program.flow.position if i.blocks and i.opcode != "phi" or may_be_undefined(i))
+        kept = (i for i in program.flow.position if (i.blocks and i.opcode != "phi") or may_be_undefined(i))
         needed: set[Value] = set()
         pending: list[Value] = [*watched, *kept] if guards else [*watched]
         writers = [

@@ -16,6 +16,7 @@ from uniprove.options import Effort
 from uniprove.results import FunctionResult, LaneRead, LlvmComparison, Root, ValueResult
 from uniprove.semantics.program import Program
 
+_TRUSTED = "data flow: which loop phis and opaque results are uniform, and which loops lanes leave together"
 _MAX_DEPENDENTS = 2000  # followed from one root
 
 
@@ -71,7 +72,7 @@ def analyze_function(
 def _values(
     uniformity: Uniformity, written: dict[str, Instruction], prepared: dict[str, Instruction]
 ) -> Iterator[ValueResult]:
-    roles: dict[Value, Literal["branch", "address"]] = {}
+    roles: dict[Value, Literal["", "branch", "address"]] = {}
     for user in uniformity.program.flow.position:
         if user.opcode in ("br", "switch", "load") and user.operands:
             roles[user.operands[0]] = "address" if user.opcode == "load" else "branch"
@@ -87,7 +88,7 @@ def _values(
                 else ValueResult(name, "uniform")
             )
             continue
-        role = roles.get(instruction, "")
+        role: Literal["", "branch", "address"] = roles.get(instruction, "")
         if instruction not in uniformity.final.divergent:
             yield ValueResult(name, "uniform", "", tuple(late_uses.get(instruction, ())), role)
         elif instruction in uniformity.evidence.witnesses:
@@ -101,9 +102,10 @@ def _divergent_uses(uniformity: Uniformity) -> dict[Instruction, dict[str, None]
     for loop in uniformity.final.split:
         for definition, use in uniformity.program.escapes[loop]:
             assert use.block
-            if definition not in uniformity.final.divergent:
-                if not uniformity.prover.is_plainly_uniform(definition, use.block):
-                    found.setdefault(definition, {})[use.name or f"{use.opcode} in %{use.block.name}"] = None
+            if definition in uniformity.final.divergent:
+                continue
+            if not uniformity.prover.is_plainly_uniform(definition, use.block):
+                found.setdefault(definition, {})[use.name or f"{use.opcode} in %{use.block.name}"] = None
     return found
 
 
@@ -129,10 +131,10 @@ def _roots(module: Module, uniformity: Uniformity) -> Iterator[Root]:
         if root.name:
             found = dependents(uniformity, root)
             claim = f"{root.name} in @{program.function.name} is uniform"
-            trusted = "data flow: which loop phis and opaque results are uniform, and which loops lanes leave together"
+            proof = uniformity.proofs[root]
             yield Root(
                 site_of(module, root),
                 tuple(site_of(module, user) for user in found if user.opcode == "load"),
                 tuple(site_of(module, user) for user in found if user.opcode in ("br", "switch")),
-                uniformity.queries.certificate(claim, program.launch, uniformity.proofs[root], trusted),
+                uniformity.queries.certificate(claim, program.launch, proof, _TRUSTED) if proof else None,
             )

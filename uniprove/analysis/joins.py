@@ -48,7 +48,7 @@ class Joins:
             elif point in split:
                 return
             else:
-                # Some lanes go round again while others have left, so from now on any exit may have any lanes.
+                # Some lanes go round again while others have left, so any exit may have any lanes.
                 yield point, True
                 paths.clear()
                 queue.clear()

@@ -19,6 +19,7 @@ from uniprove.semantics.samples import Sample
 from uniprove.semantics.shapes import cases
 from uniprove.semantics.wave import Elements, Scalar
 from uniprove.smt.solver import Answer, Status
+from uniprove.terms.lane_bits import LaneBits
 from uniprove.terms.term import Term, TooManyTermsError
 
 Goals = Callable[[Encoding, LanePair], list[Term]]
@@ -45,7 +46,7 @@ def _replayable(encoding: Encoding, lanes: Sequence[Term], variables: Collection
 
 
 class Prover:
-    """`limit` bounds the terms of guards and invariants in one query, and `room` those of a whole encoding."""
+    """`limit` bounds the terms of guards and invariants in a query, and `room` those of an encoding."""
 
     def __init__(
         self,
@@ -57,6 +58,7 @@ class Prover:
         room: int = _ROOM,
     ) -> None:
         self.settled, self.queries = settled, queries
+        self._lane_bits = LaneBits()
         self._spreads, self._limit, self._room = {} if spreads is None else spreads, limit, room
 
     @cached_property
@@ -70,10 +72,10 @@ class Prover:
         return {encoding: Invariants(encoding, self.queries, self._spreads) for encoding in encodings}
 
     def is_plainly_uniform(self, value: Value, seen_from: Block) -> bool:
-        """Whether its terms do not mention the lane, which takes no solver."""
+        """Whether no bit of its terms can depend on the lane, which takes no solver."""
         try:
             elements = (e for encoding in self.encodings for e in _observed(encoding, value, seen_from))
-            return not any(word and word.varies for element in elements for word in element)
+            return not any(word and self._lane_bits.varying(word) for element in elements for word in element)
         except TooManyTermsError:
             return False
 

@@ -27,7 +27,7 @@ _FACTORS = scramble(np.arange(1, 65, dtype=_U64)) | _U64(1)
 
 @dataclass(frozen=True)
 class Event:
-    """Something that the world outside the wave can see. A store's operands are its flat address and value."""
+    """What the world outside the wave can see. A store's operands are its flat address and value."""
 
     instruction: Instruction
     mask: Data

@@ -28,7 +28,8 @@ _LOOKS = {
     "i64": [(3, 0, 0, 0), (63, 0, 0, 0), (2**32 - 1, 0) * 2, (1023, 0, 0, 0)],
     "ptr": [(0xFF00, 0, 0xF0, 0x1000)] * 4,
     "half": [(0x8FFF8FFF, 0x30003000) * 2] * 4,
-    "float": [(0x01FFFFFF, 0x3E000000) * 2, (0x87FFFFFF, 0x38000000) * 2, (0x00FFFFFF, 0x3E800000) * 2, (0x83FFFFFF, 0x40000000) * 2],
+    "float": [(0x01FFFFFF, 0x3E000000) * 2, (0x87FFFFFF, 0x38000000) * 2,
+              (0x00FFFFFF, 0x3E800000) * 2, (0x83FFFFFF, 0x40000000) * 2],
     "double": [(2**32 - 1, 0, 0x803FFFFF, 0x3FC00000)] * 4,
 }  # fmt: skip
 _LOOK_NUMBERS = {name: number for number, name in enumerate(_LOOKS, 1)}
@@ -83,7 +84,7 @@ class Memory:
 
     @cached_property
     def _table(self) -> tuple[Data, Data, Data, Data]:
-        """For each cell: the word that it holds (plus one), its bits, its bytes' states, and if it forgot one."""
+        """For each cell: the word that it holds (plus one), its bits, their state, and if it forgot one."""
         size = len(self._seeds) * self._cells
         return (
             np.zeros(size, _U64),

@@ -70,7 +70,7 @@ class Run(Execution[Array]):
 
     @property
     def intended(self) -> Data:
-        """For each wave: it is an allowed launch, and broke no promise. It may have met other trouble later on."""
+        """For each wave: its launch is allowed and it broke no promise, whatever else befell it later."""
         broken = [
             row
             for row, (_, cause) in self.wave.faults.items()
@@ -103,7 +103,7 @@ class Run(Execution[Array]):
         if trips > 1:
             self._fuel -= self.executed - self._counted
         self._counted = self.executed
-        # Waves that have left the loop are waiting to run the rest, so stragglers get less time as it goes on.
+        # Waves that have left the loop are waiting, so stragglers get less patience as it goes on.
         share = 0.0 if self._patient or trips < 2 else min(trips / 7, 0.95)
         if (self._fuel < 0 and trips > 1) or left_behind <= share * waves:
             wave.stop(staying)
@@ -129,7 +129,7 @@ class Run(Execution[Array]):
 
 
 class UnguardedRun(Run):
-    """Runs every block in every lane, and each loop twice. No GPU does that, so it yields hints, not witnesses."""
+    """Runs every block in every lane, and each loop twice. That yields hints, and never a witness."""
 
     @property
     def counted(self) -> Data:
