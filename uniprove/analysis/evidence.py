@@ -66,9 +66,14 @@ class Evidence:
             if instruction in watch.watched and any(element.bits.doubt is not None for element in elements):
                 self.suspects.add(instruction)
             elif instruction in watch.watched and instruction.opcode == "icmp":
-                # A threshold is rarely hit by chance. It can be missed for sure only by whole, aligned waves.
-                compared = (element for operand in instruction.operands for element in run.value(operand))
-                elements = [Scalar(bits >> min(lane_bits, bits.width - 1)) for bits, _ in compared]
+                # A threshold is rarely hit by chance. Only whole, aligned waves can miss it for sure.
+                compared = [bits for operand in instruction.operands for bits, _ in run.value(operand)]
+                elements = [Scalar(bits >> min(lane_bits, bits.width - 1)) for bits in compared]
+                bounds = (
+                    bits.resize(lane_bits) for bits in compared if bits.data.shape[1:] != run.wave.shape[1:]
+                )
+                if any(np.any((bound.ne(0) & bound.ne(-1)).data) for bound in bounds):
+                    self.suspects.add(instruction)
             watch(run, instruction, elements)
 
         if watch.watched and (samples := self._sampler.draw(size, 64)):

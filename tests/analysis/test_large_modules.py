@@ -1,0 +1,62 @@
+"""A large module gets less effort for each function. What matters most must still be found."""
+
+import uniprove
+
+FILLER = "".join(f"  %f{n + 1} = xor i32 %f{n}, {n}\n" for n in range(1500))
+MODULE = f"""
+target triple = "amdgcn-amd-amdhsa"
+define i32 @filler(i32 %f0) {{
+{FILLER}  ret i32 %f1500
+}}
+define amdgpu_kernel void @k(ptr addrspace(1) %table, i32 %n) #0 {{
+entry:
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %wave = udiv i32 %x, 192
+  %half = lshr i32 %x, 5
+  %p = getelementptr i32, ptr addrspace(1) %table, i32 %wave
+  %row = load i32, ptr addrspace(1) %p
+  %base = shl i32 %row, 6
+  %id = add i32 %base, %x
+  %through_load = lshr i32 %id, 6
+  %early = icmp ult i32 %x, 128
+  %is_first = icmp eq i32 %x, 0
+  br i1 %is_first, label %alone, label %loop
+alone:
+  %lone = mul i32 %x, %id
+  br label %loop
+loop:
+  %i = phi i32 [ %x, %entry ], [ %x, %alone ], [ %next, %loop ]
+  %trip = phi i32 [ 0, %entry ], [ 0, %alone ], [ %trip.next, %loop ]
+  %strided = lshr i32 %i, 6
+  %next = add i32 %i, 384
+  %trip.next = add i32 %trip, 1
+  %invariant = add i32 %n, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  %last = add i32 %trip, %invariant
+  ret void
+}}
+attributes #0 = {{ "target-cpu"="gfx90a" "uniform-work-group-size"="true" }}
+"""
+
+
+def analyze():
+    report = uniprove.analyze(uniprove.Source("large.ll", MODULE), facts=uniprove.Facts(block="384"))
+    return report.results[1]
+
+
+def test_wave_ids_are_proved_and_their_neighbours_refuted():
+    verdicts = {value.name: value.verdict for value in analyze().values}
+    for name in ("%wave", "%row", "%through_load", "%early", "%lone", "%strided", "%trip"):
+        assert verdicts[name] == "uniform", name
+    for name in ("%half", "%id", "%is_first", "%i"):
+        assert verdicts[name] == "divergent", name
+    assert verdicts["%last"] != "uniform"
+
+
+def test_a_root_comes_with_its_loads_and_a_counter_with_its_late_uses():
+    function = analyze()
+    assert [load.name for load in function.roots[0].loads] == ["%row"]
+    late = {value.name: value.divergent_uses for value in function.values if value.divergent_uses}
+    assert late == {"%trip": ("%last",)}
