@@ -3,19 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 from uniprove.analysis.explanations import site_of
+from uniprove.analysis.refinement.comparison import Comparison, Difference
 from uniprove.analysis.refinement.decision import Refinement
 from uniprove.analysis.refinement.source import Source
 from uniprove.analysis.rewrites import TRUSTED
+from uniprove.analysis.witnesses import show
 from uniprove.ir.editing import copy_function
-from uniprove.ir.model import Instruction, Module
+from uniprove.ir.model import Argument, Instruction, Module
 from uniprove.options import Effort
-from uniprove.results import LaneRead, Safety
+from uniprove.results import Counterexample, LaneRead, Safety, Shown, Site
+from uniprove.semantics.arrays import Array
 from uniprove.semantics.program import Program
+from uniprove.semantics.runs import Run
 from uniprove.semantics.table import UNMODELLED
+from uniprove.semantics.wave import Elements
 
 _VERDICTS: dict[str, Safety] = {"valid": "safe", "invalid": "unsafe", "unknown": "unknown"}
+_BY_RULE = "rests on the rule that reading an inactive lane gives poison"
+_MAX_EXECUTIONS = 64
 
 
 def audit(
@@ -34,32 +43,64 @@ def audit(
         elif not source.queries.certifies and _has_uniform_operand(source, read):
             yield LaneRead(site, "safe")
         else:
-            # The two sides are one text, so their unmodelled parts are alike.
-            decision = Refinement(source, _without(program, read), lambda _: "the same").decide()
-            reason = "rests on the rule that reading an inactive lane gives poison"
-            claim = f"{read.name} in @{program.function.name} is safe"
-            yield LaneRead(
-                site,
-                _VERDICTS[decision.verdict],
-                reason if decision.reads_inactive_lane else decision.reason,
-                decision.counterexample,
-                source.queries.certificate(claim, program.launch, decision.proof, *TRUSTED)
-                if decision.proof
-                else None,
-            )
+            yield _by_refinement(module, source, read, site)
+
+
+def _by_refinement(module: Module, source: Source, read: Instruction, site: Site) -> LaneRead:
+    program, certificate = source.program, None
+    # The two sides are one text, so their unmodelled parts are alike.
+    refinement = Refinement(source, _without(program, read), lambda _: "the same")
+    decision = refinement.decide(partial(_shown, module, read))
+    if decision.proof:
+        claim = f"{read.name} in @{program.function.name} is safe"
+        certificate = source.queries.certificate(claim, program.launch, decision.proof, *TRUSTED)
+    reason = _BY_RULE if decision.reads_inactive_lane else decision.reason
+    return LaneRead(site, _VERDICTS[decision.verdict], reason, decision.counterexample, certificate)
+
+
+def _shown(
+    module: Module, read: Instruction, comparison: Comparison, difference: Difference
+) -> Counterexample:
+    """With what the call takes and gives in each lane, and the use that tells the two apart."""
+    executions = _executions(comparison.old, difference.row, read)
+    changing = [lanes for lanes in executions if any(taken != given for taken, given in lanes.values())]
+    telling = [lanes for lanes in changing if len(set(lanes.get(difference.lane, ()))) > 1]
+    values = next(iter(telling or changing or executions), {})
+    changed = [lane for lane, (taken, given) in values.items() if taken != given]
+    found = comparison.counterexample(difference, *list(values)[:1], *([] if telling else changed[:1]))
+    operand = read.operands[0]
+    labels = (operand.name if isinstance(operand, Argument | Instruction) else "") or "operand", read.name
+    lanes = (replace(x, named=dict(zip(labels, values.get(x.lane, ()), strict=False))) for x in found.lanes)
+    use = f"`{site_of(module, difference.use).text}` tells them apart: " if difference.use else ""
+    return replace(found, lanes=tuple(lanes), summary=use + found.summary)
+
+
+def _executions(run: Run, row: int, read: Instruction) -> list[dict[int, tuple[Shown, Shown]]]:
+    """For each time that a wave runs the call: its operand and result, by active lane."""
+    found: list[dict[int, tuple[Shown, Shown]]] = []
+
+    def observe(again: Run, instruction: Instruction, result: Elements[Array]) -> None:
+        if instruction is read and len(found) < _MAX_EXECUTIONS:
+            operand, kind = again.value(read.operands[0]), read.type
+            lanes = (lane for lane in range(again.wave.shape[1]) if again.wave.active.cell(0, lane))
+            found.append({n: (show(operand, kind, 0, n), show(result, kind, 0, n)) for n in lanes})
+
+    Run(run.program, [run.wave.samples[row]], exact=True, observer=observe)
+    return found
 
 
 def _has_uniform_operand(source: Source, read: Instruction) -> bool:
     settled, (operand, *rest) = source.prover.settled, read.operands
     assert read.block
-    apart = (
-        isinstance(operand, Instruction) and operand.block and settled.leaves_apart(operand.block, read.block)
-    )
-    return not (rest or operand.type != read.type or operand in settled.divergent or apart)
+    if rest or operand.type != read.type or operand in settled.divergent:
+        return False
+    home = operand.block if isinstance(operand, Instruction) else None
+    return not (home and settled.leaves_apart(home, read.block))
 
 
 def _without(program: Program, read: Instruction) -> Program:
     function = copy_function(program.function, program.function.blocks)
     copy = next(instruction for instruction in function.instructions() if instruction.name == read.name)
-    copy.opcode, copy.callee, copy.token, copy.attributes, copy.operand_attributes = "copy", "", None, {}, ()
+    copy.opcode, copy.callee, copy.token = "copy", "", None
+    copy.flags, copy.attributes, copy.operand_attributes = frozenset(), {}, ()
     return Program(function, program.launch)

@@ -1,55 +1,44 @@
-"""A function's values as terms, with its loops cut at their headers.
-
-A value in a loop is a function of the trip numbers of the loops around it, and of the lane. Seen from after the
-loop, the trip is the one on which the lane left, which all lanes share only if they leave together.
-"""
+"""A function's values, and the lanes that run its blocks, as terms about any lane on any trip."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from typing import Any
+from itertools import takewhile
 
+from uniprove.analysis.cut_wave import CutWave
 from uniprove.analysis.dataflow import Dataflow
-from uniprove.analysis.poison import may_not_return, poison_is_fatal
+from uniprove.analysis.induction import linear_steps
+from uniprove.analysis.poison import frozen_inputs, may_not_return, poison_is_fatal
+from uniprove.analysis.recursion import Recursion, Resolver
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Argument, Block, Instruction, Value
-from uniprove.ir.types import CONSTANT, Type
-from uniprove.semantics.aggregates import under_fast_math
-from uniprove.semantics.arrays import Array
 from uniprove.semantics.execution import edges, merged
+from uniprove.semantics.floats import under_fast_math
+from uniprove.semantics.operation import Operation
 from uniprove.semantics.program import constant_value, is_local
 from uniprove.semantics.shapes import Case
-from uniprove.semantics.symbolic import Read, SymbolicWave
-from uniprove.semantics.symbolic_launch import SymbolicLaunch
 from uniprove.semantics.table import ASSUME, execute
 from uniprove.semantics.wave import Elements, Scalar
 from uniprove.terms.term import Term
 
-# Dependency chains are as long as the function, so recursion is by generators: each yields the call that it
-# needs, as `(method, *arguments)`, and is sent the remembered result.
-Recursion = Generator[tuple[Any, ...], Any, Any]
 
-
-class Encoding(SymbolicWave):
-    """Terms are built on demand. `settled` must be a finished pass of data flow in the same mode."""
+class Encoding(CutWave):
+    """Terms are built on demand."""
 
     def __init__(self, settled: Dataflow, case: Case) -> None:
-        self.settled, self.program = settled, settled.groundwork.program
-        self.flow, exact = self.program.flow, settled.groundwork.exact
-        space = SymbolicLaunch(self.program.launch, case)
-        super().__init__(space, self.program.function, exact=exact, follows_rule=exact)
+        super().__init__(settled, case)
         self.invariants: dict[Loop, list[Term]] = {loop: [] for loop in self.flow.loops}
         self.cut_phis: list[Instruction] = []  # header phis that data flow knows nothing of, as they are met
-        self._known: dict[tuple[Any, ...], Any] = {}
+        self._resolve = Resolver()
         self._running: dict[Block, Term] = {}
         self._faults: dict[Instruction, list[Term]] = {}
         self._fatal = cache(partial(poison_is_fatal, self.program))
-        self._current = self.flow.order[0].terminator
-        self._raised: list[Term] = []
+        self._frozen_inputs = cache(partial(frozen_inputs, self.program))
         self.assumed = self.assumptions()
-        self.active = self.terms.true
+        self.active, self._raised = self.terms.true, []
         self.arguments = [self.promised(self.inputs[a.index], a.attributes) for a in self.signature.arguments]
+        self._bad_arguments = self.terms.any(self._raised)
 
     def value(self, value: Value, seen_from: Block) -> Elements[Term]:
         found: Elements[Term] = self._resolve(self._seen, value, seen_from)
@@ -100,26 +89,12 @@ class Encoding(SymbolicWave):
         passed = instruction.block.instructions[: self._place(instruction)]
         return self.running(instruction.block) & self.terms.all(self._facts(passed))
 
-    def variable(self, name: str, width: int, block: Block, *, per_lane: bool) -> Term:
-        return self.terms.fresh(name, width, *self.trips(block), *[self.terms.lane] * per_lane)
-
-    def trips(self, block: Block) -> list[Term]:
-        return [self.terms.trip(depth) for depth, _ in enumerate(self.flow.enclosing(block), 1)]
-
-    def leave(self, term: Term, origin: Block, destination: Block) -> Term:
-        for loop in self.flow.left(origin, destination):
-            *outer, trip = self.trips(loop.header)
-            parameters = [*outer, *[self.terms.lane] * (loop in self.settled.split)]
-            last = self.symbol(loop, f"trip.last.{loop.header.name}", 64, *parameters)
-            term = self.terms.substitute(term, {trip: self.terms.apply(last, *parameters)})
-        return term
-
     def compute(
         self,
         instruction: Instruction,
         like: Instruction,
         operands: Callable[[], list[Elements[Term]]],
-        operation: Any,
+        operation: Operation,
     ) -> tuple[Elements[Term], list[Term]]:
         """Run an operation in the place of `like`. Also gives the conditions under which it is undefined."""
         assert like.block
@@ -127,80 +102,6 @@ class Encoding(SymbolicWave):
         inputs = operands()
         self._current, self._raised, self.active = like, [], self.running(like.block)
         return execute(self, operation, instruction, inputs), self._raised
-
-    # What operations ask of a wave.
-
-    def undefined_if(self, condition: Term, cause: str) -> None:
-        self._raised.append(condition)
-
-    def choice(self, width: int) -> Term:
-        return self._result("choice", width, per_lane=True)
-
-    def undef(self, width: int) -> Scalar[Term]:
-        # Each use of a value made from undef may see another, which arbitrary poison keeps from cancelling out.
-        return Scalar(self._result("undef", width, per_lane=True), self._result("undef", 1, per_lane=True))
-
-    def function(
-        self, name: str, width: int, operands: Sequence[Term], compute: Callable[..., Array] | None
-    ) -> Term:
-        if self.exact or not operands or self._current.block is None:
-            return super().function(name, width, operands, compute)
-        # The premise is only that one execution of one operation gives equal bits for equal operands.
-        name = f"{self._current.name} {name}"
-        return super().function(name, width, [*self.trips(self._current.block), *operands], compute)
-
-    def unmodelled(
-        self, instruction: Instruction, operands: Sequence[Elements[Term]], what: str
-    ) -> Elements[Term]:
-        return self._opaque(
-            instruction, per_lane=instruction in self.settled.divergent or not instruction.block
-        )
-
-    def outside(
-        self, instruction: Instruction, operands: Sequence[Elements[Term]], *, effect: bool
-    ) -> Elements[Term]:
-        if effect or self.program.follows(instruction) is None:
-            return self._opaque(instruction, per_lane=True)
-        words = [word for operand in operands for element in operand for word in element if word is not None]
-        return [self._read(instruction, leaf, words, None) for leaf in instruction.type.leaves or ()]
-
-    def load(self, instruction: Instruction, address: Term, leaf: Type) -> Scalar[Term]:
-        own = [self.terms.lane] * (self.program.follows(instruction) is None)
-        return self._read(instruction, leaf, [address, *own], instruction.operands[0].type.space)
-
-    def store(self, instruction: Instruction, address: Term, element: Scalar[Term]) -> None:
-        """Nothing links a load to a store: each execution of a load may see any memory."""
-
-    def _read(
-        self, instruction: Instruction, leaf: Type, words: list[Term], space: int | None
-    ) -> Scalar[Term]:
-        assert instruction.block
-        unchanging = space is not None and (space == CONSTANT or "!invariant.load" in instruction.attributes)
-        trips = [] if unchanging else self.trips(instruction.block)
-
-        def contents(width: int, *, poison: bool) -> Term:
-            name = "memory" if unchanging else instruction.name
-            key = (name, space, width, poison, len(words), leaf.bits) if space is not None else object()
-            symbol = self.symbol(key, name + ".poison" * poison, width)
-            if space is not None:
-                self.reads[symbol] = Read(space, len(trips), poison)
-            return self.terms.apply(symbol, *trips, *words)
-
-        spoilt = instruction in self.settled.groundwork.poison
-        return Scalar(contents(leaf.bits, poison=False), contents(1, poison=True) if spoilt else None)
-
-    def _result(self, name: str, width: int, *, per_lane: bool) -> Term:
-        return self.variable(name, width, self._current.block or self.flow.order[0], per_lane=per_lane)
-
-    def _opaque(self, instruction: Instruction, *, per_lane: bool) -> Elements[Term]:
-        spoilt = instruction in self.settled.groundwork.poison or instruction.block is None
-        return [
-            Scalar(
-                self._result(instruction.name, leaf.bits, per_lane=per_lane),
-                self._result(f"{instruction.name}.poison", 1, per_lane=per_lane) if spoilt else None,
-            )
-            for leaf in instruction.type.leaves or ()
-        ]
 
     # Which lanes run a block.
 
@@ -214,7 +115,7 @@ class Encoding(SymbolicWave):
         keys = instruction.attributes.keys()
         return bool(keys and keys & {"range", "!range"} and keys & {"noundef", "!noundef"})
 
-    def _facts(self, instructions: Sequence[Instruction]) -> Iterator[Term]:
+    def _facts(self, instructions: Iterable[Instruction]) -> Iterator[Term]:
         for instruction in filter(self._states_fact, instructions):
             yield from (~fault for fault in self.faults(instruction))
 
@@ -229,51 +130,35 @@ class Encoding(SymbolicWave):
 
     def _running_facts(self, block: Block, runs: Term, thorough: bool) -> Iterator[Term]:
         flow, here = self.flow, self.space.entered & runs
-        stops = (
-            n for n, instruction in enumerate(block.instructions) if may_not_return(self.program, instruction)
-        )
         loop, above = flow.headed_by(block), flow.idom.get(block)
-        yield here.implies(self.terms.all(self._facts(block.instructions[: next(stops, None)])))
+        surely_run = takewhile(lambda i: not may_not_return(self.program, i), block.instructions)
+        yield here.implies(self.terms.all(self._facts(surely_run)))
         if loop:
             yield here.implies(self.terms.all(self.invariants[loop]))
         if above is None:
             yield runs
+            yield here.implies(~self._bad_arguments)
             return
         landmark = self._resolve(self._landmark_at, above)
         passed = self.running(landmark) & self.terms.all(self._facts(landmark.instructions))
         yield here.implies(self.leave(passed, landmark, block))
-        if thorough:
-            comes = self.leave(self.running(above), above, block) & self._resolve(self._entry, block)
-            if loop in self.settled.split:
-                yield here.implies(comes)
-            else:
-                goes_on = self.symbol(("on", loop), f"makes.trip.{block.name}", 1) if loop else None
-                yield here.eq(comes & self.terms.apply(goes_on, *self.trips(block)) if goes_on else comes)
+        if not thorough:
+            return
+        comes = self.leave(self.running(above), above, block) & self._resolve(self._entry, block)
+        if loop in self.settled.split:
+            yield here.implies(comes)
+        elif loop:
+            goes_on = self.symbol(("on", loop), f"makes.trip.{block.name}", 1)
+            yield here.eq(comes & self.terms.apply(goes_on, *self.trips(block)))
+        else:
+            yield here.eq(comes)
 
     # The recursive part.
 
-    def _resolve(self, *call: Any) -> Any:
-        known = self._known
-        stack = [] if call in known else [(call, call[0](*call[1:]))]
-        answer = None
-        while stack:
-            try:
-                needed = stack[-1][1].send(answer)
-            except StopIteration as finished:
-                answer = known[stack.pop()[0]] = finished.value
-                continue
-            answer = known.get(needed)
-            if needed not in known:
-                stack.append((needed, needed[0](*needed[1:])))
-        return known[call]
-
     def _landmark_at(self, block: Block) -> Recursion:
         """The nearest dominator that has something to say: the entry, a header, or one with assumptions."""
-        if (
-            block not in self.flow.idom
-            or self.flow.headed_by(block)
-            or any(map(self._states_fact, block.instructions))
-        ):
+        states_facts = any(map(self._states_fact, block.instructions))
+        if states_facts or block not in self.flow.idom or self.flow.headed_by(block):
             return block
         return (yield self._landmark_at, self.flow.idom[block])
 
@@ -283,15 +168,18 @@ class Encoding(SymbolicWave):
         if not (isinstance(value, Instruction) and value.block):
             self._current = block.terminator
             return constant_value(self, value)
-        elements = yield self._defined, value
-        home = value.block
-        return [Scalar(*(word and self.leave(word, home, block) for word in element)) for element in elements]
+        return self.seen((yield self._defined, value), value.block, block)
 
     def _defined(self, instruction: Instruction) -> Recursion:
         block = instruction.block
         assert block
         if instruction.opcode == "phi":
             elements = under_fast_math(self, instruction, (yield self._phi, instruction))
+        elif instruction.opcode == "freeze" and self._may_freeze_an_input(instruction):
+            elements = self._opaque(instruction, per_lane=True)
+        elif instruction.opcode == "alloca" and block in self.flow.loop_of:  # a new object on each trip
+            per_lane = instruction in self.settled.divergent
+            elements = self._opaque(instruction, per_lane=per_lane)
         else:
             local = {}
             for operand in filter(is_local, instruction.operands):
@@ -306,30 +194,35 @@ class Encoding(SymbolicWave):
             return [Scalar(element.bits) for element in elements]
         return elements
 
+    def _may_freeze_an_input(self, freeze: Instruction) -> bool:
+        return not self.exact and freeze.operands[0] in self._frozen_inputs()
+
     def _phi(self, phi: Instruction) -> Recursion:
         assert phi.block
         loop, uniform = self.flow.headed_by(phi.block), phi not in self.settled.divergent
-        start = None
         if not loop:
             elements = yield self._incoming, phi, tuple(self.flow.entering(phi.block))
-            if not uniform or not any(word and word.varies for element in elements for word in element):
-                return elements
-        elif (steps := _linear_steps(self, phi, loop)) is not None:
-            start = yield self._incoming, phi, tuple(self.flow.entering(phi.block))
-            stride = [Scalar(start[0].bits.like(0))]
-            for carried, step in steps:
-                inputs = []
-                for operand in step.operands:
-                    inputs.append(stride if operand is carried else (yield self._seen, operand, phi.block))
-                stride, _ = self.compute(step, step, inputs.copy, self.program.operations[step])
-        self._current = phi
+            varies = any(word and word.varies for element in elements for word in element)
+            return self._opaque(phi, per_lane=False) if uniform and varies else elements
+        bits = yield self._closed_form, phi, loop
         elements = self._opaque(phi, per_lane=not uniform)
-        if start:
-            bits = start[0].bits + self.trips(phi.block)[-1].resize(phi.type.bits) * stride[0].bits
-            elements = elements if uniform and bits.varies else [Scalar(bits, elements[0].poison)]
-        if loop and not uniform:
+        if not uniform:
             self.cut_phis.append(phi)
-        return elements
+        return elements if not bits or (uniform and bits.varies) else [Scalar(bits, elements[0].poison)]
+
+    def _closed_form(self, phi: Instruction, loop: Loop) -> Recursion:
+        """The bits of a header's phi on any trip, if it is an induction variable."""
+        steps = linear_steps(self.flow, phi, loop)
+        if steps is None:
+            return None
+        [start] = yield self._incoming, phi, tuple(self.flow.entering(loop.header))
+        stride = [Scalar(start.bits.like(0))]
+        for carried, step in steps:
+            inputs = []
+            for operand in step.operands:
+                inputs.append(stride if operand is carried else (yield self._seen, operand, loop.header))
+            stride, _ = self.compute(step, step, inputs.copy, self.program.operations[step])
+        return start.bits + self.trips(loop.header)[-1].resize(phi.type.bits) * stride[0].bits
 
     def _incoming(self, phi: Instruction, origins: tuple[Block, ...]) -> Recursion:
         block, result = phi.block, None
@@ -370,25 +263,3 @@ class Encoding(SymbolicWave):
         for operand in terminator.operands:
             values[operand] = yield self._seen, operand, block
         return edges(terminator, values.__getitem__, self.terms.true)
-
-
-def _linear_steps(encoding: Encoding, phi: Instruction, loop: Loop) -> list[tuple[Value, Instruction]] | None:
-    """If each trip adds the same amount to a header phi: each addition, with the operand that carries it."""
-    flow = encoding.flow
-
-    def in_loop(value: Value) -> bool:
-        return isinstance(value, Instruction) and value.block is not None and flow.contains(loop, value.block)
-
-    value, *others = {v for v, origin in zip(phi.operands, phi.blocks, strict=True) if origin in loop.latches}
-    if others or phi.type.kind not in ("int", "pointer") or phi.type.bits > 64:
-        return None
-    steps: list[tuple[Value, Instruction]] = []
-    while value is not phi:
-        if not isinstance(value, Instruction) or value.opcode not in ("add", "sub", "getelementptr", "copy"):
-            return None
-        carried = list(filter(in_loop, value.operands))
-        if len(carried) != 1 or (value.opcode != "add" and carried[0] is not value.operands[0]):
-            return None
-        steps.append((carried[0], value))
-        value = carried[0]
-    return steps[::-1]

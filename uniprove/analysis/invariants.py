@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from uniprove.analysis.encoding import Encoding
 from uniprove.analysis.lane_pair import LanePair
 from uniprove.analysis.queries import Queries
 from uniprove.ir.flow import Loop
-from uniprove.ir.model import Instruction
+from uniprove.ir.model import Block, Instruction
 from uniprove.results import Obligation
 from uniprove.semantics.wave import Elements
 from uniprove.terms.term import Term
@@ -27,6 +28,18 @@ class _Guess:
     title: str
     aspect: Callable[[Elements[Term]], Term]
     shared: bool = True
+
+
+def _bits(leaf: int, elements: Elements[Term]) -> Term:
+    return elements[leaf].bits
+
+
+def _is_poison(leaf: int, elements: Elements[Term]) -> Term:
+    return elements[leaf].poison or elements[leaf].bits.terms.false
+
+
+def _is_plain(leaf: int, elements: Elements[Term]) -> Term:
+    return ~_is_poison(leaf, elements)
 
 
 class Invariants:
@@ -70,13 +83,12 @@ class Invariants:
         encoding, block = self._encoding, phi.block
         assert block
         loop, elements = encoding.flow.loop_of[block], encoding.value(phi, block)
-        never = encoding.terms.false
         for n, (bits, poison) in enumerate(elements):
             if poison:
-                yield _Guess(phi, loop, "is not poison", lambda e, n=n: ~(e[n].poison or never), shared=False)  # type: ignore[misc]
-                yield _Guess(phi, loop, "is poison in all lanes or none", lambda e, n=n: e[n].poison or never)  # type: ignore[misc]
+                yield _Guess(phi, loop, "is not poison", partial(_is_plain, n), shared=False)
+                yield _Guess(phi, loop, "is poison in all lanes or none", partial(_is_poison, n))
             if bits.op == "apply" and not self._spreads.get(phi):
-                yield _Guess(phi, loop, "is uniform", lambda e, n=n: e[n].bits)  # type: ignore[misc]
+                yield _Guess(phi, loop, "is uniform", partial(_bits, n))
         if phi.type.kind != "int":
             return
         low = max(self._spreads.get(phi, 0).bit_length(), encoding.terms.lane.width)
@@ -103,29 +115,21 @@ class Invariants:
         aspect = guess.aspect(self._encoding.value(guess.phi, header))
         if not guess.shared:
             return aspect
-        return aspect.eq(
-            self._encoding.variable(f"{guess.phi.name}.shared", aspect.width, header, per_lane=False)
-        )
+        name = f"{guess.phi.name}.shared"
+        return aspect.eq(self._encoding.variable(name, aspect.width, header, per_lane=False))
 
     def _is_inductive(self, guess: _Guess) -> bool:
+        entering, latches = self._encoding.flow.entering(guess.loop.header), guess.loop.latches
+        return self._holds(guess, "on entry", entering) and self._holds(guess, "a trip later", latches)
+
+    def _holds(self, guess: _Guess, moment: str, origins: Sequence[Block]) -> bool:
         encoding, header = self._encoding, guess.loop.header
-        for moment, origins in (
-            ("on entry", encoding.flow.entering(header)),
-            ("a trip later", guess.loop.latches),
-        ):
-            pair = LanePair(encoding, header)
-            aspect, arrives = (
-                guess.aspect(encoding.incoming(guess.phi, origins)),
-                encoding.arriving(header, origins),
-            )
-            if guess.shared:
-                goals = [*pair.both(arrives), pair.first(aspect).differs(pair.second(aspect))]
-            else:
-                goals = [encoding.assumed, pair.first(arrives & ~aspect)]
-            title = f"{guess.phi.name} {guess.title} {moment}"
-            if (
-                self._queries.decide(encoding, title, goals, pair.lanes, limit=_SLICE, share=0.2).status
-                != "unsat"
-            ):
-                return False
-        return True
+        pair, arrives = LanePair(encoding, header), encoding.arriving(header, origins)
+        aspect = guess.aspect(encoding.incoming(guess.phi, origins))
+        if guess.shared:
+            goals = [*pair.both(arrives), pair.first(aspect).differs(pair.second(aspect))]
+        else:
+            goals = [encoding.assumed, pair.first(arrives & ~aspect)]
+        title = f"{guess.phi.name} {guess.title} {moment}"
+        answer = self._queries.decide(encoding, title, goals, pair.lanes, limit=_SLICE, share=0.2)
+        return answer.status == "unsat"

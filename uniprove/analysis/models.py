@@ -79,11 +79,8 @@ def sample_of(wave: SymbolicWave, model: dict[Term, int]) -> Sample | None:
             evaluate(term.args[-1], known) if term.args else 0: model[term]
             for term in _applications(variables, like)
         }
-        rest = (
-            next(iter(found.values()), 0)
-            if default is None or (found and like and not like.args)
-            else default
-        )
+        is_shared = like is not None and not like.args
+        rest = next(iter(found.values()), 0) if default is None or (found and is_shared) else default
         return [found.get(lane, rest) for lane in range(size)]
 
     def triple(words: Iterator[Term]) -> Shape:
@@ -132,18 +129,12 @@ def _cells(wave: SymbolicWave, model: dict[Term, int], known: dict[Term, int]) -
         read = wave.reads.get(term.detail) if isinstance(term.detail, Symbol) else None
         if read and (value or not read.poison):
             address, *owner = (evaluate(word, known) for word in term.args[read.address :])
-            yield Cell(
-                read.space,
-                owner[0] if owner else 0,
-                address,
-                value,
-                8 if read.poison else term.width,
-                read.poison,
-            )
+            width = 8 if read.poison else term.width
+            yield Cell(read.space, owner[0] if owner else 0, address, value, width, read.poison)
 
 
 def pinned(wave: SymbolicWave, sample: Sample) -> Iterator[Term]:
-    """That the launch and the arguments are those of a sample, in which `lanes` is exactly those that enter."""
+    """That the launch and the arguments are a sample's, whose `lanes` must be just those that enter."""
     yield wave.space.wave_index.eq(sample.wave_index)
     yield from (term.eq(address) for term, address in wave.usual.items())
     for d, axis in enumerate(wave.geometry.axes):

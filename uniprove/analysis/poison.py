@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from uniprove.ir.model import Argument, Block, Constant, Instruction, Undefined, Value
+from uniprove.semantics.integers import DIVISIONS
 from uniprove.semantics.program import Program, has_undef
 from uniprove.semantics.table import UNMODELLED, operation_of
 
-_DIVISIONS = frozenset({"udiv", "urem", "sdiv", "srem"})
 
-
-def _is_noundef(value: Argument | Instruction) -> bool:
+def is_noundef(value: Argument | Instruction) -> bool:
     return "noundef" in value.attributes or "!noundef" in value.attributes
 
 
@@ -28,6 +27,10 @@ def _downstream(
     return found
 
 
+def _passes_poison(user: Instruction) -> bool:
+    return user.opcode != "freeze" and not is_noundef(user)
+
+
 def possibly_poison(program: Program, *, exact: bool) -> set[Value]:
     """The values that may be poison or undef. Without `exact`, inputs and shared memory hold plain bits."""
 
@@ -35,7 +38,7 @@ def possibly_poison(program: Program, *, exact: bool) -> set[Value]:
         if isinstance(value, Constant):
             return any(isinstance(element, Undefined) for element in value.elements)
         if isinstance(value, Argument):
-            return exact and not _is_noundef(value)
+            return exact and not is_noundef(value)
         if not isinstance(value, Instruction):
             return False
         if value.block is None:
@@ -44,10 +47,18 @@ def possibly_poison(program: Program, *, exact: bool) -> set[Value]:
         if value.opcode == "shufflevector" and is_source(value.operands[2]):
             return True
         flagged = exact and bool(value.flags or value.opcode in ("call", "load", "copy"))
-        return not _is_noundef(value) and (flagged or operation.makes_poison(value))
+        return not is_noundef(value) and (flagged or operation.makes_poison(value))
 
-    sources = filter(is_source, program.flow.users)
-    return _downstream(program, sources, lambda user: user.opcode != "freeze" and not _is_noundef(user))
+    found = _downstream(program, filter(is_source, program.flow.users), _passes_poison)
+    return found if exact else found | frozen_inputs(program)
+
+
+def frozen_inputs(program: Program) -> set[Value]:
+    """The operands of freezes that a caller may make poison, which only a freeze turns into a difference."""
+    function, users = program.function, program.flow.users
+    loose = () if function.is_kernel else (a for a in function.arguments if not is_noundef(a))
+    reached = _downstream(program, loose, _passes_poison)
+    return {value for value in reached if any(user.opcode == "freeze" for user in users.get(value, ()))}
 
 
 def possibly_undef(program: Program) -> set[Value]:
@@ -60,9 +71,9 @@ def must_be_defined(instruction: Instruction) -> Iterator[Value]:
     operands = instruction.operands
     if instruction.opcode in ("br", "switch", "load"):
         yield from operands[:1]
-    elif instruction.opcode == "store" or instruction.opcode in _DIVISIONS:
+    elif instruction.opcode == "store" or instruction.opcode in DIVISIONS:
         yield operands[1]
-    elif instruction.callee == "llvm.assume" or (instruction.opcode == "copy" and _is_noundef(instruction)):
+    elif instruction.callee == "llvm.assume" or (instruction.opcode == "copy" and is_noundef(instruction)):
         yield operands[0]
     for operand, attributes in zip(operands, instruction.operand_attributes, strict=False):
         if "noundef" in attributes:
@@ -71,10 +82,10 @@ def must_be_defined(instruction: Instruction) -> Iterator[Value]:
 
 def may_be_undefined(instruction: Instruction) -> bool:
     """Whether it can be undefined even where integers wrap and poison is harmless."""
-    ranged = _is_noundef(instruction) and bool(instruction.attributes.keys() & {"range", "!range"})
+    ranged = is_noundef(instruction) and bool(instruction.attributes.keys() & {"range", "!range"})
     return (
         ranged
-        or instruction.opcode in _DIVISIONS
+        or instruction.opcode in DIVISIONS
         or instruction.callee.startswith(("llvm.assume", "llvm.nvvm"))
     )
 

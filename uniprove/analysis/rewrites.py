@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
 from uniprove.analysis.refinement import promises
 from uniprove.analysis.refinement.blockwise import Spelling
-from uniprove.analysis.refinement.comparison import Comparison, Difference
+from uniprove.analysis.refinement.comparison import Comparison, Difference, undefined
 from uniprove.analysis.refinement.decision import Decision, Refinement
 from uniprove.analysis.refinement.source import Source
 from uniprove.errors import InputError
@@ -20,12 +22,13 @@ from uniprove.ir.prepare import prepare
 from uniprove.options import Effort
 from uniprove.results import RewriteResult
 from uniprove.semantics.program import Program
-from uniprove.semantics.samples import Sample
+from uniprove.semantics.samples import ORIGIN, Sample
 
 TRUSTED = (
-    "values of the same form, with operands that refine, refine; and so by induction does the whole execution",
+    "values of the same form, with operands that refine, refine; and by induction so does the whole run",
     "data flow: which loop phis and opaque results are uniform, and which loops lanes leave together",
 )
+_SHAPES_TRIED = 48
 _ALWAYS_UNDEFINED = "the source is undefined for all inputs, or its precondition never holds"
 
 
@@ -35,7 +38,7 @@ def verify_pair(pair: Pair, user: UserFacts, effort: Effort, *, from_passes: boo
     target = Program(prepare(pair.target, pair.target_module), launch)
     place = pair.source_module.place(pair.source)
     result = RewriteResult(pair.source_module.source.name, pair.name, "valid", place, launch.stated)
-    if source.is_always_undefined():
+    if not pair.is_untouched and source.is_always_undefined():
         if not from_passes:
             raise InputError(f"@{pair.name}: {_ALWAYS_UNDEFINED}, so any target would refine it", place)
         return replace(result, notes=(f"{_ALWAYS_UNDEFINED}, so anything refines it",))
@@ -73,33 +76,24 @@ def _spelling(pair: Pair, source: Program) -> Spelling:
 
 def _outside_launch(source: Source, required: Launch, promise: str) -> Decision:
     """Look for a launch in which the source is defined and which the target forbids."""
-    launch = source.program.launch
     for batch in source.batches:
-        size = batch[0].size
-        shapes = (
-            promises.excluded_shapes(launch, required, size) if size in required.waves else np.zeros((0, 3))
-        )
-        samples: list[Sample] = [
-            replace(
-                sample,
-                enqueued=(x, y, z),
-                remainder=(0, 0, 0),
-                block=(0, 0, 0),
-                full_blocks=(1, 1, 1),
-                wave_index=0,
-            )
-            for sample, (x, y, z) in zip(
-                batch, np.resize(shapes[:: len(shapes) // 48 + 1], (len(batch), 3)).tolist(), strict=True
-            )
-            if len(shapes)
-        ]
-        if launch.edges != "none" and required.edges == "none":
-            samples += [sample for sample in batch if any(sample.remainder)]
-        if samples:
+        if samples := list(_forbidden(batch, source.program.launch, required)):
             comparison = Comparison(source.program, source.program, samples)
             for row in np.flatnonzero(comparison.old.defined & comparison.old.finished).tolist():
                 summary = f"the target is undefined in this launch: only it states {promise}"
                 lane = int(comparison.old.entering.data[row].argmax())
-                found = comparison.counterexample(Difference(row, lane, summary, target="undefined"))
+                found = comparison.counterexample(Difference(row, lane, summary, target=undefined))
                 return Decision("invalid", counterexample=found)
     return Decision("unknown", f"only the target states {promise}")
+
+
+def _forbidden(batch: Sequence[Sample], launch: Launch, required: Launch) -> Iterator[Sample]:
+    size = batch[0].size
+    if size in required.waves:
+        shapes = promises.excluded_shapes(launch, required, size)
+        spread = shapes[:: len(shapes) // _SHAPES_TRIED + 1].tolist()
+        for sample, (x, y, z) in zip(batch, cycle(spread)):
+            first_block = replace(sample, remainder=ORIGIN, block=ORIGIN, full_blocks=(1, 1, 1), wave_index=0)
+            yield replace(first_block, enqueued=(x, y, z))
+    if launch.edges != "none" and required.edges == "none":
+        yield from (sample for sample in batch if any(sample.remainder))

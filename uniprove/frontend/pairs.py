@@ -19,6 +19,11 @@ class Pair:
     target_module: Module
     target: Function
 
+    @property
+    def is_untouched(self) -> bool:
+        """Whether it is a function that a change elsewhere in its module has left as it was."""
+        return self.source_module is not self.target_module and _same_code(self.source, self.target)
+
 
 def pairs_in_module(module: Module) -> list[Pair]:
     """Each `@src*` with the `@tgt*` that ends alike."""
@@ -66,7 +71,7 @@ def pairs_changed_by(
     for function in before.definitions:
         partner = after.functions.get(function.name)
         comparable = partner and partner.blocks and _signature(function) == _signature(partner)
-        if partner and comparable and list(_code(function)) != list(_code(partner)):
+        if partner and comparable and not _same_code(function, partner):
             pairs.append(_pair(before, function, after, partner))
     return pairs
 
@@ -102,6 +107,10 @@ def _layouts(function: Function) -> Iterator[tuple[str, object]]:
         yield of.text, (of.size, of.offsets, of.members)
         pending += [member for member in of.members if member.text not in seen]
         seen.update(member.text for member in of.members)
+
+
+def _same_code(a: Function, b: Function) -> bool:
+    return list(_code(a)) == list(_code(b))
 
 
 def _code(function: Function) -> Iterator[object]:

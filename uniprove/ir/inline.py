@@ -9,10 +9,12 @@ from uniprove.ir.model import (
     INTERPOSABLE_LINKAGES,
     NO_ATTRIBUTES,
     Block,
+    Constant,
     Function,
     Instruction,
     Value,
 )
+from uniprove.ir.types import integer
 
 MAX_GROWTH = 10_000  # instructions added to one function
 
@@ -91,3 +93,8 @@ def _expand(call: Instruction, callee: Function, blocks: list[Block], site: str)
     if results:
         call.opcode, call.operands, call.callee, call.operand_attributes = "copy", results, "", ()
         append(blocks[-1], call, call)
+    elif call.attributes:
+        # Its attributes are promises, which `verify` must still see.
+        nothing = Constant(integer(1), (0,))
+        marker = Instruction(nothing.type, "", "copy", [nothing], predicate=site, attributes=call.attributes)
+        append(blocks[-1], marker, call)

@@ -95,6 +95,11 @@ class Instruction:
     debug: str = ""  # its `!dbg` node, such as `!12`
     span: tuple[int, int] = (0, 0)  # in the module's text
 
+    @property
+    def alignment(self) -> int:
+        """Of a load, a store or an alloca."""
+        return max(int(self.attributes.get("align", "1")), 1)
+
     def __repr__(self) -> str:
         return f"<{self.name or self.opcode}>"
 

@@ -63,7 +63,9 @@ def _variable(alloca: Instruction, users: dict[Value, list[Instruction]]) -> Var
         for user in users.get(address, ()):
             if user.opcode in _SAME_ADDRESS:
                 addresses.append(user)
-            elif user.callee.startswith("llvm.lifetime.") or _accesses_whole(user, address, held):
+            elif user.callee.startswith("llvm.lifetime.") or (
+                _accesses_whole(user, address, held) and user.alignment <= alloca.alignment
+            ):
                 variable.accesses.append(user)
             else:
                 return None

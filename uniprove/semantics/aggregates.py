@@ -7,24 +7,15 @@ from typing import Any
 
 from uniprove.ir.model import Constant, Instruction
 from uniprove.ir.types import Type
-from uniprove.semantics.floats import check_fast_math
+from uniprove.semantics.floats import under_fast_math
 from uniprove.semantics.geometry import W
-from uniprove.semantics.operation import Operation, Step, never
+from uniprove.semantics.operation import Operation, never
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, choose, either
+from uniprove.terms.word import joined
 
 
 def _poisoned(element: Scalar[W], condition: W | None) -> Scalar[W]:
     return element if condition is None else Scalar(element.bits, either(element.poison, condition))
-
-
-def under_fast_math(wave: Wave[W], instruction: Instruction, elements: Elements[W]) -> Elements[W]:
-    """A select's or phi's result, given its `nnan` and `ninf`."""
-    if not (wave.exact and instruction.flags):
-        return elements
-    steps = [Step(wave, instruction, [element]) for element in elements]
-    for step, leaf in zip(steps, instruction.type.leaves or (), strict=True):
-        check_fast_math(step, [step.operands[0].bits], [leaf])
-    return [Scalar(step.operands[0].bits, step.poison) for step in steps]
 
 
 def _select(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
@@ -49,8 +40,8 @@ def _bitcast(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]
     result = []
     for start in range(0, old * len(elements), new):
         covered = elements[start // old : (start + new - 1) // old + 1]
-        joined = reduce(lambda low, high: high.concat(low), [element.bits for element in covered])
-        result.append(Scalar(joined.extract(start % old, new), reduce(either, [e.poison for e in covered])))
+        bits = joined(element.bits for element in covered)
+        result.append(Scalar(bits.extract(start % old, new), reduce(either, [e.poison for e in covered])))
     return result
 
 

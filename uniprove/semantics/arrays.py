@@ -82,6 +82,8 @@ class Array(Word):
         return Array(data if width == 64 or op in _STAYS_IN_RANGE else data & _MASKS[width], width, doubt)
 
     def _doubt(self, op: str, other: Array) -> Data | None:
+        if self.width == 1 and op == "or":
+            return (~self)._doubt("and", ~other)
         if self.width > 1 or op != "and":
             return either(self.doubt, other.doubt)
         # A lane that is surely masked off spreads no doubt.

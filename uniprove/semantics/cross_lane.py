@@ -9,7 +9,7 @@ from typing import Any
 
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction, Value
-from uniprove.semantics.floats import compare
+from uniprove.semantics.floats import compare, under_fast_math
 from uniprove.semantics.geometry import W
 from uniprove.semantics.integers import COMPARISONS, EXTREMES
 from uniprove.semantics.operation import Follows, Operation, Run, Step, always_uniform, maybe, never, per_lane
@@ -18,7 +18,10 @@ from uniprove.terms.word import ones
 
 
 def crossing(run: Run, follows: Follows, makes_poison: Callable[[Instruction], bool] = maybe) -> Operation:
-    return Operation(run, follows, makes_poison, crosses_lanes=True)
+    def flagged(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+        return under_fast_math(wave, instruction, run(wave, instruction, operands))
+
+    return Operation(flagged, follows, makes_poison, crosses_lanes=True)
 
 
 def fetch(wave: Wave[W], element: Scalar[W], lane: W) -> Scalar[W]:

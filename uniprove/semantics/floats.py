@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -14,27 +13,13 @@ from uniprove.semantics import arrays
 from uniprove.semantics.arrays import Array, Data
 from uniprove.semantics.geometry import W
 from uniprove.semantics.operation import Operation, Step, lanewise, maybe
-from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, either
+from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave
 from uniprove.terms.word import ones
 
 # By LLVM's numbers, in which bits 0 to 3 stand for equal, greater, less and unordered.
 PREDICATES = (
-    "false",
-    "oeq",
-    "ogt",
-    "oge",
-    "olt",
-    "ole",
-    "one",
-    "ord",
-    "uno",
-    "ueq",
-    "ugt",
-    "uge",
-    "ult",
-    "ule",
-    "une",
-    "true",
+    *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
+    *("uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true"),
 )
 
 # Flags that let a compiler pick among results.
@@ -107,10 +92,15 @@ class _Function:
     """One float operation on one set of types."""
 
     def __init__(
-        self, name: str, on_numbers: Callable[..., Data] | None, instruction: Instruction, gives: Type
+        self,
+        name: str,
+        on_numbers: Callable[..., Data] | None,
+        instruction: Instruction,
+        arity: int,
+        gives: Type,
     ) -> None:
         self.gives, self._on_numbers = gives, on_numbers
-        self._kinds = [operand.type.scalar for operand in instruction.operands]
+        self._kinds = [operand.type.scalar for operand in instruction.operands[:arity]]
         latitude = [*sorted(instruction.flags & LOOSE_FLAGS), instruction.attributes.get("!fpmath", "")]
         self.name = " ".join([name, *(kind.text for kind in [*self._kinds, gives]), *latitude]).strip()
         self.is_computable = on_numbers is not None and computable(gives, *self._kinds)
@@ -146,7 +136,7 @@ def _apply(
     function = _FUNCTIONS.get(key)
     if function is None:
         function = _FUNCTIONS[key] = _Function(
-            name, on_numbers, instruction, result or instruction.type.scalar
+            name, on_numbers, instruction, len(words), result or instruction.type.scalar
         )
     compute = function.compute_strictly if step.wave.strict_floats else function.compute
     return step.wave.function(
@@ -168,7 +158,7 @@ def is_nan(a: W, kind: Type) -> W:
     return ~_magnitude(a).ule(_infinity(kind))
 
 
-def check_fast_math(step: Step[W], words: Sequence[W], kinds: Sequence[Type]) -> None:
+def _check_fast_math(step: Step[W], words: Sequence[W], kinds: Sequence[Type]) -> None:
     for word, kind in zip(words, kinds, strict=True):
         if kind.kind == "float" and step.has("nnan"):
             step.poison_if(is_nan(word, kind))
@@ -181,10 +171,36 @@ def _checked(meaning: Callable[..., Any]) -> Operation:
         result: W = meaning(step, *words)
         if step.wave.exact:
             kinds = [value.type.scalar for value in [*step.instruction.operands, step.instruction]]
-            check_fast_math(step, [*words, result], kinds)
+            _check_fast_math(step, [*words, result], kinds)
         return result
 
     return lanewise(checked)
+
+
+def _zero_of_any_sign(step: Step[W], a: W) -> W:
+    """Under `nsz`. Like any other float result, the sign is an unknown function of the bits."""
+    if not step.has("nsz"):
+        return a
+    zero = step.wave.function("nsz sign", 1, [a], None if step.wave.strict_floats else lambda a: a.negative)
+    return _magnitude(a).eq(0).choose(zero.zext(a.width) << (a.width - 1), a)
+
+
+def under_fast_math(wave: Wave[W], instruction: Instruction, elements: Elements[W]) -> Elements[W]:
+    """The result of an operation that only moves floats, such as a select, given its flags."""
+    if not (wave.exact and instruction.flags):
+        return elements
+    result = []
+    for element, leaf in zip(elements, instruction.type.leaves or (), strict=True):
+        step = Step(wave, instruction, [element])
+        _check_fast_math(step, [element.bits], [leaf])
+        bits = _zero_of_any_sign(step, element.bits) if leaf.kind == "float" else element.bits
+        result.append(Scalar(bits, step.poison))
+    return result
+
+
+def _copy_sign(step: Step[W], a: W, b: W) -> W:
+    sign = _zero_of_any_sign(step, b) & 1 << (b.width - 1)
+    return _zero_of_any_sign(step, _magnitude(a) | sign)
 
 
 def _arithmetic(name: str, on_numbers: Callable[..., Data] | None) -> Operation:
@@ -245,17 +261,16 @@ def _frexp(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]])
         bits = _apply(step, f"frexp {index}", [element.bits], lambda a: np.frexp(a)[index], gives)
         return Scalar(bits, element.poison)
 
-    return [part(index, element) for index in (0, 1) for element in operands[0]]
+    parts = [part(index, element) for index in (0, 1) for element in operands[0]]
+    return under_fast_math(wave, instruction, parts)
 
 
 def _unknown_function(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    inputs = [element for operand in operands for element in operand]
-    words, poison = [element.bits for element in inputs], reduce(either, [e.poison for e in inputs], None)
-    name = " ".join(
-        [instruction.callee, *(v.type.text for v in instruction.operands), *sorted(instruction.flags)]
-    )
     # Whether it passes poison on, or makes some, is unknown too.
-    words.append(poison or wave.constant(0, 1))
+    never = wave.constant(0, 1)
+    words = [word for operand in operands for bits, poison in operand for word in (bits, poison or never)]
+    types = (operand.type.text for operand in instruction.operands)
+    name = " ".join([instruction.callee, *types, *sorted(instruction.flags)])
     return [
         Scalar(
             wave.function(f"{name} {n}", leaf.bits, words, None),
@@ -272,8 +287,8 @@ _LANEWISE_ONLY = """
     llvm.amdgcn.ldexp llvm.amdgcn.frexp llvm.amdgcn.div.scale llvm.amdgcn.div.fmas llvm.amdgcn.div.fixup
     llvm.amdgcn.trig.preop llvm.amdgcn.fmul.legacy llvm.amdgcn.fma.legacy llvm.amdgcn.fmad.ftz
     llvm.amdgcn.rcp.legacy llvm.amdgcn.rsq.legacy llvm.amdgcn.rsq.clamp llvm.amdgcn.log.clamp
-    llvm.amdgcn.ubfe llvm.amdgcn.sbfe llvm.amdgcn.perm llvm.amdgcn.alignbyte llvm.amdgcn.sffbh llvm.amdgcn.lerp
-    llvm.amdgcn.mulhi.u24 llvm.amdgcn.mulhi.i24 llvm.amdgcn.sad llvm.amdgcn.fdot2 llvm.amdgcn.sdot2
+    llvm.amdgcn.ubfe llvm.amdgcn.sbfe llvm.amdgcn.perm llvm.amdgcn.alignbyte llvm.amdgcn.sffbh
+    llvm.amdgcn.lerp llvm.amdgcn.mulhi.u24 llvm.amdgcn.sad llvm.amdgcn.fdot2 llvm.amdgcn.sdot2
     llvm.amdgcn.sdot4 llvm.amdgcn.sdot8 llvm.amdgcn.udot2 llvm.amdgcn.udot4 llvm.amdgcn.udot8
     llvm.amdgcn.cvt.pkrtz llvm.amdgcn.cvt.pk llvm.amdgcn.cvt.pknorm llvm.amdgcn.cvt.f32 llvm.amdgcn.is.shared
     llvm.amdgcn.is.private llvm.amdgcn.make.buffer.rsrc llvm.nvvm.mulhi llvm.nvvm.mul24 llvm.nvvm.prmt
@@ -287,13 +302,13 @@ OPERATIONS: dict[str, Operation] = {
     "fadd": _checked(lambda step, a, b: _commutative(step, "fadd", a, b)),
     "fsub": _checked(lambda step, a, b: _commutative(step, "fadd", a, _negated(b))),
     "fmul": _checked(lambda step, a, b: _commutative(step, "fmul", a, b)),
-    "fneg": _checked(lambda step, a: _negated(a)),
-    "llvm.fabs": _checked(lambda step, a: _magnitude(a)),
-    "llvm.copysign": _checked(lambda step, a, b: _magnitude(a) | b ^ _magnitude(b)),
+    "fneg": _checked(lambda step, a: _zero_of_any_sign(step, _negated(a))),
+    "llvm.fabs": _checked(lambda step, a: _zero_of_any_sign(step, _magnitude(a))),
+    "llvm.copysign": _checked(_copy_sign),
     "fcmp": _checked(lambda step, a, b: compare(step, PREDICATES.index(step.instruction.predicate), a, b)),
     "fptosi": _to_integer(signed=True),
     "fptoui": _to_integer(signed=False),
-    "sitofp": lanewise(lambda step, a: _apply(step, "sitofp", [a], np.positive)),
-    "uitofp": lanewise(_from_unsigned),
+    "sitofp": _arithmetic("sitofp", np.positive),
+    "uitofp": _checked(_from_unsigned),
     "llvm.frexp": Operation(_frexp),
 }

@@ -31,6 +31,16 @@ class Axis(Generic[W]):
     def work_items(self) -> W:
         return self.full_blocks.zext(64) * self.enqueued.zext(64) + self.remainder.zext(64)
 
+    @property
+    def first_item(self) -> W:
+        return self.block * self.enqueued.zext(32)
+
+    def ends_with_block(self) -> W:
+        """The work-items from this block on fill it, or are its remainder. It follows from the limits."""
+        left = self.work_items.low(32) - self.first_item
+        is_full = self.block.ult(self.full_blocks)
+        return is_full.choose(self.enqueued.zext(32).ule(left), left.eq(self.remainder.zext(32)))
+
     def holds_block(self) -> W:
         in_grid = self.block.ule(self.full_blocks) & (self.block.ne(self.full_blocks) | self.remainder.ne(0))
         return in_grid & self.remainder.ult(self.enqueued)

@@ -11,6 +11,8 @@ from uniprove.semantics.operation import Operation, Step, lanewise, maybe
 from uniprove.semantics.wave import Elements, Scalar, Wave, either
 from uniprove.terms.word import ON_NUMBERS, ones
 
+DIVISIONS = frozenset({"udiv", "urem", "sdiv", "srem"})
+
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {  # in the order of LLVM's numbers, from 32
     "eq": lambda a, b: a.eq(b),
     "ne": lambda a, b: a.ne(b),

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import reduce
 from typing import Any
 
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction, Value
 from uniprove.semantics.geometry import Geometry, W
 from uniprove.semantics.operation import Follows, Operation, always_uniform, its_operands, never, per_lane
-from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, either
+from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave
+from uniprove.terms.word import joined
 
 DISPATCH_PACKET, IMPLICIT_ARGUMENTS = "llvm.amdgcn.dispatch.ptr", "llvm.amdgcn.implicitarg.ptr"
+BLOCK_SIZES = {DISPATCH_PACKET: 64, IMPLICIT_ARGUMENTS: 256}  # in bytes
 
 _Read = Callable[[Geometry[Any], int], Any]
 
@@ -24,14 +25,14 @@ _BY_DIMENSION: dict[str, tuple[_Read, int]] = {  # with the value for a dimensio
     "num_groups": (lambda g, d: g.axes[d].blocks, 1),
     "global_size": (lambda g, d: g.axes[d].work_items, 1),
     "global_offset": (lambda g, d: g.axes[d].offset, 0),
-    "global_id": (
-        lambda g, d: (
-            (g.axes[d].block * g.axes[d].enqueued.zext(32) + g.thread[d]).zext(64) + g.axes[d].offset
-        ),
-        0,
-    ),
+    "global_id": (lambda g, d: (g.axes[d].first_item + g.thread[d]).zext(64) + g.axes[d].offset, 0),
 }
 _PER_LANE = ("local_id", "global_id")
+
+
+def _dimensions(wave: Wave[W]) -> W:
+    count = wave.shared("grid dimensions", 2)
+    return count.eq(0).choose(count.like(3), count)
 
 
 def launch_bytes(wave: Wave[W], block: str, offset: int, size: int) -> W:
@@ -45,6 +46,8 @@ def launch_bytes(wave: Wave[W], block: str, offset: int, size: int) -> W:
         else:
             fields |= {4 * d: axis.full_blocks, 12 + 2 * d: axis.enqueued, 18 + 2 * d: axis.remainder}
             fields[40 + 8 * d] = axis.offset
+    if block == IMPLICIT_ARGUMENTS and wave.launch.code_object >= 5 and offset + size > 64:
+        fields[64] = _dimensions(wave).zext(16)
     pieces, end = [], offset + size
     while offset < end:
         start = next((s for s in fields if s <= offset < s + fields[s].width // 8), offset)
@@ -52,7 +55,7 @@ def launch_bytes(wave: Wave[W], block: str, offset: int, size: int) -> W:
         count = min(end, start + field.width // 8) - offset
         pieces.append(field.extract(8 * (offset - start), 8 * count))
         offset += count
-    return reduce(lambda low, high: high.concat(low), pieces)
+    return joined(pieces)
 
 
 def _reading(read: Callable[[Wave[Any], Instruction], Any], follows: Follows) -> Operation:
@@ -76,16 +79,15 @@ def _library_call(name: str) -> Operation:
     read, beyond = _BY_DIMENSION[name]
 
     def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-        if [operand.type.text for operand in instruction.operands] != [
-            "i32"
-        ] or instruction.type.kind != "int":
+        types = [operand.type.text for operand in instruction.operands]
+        if types != ["i32"] or instruction.type.kind != "int":
             raise UnmodelledError(f"@{instruction.callee} with this signature")
         (dimension, poison), width = operands[0][0], instruction.type.bits
         result = wave.constant(beyond, width)
         for d in range(3):
             if dimension.value in (None, d):
                 result = dimension.eq(d).choose(read(wave.geometry, d).resize(width), result)
-        return [Scalar(result, either(poison, None))]
+        return [Scalar(result, poison)]
 
     return Operation(run, per_lane if name in _PER_LANE else its_operands, never)
 
@@ -108,6 +110,7 @@ _REGISTERS = {
 }
 _POINTERS = (DISPATCH_PACKET, IMPLICIT_ARGUMENTS, "llvm.amdgcn.kernarg.segment.ptr", "llvm.amdgcn.queue.ptr")
 _FIXED = ("llvm.amdgcn.wave.id", "llvm.amdgcn.dispatch.id", "llvm.amdgcn.groupstaticsize", f"{_NVVM}.gridid")
+_DIMENSIONS = ("__ockl_get_work_dim", "_Z12get_work_dimv")
 
 OPERATIONS: dict[str, Operation] = {
     **{
@@ -129,8 +132,6 @@ OPERATIONS: dict[str, Operation] = {
     f"{_NVVM}.lanemask.ge": _lane_mask(lambda bit: -bit),
     f"{_NVVM}.lanemask.gt": _lane_mask(lambda bit: -bit ^ bit),
     **dict.fromkeys(_POINTERS, _reading(lambda wave, i: wave.address(i.callee, i.type), always_uniform)),
-    **dict.fromkeys(
-        (*_FIXED, "__ockl_get_work_dim", "_Z12get_work_dimv"),
-        _reading(lambda wave, i: wave.shared(i.callee, i.type.bits), always_uniform),
-    ),
+    **dict.fromkeys(_FIXED, _reading(lambda wave, i: wave.shared(i.callee, i.type.bits), always_uniform)),
+    **dict.fromkeys(_DIMENSIONS, _reading(lambda wave, _: _dimensions(wave), always_uniform)),
 }

@@ -55,12 +55,18 @@ def _vote(kind: str) -> Operation:
             "uni": ayes.eq(0) | ayes.eq(voters),
         }[kind]
         spoilt = vote.poison and (members & wave.ballot(wave.active & vote.poison)).ne(0)
-        # A member that is not here may have exited, or may vote from another branch.
-        absent = (members & ~present).ne(0)
         result = Scalar(outcome, either(spoilt, any_poison(wave, operands[0][0])))
-        return [wave.unspecified(result, absent, [outcome, members], poison=False)]
+        # A member that never entered is taken to have exited. One that did may vote from another branch.
+        result = wave.unspecified(result, (members & ~present).ne(0), [outcome, members], poison=False)
+        elsewhere = members & wave.ballot(wave.entered) & ~present
+        return [wave.unknown_if(elsewhere.ne(0), result, members)]
 
     return crossing(run, lambda instruction, *_: instruction.operands[:1])
+
+
+def is_vote(instruction: Instruction) -> bool:
+    """Lanes on other branches may see its operand, so it matters even where its result does not."""
+    return instruction.callee.startswith("llvm.nvvm.vote.")
 
 
 def _active_mask(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:

@@ -10,7 +10,7 @@ from uniprove.ir.model import Argument, Constant, Function, Instruction, Value
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
 from uniprove.semantics.arrays import Array
 from uniprove.semantics.geometry import W
-from uniprove.semantics.launch_reads import DISPATCH_PACKET, IMPLICIT_ARGUMENTS, launch_bytes
+from uniprove.semantics.launch_reads import BLOCK_SIZES, launch_bytes
 from uniprove.semantics.operation import Operation, Step, always_uniform, lanewise, never, per_lane
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, either
 
@@ -79,37 +79,44 @@ def _placed(kind: Type, start: int) -> Iterator[tuple[int, Type]]:
 
 def _accessed(wave: Wave[W], instruction: Instruction, pointer: Scalar[W]) -> W:
     wave.must_be_defined(pointer, "an access through a poison pointer")
-    align = instruction.attributes.get("align", "1")
-    if wave.exact and align.isdigit():
-        wave.undefined_if((pointer.bits & max(int(align) - 1, 0)).ne(0), "a misaligned access")
+    if wave.exact:
+        wave.undefined_if((pointer.bits & instruction.alignment - 1).ne(0), "a misaligned access")
     return pointer.bits
 
 
 def _launch_block(pointer: Value) -> Instruction | None:
     found = origins(pointer) if pointer.type.space in (CONSTANT, FLAT) else None
-    if (
-        found
-        and isinstance(call := found[0], Instruction)
-        and call.callee in (DISPATCH_PACKET, IMPLICIT_ARGUMENTS)
-    ):
-        return call if all(isinstance(o, Instruction) and o.callee == call.callee for o in found) else None
+    callees = {origin.callee if isinstance(origin, Instruction) else "" for origin in found or ()}
+    if found and isinstance(found[0], Instruction) and len(callees) == 1 and found[0].callee in BLOCK_SIZES:
+        return found[0]
     return None
 
 
-def _load(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    pointer, block = operands[0][0], _launch_block(instruction.operands[0])
+def _load_of_launch(
+    wave: Wave[W], instruction: Instruction, block: Instruction, pointer: Scalar[W]
+) -> Elements[W]:
     # The launch's blocks are aligned, though their addresses are unknown.
-    address = pointer.bits if block else _accessed(wave, instruction, pointer)
+    start = pointer.bits - wave.address(block.callee, block.type)
+    _accessed(wave, instruction, Scalar(start, pointer.poison))
 
     def read(offset: int, leaf: Type) -> Scalar[W]:
-        if not block:
-            return wave.load(instruction, address + offset if offset else address, leaf)
-        wave.must_be_defined(pointer, "an access through a poison pointer")
-        size, start = -(-leaf.bits // 8), address - wave.address(block.callee, block.type)
-        bits = wave.by_cases(start, lambda known: launch_bytes(wave, block.callee, known + offset, size))
-        return Scalar(bits.low(leaf.bits)) if bits else wave.load(instruction, address + offset, leaf)
+        size = -(-leaf.bits // 8)
+        if (start.value or 0) + offset + size <= BLOCK_SIZES[block.callee]:
+            bits = wave.by_cases(start, lambda known: launch_bytes(wave, block.callee, known + offset, size))
+            if bits:
+                return Scalar(bits.low(leaf.bits))
+        return wave.load(instruction, pointer.bits + offset, leaf)
 
-    elements = [read(offset, leaf) for offset, leaf in _placed(instruction.type, 0)]
+    return [read(offset, leaf) for offset, leaf in _placed(instruction.type, 0)]
+
+
+def _load(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    pointer = operands[0][0]
+    if block := _launch_block(instruction.operands[0]):
+        elements = _load_of_launch(wave, instruction, block, pointer)
+    else:
+        address = _accessed(wave, instruction, pointer)
+        elements = wave.load_all(instruction, address, list(_placed(instruction.type, 0)))
     if wave.exact or pointer.poison is None:
         return elements
     return [Scalar(bits, either(poison, pointer.poison)) for bits, poison in elements]
@@ -120,6 +127,11 @@ def _store(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]])
     for (offset, _), element in zip(_placed(instruction.operands[0].type, 0), operands[0], strict=True):
         wave.store(instruction, address + offset if offset else address, element)
     return []
+
+
+def never_in_a_run(address: Array, *others: Array) -> Array:
+    """A fault that depends on how memory is allocated. The interpreter's objects are large enough."""
+    return address.constant(0, 1)
 
 
 def _get_element_pointer(step: Step[W], base: W, *indices: W) -> W:
@@ -143,9 +155,9 @@ def _get_element_pointer(step: Step[W], base: W, *indices: W) -> W:
             parts.append(index if index.width > width else part)
     for flag in ("inbounds", "nusw", "nuw"):
         if parts and (step.has(flag) or (flag == "nusw" and step.has("inbounds"))):
-            # Which object a pointer is in is not modelled. The interpreter's objects are large enough.
+            # Which object a pointer is in is not modelled.
             name = f"not {flag} {step.instruction.type.scalar} {' '.join(strides)}"
-            step.poison_if(step.wave.function(name, 1, [base, *parts], lambda word, *_: word.constant(0, 1)))
+            step.poison_if(step.wave.function(name, 1, [base, *parts], never_in_a_run))
     moved = base.low(width) + offset
     if step.has("nuw"):
         step.poison_if(moved.ult(base.low(width)))
@@ -157,19 +169,25 @@ def _address_space_cast(step: Step[W], pointer: W) -> W:
     if {old, new} <= SAME_ADDRESSES and pointer.width == step.width:
         return pointer
 
-    def compute(word: Array) -> Array:
+    def compute(word: Array, *lane: Array) -> Array:
         if old in APERTURES:
             return word.low(32).zext(step.width) | APERTURES[old]
         return word.low(32).zext(step.width)
 
     known = FLAT in (old, new) and (old in APERTURES or new in APERTURES)
-    return step.wave.function(f"addrspacecast {old} {new}", step.width, [pointer], compute if known else None)
+    own = [step.wave.geometry.lane] if old == PRIVATE and step.wave.flat_scratch_holds_lane else []
+    name = f"addrspacecast {old} {new}"
+    return step.wave.function(name, step.width, [pointer, *own], compute if known else None)
+
+
+def flat_scratch_holds_lane(function: Function) -> bool:
+    """It does where scratch is globally addressable (gfx1250), so only an older target rules that out."""
+    return not re.match(r"gfx([6-9]|10|11|120)|sm_", function.attributes.get("target-cpu", ""))
 
 
 def _cast_follows(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value] | None:
-    """Where scratch is globally addressable (gfx1250), a flat pointer to it holds the lane."""
-    older = re.match(r"gfx([6-9]|10|11|120)|sm_", function.attributes.get("target-cpu", ""))
-    return instruction.operands if older or instruction.operands[0].type.scalar.space != PRIVATE else None
+    of_scratch = instruction.operands[0].type.scalar.space == PRIVATE
+    return None if of_scratch and flat_scratch_holds_lane(function) else instruction.operands
 
 
 def _alloca(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:

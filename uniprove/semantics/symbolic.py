@@ -9,6 +9,7 @@ from uniprove.ir.model import Function
 from uniprove.ir.types import Type
 from uniprove.semantics.arrays import Array
 from uniprove.semantics.execution import holds
+from uniprove.semantics.pointers import flat_scratch_holds_lane
 from uniprove.semantics.samples import argument_leaves, object_address
 from uniprove.semantics.symbolic_launch import SymbolicLaunch
 from uniprove.semantics.wave import Elements, Scalar, Wave, choose, either
@@ -33,7 +34,8 @@ class SymbolicWave(Wave[Term]):
         self.launch, self.geometry, self.exact = space.launch, space.geometry, exact
         self.follows_rule = follows_rule
         self.rule_applied = False
-        self.signature = function
+        self.signature, self.entered = function, space.entered
+        self.flat_scratch_holds_lane = flat_scratch_holds_lane(function)
         self.reads: dict[Symbol, Read] = {}
         self.fixed: dict[str, Term] = {}
         self.usual: dict[Term, int] = {}  # where the interpreter puts objects, which a model should follow
@@ -131,6 +133,13 @@ class SymbolicWave(Wave[Term]):
             return self.terms.apply(symbol, *trips, index)
 
         return choose(condition, Scalar(stale(element.bits.width, "bits"), stale(1, "poison")), element)
+
+    def unknown_if(self, condition: Term, element: Scalar[Term], key: Term) -> Scalar[Term]:
+        def unknown(width: int) -> Term:
+            return self.terms.apply(Symbol("unknown", width, ones(width)), *self._trips(self.active), key)
+
+        poison = unknown(1) if self.exact else None
+        return choose(condition, Scalar(unknown(element.bits.width), poison), element)
 
     def _argument(self, index: int, leaf: Type) -> Scalar[Term]:
         argument, position = self.signature.arguments[index], len(self.inputs[index])

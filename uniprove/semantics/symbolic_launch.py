@@ -76,7 +76,12 @@ class SymbolicLaunch:
         terms, name, launch = self.terms, _AXES[d], self.launch
 
         def facts(thorough: bool) -> list[Term]:
-            return [axis.holds_block(), axis.within_limits(launch, d) if thorough else terms.true]
+            found = [axis.holds_block()]
+            if thorough:
+                found.append(axis.within_limits(launch, d))
+                if launch.code_object < 5 and launch.counts_work_items:
+                    found.append(axis.ends_with_block())  # from which code works out the block's real size
+            return found
 
         most, partial = launch.max_grid[d], launch.edges == "partial"
         if launch.counts_work_items:

@@ -23,14 +23,14 @@ from uniprove.semantics.wave import Elements, UnmodelledError, Wave
 _TYPE_SUFFIX = re.compile(r"\.(?:(?:v\d+)?(?:[ifp]\d+|bf16)+p?|sl_\w+s)$")
 _FLAGS = frozenset(
     {"nuw", "nsw", "exact", "disjoint", "nneg", "samesign", "inbounds", "nusw", "volatile", "atomic", "weak"}
-    | {"nnan", "ninf", "tail", "musttail", "notail"}
+    | {"nnan", "ninf"}
     | floats.LOOSE_FLAGS
 )
 
 # These make inactive lanes compute, or stop active ones, so the control flow no longer tells which lanes run.
 CHANGES_ACTIVE_LANES = re.compile(
-    r"llvm\.amdgcn\.(set\.inactive|strict\.wwm|strict\.wqm|wwm|wqm(?!\.vote)|softwqm|init\.whole\.wave|init\.exec"
-    r"|kill|call\.whole\.wave|if|else|loop|end\.cf)(\.|$)"
+    r"llvm\.amdgcn\.(set\.inactive|strict\.wwm|strict\.wqm|wwm|wqm(?!\.vote)|softwqm|init\.whole\.wave"
+    r"|init\.exec|kill|call\.whole\.wave|if|else|loop|end\.cf)(\.|$)"
 )
 
 
@@ -67,15 +67,17 @@ PHI = Operation(_unmodelled, its_operands, never)  # control flow gives it its m
 _SCALAR_REGISTER = Operation(_unmodelled, always_uniform, never, pure=False)
 
 _SCALAR_READS = """
-    llvm.read_register llvm.amdgcn.s.getpc llvm.amdgcn.s.getreg llvm.amdgcn.s.memtime llvm.amdgcn.s.memrealtime
-    llvm.amdgcn.s.sendmsg.rtn llvm.amdgcn.lds.kernel.id llvm.amdgcn.cluster.* llvm.nvvm.read.ptx.sreg.warpid
-    llvm.nvvm.read.ptx.sreg.smid llvm.nvvm.read.ptx.sreg.nsmid llvm.nvvm.read.ptx.sreg.nwarpid
+    llvm.read_register llvm.amdgcn.s.getpc llvm.amdgcn.s.getreg llvm.amdgcn.s.memtime
+    llvm.amdgcn.s.memrealtime llvm.amdgcn.s.sendmsg.rtn llvm.amdgcn.lds.kernel.id llvm.amdgcn.cluster.id.*
+    llvm.amdgcn.cluster.workgroup.* llvm.nvvm.read.ptx.sreg.warpid llvm.nvvm.read.ptx.sreg.smid
+    llvm.nvvm.read.ptx.sreg.nsmid llvm.nvvm.read.ptx.sreg.nwarpid
 """
 _PLAIN_EFFECTS = """
-    fence llvm.lifetime.start llvm.lifetime.end llvm.amdgcn.s.barrier llvm.amdgcn.wave.barrier llvm.amdgcn.s.sleep
-    llvm.amdgcn.s.waitcnt llvm.amdgcn.s.setprio llvm.amdgcn.sched.barrier llvm.amdgcn.sched.group.barrier
-    llvm.amdgcn.s.barrier.signal llvm.amdgcn.s.barrier.wait llvm.amdgcn.image.store.* llvm.nvvm.barrier0
-    llvm.nvvm.bar.warp.sync llvm.nvvm.barrier.cta.sync.aligned.all llvm.experimental.noalias.scope.decl
+    fence llvm.lifetime.start llvm.lifetime.end llvm.amdgcn.s.barrier llvm.amdgcn.wave.barrier
+    llvm.amdgcn.s.sleep llvm.amdgcn.s.waitcnt llvm.amdgcn.s.setprio llvm.amdgcn.sched.barrier
+    llvm.amdgcn.sched.group.barrier llvm.amdgcn.s.barrier.signal llvm.amdgcn.s.barrier.wait
+    llvm.amdgcn.image.store.* llvm.nvvm.barrier0 llvm.nvvm.bar.warp.sync
+    llvm.nvvm.barrier.cta.sync.aligned.all llvm.experimental.noalias.scope.decl
 """
 
 _TABLE: dict[str, Operation] = {
@@ -124,10 +126,8 @@ def execute(
     wave: Wave[W], operation: Operation, instruction: Instruction, operands: list[Elements[W]]
 ) -> Elements[W]:
     if instruction.operand_attributes and wave.exact:
-        operands = (
-            list(map(wave.promised, operands, instruction.operand_attributes))
-            + operands[len(instruction.operand_attributes) :]
-        )
+        promised = map(wave.promised, operands, instruction.operand_attributes)
+        operands = [*promised, *operands[len(instruction.operand_attributes) :]]
     try:
         result = operation.run(wave, instruction, operands)
     except UnmodelledError as error:

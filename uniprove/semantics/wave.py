@@ -48,6 +48,8 @@ class Wave(ABC, Generic[W]):
     launch: Launch
     exact: bool
     strict_floats = False  # doubt each float result for which a GPU may give other bits
+    flat_scratch_holds_lane = False  # a private pointer, cast to flat, differs by lane
+    entered: W  # the lanes that run the function
     active: W  # the lanes that run the current block
 
     def constant(self, value: int, width: int) -> W:
@@ -120,6 +122,27 @@ class Wave(ABC, Generic[W]):
         """Apply this project's rule where LLVM has none: under `condition`, as for a read of an inactive
         lane, the element is poison (or else stands as given). Without the rule it is some function of `key`.
         """
+
+    def may_hold(self, condition: W) -> bool:
+        """False only if the condition surely holds in no active lane."""
+        return condition.value != 0
+
+    def load_all(
+        self, instruction: Instruction, address: W, leaves: Sequence[tuple[int, Type]]
+    ) -> Elements[W]:
+        """A load's leaves, each at its offset."""
+        return [
+            self.load(instruction, address + offset if offset else address, leaf) for offset, leaf in leaves
+        ]
+
+    def unknown_if(self, condition: W, element: Scalar[W], key: W) -> Scalar[W]:
+        """Under `condition`, a result that depends on code elsewhere. Lanes with one `key` share it.
+
+        Unless `exact`, a run may take the element as it stands, which is one of the possible results.
+        """
+        if not self.exact:
+            return element
+        return choose(condition, Scalar(self.function("unknown", element.bits.width, [key], None)), element)
 
     def undef(self, width: int) -> Scalar[W]:
         return Scalar(self.choice(width))

@@ -136,6 +136,10 @@ class Term(Word):
         return f"<{self.symbol.name if self.op == 'apply' else self.op} {self.id}: i{self.width}>"
 
 
+def _base(term: Term) -> Term:
+    return term.args[0] if term.op == "add" and term.args[1].value is not None else term
+
+
 def _identity(op: str, a: Term, b: Term) -> Term | None:
     """What `a op b` plainly is. A lone constant is on the right where the order is free."""
     if a is b and op in ("and", "or"):
@@ -146,11 +150,12 @@ def _identity(op: str, a: Term, b: Term) -> Term | None:
         return a.args[a.args[0] is b]
     if op == "sub" and a.op == "ite" and all(b is arm or b in arm.args for arm in a.args[1:]):
         return a.args[0].choose(a.args[1] - b, a.args[2] - b)
-    if op == "eq" and a.op == "add" and a.args[1].value is not None:
-        if b is a.args[0] or (b.op == "add" and b.args[0] is a.args[0] and b.args[1].value is not None):
-            return a.terms.false  # two offsets from one base
-    if op == "ult" and ((a, b) in a.terms.below or (a.value is not None and a.value >= b.upper)):
-        return a.constant(a.value is None or (a, b) in a.terms.below, 1)
+    if op == "eq" and _base(a) is _base(b):
+        return a.terms.false  # two offsets from one base
+    if op == "ult" and (a, b) in a.terms.below:
+        return a.terms.true
+    if op == "ult" and a.value is not None and a.value >= b.upper:
+        return a.terms.false
     if a.value == 0 and op in ("shl", "lshr", "ashr"):
         return a
     if op == "ashr" and a.negative.value == 0:

@@ -7,8 +7,9 @@ five primitives, with SMT-LIB's meaning, and share everything else here.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Self
+from collections.abc import Callable, Iterable
+from functools import reduce
+from typing import Self, TypeVar
 
 
 def ones(width: int) -> int:
@@ -169,3 +170,11 @@ class Word(ABC):
         for position in range(self.width):
             total += self.extract(position, 1).zext(narrow)
         return total.zext(self.width)
+
+
+_W = TypeVar("_W", bound=Word)
+
+
+def joined(pieces: Iterable[_W]) -> _W:
+    """One word from its pieces, the lowest first."""
+    return reduce(lambda low, high: high.concat(low), pieces)

@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 
+from uniprove.analysis.refinement.promises import OF_AN_ACCESS
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Instruction
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
+from uniprove.semantics.arrays import Array
 from uniprove.semantics.execution import Execution
-from uniprove.semantics.pointers import origins
+from uniprove.semantics.pointers import never_in_a_run, origins
 from uniprove.semantics.program import Program
 from uniprove.semantics.shapes import Case
 from uniprove.semantics.symbolic import Read, SymbolicWave
@@ -18,9 +20,7 @@ from uniprove.semantics.symbolic_launch import SymbolicLaunch
 from uniprove.semantics.table import describe
 from uniprove.semantics.wave import Elements, Scalar, choose
 from uniprove.terms.term import Term
-
-# A promise on an access is about its address, and breaking it is undefined behaviour.
-ACCESS_PROMISES = ("!tbaa", "!alias.scope", "!noalias", "!invariant.load")
+from uniprove.terms.word import joined
 
 _MAX_INSTRUCTIONS = 6000
 _SAME_MEMORY = {FLAT: GLOBAL, GLOBAL: GLOBAL, CONSTANT: GLOBAL, SHARED: SHARED, PRIVATE: PRIVATE}
@@ -29,7 +29,7 @@ _SAME_MEMORY = {FLAT: GLOBAL, GLOBAL: GLOBAL, CONSTANT: GLOBAL, SHARED: SHARED, 
 Picker = Callable[[int, int], Term | None]
 
 
-class Undecided(Exception):  # noqa: N818
+class Undecided(Exception):
     """One way of checking a rewrite does not apply or did not succeed, for the reason given."""
 
 
@@ -56,11 +56,11 @@ class Behaviour:
     reads_inactive: Term
     returned: Elements[Term] = field(default_factory=list)
     stores: list[Store] = field(default_factory=list)
-    cuts: list[tuple[Term, Term]] = field(
-        default_factory=list
-    )  # lanes that outlast the bound; undefined before
+    # For each loop that is cut short: the lanes that outlast the bound, and what is undefined before that.
+    cuts: list[tuple[Term, Term]] = field(default_factory=list)
     choices: list[Term] = field(default_factory=list)
     values: list[Term] = field(default_factory=list)
+    allocation_faults: list[Term] = field(default_factory=list)  # to which the interpreter is immune
 
     def byte_at(
         self, memory: int, address: Term, before: Scalar[Term], *, locals_too: bool
@@ -77,7 +77,7 @@ class Behaviour:
 
 
 class Unrolling(SymbolicWave):
-    """Both sides of a rewrite run in one of these, so that they share inputs, memory and unknown functions."""
+    """Both sides of a rewrite run in one of these, and so share inputs, memory and unknown functions."""
 
     def __init__(self, source: Program, case: Case, *, follows_rule: bool = True) -> None:
         super().__init__(
@@ -90,6 +90,8 @@ class Unrolling(SymbolicWave):
     def behaviour(
         self, program: Program, bound: int, pick: Picker | None = None, *, undef_is_poison: bool = False
     ) -> Behaviour:
+        if program.function.return_type.leaves is None:
+            raise Undecided(f"unmodelled: a result of type {program.function.return_type}")
         self._begin(pick or (lambda number, width: None), undef_is_poison=undef_is_poison)
         execution = _Bounded(self, program, bound)
         execution.run(self.space.entered)
@@ -122,12 +124,18 @@ class Unrolling(SymbolicWave):
         choices.append(self._pick(len(choices), width) or self.terms.fresh("choice", width, self.terms.lane))
         return choices[-1]
 
+    def function(
+        self, name: str, width: int, operands: Sequence[Term], compute: Callable[..., Array] | None
+    ) -> Term:
+        result = super().function(name, width, operands, compute)
+        if compute is never_in_a_run:
+            self.current.allocation_faults.append(result)
+        return result
+
     def undef(self, width: int) -> Scalar[Term]:
-        return (
-            Scalar(self.constant(0, width), self.terms.true)
-            if self._undef_is_poison
-            else super().undef(width)
-        )
+        if self._undef_is_poison:
+            return Scalar(self.constant(0, width), self.terms.true)
+        return super().undef(width)
 
     def unspecified(
         self, element: Scalar[Term], condition: Term, key: Sequence[Term], *, poison: bool = True
@@ -151,24 +159,29 @@ class Unrolling(SymbolicWave):
         memory = self._access(instruction, space, address, size)
         # Other lanes' stores may show, so what lies under the lane's own is known only for the same history.
         history = tuple(store for store in self.current.stores if store.memory == memory != PRIVATE)
-        pieces = [
-            self.current.byte_at(
-                memory, address + n, self.initial_byte(space, address + n, history or None), locals_too=True
-            )[1]
-            for n in range(size)
-        ]
-        bits = reduce(lambda low, high: high.concat(low), [piece.bits for piece in pieces])
+        pieces = []
+        for place in (address + n for n in range(size)):
+            if space == CONSTANT:
+                self._undefined_where("is not constant", place)
+            before = self.initial_byte(space, place, history or None)
+            pieces.append(self.current.byte_at(memory, place, before, locals_too=True)[1])
+        bits = joined([piece.bits for piece in pieces])
         return Scalar(bits.low(leaf.bits), self.terms.any(piece.poison for piece in pieces if piece.poison))
 
     def store(self, instruction: Instruction, address: Term, element: Scalar[Term]) -> None:
         pointer, size = instruction.operands[1], -(-element.bits.width // 8)
         memory = self._access(instruction, pointer.type.space, address, size)
-        self.undefined_if(self.function(f"read-only.{memory}.{size}", 1, [address], None), "")
-        local = all(
-            isinstance(o, Instruction) and o.opcode == "alloca" for o in origins(pointer) or [pointer]
-        )
-        whole = Scalar(element.bits.zext(8 * size), element.poison)
-        self.current.stores.append(Store(memory, self.active, address, whole, local))
+        self._undefined_where(f"read-only.{memory}.{size}", address)
+        objects = origins(pointer) or [pointer]
+        local = all(isinstance(origin, Instruction) and origin.opcode == "alloca" for origin in objects)
+        bits = element.bits
+        if spare := 8 * size - bits.width:  # LLVM does not say what these hold
+            bits = self.function("spare bits", spare, [bits], None).concat(bits)
+        self.current.stores.append(Store(memory, self.active, address, Scalar(bits, element.poison), local))
+
+    def _undefined_where(self, unknown_property: str, address: Term) -> None:
+        """Only an access of the source can show that an address does not have it."""
+        self.undefined_if(self.function(unknown_property, 1, [address], never_in_a_run), unknown_property)
 
     def _access(self, instruction: Instruction, space: int, address: Term, size: int) -> int:
         self._spaces.add(space)
@@ -178,13 +191,10 @@ class Unrolling(SymbolicWave):
             raise Undecided(f"unmodelled: memory in address spaces {sorted(self._spaces)} together")
         memory = _SAME_MEMORY[space]
         for n in range(size):
-            self.undefined_if(self.function(f"unmapped.{memory}", 1, [address + n], None), "")
-        for key in ACCESS_PROMISES:
+            self._undefined_where(f"unmapped.{memory}", address + n)
+        for key in OF_AN_ACCESS:
             if key in instruction.attributes:
-                self.undefined_if(
-                    self.function(f"breaks {key} {instruction.attributes[key]} {size}", 1, [address], None),
-                    "",
-                )
+                self._undefined_where(f"breaks {key} {instruction.attributes[key]} {size}", address)
         return memory
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from uniprove.analysis.refinement.stores import first_clash
 from uniprove.analysis.witnesses import argument_labels, counterexample, inputs_of, show, thread_of
 from uniprove.ir.model import Instruction
 from uniprove.ir.types import integer
@@ -19,18 +21,28 @@ from uniprove.semantics.samples import Sample
 from uniprove.semantics.table import describe
 from uniprove.semantics.wave import Scalar
 
-POISON, DOUBT = -1, -2  # in the place of a byte
-
 _MAX_LANES_SHOWN, _MAX_PATH, _MAX_WAVES_BY_BYTE = 4, 24, 12
+
+
+FULL_FUEL = 6000  # instructions that loops may repeat
+
+ByLane = Callable[[int], Shown]
 
 
 @dataclass(frozen=True)
 class Difference:
+    """`source` and `target` say what each side does, where it is not the returned value that differs."""
+
     row: int
     lane: int
     summary: str
-    source: Shown | None = None  # if it is not the returned value that differs
-    target: Shown | None = None
+    source: ByLane | None = None
+    target: ByLane | None = None
+    use: Instruction | None = None  # the store or call at which it shows
+
+
+def undefined(lane: int) -> Shown:
+    return "undefined"
 
 
 def _float_work(program: Program) -> list[tuple[str, str, list[str]]]:
@@ -50,28 +62,8 @@ def _unrefined(old: Scalar[Array], new: Scalar[Array]) -> Data:
     return surely(old.poison, False) & (surely(new.poison, True) | surely(old.bits.ne(new.bits), True))
 
 
-def final_bytes(run: Run, row: int, *, last_writers: bool) -> dict[int, dict[int, tuple[int, Event]]]:
-    """For each address, the byte that each lane last stored there, or that the last store's lanes did."""
-    found: dict[int, dict[int, tuple[int, Event]]] = {}
-    for event in run.wave.events:
-        if event.instruction.opcode != "store":
-            continue
-        (address, _), (bits, poison) = event.operands
-        touched: set[int] = set()
-        for lane in np.flatnonzero(event.mask[row]).tolist():
-            unsure = bits.doubtful(row, lane) or (poison is not None and poison.doubtful(row, lane))
-            state = DOUBT if unsure else POISON if poison is not None and poison.cell(row, lane) else 0
-            start, number = address.cell(row, lane), bits.cell(row, lane)
-            for place in range(start, start + -(-bits.width // 8)):
-                if last_writers and place not in touched:
-                    found.pop(place, None)
-                    touched.add(place)
-                found.setdefault(place, {})[lane] = state or number >> 8 * (place - start) & 255, event
-    return found
-
-
 class Comparison:
-    """With `choosing`, the source takes one value for each undef, so a difference may not beat every choice."""
+    """With `choosing`, the source takes one value for each undef, and another might hide a difference."""
 
     def __init__(
         self,
@@ -81,22 +73,13 @@ class Comparison:
         *,
         choosing: bool = False,
         patient: bool = True,
+        fuel: int = FULL_FUEL,
     ) -> None:
         # The same float operations give the same bits on both sides, whatever a GPU's are.
-        strict = _float_work(source) != _float_work(target)
-        fuel = 6000 + 2 * len(source.operations)
-        self.old = Run(
-            source,
-            samples,
-            exact=True,
-            strict_floats=strict,
-            doubts_choices=not choosing,
-            fuel=fuel,
-            patient=patient,
-        )
-        self.new = Run(
-            target, samples, exact=True, strict_floats=strict, after=self.old, fuel=fuel, patient=patient
-        )
+        strict, fuel = _float_work(source) != _float_work(target), fuel + 2 * len(source.operations)
+        run = partial(Run, samples=samples, exact=True, strict_floats=strict, fuel=fuel, patient=patient)
+        self.old = run(source, doubts_choices=not choosing)
+        self.new = run(target, after=self.old)
 
     def reads_inactive(self, row: int) -> bool:
         return bool(self.old.wave.used_rule[row, 0] or self.new.wave.used_rule[row, 0])
@@ -111,7 +94,7 @@ class Comparison:
         for row in np.flatnonzero(old.defined & old.finished).tolist():
             if row in new.wave.faults:
                 lane, cause = new.wave.faults[row]
-                yield Difference(row, lane, f"the target is undefined: {cause}", target="undefined")
+                yield Difference(row, lane, f"the target is undefined: {cause}", target=undefined)
             elif not new.finished[row]:
                 continue
             elif wrong[row].any():
@@ -121,15 +104,16 @@ class Comparison:
                 if found := self._in_calls(row) or self._in_memory(row):
                     yield found
 
-    def counterexample(self, difference: Difference) -> Counterexample:
+    def counterexample(self, difference: Difference, *also: int) -> Counterexample:
+        """Shows every active lane if they are few, and else the first, the failing one and `also`."""
         old, new, row = self.old, self.new, difference.row
         labels, kind = argument_labels(old.program), old.program.function.return_type
         active = [lane for lane in range(old.wave.shape[1]) if old.entering.cell(row, lane)]
-        involved = active if len(active) <= _MAX_LANES_SHOWN else sorted({active[0], difference.lane})
+        involved = active if len(active) <= _MAX_LANES_SHOWN else sorted({active[0], difference.lane, *also})
 
-        def result(run: Run, lane: int, given: Shown | None) -> Shown:
-            if given is not None and (lane == difference.lane or row in run.wave.faults):
-                return given
+        def result(run: Run, lane: int, given: ByLane | None) -> Shown:
+            if given:
+                return given(lane)
             return show(run.returned, kind, row, lane) if run.returned and row not in run.wave.faults else "-"
 
         def path(run: Run, lane: int) -> tuple[str, ...]:
@@ -154,7 +138,7 @@ class Comparison:
         ours, theirs = self.old.wave.events, self.new.wave.events
         alike = np.full(self.old.wave.shape[0], len(ours) == len(theirs))
         for old, new in zip(ours, theirs, strict=False):
-            if [e.bits.width for e in old.operands] != [e.bits.width for e in new.operands]:
+            if _widths(old) != _widths(new):
                 return alike & False
             apart = old.mask != new.mask
             for before, after in zip(old.operands, new.operands, strict=True):
@@ -167,94 +151,65 @@ class Comparison:
             [event for event in run.wave.events if _has_effect(event.instruction) and event.mask[row].any()]
             for run in (self.old, self.new)
         )
-        for old, new in zip(ours, theirs, strict=False):
-            what, shapes = (
-                describe(old.instruction),
-                [[e.bits.width for e in side.operands] for side in (old, new)],
-            )
-            if len(ours) != len(theirs) or what != describe(new.instruction) or shapes[0] != shapes[1]:
+        if len(ours) != len(theirs):
+            return None
+        for old, new in zip(ours, theirs, strict=True):
+            what = describe(old.instruction)
+            if what != describe(new.instruction) or _widths(old) != _widths(new):
                 return None
             if (lanes := old.mask[row] != new.mask[row]).any():
-                lane = int(lanes.argmax())
-                ran = ("runs it", "does not") if old.mask[row, lane] else ("does not", "runs it")
-                return Difference(row, lane, f"other lanes run {what}", *ran)
-            for pair in zip(old.operands, new.operands, strict=True):
+                runs = partial(_runs, old, row), partial(_runs, new, row)
+                return Difference(row, int(lanes.argmax()), f"other lanes run {what}", *runs, old.instruction)
+            for position, pair in enumerate(zip(old.operands, new.operands, strict=True)):
                 if (lanes := (_unrefined(*pair) & old.mask)[row]).any():
-                    lane = int(lanes.argmax())
-                    shown = (show([element], integer(element.bits.width), row, lane) for element in pair)
-                    return Difference(row, lane, f"an operand of {what} differs", *shown)
+                    passed = partial(_passed, old, position, row), partial(_passed, new, position, row)
+                    summary = f"an operand of {what} differs"
+                    return Difference(row, int(lanes.argmax()), summary, *passed, old.instruction)
         return None
 
     def _in_memory(self, row: int) -> Difference | None:
-        stores = (
-            e for run in (self.old, self.new) for e in run.wave.events if e.instruction.opcode == "store"
-        )
-        if any(
-            e.operands[0].bits.doubt is not None and (e.operands[0].bits.doubt & e.mask)[row].any()
-            for e in stores
-        ):
+        clash = first_clash(self.old, self.new, row)
+        if clash is None:
             return None
-        # Lanes that store to one address race, so the source may leave any of their bytes.
-        ours = final_bytes(self.old, row, last_writers=False)
-        theirs = final_bytes(self.new, row, last_writers=True)
-        for place in sorted(ours.keys() | theirs.keys()):
-            allowed = (
-                {byte for byte, _ in ours[place].values()}
-                if place in ours
-                else {self._held(self.old, row, place)}
-            )
-            left = theirs.get(place) or {next(iter(ours[place])): (self._held(self.new, row, place), None)}
-            for lane, (byte, event) in left.items():
-                if byte != DOUBT and allowed.isdisjoint((byte, POISON, DOUBT)):
-                    writer, (_, before) = (
-                        (lane, ours[place][lane])
-                        if lane in ours.get(place, ())
-                        else next(iter(ours.get(place, {0: (0, None)}).items()))
-                    )
-                    return Difference(
-                        row,
-                        lane,
-                        f"memory at {place:#x} differs",
-                        _stored(before, row, writer),
-                        _stored(event, row, lane),
-                    )
-        return None
 
-    @staticmethod
-    def _held(run: Run, row: int, place: int) -> int:
-        with np.errstate(all="ignore"):
-            bits, poison = run.wave.memory.load(
-                run.wave.constant(place, 64), integer(8), np.ones(run.wave.shape, bool)
-            )
-        return (
-            DOUBT
-            if bits.doubtful(row, 0)
-            else POISON
-            if poison and poison.cell(row, 0)
-            else bits.cell(row, 0)
-        )
+        def stored(event: Event | None, writer: int, lane: int) -> Shown:
+            if lane == clash.lane:
+                return _stored(event, row, writer)
+            return _stored(event, row, lane) if event else "-"
+
+        before, after = partial(stored, clash.old, clash.old_lane), partial(stored, clash.new, clash.lane)
+        event = clash.old or clash.new
+        summary = f"memory at {clash.address:#x} differs"
+        return Difference(row, clash.lane, summary, before, after, event.instruction if event else None)
+
+
+def _widths(event: Event) -> list[int]:
+    return [element.bits.width for element in event.operands]
+
+
+def _runs(event: Event, row: int, lane: int) -> Shown:
+    return "runs it" if event.mask[row, lane] else "does not"
+
+
+def _passed(event: Event, position: int, row: int, lane: int) -> Shown:
+    element = event.operands[position]
+    return show([element], integer(element.bits.width), row, lane) if event.mask[row, lane] else "-"
 
 
 def _stored(event: Event | None, row: int, lane: int) -> Shown:
-    if event is None:
+    if event is None or not event.mask[row, lane]:
         return "no store"
     element, kind = event.operands[1], event.instruction.operands[0].type.scalar
-    return show(
-        [element], kind if kind.bits == element.bits.width else integer(element.bits.width), row, lane
-    )
+    width = element.bits.width
+    return show([element], kind if kind.bits == width else integer(width), row, lane)
 
 
 def _has_effect(instruction: Instruction) -> bool:
     """Whether its operands are behaviour in themselves, and not only through its result."""
-    if instruction.opcode != "call" or instruction.callee.startswith(
-        ("llvm.lifetime", "llvm.experimental", "llvm.mem")
-    ):
+    callee, attributes = instruction.callee, instruction.attributes
+    if instruction.opcode != "call":
         return instruction.opcode in ("atomicrmw", "cmpxchg")
-    memory = instruction.attributes.get("memory", "write")
-    if "write" not in memory or instruction.attributes.keys() & {"readnone", "readonly"}:
+    writes = "write" in attributes.get("memory", "write") and not attributes.keys() & {"readnone", "readonly"}
+    if not writes or callee.startswith(("llvm.lifetime", "llvm.experimental", "llvm.mem")):
         return False
-    return (
-        instruction.type.kind == "void"
-        or "atomic" in instruction.callee
-        or not instruction.callee.startswith("llvm.")
-    )
+    return instruction.type.kind == "void" or "atomic" in callee or not callee.startswith("llvm.")

@@ -7,12 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from uniprove.analysis.refinement import promises
 from uniprove.analysis.refinement.behaviour import Undecided
-from uniprove.analysis.refinement.blockwise import Blockwise, Spelling, same_control_flow
+from uniprove.analysis.refinement.blockwise import Blockwise, Spelling
 from uniprove.analysis.refinement.comparison import Comparison, Difference
+from uniprove.analysis.refinement.forms import same_control_flow
 from uniprove.analysis.refinement.refutation import Refutation
 from uniprove.analysis.refinement.source import Source
-from uniprove.analysis.refinement.whole import Whole, unmodelled_promises
+from uniprove.analysis.refinement.whole import Whole
 from uniprove.results import Counterexample, Obligation, Validity
 from uniprove.semantics.program import Program
 from uniprove.semantics.samples import Sample
@@ -84,8 +86,7 @@ class Refinement:
                 check.check()
         except Undecided:
             self._refutation.try_random_inputs()
-            if not self._refutation.is_final:
-                any(map(self._refutation.replay, filter(None, self._models[-_MODELS_REPLAYED:])))
+            self._refutation.try_models(list(filter(None, self._models[-_MODELS_REPLAYED:])))
             raise
         ruled = check.applied_rule and (not self._is_cheap_whole or self._needs_rule(self._cases()))
         return Decision("valid", reads_inactive_lane=ruled, proof=tuple(check.proof))
@@ -122,7 +123,7 @@ class Refinement:
             return None
         if failures:
             raise failures[0]
-        if promise := next(unmodelled_promises(self._old, self._new), None):
+        if promise := next(promises.beyond_encoding(self._old, self._new), None):
             raise Undecided(f"only the target states {promise}")
         proof = tuple(self._queries.proof)
         return Decision("valid", reads_inactive_lane=self._needs_rule(ruled), proof=proof)

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Iterator
+from dataclasses import replace
+from itertools import zip_longest
+from math import prod
 
 import numpy as np
 
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import NO_ATTRIBUTES, Attributes, Function, Instruction
+from uniprove.ir.model import NO_ATTRIBUTES, Attributes, Constant, Function, Global, Instruction
+from uniprove.ir.types import Type
 from uniprove.semantics.arrays import Data
 from uniprove.semantics.program import Program
 from uniprove.semantics.shapes import allowed_shapes
@@ -19,21 +24,26 @@ def _names(text: str) -> frozenset[str]:
 
 
 _HINTS = _names(
-    """convergent nounwind alwaysinline noinline inlinehint optnone optsize minsize cold hot immarg unnamed_addr
-    local_unnamed_addr dso_local target-cpu target-features amdgpu-waves-per-eu !prof !annotation !srcloc
-    !nontemporal !unpredictable"""
+    """convergent nounwind alwaysinline noinline inlinehint optnone optsize minsize cold hot immarg
+    unnamed_addr local_unnamed_addr dso_local target-cpu target-features amdgpu-waves-per-eu !prof
+    !annotation !srcloc !nontemporal !unpredictable"""
 )
+# These say how a value is passed, so dropping one is as much of a change as adding it.
+_OF_THE_ABI = _names("zeroext signext byval byref sret inalloca preallocated nest elementtype")
+_CONVENTION = re.compile(r"\w*cc[0-9]*|(?:amdgpu|ptx|spir)_\w+")
 _OF_THE_LAUNCH = _names(
     """!reqd_work_group_size amdgpu-flat-work-group-size uniform-work-group-size amdgpu-max-num-workgroups
     nvvm.reqntid nvvm.maxntid"""
 )
 # True of any code that is modelled whole and shown to end.
-OF_PLAIN_CODE = _names("mustprogress willreturn nofree norecurse nosync nocallback !llvm.loop")
+_OF_PLAIN_CODE = _names("mustprogress willreturn nofree norecurse nosync nocallback !llvm.loop")
 # An intrinsic has these whether or not its declaration spells them out.
-_OF_AN_INTRINSIC = OF_PLAIN_CODE | _names(
+_OF_AN_INTRINSIC = _OF_PLAIN_CODE | _names(
     "speculatable memory readnone readonly writeonly inaccessiblememonly argmemonly nocreateundeforpoison"
 )
 MODELLED = _names("noundef range !noundef !range inreg")
+# A promise on an access is about its address, and breaking it is undefined behaviour.
+OF_AN_ACCESS = ("!tbaa", "!alias.scope", "!noalias", "!invariant.load")
 
 
 def only_in(target: Attributes, source: Attributes, *accepted: Container[str]) -> Iterator[str]:
@@ -42,11 +52,22 @@ def only_in(target: Attributes, source: Attributes, *accepted: Container[str]) -
             yield f"{key}({value})" if value and not key.startswith("!") else key
 
 
+def _passed_differently(target: Attributes, source: Attributes, *, at_call: bool = False) -> Iterator[str]:
+    for key in sorted(source.keys() | target.keys()):
+        of_a_call = key == "inreg" or _CONVENTION.fullmatch(key)
+        if source.get(key) != target.get(key) and (key in _OF_THE_ABI or (at_call and of_a_call)):
+            yield f"a calling convention {'with' if key in target else 'without'} {key}"
+
+
 def of_function(target: Program, source: Function, *accepted: Container[str]) -> Iterator[str]:
     function = target.function
     yield from only_in(function.attributes, source.attributes, _OF_THE_LAUNCH, *accepted)
     yield from only_in(function.return_attributes, source.return_attributes, *accepted)
+    yield from _passed_differently(function.return_attributes, source.return_attributes, at_call=True)
+    if function.convention != source.convention:
+        yield "another calling convention"
     for new, old in zip(function.arguments, source.arguments, strict=True):
+        yield from _passed_differently(new.attributes, old.attributes)
         yield from (f"{key} on {new.name}" for key in only_in(new.attributes, old.attributes, *accepted))
     dropped = "convergent" in source.attributes and "convergent" not in function.attributes
     if dropped and any(op.crosses_lanes or op is UNMODELLED for op in target.operations.values()):
@@ -59,14 +80,64 @@ def of_function(target: Program, source: Function, *accepted: Container[str]) ->
 def of_instruction(
     program: Program, new: Instruction, old: Instruction | None, *accepted: Container[str]
 ) -> Iterator[str]:
-    if new.callee and program.operations.get(new) is not UNMODELLED:
+    is_opaque = program.operations.get(new) is UNMODELLED
+    if new.callee and not is_opaque:
         accepted = (*accepted, _OF_AN_INTRINSIC)
     elif old and "convergent" in old.attributes and "convergent" not in new.attributes:
         yield "that it is not convergent"
-    yield from only_in(new.attributes, old.attributes if old else NO_ATTRIBUTES, *accepted)
-    for position, attributes in enumerate(new.operand_attributes):
-        before = old.operand_attributes[position] if old and old.operand_attributes else NO_ATTRIBUTES
-        yield from only_in(attributes, before, *accepted)
+    newly_tail = "tail" in new.attributes and not (old and "tail" in old.attributes)
+    if newly_tail and not _has_stack(program):
+        accepted = (*accepted, ("tail",))
+    befores = [old.attributes, *old.operand_attributes] if old else []
+    afters = [new.attributes, *new.operand_attributes]
+    for after, before in zip_longest(afters, befores, fillvalue=NO_ATTRIBUTES):
+        yield from only_in(after, before, *accepted)
+        if is_opaque:
+            yield from _passed_differently(after, before, at_call=True)
+
+
+def _has_stack(program: Program) -> bool:
+    copied = any("byval" in argument.attributes for argument in program.function.arguments)
+    return copied or any(_used_allocas(program))
+
+
+def _used_allocas(program: Program) -> Iterator[Instruction]:
+    return (i for i in program.operations if i.opcode == "alloca" and i in program.flow.users)
+
+
+def _bytes_allocated(alloca: Instruction) -> int:
+    assert alloca.element
+    counts = (n for count in alloca.operands if isinstance(count, Constant) for n in count.elements)
+    return alloca.element.size * prod(n if isinstance(n, int) else 0 for n in counts)
+
+
+def _has_padding(of: Type) -> bool:
+    leaves = of.leaves or ()
+    return of.kind in ("struct", "array") and sum(-(-leaf.bits // 8) for leaf in leaves) != of.size
+
+
+def beyond_encoding(source: Program, target: Program) -> Iterator[str]:
+    """What the target relies on that an encoding of the whole function has not checked."""
+    accepted = MODELLED, _OF_PLAIN_CODE
+    is_pure = all(operation.pure for operation in target.operations.values())
+    yield from of_function(target, source.function, *accepted, ("memory", "readnone") if is_pure else ())
+    for instruction in target.flow.position:
+        of_access = (*OF_AN_ACCESS, "align") if instruction.opcode in ("load", "store", "alloca") else ()
+        yield from of_instruction(target, instruction, None, *accepted, of_access)
+        if instruction.opcode == "store" and _has_padding(instruction.operands[0].type):
+            yield f"that the padding of {instruction.operands[0].type} may be overwritten"
+    # Allocas of one name share an address, and so what is known to be allocated there.
+    allocas = {alloca.name: alloca for alloca in _used_allocas(source)}
+    for new in _used_allocas(target):
+        old = allocas.get(new.name, new)
+        if _bytes_allocated(new) < _bytes_allocated(old) or new.alignment < old.alignment:
+            yield f"that {new.name} may be smaller or less aligned"
+        if new.block in target.flow.loop_of:
+            yield f"that {new.name} is the same object on each trip"
+    contents = {value.name: value.contents for value in source.flow.users if isinstance(value, Global)}
+    for value in target.flow.users:
+        if isinstance(value, Global) and contents.get(value.name, value.contents) != value.contents:
+            yield f"other contents for {value.name}"
 
 
 def excluded_shapes(source: Launch, target: Launch, size: int) -> Data:
@@ -77,6 +148,8 @@ def excluded_shapes(source: Launch, target: Launch, size: int) -> Data:
 
 
 def of_launch(source: Launch, target: Launch) -> Iterator[str]:
+    if replace(target, stated=source.stated, place=source.place) == source:
+        return
     if not set(source.waves) <= set(target.waves):
         yield f"a wave size of {target.waves[0]}"
     elif any(len(excluded_shapes(source, target, size)) for size in source.waves):
@@ -87,5 +160,5 @@ def of_launch(source: Launch, target: Launch) -> Iterator[str]:
         yield "a smaller grid"
     if target.code_object != source.code_object and min(target.code_object, source.code_object) < 5:
         yield "another code object version"
-    if 64 in source.waves and None is not target.permutes_in_halves != source.permutes_in_halves is not None:
+    if 64 in source.waves and {target.permutes_in_halves, source.permutes_in_halves} == {True, False}:
         yield "a target on which ds.bpermute works differently"

@@ -5,20 +5,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from uniprove.analysis.refinement.comparison import POISON, Comparison, Difference, final_bytes
+from uniprove.analysis.refinement.comparison import FULL_FUEL, Comparison, Difference
 from uniprove.analysis.refinement.source import Source
+from uniprove.analysis.refinement.stores import POISON, final_bytes
 from uniprove.analysis.refinement.whole import Whole
 from uniprove.analysis.shrinking import shrink
 from uniprove.semantics.program import Program
 from uniprove.semantics.samples import Sample
 
-_MAX_BYTES_PINNED = 32
+_MAX_BYTES_PINNED = 16
+_LITTLE_FUEL = 100
 
 
 @dataclass(frozen=True)
 class Witness:
     sample: Sample
     reads_inactive_lane: bool
+    fuel: int = FULL_FUEL
     beats_choices: bool = False  # the solver has shown that no undef or freeze in the source helps
 
 
@@ -37,14 +40,26 @@ class Refutation:
     def try_random_inputs(self) -> None:
         if not self._has_sampled:
             self._has_sampled = True
-            any(self.replay(*batch) for batch in self._source.batches)
+            # A wave that never leaves a loop burns all the fuel, here and at each step of shrinking.
+            loops = self._source.program.flow.loops or self._target.flow.loops
+            for fuel in (_LITTLE_FUEL, FULL_FUEL) if loops else (FULL_FUEL,):
+                if any(self.replay(*batch, fuel=fuel) for batch in self._source.batches):
+                    return
 
-    def replay(self, *samples: Sample) -> bool:
+    def try_models(self, samples: Sequence[Sample]) -> None:
+        batches: dict[tuple[int, bool], list[Sample]] = {}
+        for sample in samples:
+            batches.setdefault((sample.size, sample.permutes_in_halves), []).append(sample)
+        for batch in batches.values():
+            if not self.is_final:
+                self.replay(*batch)
+
+    def replay(self, *samples: Sample, fuel: int = FULL_FUEL) -> bool:
         """Whether there is a counterexample among the samples."""
-        comparison, found = self._compare(samples), False
+        comparison, found = self._compare(samples, fuel), False
         for difference in comparison.differences():
             found = True
-            self._keep(Witness(samples[difference.row], comparison.reads_inactive(difference.row)))
+            self._keep(Witness(samples[difference.row], comparison.reads_inactive(difference.row), fuel))
             if self.is_final:
                 break
         return found
@@ -53,7 +68,7 @@ class Refutation:
         """Like `replay`, but where the source has choices, the solver shows that none of them helps."""
         if not samples or self.replay(*samples) or not whole.old.choices:
             return self.witness is not None
-        comparison = self._compare(samples, choosing=True)
+        comparison = self._compare(samples, FULL_FUEL, choosing=True)
         lanes = comparison.old.entering.data.sum(axis=1)
         # A lone lane agrees with itself whatever it chooses, so try the waves with several first.
         for difference in sorted(comparison.differences(), key=lambda found: -min(lanes[found.row], 3))[:3]:
@@ -69,7 +84,7 @@ class Refutation:
         assert witness
 
         def failing(candidates: Sequence[Sample]) -> int | None:
-            comparison = self._compare(candidates)
+            comparison = self._compare(candidates, witness.fuel)
             rows = (difference.row for difference in comparison.differences())
             as_good = (r for r in rows if witness.reads_inactive_lane or not comparison.reads_inactive(r))
             return next(as_good, None)
@@ -86,9 +101,9 @@ class Refutation:
                 return comparison, difference
         return None
 
-    def _compare(self, samples: Sequence[Sample], *, choosing: bool = False) -> Comparison:
-        source = self._source
-        return Comparison(source.program, self._target, samples, choosing=choosing, patient=source.is_small)
+    def _compare(self, samples: Sequence[Sample], fuel: int, *, choosing: bool = False) -> Comparison:
+        old, patient = self._source.program, self._source.is_small
+        return Comparison(old, self._target, samples, choosing=choosing, patient=patient, fuel=fuel)
 
     def _keep(self, witness: Witness) -> None:
         if not self.witness or (self.witness.reads_inactive_lane and not witness.reads_inactive_lane):

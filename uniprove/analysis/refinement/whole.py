@@ -3,29 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial, reduce
+from functools import partial
 from typing import Literal
 
 from uniprove.analysis.models import pinned, replayable, sample_of
-from uniprove.analysis.poison import must_be_defined, possibly_undef
+from uniprove.analysis.poison import is_noundef, must_be_defined, possibly_undef
 from uniprove.analysis.queries import Queries
-from uniprove.analysis.refinement import promises
 from uniprove.analysis.refinement.behaviour import (
-    ACCESS_PROMISES,
     Behaviour,
     Picker,
     Undecided,
     Unrolling,
     fails_to_refine,
 )
-from uniprove.ir.model import Global, Instruction
+from uniprove.ir.model import Instruction, Value
 from uniprove.ir.types import GLOBAL
 from uniprove.semantics.program import Program
 from uniprove.semantics.samples import Sample
 from uniprove.semantics.shapes import Case
 from uniprove.semantics.wave import Scalar
 from uniprove.smt.solver import Status
-from uniprove.terms.term import Term
+from uniprove.terms.term import Term, subterms
+from uniprove.terms.word import joined
 
 _BOUNDS = (2, 4, 8, 16, 33, 65)
 _MAX_PICKS = 16
@@ -36,39 +35,21 @@ Replay = Callable[[Sample], bool]
 
 def undef_is_one_choice(program: Program) -> bool:
     """Whether taking one value for each `undef` covers all that the function may do with it."""
-    flow = program.flow
+    flow, loads = program.flow, any(instruction.opcode == "load" for instruction in program.operations)
+
+    def tells_more(user: Instruction, value: Value) -> bool:
+        returned = user.opcode == "ret" and "noundef" in program.function.return_attributes
+        return returned or value in must_be_defined(user) or (user.opcode == "store" and loads)
+
     for value in possibly_undef(program):
         users = flow.users.get(value, [])
-        reused = (
-            isinstance(value, Instruction)
-            and value.block
-            and (len(users) > 1 or any(u.block in flow.loop_of for u in users))
-        )
-        if reused or "noundef" in getattr(value, "attributes", ()):
-            return False
-        for user in users:
-            returned = user.opcode == "ret" and "noundef" in program.function.return_attributes
-            if returned or value in must_be_defined(user):
+        if isinstance(value, Instruction) and value.block:
+            reused = len(users) > 1 or any(user.block in flow.loop_of for user in users)
+            if reused or is_noundef(value):
                 return False
-    stored = any(
-        user.opcode == "store" for value in possibly_undef(program) for user in flow.users.get(value, ())
-    )
-    return not (stored and any(instruction.opcode == "load" for instruction in program.operations))
-
-
-def unmodelled_promises(source: Program, target: Program) -> Iterator[str]:
-    accepted = promises.MODELLED, promises.OF_PLAIN_CODE
-    touches_memory = any(not operation.pure for operation in target.operations.values())
-    yield from promises.of_function(
-        target, source.function, *accepted, () if touches_memory else ("memory", "readnone")
-    )
-    for instruction in target.flow.position:
-        of_access = (*ACCESS_PROMISES, "align") if instruction.opcode in ("load", "store", "alloca") else ()
-        yield from promises.of_instruction(target, instruction, None, *accepted, of_access)
-    before = {value.name: value.contents for value in source.flow.users if isinstance(value, Global)}
-    for value in target.flow.users:
-        if isinstance(value, Global) and before.get(value.name, value.contents) != value.contents:
-            yield f"other contents for {value.name}"
+        if any(tells_more(user, value) for user in users):
+            return False
+    return True
 
 
 class Whole:
@@ -81,6 +62,8 @@ class Whole:
         self.wave = Unrolling(source, case, follows_rule=follows_rule)
         self._lane = self.wave.named_lane("lane.a")
         self._all_lanes = [self._lane.like(n) for n in range(case.size)]
+        undef = possibly_undef(source)
+        self._stores_undef = any(i.opcode == "store" and i.operands[0] in undef for i in source.operations)
         self.bounded = False
         for self._bound in _BOUNDS:
             try:
@@ -91,17 +74,16 @@ class Whole:
                 self._bound = _BOUNDS[_BOUNDS.index(self._bound) - 1]
                 break
             self.old, self.new = old, new
-            if self._ends(old.cuts) and self._ends([(lanes, old.undefined) for lanes, _ in new.cuts]):
-                self.bounded = True
+            outlasts = self._outlasts([*old.cuts, *((lanes, old.undefined) for lanes, _ in new.cuts)])
+            self.bounded = outlasts == "unsat"
+            if outlasts != "sat":  # if this is too hard, so is a longer unrolling
                 break
 
     def can_be_defined(self) -> bool:
         """False if the source is proved to be undefined for all inputs, whatever it chooses."""
         undefined = self.old.cuts[0][1] if self.old.cuts and not self.bounded else self.old.undefined
-        return (
-            self._ask("the source is defined", [~undefined, self._at(self.wave.space.entered)], None)
-            != "unsat"
-        )
+        goals = [~undefined, self._at(self.wave.space.entered)]
+        return self._ask("the source is defined", goals, None) != "unsat"
 
     def check(self, replay: Replay | None, *, sparing_inactive: bool = False) -> bool:
         """True if proved, and False if `replay` accepts a counterexample."""
@@ -125,11 +107,9 @@ class Whole:
             raise Undecided("unbounded loop")
         if status != "sat":
             raise Undecided(status)
-        raise Undecided(
-            "no choice for the source's undef or freeze was found to work"
-            if self.old.choices
-            else "witness not reproduced"
-        )
+        if self.old.choices:
+            raise Undecided("no choice for the source's undef or freeze was found to work")
+        raise Undecided("witness not reproduced")
 
     def no_choice_gives(
         self, sample: Sample, outputs: dict[int, list[int | None]] | None, stored: dict[int, int]
@@ -138,57 +118,62 @@ class Whole:
 
         `outputs` has each lane's returned elements, None for poison, or is None if the target was undefined.
         """
-        wave, old, at = self.wave, self.old, self.wave.terms.at
+        wave = self.wave
         if not self.bounded or not undef_is_one_choice(self._source):
             return False
         active = [lane for lane in self._all_lanes if sample.lanes >> lane.upper & 1]
-        excuses = [at(old.undefined, lane) for lane in active]
+        excuses = [wave.at(self.old.undefined, lane) for lane in active]
         if outputs is not None:
-            alike = []
-            for lane, numbers in outputs.items():
-                new = [
-                    Scalar(e.bits.like(n or 0), wave.constant(n is None, 1))
-                    for e, n in zip(old.returned, numbers, strict=True)
-                ]
-                alike.append(
-                    ~at(fails_to_refine(old.returned, new) or wave.terms.false, self._all_lanes[lane])
-                )
-            for address, number in stored.items():
-                free = Scalar(wave.constant(number, 8))
-                written, byte = old.byte_at(GLOBAL, wave.constant(address, 64), free, locals_too=False)
-                fits = ~(fails_to_refine([byte], [free]) or wave.terms.false)
-                alike.append(
-                    wave.terms.any(at(written & fits, lane) for lane in active)
-                    | ~wave.terms.any(at(written, lane) for lane in active)
-                )
-            excuses.append(wave.terms.all(alike))
-        goals = [*pinned(wave, sample), wave.terms.any(excuses)]
+            returns = [self._may_return(lane, numbers) for lane, numbers in outputs.items()]
+            leaves = [self._may_leave(active, address, byte) for address, byte in stored.items()]
+            excuses.append(wave.terms.all([*returns, *leaves]))
+        goals = [*pinned(wave, sample), *self._allocated(), wave.terms.any(excuses)]
         return self._queries.decide(wave, "some choice matches", goals, self._all_lanes).status == "unsat"
+
+    def _allocated(self) -> Iterator[Term]:
+        """That memory is there, as in a run, unless the source could choose an address where it is not."""
+        chosen = {choice.detail for choice in self.old.choices}
+        for fault in self.old.allocation_faults:
+            if not any(term.op == "apply" and term.symbol in chosen for term in subterms([fault])):
+                yield ~fault
+
+    def _may_return(self, lane: int, numbers: list[int | None]) -> Term:
+        returned, wave = self.old.returned, self.wave
+        given = [
+            Scalar(element.bits.like(number or 0), wave.constant(number is None, 1))
+            for element, number in zip(returned, numbers, strict=True)
+        ]
+        return ~wave.at(fails_to_refine(returned, given) or wave.terms.false, self._all_lanes[lane])
+
+    def _may_leave(self, active: Sequence[Term], address: int, number: int) -> Term:
+        wave, given = self.wave, Scalar(self.wave.constant(number, 8))
+        written, byte = self.old.byte_at(GLOBAL, wave.constant(address, 64), given, locals_too=False)
+        fits = ~(fails_to_refine([byte], [given]) or wave.terms.false)
+        untouched = ~wave.terms.any(wave.at(written, lane) for lane in active)
+        return untouched | wave.terms.any(wave.at(written & fits, lane) for lane in active)
 
     def _at(self, term: Term) -> Term:
         return self.wave.at(term, self._lane)
 
-    def _ends(self, cuts: Sequence[tuple[Term, Term]]) -> bool:
+    def _outlasts(self, cuts: Sequence[tuple[Term, Term]]) -> str:
         # What follows a cut is meaningless, so only the undefined behaviour before it may be assumed away.
-        return all(
-            self._ask(
-                "a loop outlasts its bound", [~before, self._at(lanes)], None, share=0.2, escalate=False
-            )
-            == "unsat"
-            for lanes, before in cuts
-        )
+        ask = partial(self._ask, "a loop outlasts its bound", replay=None, share=0.2, escalate=False)
+        answers = (ask([~before, self._at(lanes)]) for lanes, before in cuts)
+        return next((answer for answer in answers if answer != "unsat"), "unsat")
 
     def _broken(self, old: Behaviour, new: Behaviour) -> Term:
         wave = self.wave
         broken = new.undefined | (fails_to_refine(old.returned, new.returned) or wave.terms.false)
         for memory, width in dict.fromkeys((s.memory, s.address.width) for s in [*old.stores, *new.stores]):
             address = wave.function(f"observed.address.{memory}", width, [], None)
-            before = Scalar(wave.initial_byte(memory, address).bits)
+            before = wave.initial_byte(memory, address)
+            if self._stores_undef:  # LLVM deletes such a store, whatever the memory holds
+                before = Scalar(before.bits)
             (was_written, was), (is_written, now) = (
                 side.byte_at(memory, address, before, locals_too=False) for side in (old, new)
             )
             # A store that the source lacks may race with another wave, even if it changes nothing.
-            broken |= is_written & ~was_written | (fails_to_refine([was], [now]) or wave.terms.false)
+            broken |= (is_written & ~was_written) | (fails_to_refine([was], [now]) or wave.terms.false)
         return broken
 
     def _picks(self, new: Behaviour) -> Iterator[Picker | None]:
@@ -204,16 +189,12 @@ class Whole:
 
         outputs = [element.bits for element in [*new.returned, *(store.element for store in new.stores)]]
         untouched = [
-            reduce(
-                lambda low, high: high.concat(low),
-                [wave.initial_byte(s.memory, s.address + n).bits for n in range(s.element.bits.width // 8)],
-            )
+            joined(wave.initial_byte(s.memory, s.address + n).bits for n in range(s.element.bits.width // 8))
             for s in self.old.stores
         ]
         widths = {choice.width for choice in self.old.choices}
-        singles = [
-            (term,) for term in dict.fromkeys([*outputs, *new.choices, *new.values]) if term.width in widths
-        ]
+        computed = dict.fromkeys([*outputs, *new.choices, *new.values])
+        singles = [(term,) for term in computed if term.width in widths]
         groups = dict.fromkeys([tuple(new.choices), tuple(outputs), (), tuple(untouched), *singles])
         yield from (partial(from_among, group) for group in list(groups)[:_MAX_PICKS])
 

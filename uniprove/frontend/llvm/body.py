@@ -15,6 +15,7 @@ from uniprove.ir.types import VOID
 MAX_INSTRUCTIONS = 2_000_000
 
 _CONTINUATIONS = frozenset({"to", "unwind", "cleanup", "catch", "filter"})  # of `invoke` and `landingpad`
+_ALIGNED = frozenset({"load", "store", "alloca"})
 
 
 class BodyReader:
@@ -65,6 +66,8 @@ class BodyReader:
                 ends = ends or (items[opcode_at] not in OPCODES and not name and self._at_block_end())
             if items[tokens.at] == ",":
                 self._attachments(instruction)
+            if instruction.opcode in _ALIGNED and "align" not in instruction.attributes:
+                _align_by_type(instruction)
             if instruction.callee.startswith("llvm.dbg."):
                 continue
             if instruction.type is not VOID:
@@ -140,6 +143,11 @@ class BodyReader:
                     break
             index = tokens.after(index)
         return index
+
+
+def _align_by_type(instruction: Instruction) -> None:
+    of = instruction.operands[0].type if instruction.opcode == "store" else instruction.type
+    instruction.attributes = {**instruction.attributes, "align": str((instruction.element or of).align)}
 
 
 def _check_edges(function: Function, module: Module) -> None:

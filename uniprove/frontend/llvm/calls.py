@@ -11,7 +11,7 @@ from uniprove.ir.model import NO_ATTRIBUTES, Attributes, Function, Instruction, 
 from uniprove.ir.types import Type
 
 
-def read_call(context: Context, scope: Scope) -> Instruction:
+def read_call(context: Context, scope: Scope, *, tail: bool) -> Instruction:
     """Read what follows `call`."""
     tokens, reader = scope.tokens, context.attributes
     start = tokens.at
@@ -38,6 +38,8 @@ def read_call(context: Context, scope: Scope) -> Instruction:
         merged = {name: text for name, text in declared.items() if name[:1] != "!"} | trailing | leading
         context.call_attributes[key] = {name: text for name, text in merged.items() if name not in FLAGS}
     call.attributes = context.call_attributes[key]
+    if tail and _may_reach_the_stack(call):
+        call.attributes = {**call.attributes, "tail": ""}
     for index, argument in enumerate(callee.arguments if callee else ()):
         if argument.attributes:
             site[index] = {**argument.attributes, **site[index]} if site[index] else argument.attributes
@@ -46,6 +48,11 @@ def read_call(context: Context, scope: Scope) -> Instruction:
     if target is not None:
         call.operands.append(target)
     return call
+
+
+def _may_reach_the_stack(call: Instruction) -> bool:
+    """Otherwise `tail`, which promises that the callee touches no alloca, says nothing."""
+    return not call.callee.startswith("llvm.") or any(v.type.scalar.kind == "pointer" for v in call.operands)
 
 
 def _target(context: Context, scope: Scope, call: Instruction, attributes: dict[str, str]) -> Value | None:

@@ -24,6 +24,7 @@ class ConstantReader:
     def __init__(self, types: TypeReader) -> None:
         self.types = types
         self.globals: dict[str, Global] = {}
+        self.thread_local: set[Global] = set()
         self.mentioned: set[str] = set()  # the globals whose address is used
         self._known: dict[tuple[str, str], Value] = {}  # by type and spelling
 
@@ -81,7 +82,7 @@ class ConstantReader:
         self.mention(tokens, start, stop)
         return value or Literal(of, text)
 
-    def _global(self, tokens: Tokens, of: Type) -> Global:
+    def _global(self, tokens: Tokens, of: Type) -> Global | Literal:
         token = tokens.peek()
         found = self.globals.get(symbol_name(token))
         if found is None:
@@ -89,7 +90,7 @@ class ConstantReader:
         if found.type != of:
             raise tokens.error(f"'{token}' has type {found.type}, but {of} is expected")
         self.mentioned.add(found.name)
-        return found
+        return Literal(of, token) if found in self.thread_local else found  # not one address for all lanes
 
     def _elements(self, tokens: Tokens, of: Type, text: str) -> tuple[int | Undefined, ...] | None:
         token = tokens.peek()
@@ -204,6 +205,8 @@ class ConstantReader:
         else:
             fits = named == [of, of] and of.scalar.kind == "int"
         tokens.expect(")")
+        if any(isinstance(operand, Literal) for operand in operands):
+            return None
         if fits:
             return Instruction(of, "", opcode, operands, flags=frozenset(flags), element=element)
         if any(involved.kind == "opaque" for involved in (of, element or of, *named)):

@@ -24,11 +24,12 @@ class InstructionReader:
 
     def read(self) -> Instruction:
         tokens = self.tokens
-        self._start = start = tokens.at + (tokens.items[tokens.at] in opcodes.CALL_MARKERS)
+        marker = tokens.items[tokens.at]
+        self._start = start = tokens.at + (marker in opcodes.CALL_MARKERS)
         opcode = tokens.items[start]
         tokens.at = start + 1
         if opcode == "call":
-            return read_call(self.context, self.scope)
+            return read_call(self.context, self.scope, tail=marker in ("tail", "musttail"))
         syntax = _SYNTAX.get(opcode)
         if syntax is None:
             raise UnfamiliarError(opcode)

@@ -75,6 +75,8 @@ def declare_variable(context: Context, tokens: Tokens) -> Global | None:
         tokens.expect(",")
         space = context.types.read(tokens).space if context.types.starts(tokens, tokens.at) else 0
     variable = _declare(context, tokens, 0, space)
+    if "thread_local" in words:
+        context.constants.thread_local.add(variable)
     replaceable = words & (INTERPOSABLE_LINKAGES | {"external", "appending", "externally_initialized"})
     return variable if "constant" in words and not replaceable else None
 
