@@ -112,7 +112,8 @@ class _Rewriter:
                 if excess := self._excess.get(factor):
                     multiple = {monomial[:position] + monomial[position + 1 :]: coefficient}
                     reduced = _wrapped(_sum(polynomial, _product(excess, multiple), -1), plain.width)
-                    if len(reduced) < len(polynomial):
+                    # A tie pays beside other monomials: the rest of the sum is then a multiple of a plane.
+                    if len(reduced) < len(polynomial) or len(reduced) == len(polynomial) > 2:
                         polynomial = reduced
                         used.append((multiple, excess))
         if not used and all(len(monomial) < 2 for monomial in polynomial):
