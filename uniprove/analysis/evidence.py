@@ -35,6 +35,7 @@ class Evidence:
         self.suspects: set[Instruction] = set()  # lanes differ in it if guards are ignored
         self._spent = 0
         self._work = work
+        self._fuel = 2 * work  # for loops, over all runs, since some never end
         self._sampler = Sampler(program)
         self._phis = {phi for loop in program.flow.loops for phi in loop.header.phis()} & self.watched
 
@@ -121,12 +122,13 @@ class Evidence:
             elif instruction not in operations and instruction.block not in self.visitors:
                 masks.append((instruction.block, run.counted))
 
-        operations, fuel = self.program.operations, 20_000 if patient else self._work // 2
+        operations, fuel = self.program.operations, max(self._fuel // 4, 20_000 * patient, _COST_OF_A_ROUND)
         skipped = self._unneeded(watch.watched, guards=True)
         run = Run(
             self.program, samples, fuel=fuel, patient=patient, observer=observe, lanes=lanes, skipped=skipped
         )
         self._spent += run.executed + _COST_OF_A_ROUND
+        self._fuel -= run.executed
         for instruction, wave in watch.differing(run.intended):
             self.witnesses.setdefault(instruction, samples[wave])
             self.watched.discard(instruction)
