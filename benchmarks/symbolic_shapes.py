@@ -10,6 +10,7 @@ import json
 import sys
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ import z3
 from measuring import UNIPROVE, Target, cpu_seconds, judge, print_table, run
 
 WAVE, MAX_THREADS = 64, 1024
-CAP = 10  # seconds for one claim in the direct encoding
+CAP = 10  # CPU seconds for one claim in the direct encoding
 
 
 class C(str):
@@ -81,7 +82,6 @@ def as_spec(claim: Claim) -> dict[str, object]:
 def directly(claim: Claim) -> tuple[str, float]:
     """The verdict and its CPU time, with each thread id a quotient or remainder of the lane's linear id."""
     start, solver = cpu_seconds(), z3.SolverFor("QF_BV")
-    solver.set(timeout=CAP * 1000)
     size, block, grid = (
         [z3.BitVec(f"{name}.{axis}", 32) for axis in "xyz"] for name in ("size", "block", "grid")
     )
@@ -96,7 +96,14 @@ def directly(claim: Claim) -> tuple[str, float]:
         if claim.whole_waves:
             solver.add(z3.URem(named[claim.whole_waves], WAVE) == 0)
         values.append(z3.UDiv(named[claim.value], claim.divisor))
-    answer = str(solver.check(z3.Distinct(values)))
+    solver.add(z3.Distinct(values))
+    # Z3's own time-out goes by the clock, and on a busy machine would give it less than its due.
+    with ThreadPoolExecutor(1) as thread:
+        checking = thread.submit(solver.check)
+        while wait([checking], timeout=0.05).not_done:
+            if cpu_seconds() - start > CAP:
+                solver.interrupt()
+    answer = str(checking.result())
     return {"unsat": "uniform", "sat": "divergent"}.get(answer, "time-out"), cpu_seconds() - start
 
 
