@@ -16,7 +16,8 @@ def test_a_counterexample_has_the_fewest_threads():
 
 def test_a_signed_id_fails_in_the_first_block_where_it_is_negative():
     [result] = prove(
-        "block: 256\ncode: int tid = blockIdx.x * blockDim.x + threadIdx.x;\nclaims: [divergent: tid / warpSize]"
+        "block: 256\ncode: int tid = blockIdx.x * blockDim.x + threadIdx.x;\n"
+        "claims: [divergent: tid / warpSize]"
     ).results
     assert result.counterexample.block_idx == (2**23, 0, 0)
     assert [lane.named["tid"] for lane in result.counterexample.lanes] == [-(2**31), 1 - 2**31]

@@ -1,4 +1,4 @@
-"""Which undecided values of a large function are worth the solver's time. A wrong guess only costs a proof."""
+"""Which open values of a large function are worth the solver's time. A wrong guess only costs a proof."""
 
 from __future__ import annotations
 
