@@ -136,4 +136,21 @@ define void @tgt_frozen_in_place(ptr addrspace(1) noundef %p) #0 {
   ret void
 }
 
+; A volatile store may not return, so what is undefined after it excuses nothing.
+; EXPECT: not valid
+define i32 @src_fatal_after_volatile(i32 noundef %v, ptr addrspace(1) noundef %p) #0 {
+  %a = add nuw i32 %v, 1
+  %f = add i32 %v, 1
+  store volatile i32 %f, ptr addrspace(1) %p
+  %r = udiv i32 1, %a
+  ret i32 %r
+}
+define i32 @tgt_fatal_after_volatile(i32 noundef %v, ptr addrspace(1) noundef %p) #0 {
+  %a = add nuw i32 %v, 1
+  %f = add i32 %a, 0
+  store volatile i32 %f, ptr addrspace(1) %p
+  %r = udiv i32 1, %a
+  ret i32 %r
+}
+
 attributes #0 = { convergent "target-cpu"="gfx90a" }

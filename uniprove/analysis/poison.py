@@ -91,6 +91,8 @@ def may_be_undefined(instruction: Instruction) -> bool:
 
 
 def may_not_return(program: Program, instruction: Instruction) -> bool:
+    if instruction.opcode == "store":
+        return "volatile" in instruction.flags
     return program.operations.get(instruction) is UNMODELLED and "willreturn" not in instruction.attributes
 
 

@@ -73,7 +73,7 @@ def of_function(target: Program, source: Function, *accepted: Container[str]) ->
     if dropped and any(op.crosses_lanes or op is UNMODELLED for op in target.operations.values()):
         yield "that it is not convergent"
     for key in source.attributes.keys() - function.attributes.keys():
-        if key.startswith(("denormal", "amdgpu-ieee", "amdgpu-dx10", "strictfp")):
+        if key.startswith(("denormal", "amdgpu-ieee", "amdgpu-dx10", "strictfp", "null_pointer_is_valid")):
             yield f"another {key}"
 
 
