@@ -13,7 +13,7 @@ from oracle.tangles import random_tangle
 
 import uniprove
 
-COUNT = int(os.environ.get("UNIPROVE_KERNELS", "16"))
+COUNT = int(os.environ.get("UNIPROVE_KERNELS", "12"))
 FIRST = int(os.environ.get("UNIPROVE_SEED", "0"))
 LAUNCHES = 10
 

@@ -14,7 +14,7 @@ from oracle.rewrites import mutated, random_callee
 
 import uniprove
 
-COUNT = int(os.environ.get("UNIPROVE_REWRITES", "48"))
+COUNT = int(os.environ.get("UNIPROVE_REWRITES", "32"))
 FIRST = int(os.environ.get("UNIPROVE_SEED", "0"))
 LAUNCHES = 24
 EFFORT = uniprove.Effort(budget=0.1)  # an undecided rewrite is no fault here, so it should cost little

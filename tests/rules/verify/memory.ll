@@ -54,6 +54,18 @@ define void @tgt_store_added(ptr addrspace(1) noundef %p) #0 {
   ret void
 }
 
+; EXPECT: not valid
+define void @src_padding_overwritten(ptr addrspace(1) noundef %p) #0 {
+  store i8 1, ptr addrspace(1) %p, align 4
+  %field = getelementptr i8, ptr addrspace(1) %p, i32 4
+  store i32 2, ptr addrspace(1) %field
+  ret void
+}
+define void @tgt_padding_overwritten(ptr addrspace(1) noundef %p) #0 {
+  store { i8, i32 } { i8 1, i32 2 }, ptr addrspace(1) %p, align 4
+  ret void
+}
+
 ; EXPECT: invalid
 define void @src_store_narrowed(ptr addrspace(1) noundef %p) #0 {
   store i32 1, ptr addrspace(1) %p
