@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from uniprove.options import Effort
 
-_SMALL_MODULE = 220  # instructions
+_SMALL_MODULE = 200  # instructions
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,11 @@ def allowance_for(size: int, module_size: int, effort: Effort) -> Allowance:
     """It grows with the function, which keeps a run linear. In a small module, which is over in a moment
     anyway, it is far larger.
     """
-    plenty = min(1.0, (_SMALL_MODULE / max(module_size, size)) ** 2)
+    plenty = min(1.0, (_SMALL_MODULE / max(module_size, size)) ** 3)
     return Allowance(
-        solving=250_000 + 400 * size + plenty * 12_000_000,
-        each_query=250_000 + plenty * 3_000_000,
-        running=int((300 + size // 2 + plenty * 30_000) * effort.budget),
+        solving=150_000 + 100 * size + plenty * 12_000_000,
+        each_query=200_000 + plenty * 3_000_000,
+        running=int((150 + size // 2 + plenty * 30_000) * effort.budget),
         terms=int((4000 + 10 * size + plenty * 200_000) * max(effort.budget, 1)),
         searches=plenty * effort.budget > 0.5 or effort.budget >= 10,
     )

@@ -19,6 +19,7 @@ from uniprove.semantics.samples import Sample
 from uniprove.semantics.wave import Elements, Scalar
 
 _MAX_ROUNDS = 8
+_AMPLE = 200
 _COST_OF_A_ROUND = 120  # beside its instructions, and in their units
 
 
@@ -42,21 +43,24 @@ class Evidence:
     def explore(self) -> None:
         """Run random waves, then variations of those that came nearest to what is left, while that pays."""
         waves, sampler, thin = self.program.launch.waves, self._sampler, self._thin
-        count = min(16 + 5 * len(self.program.flow.order), 256) if thin else 16
+        count = min(16 + 3 * len(self.program.flow.order), 144) if thin else 12
         for size in waves:
             self.run(sampler.draw(size, count), lanes=sampler.few_lanes(size) if thin else None)
+        size_of_function = len(self.program.operations)
         self._spent, patience = 0, 1 + self._work // 5000
         for attempt in range(_MAX_ROUNDS):
             before = len(self.watched)
-            if not before or not patience or self._spent >= self._work:
+            # A round costs as much as all the guards before what is left, so much must be left or work be ample.
+            is_worthwhile = before > size_of_function // 2 or self._work > size_of_function * 0.75 + _AMPLE
+            if not (before and patience and is_worthwhile and self._spent < self._work):
                 return
             size = waves[attempt % len(waves)]
             parents = [sample for sample in self._nearest() if sample.size == size]
             few = thin and attempt % 3 != 2
-            wanted = min(max(count, self._work // 100), 256) if few else min(16 + self._work // 400, 64)
+            wanted = min(48 + self._work // 100, 256) if few else min(8 + self._work // 400, 64)
             samples = sampler.vary(parents, wanted) if parents else sampler.draw(size, wanted)
             self.run(samples, lanes=sampler.few_lanes(size) if few else None)
-            patience -= before - len(self.watched) < 8
+            patience -= before - len(self.watched) < 40
 
     def ignore_guards(self, wanted: Iterable[Instruction]) -> None:
         """Find the `suspects` among some values: those for which a proof would have to use a guard."""
@@ -70,14 +74,9 @@ class Evidence:
                 # A threshold is rarely hit by chance. Only whole, aligned waves can miss it for sure.
                 compared = [bits for operand in instruction.operands for bits, _ in run.value(operand)]
                 elements = [Scalar(bits >> min(lane_bits, bits.width - 1)) for bits in compared]
-                bounds = (
-                    bits.resize(lane_bits) for bits in compared if bits.data.shape[1:] != run.wave.shape[1:]
-                )
-                if any(np.any((bound.ne(0) & bound.ne(-1)).data) for bound in bounds):
-                    self.suspects.add(instruction)
             watch(run, instruction, elements)
 
-        if watch.watched and (samples := self._sampler.draw(size, 64)):
+        if watch.watched and (samples := self._sampler.draw(size, 32)):
             skipped = self._unneeded(watch.watched, guards=False)
             crosses = any(op.crosses_lanes for i, op in self.program.operations.items() if i not in skipped)
             lanes = None if crosses else self._sampler.few_lanes(size)

@@ -19,6 +19,7 @@ from uniprove.terms.word import ones
 
 _U64 = np.uint64
 _DISTINCT_LANES = 11
+_NEAR_THE_END = 256  # of the shapes, which are in order of size
 _CORNER_FLOATS = np.array(
     [0.0, -0.0, np.nan, np.inf, -np.inf, 2.0**31, -(2.0**31), 2.0**32, 2.0**63, 65504.0, -1.5, 0.1]
 )
@@ -101,9 +102,9 @@ class Sampler:
         if not len(shapes):
             return shapes
         # Most shapes are narrow and deep, so look among several for wide ones, and for small flat ones.
-        options = shapes[random.integers(0, len(shapes), (count, 24))]
+        options = shapes[random.integers(0, len(shapes), (count, 16))]
         # A kernel that bounds its block is most often written for the longest row within that bound.
-        options[::4, 0] = shapes[shapes[:, 0].argmax()]
+        options[::4, 0] = shapes[-_NEAR_THE_END:][shapes[-_NEAR_THE_END:, 0].argmax()]
         x, _, z = np.moveaxis(options, 2, 0)
         taste = np.arange(count)[:, None] % 8
         score = np.select(

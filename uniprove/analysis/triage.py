@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from uniprove.analysis.dataflow import Dataflow
 from uniprove.analysis.evidence import Evidence
-from uniprove.ir.model import Block, Instruction
+from uniprove.ir.model import Block, Constant, Instruction
 
 DROPS_BITS = frozenset({"lshr", "ashr", "udiv", "sdiv"})
-# These can leave a divergent element behind, which the terms show without a solver.
-MOVES = frozenset({"freeze", "copy", "extractelement", "extractvalue", "shufflevector", "insertelement"})
+_COARSENS = DROPS_BITS | {"and"}
+_MOVES = frozenset({"freeze", "copy", "extractelement", "extractvalue", "shufflevector", "insertelement"})
 
+_WAVE_BOUNDS = frozenset(bound - below for bound in range(32, 1025, 32) for below in (0, 1))
 _NEAR_BLOCKS = 3
 
 
@@ -33,14 +34,15 @@ class Triage:
     def __init__(self, settled: Dataflow, evidence: Evidence, examined: set[Instruction]) -> None:
         """`examined` holds the values that have been run without their guards already."""
         self._flow, self._evidence = evidence.program.flow, evidence
+        self._divergent = settled.divergent
         self.from_ids = from_thread_ids(settled)
-        evidence.ignore_guards((self.from_ids & evidence.watched) - examined)
+        evidence.ignore_guards(filter(self._is_candidate, evidence.watched - examined))
 
     def may_run_alone(self, block: Block) -> bool:
         return block in self._evidence.reached and self._is_behind_id_test(block)
 
     def is_promising(self, instruction: Instruction) -> bool:
-        if instruction not in self.from_ids:
+        if not self._is_candidate(instruction):
             return False
         if instruction not in self._evidence.suspects:
             return True
@@ -51,6 +53,22 @@ class Triage:
             and block in self._evidence.visitors
             and self._is_behind_id_test(block)
         )
+
+    def may_shed_divergence(self, instruction: Instruction) -> bool:
+        """Whether its terms may well show it uniform, which takes no solver."""
+        if instruction.opcode == "freeze" and instruction.operands[0] not in self._divergent:
+            return True
+        compares_ids = instruction.opcode == "icmp" and instruction in self.from_ids
+        return (compares_ids or instruction.opcode in _MOVES) and instruction.block in self._evidence.visitors
+
+    def _is_candidate(self, instruction: Instruction) -> bool:
+        """Where no sample has come, nothing hints that a value is uniform but its own form."""
+        if instruction.opcode == "icmp":
+            bound = instruction.operands[1]
+            if not isinstance(bound, Constant) or bound.elements[0] not in _WAVE_BOUNDS:
+                return False  # samples often miss a threshold, and then it would cost a query
+        hinted = instruction.block in self._evidence.visitors or instruction.opcode in _COARSENS
+        return hinted and instruction in self.from_ids
 
     def _is_behind_id_test(self, block: Block | None) -> bool:
         """Whether a test such as `id == 0` or `row == n` comes shortly before a block."""

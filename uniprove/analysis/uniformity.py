@@ -7,7 +7,7 @@ from uniprove.analysis.dataflow import Dataflow, Groundwork
 from uniprove.analysis.evidence import Evidence
 from uniprove.analysis.prover import Depth, Goals, Outcome, Prover
 from uniprove.analysis.queries import Queries
-from uniprove.analysis.triage import DROPS_BITS, MOVES, Triage
+from uniprove.analysis.triage import DROPS_BITS, Triage
 from uniprove.errors import InputError
 from uniprove.ir.model import Block, Instruction
 from uniprove.options import Effort
@@ -96,9 +96,9 @@ class Uniformity:
         if reason := self._inherited_reason(instruction):
             return reason
         promising = not triage or triage.is_promising(instruction)
-        plain = (promising or instruction.opcode in MOVES) and self.prover.is_plainly_uniform(
-            instruction, block
-        )
+        plain = (
+            promising or bool(triage and triage.may_shed_divergence(instruction))
+        ) and self.prover.is_plainly_uniform(instruction, block)
         if not (plain or promising):
             return NO_WITNESS
         outcome = self._solve(instruction, block) if self.queries.certifies or not plain else None

@@ -64,4 +64,5 @@ def _newer_than_bundled(module: Module) -> str:
     producer = _PRODUCER.search(module.source.text)
     if producer and int(producer[1]) > BUNDLED_LLVM:
         return f"it names version {producer[1]}"
-    return "it spells floats as f0x" if _NEW_FLOAT.search(module.source.text) else ""
+    text = module.source.text
+    return "it spells floats as f0x" if "f0x" in text and _NEW_FLOAT.search(text) else ""

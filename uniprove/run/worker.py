@@ -124,6 +124,11 @@ def _serve(pipe: Connection) -> None:
     while True:
         method, *arguments = pickle.loads(requests.get())
         pipe.send_bytes(pack(getattr(desk, method)(*arguments)))
+        if method == "open":
+            # Drop the last module, and keep the collector from walking the new one again and again.
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
 
 
 def _listen(pipe: Connection, requests: queue.SimpleQueue[bytes]) -> None:

@@ -134,13 +134,19 @@ def _cell(data: Data, row: int, lane: int) -> Any:
     return grid[row % grid.shape[0], lane % grid.shape[1]]
 
 
-_MASKS = [_U64(ones(width)) for width in range(65)]
+_MASKS = [np.array(ones(width), _U64) for width in range(65)]
 
 
 @lru_cache(maxsize=1 << 14)
 def constant(value: int, width: int) -> Array:
     value &= ones(width)
-    data = np.bool_(value) if width == 1 else _U64(value) if width <= 64 else np.array(value, dtype=object)
+    data = (
+        np.bool_(value)
+        if width == 1
+        else np.array(value, _U64)
+        if width <= 64
+        else np.array(value, dtype=object)
+    )
     word = Array(data, width)
     word.value = word.upper = value
     return word

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
+from itertools import filterfalse
 from typing import Generic
 
 from uniprove.ir.flow import Loop
@@ -109,9 +110,7 @@ class Execution(Generic[W]):
             return False
         del self._arriving[block]
         wave.active = self._masks[block] = mask
-        for instruction in block.instructions[:-1]:
-            if instruction in self.skipped:
-                continue
+        for instruction in filterfalse(self.skipped.__contains__, block.instructions[:-1]):
             if instruction.opcode == "phi":
                 result = under_fast_math(wave, instruction, self._phis.pop(instruction))
             else:

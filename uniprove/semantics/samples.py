@@ -31,7 +31,7 @@ class Cell:
     poison: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Sample:
     size: int
     enqueued: Shape
