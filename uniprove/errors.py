@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,16 @@ class Source:
     name: str
     text: str
 
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
+
     def place(self, offset: int) -> Place:
-        start = self.text.rfind("\n", 0, offset) + 1
+        line = bisect_right(self._line_starts, offset)
+        start = self._line_starts[line - 1]
         end = self.text.find("\n", offset)
         line_text = self.text[start : end if end >= 0 else None].rstrip("\r")
-        return Place(self.name, self.text.count("\n", 0, start) + 1, offset - start + 1, line_text)
+        return Place(self.name, line, offset - start + 1, line_text)
 
 
 class InputError(Exception):

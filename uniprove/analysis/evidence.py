@@ -43,7 +43,7 @@ class Evidence:
     def explore(self) -> None:
         """Run random waves, then variations of those that came nearest to what is left, while that pays."""
         waves, sampler, thin = self.program.launch.waves, self._sampler, self._thin
-        count = min(16 + 3 * len(self.program.flow.order), 144) if thin else 12
+        count = min(16 + 3 * len(self.program.flow.order), 112) if thin else 12
         for size in waves:
             self.run(sampler.draw(size, count), lanes=sampler.few_lanes(size) if thin else None)
         size_of_function = len(self.program.operations)
@@ -51,7 +51,7 @@ class Evidence:
         for attempt in range(_MAX_ROUNDS):
             before = len(self.watched)
             # A round costs as much as all the guards before what is left, so much must be left or work be ample.
-            is_worthwhile = before > size_of_function // 2 or self._work > size_of_function * 0.75 + _AMPLE
+            is_worthwhile = before > size_of_function * 0.7 or self._work > size_of_function * 0.75 + _AMPLE
             if not (before and patience and is_worthwhile and self._spent < self._work):
                 return
             size = waves[attempt % len(waves)]
@@ -185,7 +185,11 @@ class Evidence:
                 pending += value.operands
                 if value.opcode == "phi" and not guards:
                     pending += (origin.terminator for origin in value.blocks)
-                if value.opcode == "load" and (space := value.operands[0].type.space) not in spaces:
+                if (
+                    guards
+                    and value.opcode == "load"
+                    and (space := value.operands[0].type.space) not in spaces
+                ):
                     spaces.add(space)
                     pending += (i for i in writers if space == FLAT or _written(i) & {space, FLAT})
         return {instruction for instruction in program.operations if instruction not in needed}

@@ -58,7 +58,10 @@ class Triage:
         """Whether its terms may well show it uniform, which takes no solver."""
         if instruction.opcode == "freeze" and instruction.operands[0] not in self._divergent:
             return True
-        compares_ids = instruction.opcode == "icmp" and instruction in self.from_ids
+        scaled = (
+            isinstance(v, Instruction) and v.opcode in ("shl", "mul", "and") for v in instruction.operands
+        )
+        compares_ids = instruction.opcode == "icmp" and instruction in self.from_ids and any(scaled)
         return (compares_ids or instruction.opcode in _MOVES) and instruction.block in self._evidence.visitors
 
     def _is_candidate(self, instruction: Instruction) -> bool:
@@ -67,8 +70,22 @@ class Triage:
             bound = instruction.operands[1]
             if not isinstance(bound, Constant) or bound.elements[0] not in _WAVE_BOUNDS:
                 return False  # samples often miss a threshold, and then it would cost a query
-        hinted = instruction.block in self._evidence.visitors or instruction.opcode in _COARSENS
+        if instruction.opcode in ("select", "phi") and instruction.type.bits == 1:
+            return False  # it joins such tests
+        hinted = instruction.block in self._evidence.visitors or self._drops_lane_bits(instruction)
         return hinted and instruction in self.from_ids
+
+    @staticmethod
+    def _drops_lane_bits(instruction: Instruction) -> bool:
+        operand = instruction.operands[-1] if instruction.operands else None
+        number = operand.elements[0] if isinstance(operand, Constant) else None
+        if not isinstance(number, int):
+            return instruction.opcode in ("udiv", "sdiv")
+        return (
+            number >= 5
+            if instruction.opcode in ("lshr", "ashr")
+            else instruction.opcode in _COARSENS and number % 32 == 0
+        )
 
     def _is_behind_id_test(self, block: Block | None) -> bool:
         """Whether a test such as `id == 0` or `row == n` comes shortly before a block."""

@@ -17,7 +17,7 @@ MODULE_SUFFIXES = (".ll", ".bc", *SOURCE_SUFFIXES)
 BUNDLED_LLVM = 22
 
 _TRIPLE_LINE = re.compile(r"^[ \t]*target\s+triple", re.MULTILINE)
-_PRODUCER = re.compile(r"(?:clang|LLVM) version ([0-9]{1,3})\.")
+_PRODUCER = re.compile(r" version (?:(?<=clang version )|(?<=LLVM version ))([0-9]{1,3})\.")
 _NEW_FLOAT = re.compile(r" f0x[0-9A-F]{4}")
 _DEFAULT_COMPILER = Compiler()
 

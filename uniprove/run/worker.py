@@ -117,18 +117,13 @@ def _start_child() -> tuple[subprocess.Popen[bytes], Connection]:
 def _serve(pipe: Connection) -> None:
     # An exception, so that `run_tool` stops its program on the way out.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    gc.set_threshold(100_000)  # a module is millions of objects that all stay alive
+    gc.set_threshold(500_000)  # a module is millions of objects that all stay alive
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
     desk = Desk()
     while True:
         method, *arguments = pickle.loads(requests.get())
         pipe.send_bytes(pack(getattr(desk, method)(*arguments)))
-        if method == "open":
-            # Drop the last module, and keep the collector from walking the new one again and again.
-            gc.unfreeze()
-            gc.collect()
-            gc.freeze()
 
 
 def _listen(pipe: Connection, requests: queue.SimpleQueue[bytes]) -> None:
