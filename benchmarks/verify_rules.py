@@ -8,7 +8,6 @@ from __future__ import annotations
 import argparse
 import os
 import re
-import resource
 import statistics
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from measuring import cpu_seconds
 from tabulate import tabulate
 
 import uniprove
@@ -30,11 +30,6 @@ def rules() -> Iterator[uniprove.Source]:
         text = path.read_text()
         for pair in PAIR.finditer(text):
             yield uniprove.Source(f"{path.stem}.{pair[1]}.ll", PAIR.sub("", text) + pair[0])
-
-
-def cpu_seconds() -> float:
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
 def main() -> int:

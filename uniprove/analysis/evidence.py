@@ -50,7 +50,7 @@ class Evidence:
         self._spent, patience = 0, 1 + self._work // 5000
         for attempt in range(_MAX_ROUNDS):
             before = len(self.watched)
-            # A round costs as much as all the guards before what is left, so much must be left or work be ample.
+            # A round repeats all the guards before what is left, so much must be left, or work be ample.
             is_worthwhile = before > size_of_function * 0.7 or self._work > size_of_function * 0.75 + _AMPLE
             if not (before and patience and is_worthwhile and self._spent < self._work):
                 return

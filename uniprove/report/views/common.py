@@ -24,7 +24,7 @@ from uniprove.results import Condition, Counterexample, Lane, Shown, Site, Tripl
 
 _PREMISES = (
     "lanes rejoin after a branch and at a loop's exit",
-    "one execution of one float operation gives equal bits for equal operands",
+    "a float operation gives equal bits for equal operands",
     "there are no data races",
 )
 SPEC_PREMISES = (*_PREMISES, "an edge block is packed densely, by its real size")
