@@ -134,6 +134,16 @@ class Sampler:
                     :, np.arange(size) % columns
                 ]
             values[row] = drawn
+            if leaf.kind == "int" and argument not in self._compared:
+                # In these every number is tiny, so that all loops end, and each lane's on its own trip.
+                tiny = random.integers(0, min(5, 2**leaf.bits), (len(values[row, 3::7]), size), dtype=_U64)
+                values[row, 3::7] = tiny if columns > 1 else tiny[:, :1]
+            elif self._corners and leaf.kind == "float" and computable(leaf):
+                # Each corner in turn, since one of them is often the only counterexample.
+                turns = np.arange(len(values[row, 1::2]))
+                corners = _CORNER_FLOATS[(turns + row * (turns // len(_CORNER_FLOATS))) % len(_CORNER_FLOATS)]
+                with np.errstate(over="ignore"):
+                    values[row, 1::2] = encode(corners, leaf).data[:, None]
             if self._corners and "noundef" not in argument.attributes:
                 poison[row] = (random.random((count, 1)) < 0.15) & (random.random((count, columns)) < 0.5)
         return values, poison if poison.any() else None
@@ -148,10 +158,6 @@ class Sampler:
         pick = random.random(shape)
         if leaf.kind == "float" and computable(leaf):
             ordinary = _ORDINARY_FLOATS[random.integers(0, len(_ORDINARY_FLOATS), shape)]
-            if self._corners:
-                ordinary = np.where(
-                    pick < 0.25, _CORNER_FLOATS[random.integers(0, len(_CORNER_FLOATS), shape)], ordinary
-                )
             with np.errstate(over="ignore"):
                 return encode(np.where(pick < 0.4, ordinary, random.random(shape) * 2.2 - 0.2), leaf).data
         noise, mask = random.integers(0, 2**64, shape, dtype=_U64), _U64(ones(min(leaf.bits, 64)))
