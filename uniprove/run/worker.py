@@ -100,6 +100,9 @@ def _start_child() -> tuple[subprocess.Popen[bytes], Connection]:
         **os.environ,
         "PYTHONPATH": os.pathsep.join(sys.path),
         "PYTHONHASHSEED": "0",  # every worker walks sets in the same order
+        # glibc would give memory back after each batch of arrays, and fault it in again for the next.
+        "MALLOC_TRIM_THRESHOLD_": str(1 << 28),
+        "MALLOC_MMAP_THRESHOLD_": str(1 << 25),
         "OPENBLAS_NUM_THREADS": "1",  # NumPy would start a thread for each core, in each worker
     }
     with theirs:

@@ -153,7 +153,13 @@ _REDUCTIONS: dict[str, tuple[Callable[[Any, Any], Any], Callable[[int], int]]] =
 }
 
 
-def _reduced(wave: Wave[W], name: str, word: W) -> W:
+def _reduced(wave: Wave[W], name: str, word: W, depth: int = 3) -> W:
+    # Solvers cannot regroup a sum of 64 terms, so it is given in the forms that they would have to find.
+    if name == "add" and word.upper == 1:
+        return wave.ballot(wave.active & word.low(1)).count_ones().resize(word.width)
+    if depth and name in ("add", "xor", "and", "or") and (parts := wave.operands_of(word, name)):
+        left, right = (_reduced(wave, name, part, depth - 1) for part in parts)
+        return left.binary(name, right)
     combine, neutral = _REDUCTIONS[name]
     active, lane = wave.active, wave.geometry.lane
     counted = active.choose(word, word.like(neutral(word.width)))

@@ -85,6 +85,9 @@ class SymbolicWave(Wave[Term]):
             return word.args[0].choose(*(case(arm.upper) for arm in word.args[1:]))
         return None if word.value is None else case(word.value)
 
+    def operands_of(self, word: Term, op: str) -> Sequence[Term]:
+        return word.args if word.op == op else ()
+
     def at(self, word: Term, lane: Term) -> Term:
         return self.terms.at(word, lane)
 

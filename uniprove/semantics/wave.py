@@ -144,6 +144,10 @@ class Wave(ABC, Generic[W]):
             return element
         return choose(condition, Scalar(self.function("unknown", element.bits.width, [key], None)), element)
 
+    def operands_of(self, word: W, op: str) -> Sequence[W]:
+        """The two words that `op` made this one from, if that is known."""
+        return ()
+
     def undef(self, width: int) -> Scalar[W]:
         return Scalar(self.choice(width))
 
