@@ -12,11 +12,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/code-motion.ll" sha256 917a7d077e190a305b0b03a8a89987eb9bf7aa5c848a94aa5e95a1657f40d45a
-; digest: sha256 a2dcb202d55d86ec977cec66c2cf782a9a6f32ba01ac8cf3b97ebcd931ba2a9b
+; digest: sha256 f3b939bf19e48da9f354adbd7d25ec1c6bd62f09397b8cec344c70e02af7045a
 
 ; obligation 1: %f does not refine %s, for wave32, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -12,11 +12,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/code-motion.ll" sha256 917a7d077e190a305b0b03a8a89987eb9bf7aa5c848a94aa5e95a1657f40d45a
-; digest: sha256 ea53e267aee0662dda83428ae26007d186e5c2879bfb347aba511d39be7406b5
+; digest: sha256 5dc1947d6ecd95cd26981f4c5ee015fa5503de35d4755036aa55cdb6a3dde22a
 
 ; obligation 1: %f does not refine %s, for wave32, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

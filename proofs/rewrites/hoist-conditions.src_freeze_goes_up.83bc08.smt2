@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-conditions.ll" sha256 837e8dccea9dfdd2ebf5d1b8a2a80b8baa66aa6e46fa919bfc5d56b1741e6985
-; digest: sha256 6fc62322bdeb088f88cac04fac37097fa548cbc59b17e06fcde183bbecaf1efb
+; digest: sha256 f30164136e4f69a45f1b65374bfb373337744d0858c79f8de46bdfef5e3fcb39
 
 ; obligation 1: the target does not refine the source, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

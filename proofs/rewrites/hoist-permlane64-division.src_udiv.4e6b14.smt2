@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-permlane64-division.ll" sha256 6d6e4ebad23371adc7d090d98670322154e36850fef72df94a2b8eabaad7b7b2
-; digest: sha256 661b28da2edca69934ad0a3980925a9461ac53b159bc259ccd3f7c0f0066e80e
+; digest: sha256 31fdf150101cfce98f6ba37bef214633a378f2c58c40cf25a57d1b3062b86e0a
 
 ; obligation 1: %r is undefined, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-permlane64-division.ll" sha256 6d6e4ebad23371adc7d090d98670322154e36850fef72df94a2b8eabaad7b7b2
-; digest: sha256 42e28ef13898b7df2ee54321c0f717f206d0a4b37f42e6e15ab7dede166f5c02
+; digest: sha256 9ac4f0d37252091a84e87d7a90f3e670513305712bfee0f9f5857a4b17c9c039
 
 ; obligation 1: %r is undefined, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

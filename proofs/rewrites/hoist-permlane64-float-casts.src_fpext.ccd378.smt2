@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-permlane64-float-casts.ll" sha256 0a0d995b91be64285ecbbcf4110b01c74fb493f9b414a26b6303cb59cbb87860
-; digest: sha256 6d44a8cd4c03ef0595457c4e5c7295cf6f9458e7c95754cda8f97970cb9f9c54
+; digest: sha256 7f0d58b23454e8388bd37ba1147256e3486acaf4f561d36646734a76b4a64340
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-permlane64-float-casts.ll" sha256 0a0d995b91be64285ecbbcf4110b01c74fb493f9b414a26b6303cb59cbb87860
-; digest: sha256 510fabfbbefdf32ba3b7c5a6860d1497f7dab4407eee916dedc6f1d8e8d4413c
+; digest: sha256 f1d5766b604011244070c83b4f48d40b58a7233a214c115eae414953e7292131
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

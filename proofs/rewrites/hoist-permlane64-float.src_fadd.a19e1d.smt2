@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-permlane64-float.ll" sha256 a4fe0c363fe3d9f4a5cf088f008f88e2391a74dd8eecdf3a1a38fc8aefef88da
-; digest: sha256 cbf5eac695efbef8a9e4e00663e44f0f2ae14cffec3369eb8ed347af7e5cbaea
+; digest: sha256 63ff80500a3424e03f95742a9939f0175c84c8250ec5da6bc14e8fc94c7871ee
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-permlane64-float.ll" sha256 a4fe0c363fe3d9f4a5cf088f008f88e2391a74dd8eecdf3a1a38fc8aefef88da
-; digest: sha256 d7cafcc364a9655550950fc187e60036ddfaad2ba4426f73a531a4126741767f
+; digest: sha256 a28a39f2dd3533aa734391bec13164a3c04a6d4efca39d9f215528cb95f9919c
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-permlane64-integer.ll" sha256 f87680f5bb71186136037b04b46df37a2e1861748af1ac2060f77e6a50525e63
-; digest: sha256 cdb532e7cc37f78357368710ad49262b780c609182f6bd3c6936c446495b3e3c
+; digest: sha256 e21e9bf9e56699c3f0d52b8649365e0f719cdb892d1e27e43999312a28d5e78a
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

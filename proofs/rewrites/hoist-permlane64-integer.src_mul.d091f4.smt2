@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-permlane64-integer.ll" sha256 f87680f5bb71186136037b04b46df37a2e1861748af1ac2060f77e6a50525e63
-; digest: sha256 d34f74ddbbd8f80e4242c2e454c47f19e73b885db2f0c8fd64718e3420771c9b
+; digest: sha256 c92cef0d19e178814483bbe3f3016327bc90b3f92fcf2b6791a6a2be809eb178
 
 ; obligation 1: lemma: a product keeps the trailing zeros of its factors (32 bits)
 (set-logic QF_BV)

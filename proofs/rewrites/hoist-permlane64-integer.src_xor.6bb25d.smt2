@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-permlane64-integer.ll" sha256 f87680f5bb71186136037b04b46df37a2e1861748af1ac2060f77e6a50525e63
-; digest: sha256 3d09e523110dc07b02e8015f612078f1d28d5158fb8c3595401ee3b0b03e4430
+; digest: sha256 e5a92256f0d8f505238707acb85cb20d7f50dd9814473d875e495b99fd5d7bee
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

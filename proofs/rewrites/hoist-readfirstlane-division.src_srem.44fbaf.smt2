@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readfirstlane-division.ll" sha256 ef9c5bd3eed0a7f6bacd64edd63918809f616bbfea657a5d5140fad0b5265705
-; digest: sha256 6fe62911a9ab7e29a6f4cdfc934c223c0b85e4f21955e1e1011235a20d2225ae
+; digest: sha256 8cc977ace882fbbca903c092a55e4a5cc62cf2952fa0417a1c851742ec606a1a
 
 ; obligation 1: %r is undefined, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readfirstlane-float-casts.ll" sha256 1811045b410486509653ca04db6ae114e0578005a722f37ef838a614e2acd247
-; digest: sha256 13fd862ed2625f16fcb8777e2dc50bc850d070a866388b5d3694432be5cb9fb0
+; digest: sha256 c9b192c75d20de19109289e2ca930e32db4a29ace6002dd501fe2ed3703066c6
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readfirstlane-float.ll" sha256 fab35e847f72ace27f0b1a0dd29c402dd089caadf8bfb133881fef9f1a3ac7a6
-; digest: sha256 e520f1a59f6117acdb69b44a1e08bbb54b022b2a9bae5c097f5a357e721300c0
+; digest: sha256 96ae2353253727a77ac55f9f73191e89a24eb2cf9bfbc4a9ee0af33a7ec1a16f
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readfirstlane-integer-casts.ll" sha256 e807d49dab38b62fb98819fc0017f0c192960fe625804b28123c0440aa46f936
-; digest: sha256 1053c7212d338f2bc35b47490b4ec161c22540df1d279e174e05896f5588e1a2
+; digest: sha256 b959487316009fbbcc6a721e9252450e7666b175add9511ab2d0f7083ed1b8ec
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readlane-division.ll" sha256 627e6c106abaf78554fc5743d4a83120a11a8e59b9ff9e192f913d6351dec18c
-; digest: sha256 17021c43a0839c20318e6cab878f0b17469f08e6f251aef948680f85011ff7e1
+; digest: sha256 7f35736080f50a7ffb7d6740a544c9fcc335746f5ea0ac741c59197ee376d5eb
 
 ; obligation 1: %r is undefined, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

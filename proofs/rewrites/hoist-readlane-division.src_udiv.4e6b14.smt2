@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readlane-division.ll" sha256 627e6c106abaf78554fc5743d4a83120a11a8e59b9ff9e192f913d6351dec18c
-; digest: sha256 d0e417a46b2cafd4ad304a8beb064a885151b9789f4d3b604a5910861c35518d
+; digest: sha256 04d070399345e77e735009b9af86e14f3a929c12f6fee1fcbec522540ca48f5d
 
 ; obligation 1: %r is undefined, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readlane-float-casts.ll" sha256 44b54d871172e6d3917645fdd0a93216ab95ee1f6198de9a81c8e1452de31295
-; digest: sha256 61f9f24b11b1a58d78b89f736d69c41449b9d30395be5d5aed52fcb64a7cb1a7
+; digest: sha256 4839b565903cb37dd66ed5da75d8af19d6eba690d1d43c87219e6393d94b3834
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readlane-float-casts.ll" sha256 44b54d871172e6d3917645fdd0a93216ab95ee1f6198de9a81c8e1452de31295
-; digest: sha256 67ffd3fb4ddb3a8a18bf665cd1acf49ae76346bd6937cf69798b6014b050aae3
+; digest: sha256 ddbffce1f03326ccf692ff73b4fe84e9f471bd2a2bfbf61d516a806e915e56ae
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

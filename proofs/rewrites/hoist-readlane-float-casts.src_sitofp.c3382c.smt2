@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readlane-float-casts.ll" sha256 44b54d871172e6d3917645fdd0a93216ab95ee1f6198de9a81c8e1452de31295
-; digest: sha256 292793882e3111653da45b94b0ea7513e414a7f2dfca58cb2129a75a6bbaee6f
+; digest: sha256 7ef0fcec58e75b4c0bb5c9a3d1a88f8fcfabf09083a55e7e0dca6e86b66ccf8e
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

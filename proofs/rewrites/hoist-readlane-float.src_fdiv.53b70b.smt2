@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readlane-float.ll" sha256 be43128962d7ed2d15d809a3f488af198b712aa5a1d9834f7b64ca404ac2cbb7
-; digest: sha256 0947ff04c8c7b48a522664bb26be7450f9d4c89adfe94aafdee51cb23f022d19
+; digest: sha256 4a31c541a1427b4768e6bf4ae266c88d2cbd100eeeeddb3463f63ebb96e95fd6
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

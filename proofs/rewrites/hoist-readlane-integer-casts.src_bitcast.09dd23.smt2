@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readlane-integer-casts.ll" sha256 b192288cbd3a7fa9609f5acad9a77d3ff9ec3851f3631114caf3b1ac41f0a8f9
-; digest: sha256 11c57ee39a3d15db4649ad9e0e0cae47bac6d7c229b682d6d477f6e30904fdf9
+; digest: sha256 c31a15e3249df383ae2f3202fba6540cf0e56edfebcd8340197e0e9ad3000910
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readlane-integer-casts.ll" sha256 b192288cbd3a7fa9609f5acad9a77d3ff9ec3851f3631114caf3b1ac41f0a8f9
-; digest: sha256 0e79323029d3de31f533fe7c4eb56969ec5e2ff7e3aa0c2880fbdb68de4d0df0
+; digest: sha256 7121bef7a68073fb83fb630b225b827cfba6138411067e220dd3dde214abc35a
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

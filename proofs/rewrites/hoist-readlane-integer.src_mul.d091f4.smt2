@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readlane-integer.ll" sha256 8f87f35e495c0f4f69c8ae26c19e294e2150e90f683be9ee72c0003bbc54cb6c
-; digest: sha256 8916eca8f6426ac205363376cc267da9b4039c37438172ba9e9dea6d7356e83a
+; digest: sha256 c9cf6f4449d518f97afeeca911afd425f47b82b4c4394ccdd1cdd95ff740f7e1
 
 ; obligation 1: lemma: a product keeps the trailing zeros of its factors (32 bits)
 (set-logic QF_BV)

@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readlane-integer.ll" sha256 8f87f35e495c0f4f69c8ae26c19e294e2150e90f683be9ee72c0003bbc54cb6c
-; digest: sha256 83527131b97da7353481f4cacc8f8b22ab201449e22507eb15726920cfb3f9d9
+; digest: sha256 38c599d8761efaca99d17d6aaab1c0038cde9afca3cdf5d901373c45b8166c6b
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -12,11 +12,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/nested-reads.ll" sha256 bdf4c7fec46a8fe9bb23f40c2df1545f5fd07b1fa76f1bcab8f63e6c74cdd704
-; digest: sha256 28ba7fa077a6d29d0dad9475c0d5fbfd3c858be79f29f3f04284700d7889ef14
+; digest: sha256 2ee12fd2f00ac7c9c8e8e2bc1a14a472d93cf4a743bd2c5fbaae5bd4e306f28f
 
 ; obligation 1: %r does not refine %r, for wave32, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/nested-reads.ll" sha256 bdf4c7fec46a8fe9bb23f40c2df1545f5fd07b1fa76f1bcab8f63e6c74cdd704
-; digest: sha256 8414606ba72b16d24f963ab31daee9ce14e35262f3ea845aa3eef59e7033df0b
+; digest: sha256 f591f1fee64ad4ae6a1bb8cf797a45a1bcf8d852c4b3ffd229bc6886b7ef91a0
 
 ; obligation 1: %v does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/reductions-and-votes.ll" sha256 e82d3c3e5975e368e35703f3ee8a72b425d5ac81db6d3fe08d511b75c68bda35
-; digest: sha256 dfdaf3c7df4b866b6693f95c8a25365c04fcf19344078ff36e5ea963af7dd31e
+; digest: sha256 c9a02a565b532a93159208a70b1f6ba77f1b7cf7f590e9c5335103d1923511eb
 
 ; obligation 1: %s does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

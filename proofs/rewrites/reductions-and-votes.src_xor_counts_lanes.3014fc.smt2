@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/reductions-and-votes.ll" sha256 e82d3c3e5975e368e35703f3ee8a72b425d5ac81db6d3fe08d511b75c68bda35
-; digest: sha256 18ef3e45ecdc6446670b155cc5ba42220f483f90571c62db4a251de2a90037fd
+; digest: sha256 85479365d031cbd3884f9f49ed8cedcac6eefd7b12331cd935e7a4886b431ead
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

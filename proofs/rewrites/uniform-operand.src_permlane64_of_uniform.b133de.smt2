@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/uniform-operand.ll" sha256 a208be752c6ff5555f58644be19836212a2850b61694f296012c56e4a1bca9d2
-; digest: sha256 f850d0b1d9c547f39411f26c5b7e33752773fd07deaa24c3caa7020ee777ce1b
+; digest: sha256 e5246d3075fa9577ba25e8f6720f2520a87716a1799636a3e54bbad4fe99ef2e
 
 ; obligation 1: %s does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

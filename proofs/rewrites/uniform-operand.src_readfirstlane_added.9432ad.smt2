@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/uniform-operand.ll" sha256 a208be752c6ff5555f58644be19836212a2850b61694f296012c56e4a1bca9d2
-; digest: sha256 8f9612df2f426ea7e045672c44d0e415d19c21ba2378081127bd2746e41d9534
+; digest: sha256 5733389d03d13dae3e4b3dd619d43fd734e07b039994a04166fee720fe3a002d
 
 ; obligation 1: %r does not refine %s, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

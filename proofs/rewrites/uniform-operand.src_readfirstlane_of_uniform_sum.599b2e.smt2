@@ -13,11 +13,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/uniform-operand.ll" sha256 a208be752c6ff5555f58644be19836212a2850b61694f296012c56e4a1bca9d2
-; digest: sha256 0665e92f17c33f5893a1b1acad8fe806d9f918f77639824ba53fbf1c389526f0
+; digest: sha256 ad7879683f0776d1defe713763b2d67ec03cabd97dcc2c6518ff794f386cf28e
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

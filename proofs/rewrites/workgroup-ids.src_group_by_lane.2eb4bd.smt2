@@ -12,11 +12,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/workgroup-ids.ll" sha256 f83ebdb3d416877d6f4bc609f4409b22d0a0330b424f396cf0b522b1a287d748
-; digest: sha256 ce3029e00dfa84f09076ae03040a0eaca4ffe032a2987b4aafcaadf3ccc3b89e
+; digest: sha256 f0d654d61a60205671af6b986f88eb49caf4f6b3b11bb59b73e768f5f34dbc40
 
 ; obligation 1: %r does not refine %r, for wave32, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -12,11 +12,11 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
-; trusted: values of the same form, with operands that refine, refine; and so by induction does the whole execution
+; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/workgroup-ids.ll" sha256 f83ebdb3d416877d6f4bc609f4409b22d0a0330b424f396cf0b522b1a287d748
-; digest: sha256 b352c784f29a6c850f01ad2774c52248f7fc6bd74cf44e03e719ba0def955fd1
+; digest: sha256 83b5d4c27bea0b654df0040f74cd8ebf1f0ae2f2ca0f042bd23cd9a76529c79d
 
 ; obligation 1: %r does not refine %r, for wave32, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)
