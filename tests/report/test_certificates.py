@@ -145,4 +145,4 @@ def test_claims_that_read_alike_get_files_of_their_own(tmp_path):
 def test_without_cvc5_the_error_says_what_to_install(write, monkeypatch):
     path = write(TRUE)
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    assert "uniprove[check]" in uniprove.check(path).errors[0].cause
+    assert "pip install cvc5" in uniprove.check(path).errors[0].cause

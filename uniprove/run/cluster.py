@@ -35,7 +35,7 @@ def _import_dask() -> Any:
     try:
         import distributed
     except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'uniprove[cluster]'") from None
+        raise InputError("--scheduler needs Dask: pip install 'dask[distributed]'") from None
     return distributed
 
 

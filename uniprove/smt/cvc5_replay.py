@@ -33,7 +33,7 @@ class MalformedScript(Exception):
 
 def require_cvc5() -> None:
     if importlib.util.find_spec("cvc5") is None:
-        raise InputError("checking certificates needs cvc5: pip install 'uniprove[check]'")
+        raise InputError("checking certificates needs cvc5: pip install cvc5")
 
 
 @lru_cache(maxsize=1024)  # many certificates rest on the same lemmas
