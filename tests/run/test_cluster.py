@@ -52,5 +52,5 @@ def test_a_malformed_address_is_bad_input():
 
 def test_without_dask_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"uniprove\[cluster\]"):
+    with pytest.raises(InputError, match=r"pip install .dask\[distributed\]"):
         run("a", scheduler="unused")
