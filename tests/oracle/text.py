@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cache
 
 _TYPE = r"(?:\bi\d+\b|\bptr\b(?: addrspace\(\d+\))?)"
 _VALUE = r"(?:%[\w.]+|-?\d+|true|false|poison|undef|null)"
@@ -28,6 +29,7 @@ class Function:
     blocks: dict[str, list[Instruction]] = field(default_factory=dict)
 
 
+@cache
 def bits(type_):
     if type_.startswith("i"):
         return int(type_[1:])

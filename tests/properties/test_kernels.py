@@ -1,6 +1,7 @@
 """What `analyze` proves of random kernels holds when the oracle runs them lane by lane.
 
 For a long run, set UNIPROVE_KERNELS to the number of kernels and UNIPROVE_SEED to the first one's seed.
+UNIPROVE_BUDGET and UNIPROVE_LAUNCHES set the prover's effort and how often the oracle runs each kernel.
 """
 
 import os
@@ -15,12 +16,13 @@ import uniprove
 
 COUNT = int(os.environ.get("UNIPROVE_KERNELS", "12"))
 FIRST = int(os.environ.get("UNIPROVE_SEED", "0"))
-LAUNCHES = 10
+LAUNCHES = int(os.environ.get("UNIPROVE_LAUNCHES", "10"))
+EFFORT = uniprove.Effort(budget=float(os.environ.get("UNIPROVE_BUDGET", "1")))
 
 
 def faults_of(seed, seen, generate=random_kernel):
     kernel = generate(seed)
-    report = uniprove.analyze(uniprove.Source(f"kernel{seed}.ll", kernel.text))
+    report = uniprove.analyze(uniprove.Source(f"kernel{seed}.ll", kernel.text), effort=EFFORT)
     assert not report.errors, seed
     [result] = report.results
     assert not result.failure, seed
@@ -58,7 +60,7 @@ def test_no_run_contradicts_a_proof():
     assert seen["finished_runs"] >= COUNT * LAUNCHES / 2
     assert seen["kernels_with_roots"] >= COUNT / 2
     assert min(seen["safe read"], seen["unsafe read"]) >= COUNT / 10
-    assert seen["unknown"] <= (seen["uniform"] + seen["divergent"]) / 5
+    assert seen["unknown"] <= (seen["uniform"] + seen["divergent"]) / (5 if EFFORT.budget >= 1 else 2)
 
 
 def test_no_run_contradicts_a_proof_about_tangled_control_flow():
