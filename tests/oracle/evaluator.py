@@ -64,6 +64,7 @@ class _Machine:
             given = arguments[name]
             self.values[name] = given if isinstance(given, dict) else dict.fromkeys(wave.ids, given)
         self.came_from = {}
+        self.label = ""
         self.stack_top = 0
 
     def execute(self):
@@ -82,6 +83,7 @@ class _Machine:
     def _block(self, label, lanes):
         """Runs a block, and says where each lane goes."""
         *body, terminator = self.function.blocks[label]
+        self.label = label
         phis = [instruction for instruction in body if instruction.opcode == "phi"]
         # Phis read all their operands before any of them is written.
         for phi, result in [(phi, self._incoming(phi, lanes)) for phi in phis]:
@@ -105,7 +107,8 @@ class _Machine:
         operands = [self._read(type_, value, lanes) for type_, value in instruction.operands]
         for (_, value), operand in zip(instruction.operands, operands, strict=True):
             if len(set(operand.values())) > 1:
-                self.run.differing_uses.add((value, instruction.name or instruction.text))
+                user = instruction.name or f"{instruction.text.split()[0]} in %{self.label}"
+                self.run.differing_uses.add((value, user))
         return operands
 
     def _read(self, type_, value, lanes):

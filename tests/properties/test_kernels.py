@@ -55,7 +55,7 @@ def test_no_run_contradicts_a_proof():
     seen = Counter()
     faults = [fault for seed in range(FIRST, FIRST + COUNT) for fault in faults_of(seed, seen)]
     print(dict(seen))
-    assert faults == []
+    assert not faults, "\n".join(faults)
     # A prover that proves nothing, or kernels that never run to their end, would pass the check above.
     assert seen["finished_runs"] >= COUNT * LAUNCHES / 2
     assert seen["kernels_with_roots"] >= COUNT / 2
@@ -67,6 +67,6 @@ def test_no_run_contradicts_a_proof_about_tangled_control_flow():
     seen, seeds = Counter(), range(FIRST, FIRST + COUNT // 2)
     faults = [fault for seed in seeds for fault in faults_of(seed, seen, random_tangle)]
     print(dict(seen))
-    assert faults == []
+    assert not faults, "\n".join(faults)
     assert seen["finished_runs"] >= len(seeds) * LAUNCHES / 2
     assert min(seen["uniform"], seen["divergent"]) >= 2 * len(seeds)
