@@ -22,6 +22,8 @@ class RunTarget:
 
 def run_line_target(source: Source) -> RunTarget:
     """The target of the first command that names one."""
+    if "RUN:" not in source.text:  # far quicker than the search below
+        return RunTarget()
     commands = "\n".join(line.strip() for line in _RUN.findall(source.text)).replace("\\\n", " ")
     for command in commands.splitlines():
         if options := _OPTION.findall(command):

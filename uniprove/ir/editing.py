@@ -17,7 +17,7 @@ def copy_blocks(blocks: Sequence[Block], given: Mapping[Value, Value]) -> list[B
     copies = {block: Block(block.name) for block in blocks}
     values = dict(given)
     for block, copy in copies.items():
-        copy.instructions = [replace(instruction, block=copy) for instruction in block.instructions]
+        copy.instructions = [instruction.copy(copy) for instruction in block.instructions]
         values.update(zip(block.instructions, copy.instructions, strict=True))
     for copy in copies.values():
         for instruction in copy.instructions:

@@ -21,6 +21,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
+from itertools import chain
 from types import MappingProxyType
 
 from uniprove.errors import Place, Source
@@ -100,6 +101,27 @@ class Instruction:
         """Of a load, a store or an alloca."""
         return max(int(self.attributes.get("align", "1")), 1)
 
+    def copy(self, block: Block) -> Instruction:
+        """One for another block, with a list of operands of its own. `dataclasses.replace` is far slower."""
+        return Instruction(
+            self.type,
+            self.name,
+            self.opcode,
+            self.operands.copy(),
+            block,
+            self.flags,
+            self.predicate,
+            self.blocks,
+            self.element,
+            self.indices,
+            self.callee,
+            self.attributes,
+            self.operand_attributes,
+            self.token,
+            self.debug,
+            self.span,
+        )
+
     def __repr__(self) -> str:
         return f"<{self.name or self.opcode}>"
 
@@ -150,8 +172,7 @@ class Function:
         return self.convention in KERNEL_CONVENTIONS
 
     def instructions(self) -> Iterator[Instruction]:
-        for block in self.blocks:
-            yield from block.instructions
+        return chain.from_iterable(block.instructions for block in self.blocks)
 
     def shares(self, argument: Argument) -> bool:
         """Whether every lane receives the same value for an argument."""

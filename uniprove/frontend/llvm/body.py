@@ -35,11 +35,11 @@ class BodyReader:
             start = tokens.at
             label = "%" + tokens.take()[:-1] if tokens.peek()[-1:] == ":" else ""
             blocks.append(self.scope.define_block(label, start))
-            self._fill(blocks[-1])
+            self.fill(blocks[-1])
         self.scope.resolve(self._incomplete)
-        _check_edges(self.function, self.context.module)
 
-    def _fill(self, block: Block) -> None:
+    def fill(self, block: Block) -> None:
+        """Read instructions up to a terminator."""
         tokens, scope = self.tokens, self.scope
         items, forward = tokens.items, scope.forward
         while True:
@@ -122,7 +122,7 @@ class BodyReader:
                 tokens.at += 1
             elif tokens.peek(-1) == "label":
                 blocks.append(scope.block())
-            elif token in scope.values or not self.context.types.is_named(token):
+            elif token in scope.values or token not in self.context.types.names:
                 instruction.operands.append(scope.value(UNKNOWN_TYPE))
             else:
                 tokens.at += 1
@@ -150,7 +150,7 @@ def _align_by_type(instruction: Instruction) -> None:
     instruction.attributes = {**instruction.attributes, "align": str((instruction.element or of).align)}
 
 
-def _check_edges(function: Function, module: Module) -> None:
+def check_edges(function: Function, module: Module) -> None:
     """Phis must come first in their block, with one value for each of its predecessors."""
     predecessors = predecessors_of(function.blocks)
     for block in predecessors[function.blocks[0]]:

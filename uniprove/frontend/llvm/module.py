@@ -8,8 +8,9 @@ from collections import defaultdict
 
 from uniprove.errors import InputError, Source
 from uniprove.frontend.llvm.annotations import upgrade_annotations
-from uniprove.frontend.llvm.body import BodyReader
+from uniprove.frontend.llvm.body import BodyReader, check_edges
 from uniprove.frontend.llvm.context import Context
+from uniprove.frontend.llvm.forms import FormReader
 from uniprove.frontend.llvm.layout import Layout, default_layout
 from uniprove.frontend.llvm.outline import Entity, entities
 from uniprove.frontend.llvm.symbols import declare_variable, read_header
@@ -56,12 +57,15 @@ class _ModuleReader:
             function.span = entity.start, entity.start + len(self.text[entity.start : entity.stop].rstrip())
             module.functions[function.name] = function
             if entity.body:
-                bodies.append((function, entity))
+                bodies.append((function, entity.body + 1, entity.stop - 1))
         for constant, tokens in constants:
             if constant is not None:
                 constant.contents = context.constants.contents(tokens, context.types.read(tokens))
-        for function, entity in bodies:
-            BodyReader(context, function, self._tokens(entity.body + 1, entity.stop - 1)).read()
+        forms = FormReader(context)
+        for function, start, stop in bodies:
+            if not forms.read(function, self.text[start:stop], start):
+                BodyReader(context, function, self._tokens(start, stop)).read()
+            check_edges(function, module)
         upgrade_annotations(module)
         module.address_taken = frozenset(context.constants.mentioned & module.functions.keys())
         return module

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from uniprove.frontend.llvm.constants import ConstantReader
 from uniprove.frontend.llvm.layout import opaque
 from uniprove.frontend.llvm.tokens import Tokens
@@ -14,8 +16,10 @@ UNKNOWN_TYPE = opaque("?")  # of an unfamiliar instruction, until a use tells
 class Numbering:
     """LLVM numbers what has no name: arguments, blocks and values, in one sequence."""
 
-    def __init__(self) -> None:
+    def __init__(self, arguments: Iterable[Argument] = ()) -> None:
         self._next = 0
+        for argument in arguments:
+            self.name(argument.name)
 
     def name(self, given: str) -> str:
         """The name of the next definition, given what is written (with its `%`, or nothing)."""
@@ -31,8 +35,8 @@ class Scope:
     def __init__(self, tokens: Tokens, constants: ConstantReader, arguments: list[Argument]) -> None:
         self.tokens = tokens
         self.constants = constants
-        self.numbering = Numbering()
-        self.values: dict[str, Argument | Instruction] = {self.numbering.name(a.name): a for a in arguments}
+        self.numbering = Numbering(arguments)
+        self.values: dict[str, Argument | Instruction] = {argument.name: argument for argument in arguments}
         self.forward: list[tuple[Instruction, int]] = []  # stand-ins for values, and the token of each
         self._blocks: dict[str, Block] = {}
         self._awaited: dict[str, int] = {}  # blocks not yet defined, and the token that first named each

@@ -21,6 +21,7 @@ class TypeReader:
     def __init__(self, layout: Layout, definitions: dict[str, Tokens]) -> None:
         self.layout = layout
         self._definitions = definitions  # of named types, each at what follows `type`
+        self.names = frozenset(definitions)
         self._entered: set[str] = set()
         self._depth = 0
         self.boolean = layout.integer(1)
@@ -31,9 +32,6 @@ class TypeReader:
             "token": opaque("token"),
             "label": opaque("label"),
         }
-
-    def is_named(self, token: str) -> bool:
-        return token in self._definitions
 
     def starts(self, tokens: Tokens, index: int) -> bool:
         """Whether a familiar type starts at a token."""
@@ -59,11 +57,13 @@ class TypeReader:
         written = tokens.written(start, stop)
         found = self.known.get(written) or self._simple(items[start])
         if found is None:
-            self._depth += 1
-            if self._depth > 2 * MAX_NESTING:  # a named type is two steps: its name, then its body
+            if self._depth >= 2 * MAX_NESTING:  # a named type is two steps: its name, then its body
                 raise tokens.too_deep()
-            found = self._compound(tokens, stop)
-            self._depth -= 1
+            self._depth += 1
+            try:
+                found = self._compound(tokens, stop)
+            finally:
+                self._depth -= 1
             if found.kind != "opaque" or items[start][0] == "%":
                 self.known[written] = found
         tokens.at = end
@@ -141,5 +141,10 @@ class TypeReader:
         if name in self._entered:
             raise tokens.error(f"the type '{name}' contains itself")
         self._entered.add(name)
-        found = self.read(definition)
+        start = definition.at
+        try:
+            found = self.read(definition)
+        finally:  # a body with a mistake is read twice, and must meet the same one
+            definition.at = start
+            self._entered.remove(name)
         return opaque(name) if found.kind == "opaque" else self.layout.named(name, found)

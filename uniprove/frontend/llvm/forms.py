@@ -1,0 +1,162 @@
+"""A short cut through function bodies that have one instruction on each line, as LLVM prints them.
+
+Few lines of a module differ in more than their local names. So a line with gaps for its names, its form, goes
+to `BodyReader` once, and each line of that form is a copy. A body in which anything does not fit, such as a
+mistake, is left for `BodyReader` to read in place.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from uniprove.errors import InputError, Source
+from uniprove.frontend.llvm.body import MAX_INSTRUCTIONS, BodyReader
+from uniprove.frontend.llvm.context import Context
+from uniprove.frontend.llvm.opcodes import TERMINATORS
+from uniprove.frontend.llvm.scope import Numbering
+from uniprove.frontend.llvm.tokens import Tokens
+from uniprove.ir.model import Argument, Block, Function, Instruction
+from uniprove.ir.types import Type
+
+_GAP = "\0"  # no input holds this character
+_NAME = re.compile(r"(%[-A-Za-z0-9_$.]++)")
+_NAME_OR_LOCATION = re.compile(r"(%[-A-Za-z0-9_$.]++|!(?<=!dbg !)[0-9]++)")
+_SWITCH = re.compile(r'\n *switch [^\n"]*\[\r?\n[^\]"]*\]')
+_LABEL_OR_BLANK = re.compile(r"\s*+(?:([-A-Za-z0-9_$.]++):\s*+)?")
+_DEBUG_RECORD = re.compile(r'\s*+#dbg_\w+\((?:[^"()<\[{]++|\([^"()<\[{]*+\)|<[\w ]++>)*+\)\s*+')
+
+
+class _IrregularError(Exception):
+    """The short cut does not apply."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Form:
+    """Gaps are numbered within their line. If there is a result, its name is the first."""
+
+    model: Instruction
+    gaps: int
+    operands: list[tuple[int, int, Type]]  # for each that is local: its position, its gap and its type
+    labels: list[int]  # the gap of each block
+    location: int | None  # the gap of its `!dbg` node
+    trailing: int  # the length of the space after the instruction
+
+
+# An instruction with no local operands or blocks yet, and where its names start among those of the body.
+_Copy = tuple[Instruction, _Form, int]
+
+
+class FormReader:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._forms: dict[str, _Form] = {}
+
+    def read(self, function: Function, body: str, offset: int) -> bool:
+        """Give a function its blocks, if the short cut applies. `body` is what stands between the braces."""
+        body = _SWITCH.sub(lambda switch: "\n" + switch[0][1:].replace("\n", " "), body)
+        names, gapped = self._take_names(body)
+        try:
+            _require(len(gapped) <= MAX_INSTRUCTIONS)
+            blocks, copies = self._copy(function, body.split("\n"), gapped, names, offset)
+            _connect(function.arguments, blocks, copies, names)
+        except (_IrregularError, InputError):
+            return False
+        function.blocks = blocks
+        return True
+
+    def _take_names(self, body: str) -> tuple[list[str], list[str]]:
+        """The local names and debug locations, and the lines with gaps for them. The names of types stay."""
+        parts = (_NAME_OR_LOCATION if "!dbg" in body else _NAME).split(body)
+        names, types = parts[1::2], self._context.types.names
+        if types.isdisjoint(names):
+            return names, _GAP.join(parts[::2]).split("\n")
+        parts[1::2] = [name if name in types else _GAP for name in names]
+        return [name for name in names if name not in types], "".join(parts).split("\n")
+
+    def _copy(
+        self, function: Function, lines: list[str], gapped: list[str], names: list[str], offset: int
+    ) -> tuple[list[Block], list[_Copy]]:
+        forms, copies, first = self._forms, [], 0
+        blocks: list[Block] = []
+        block = None  # the one that still lacks its terminator
+        for line, text in zip(lines, gapped, strict=True):
+            start, offset = offset, offset + len(line) + 1
+            form = forms.get(text)
+            if form is None and (heading := _LABEL_OR_BLANK.fullmatch(text)):
+                if heading[1]:
+                    _require(block is None)
+                    blocks.append(block := Block(heading[1]))
+                continue
+            if block is None:
+                _require(not blocks)
+                blocks.append(block := Block(Numbering(function.arguments).name("")[1:]))
+            if form is None and _DEBUG_RECORD.fullmatch(text):
+                first += text.count(_GAP)
+                continue
+            form = form or self._learn(text, function.return_type)
+            copy = form.model.copy(block)
+            copy.name = copy.name and names[first]
+            copy.span = start + copy.span[0], offset - 1 - form.trailing
+            if form.location is not None:
+                copy.debug = names[first + form.location]
+                _require(copy.debug[0] == "!")
+            block.instructions.append(copy)
+            copies.append((copy, form, first))
+            first += form.gaps
+            if copy.opcode in TERMINATORS:
+                block = None
+        _require(bool(blocks) and block is None)
+        return blocks, copies
+
+    def _learn(self, text: str, return_type: Type) -> _Form:
+        """Read a line that has a name of its own in each gap, and see where each name goes."""
+        *pieces, last = text.split(_GAP)
+        probes = [f"!{gap}" if piece.endswith("!dbg ") else f"%.{gap}" for gap, piece in enumerate(pieces)]
+        line = "".join(map(str.__add__, pieces, probes)) + last
+        source, block = Source("", f"{line}\nunreachable"), Block("")
+        tokens = Tokens(source, source.text, 0, len(source.text))
+        BodyReader(self._context, Function("", return_type, []), tokens).fill(block)
+        model = block.instructions[0]
+        _require(model.opcode != "unmodelled" and model.token is None)
+        _require(source.text[slice(*model.span)] == line.strip())
+
+        local = {n: v for n, v in enumerate(model.operands) if isinstance(v, Instruction) and v.name}
+        labels = [f"%{label.name}" for label in model.blocks]
+        used = [*filter(None, (model.name, model.debug)), *(value.name for value in local.values()), *labels]
+        _require(sorted(used) == sorted(probes))
+        gap_of = {probe: gap for gap, probe in enumerate(probes)}
+        form = _Form(
+            model,
+            len(probes),
+            [(position, gap_of[value.name], value.type) for position, value in local.items()],
+            [gap_of[label] for label in labels],
+            gap_of.get(model.debug),
+            len(line) - model.span[1],
+        )
+        if model.opcode != "ret":  # whether that fits depends on the function
+            self._forms[text] = form
+        return form
+
+
+def _connect(arguments: list[Argument], blocks: list[Block], copies: list[_Copy], names: list[str]) -> None:
+    """Give each instruction the values and blocks that it names."""
+    defined: list[Argument | Instruction] = [*arguments, *(copy for copy, _, _ in copies if copy.name)]
+    values = {value.name: value for value in defined}
+    labels = {f"%{block.name}": block for block in blocks}
+    _require(len(values) == len(defined) and len(labels) == len(blocks) and values.keys().isdisjoint(labels))
+    try:
+        for copy, form, first in copies:
+            for position, gap, of in form.operands:
+                value = copy.operands[position] = values[names[first + gap]]
+                if value.type is not of:
+                    _require(value.type == of)
+            if form.labels:
+                copy.blocks = tuple([labels[names[first + gap]] for gap in form.labels])
+    except KeyError:
+        raise _IrregularError from None
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise _IrregularError
