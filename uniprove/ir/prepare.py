@@ -8,7 +8,7 @@ from uniprove.ir.flow import Flow
 from uniprove.ir.graph import is_reducible, reachable
 from uniprove.ir.inline import can_inline, inline_calls
 from uniprove.ir.irreducible import collapse_irreducible
-from uniprove.ir.model import Block, Function, Instruction, Module
+from uniprove.ir.model import Block, Function, Instruction, Module, Value
 from uniprove.ir.promote import find_variables, promote
 
 MAX_INLINED_SIZE = 150  # instructions that do something, once the callee itself is prepared
@@ -51,8 +51,9 @@ class _Preparer:
         if find_variables(function):
             function = editable()
             for _ in range(_PROMOTION_ROUNDS):
-                if variables := find_variables(function):
-                    promote(function, variables)
+                if not (variables := find_variables(function)):
+                    break
+                promote(function, variables)
         return function
 
     def _callees(self, function: Function) -> dict[str, Function]:
@@ -86,18 +87,20 @@ def _check_dominance(function: Function, module: Module) -> None:
     def precedes(above: Block, below: Block) -> bool:
         return above in flow.index and flow.dominates(above, below)
 
+    def undefined(value: Instruction, user: Instruction) -> InputError:
+        return InputError(f"'{value.name}' is not defined on every path to this use", module.place(user))
+
     for block in function.blocks:
-        defined: set[Instruction] = set()
+        available: set[Value] = set()
         for user in block.instructions:
-            for index, value in enumerate([*user.operands, user.token] if user.token else user.operands):
-                if not isinstance(value, Instruction) or value.block is None:
-                    continue
-                if user.opcode == "phi":
-                    available = precedes(value.block, user.blocks[index])
-                else:
-                    available = value in defined if value.block is block else precedes(value.block, block)
-                if not available:
-                    raise InputError(
-                        f"'{value.name}' is not defined on every path to this use", module.place(user)
-                    )
-            defined.add(user)
+            if user.opcode == "phi":
+                for value, origin in zip(user.operands, user.blocks, strict=True):
+                    if isinstance(value, Instruction) and value.block and not precedes(value.block, origin):
+                        raise undefined(value, user)
+            else:
+                for value in [*user.operands, user.token] if user.token else user.operands:
+                    if value not in available and isinstance(value, Instruction) and value.block:
+                        if value.block is block or not precedes(value.block, block):
+                            raise undefined(value, user)
+                        available.add(value)
+            available.add(user)
