@@ -5,13 +5,15 @@ from __future__ import annotations
 import dataclasses
 import json
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from uniprove.errors import InputError
 from uniprove.report.model import Report
-from uniprove.results import ClaimResult, Condition, RewriteResult, Site, ValueResult
+from uniprove.results import ClaimResult, Condition, FunctionResult, RewriteResult, Site, ValueResult
 
 _EXACT_IN_A_DOUBLE = 2**53
+_quoted = json.JSONEncoder().encode
 _RENAMED = {
     "block_dim": "blockDim",
     "grid_dim": "gridDim",
@@ -24,7 +26,7 @@ _LEFT_OUT = {"certificate", "block_values", "line_text", "original", "patched", 
 def render_json(report: Report[object], premises: Sequence[str], stats: bool) -> str:
     """One line for each result: indenting every value would take Python's slow encoder."""
     key = "functions" if report.command == "analyze" else "results"
-    results = ",".join(f"\n{json.dumps(_plain(result))}" for result in report.results)
+    results = ",".join(f"\n{_line(result)}" for result in report.results)
     rest = {
         "errors": report.errors,
         "notes": report.notes,
@@ -35,10 +37,16 @@ def render_json(report: Report[object], premises: Sequence[str], stats: bool) ->
     return f'{{"version": 1, "command": {json.dumps(report.command)}, "{key}": [{results}\n], {tail}\n'
 
 
+def _line(result: object) -> str:
+    if not isinstance(result, FunctionResult):
+        return json.dumps(_plain(result))
+    # There are very many values, so they skip `_plain`. A quote inside a string is escaped, and cannot match.
+    rest = json.dumps(_plain(dataclasses.replace(result, values=())))
+    return rest.replace('"values": []', f'"values": [{", ".join(map(_value, result.values))}]', 1)
+
+
 def _plain(item: Any) -> Any:
     match item:
-        case ValueResult():
-            return _value(item)
         case str() | bool() | float() | None:
             return item
         case int():
@@ -70,11 +78,13 @@ def _fields(item: Any) -> dict[str, Any]:
     return plain
 
 
-def _value(value: ValueResult) -> dict[str, Any]:
-    """There are very many of these, so they have only the keys that say something."""
-    plain = {"name": value.name, "verdict": value.verdict, "divergent_uses": value.divergent_uses}
-    if value.reason:
-        plain["reason"] = value.reason
-    if value.role:
-        plain["role"] = value.role
-    return plain
+def _value(value: ValueResult) -> str:
+    rest = _after_name(value.verdict, value.divergent_uses, value.reason, value.role)
+    return f'{{"name": {_quoted(value.name)}, {rest}'
+
+
+@lru_cache(maxsize=256)
+def _after_name(verdict: str, divergent_uses: tuple[str, ...], reason: str, role: str) -> str:
+    """A value has only the keys that say something."""
+    optional = {key: text for key, text in (("reason", reason), ("role", role)) if text}
+    return json.dumps({"verdict": verdict, "divergent_uses": divergent_uses, **optional}).removeprefix("{")

@@ -6,6 +6,8 @@ import dataclasses
 import io
 import operator
 import pickle
+from functools import lru_cache
+from itertools import starmap
 from types import MappingProxyType
 from typing import Any
 
@@ -13,20 +15,31 @@ from uniprove import results
 from uniprove.errors import InputError, Place
 from uniprove.run.task import Answer, Outline, Sheet
 
-_PLAIN_DATA = {
-    (kind.__module__, kind.__name__): kind
-    for kind in (*vars(results).values(), Place, InputError, Answer, Outline, Sheet, dict)
-    if kind in (dict, InputError) or (isinstance(kind, type) and dataclasses.is_dataclass(kind))
+# A module has a great many values. They travel as plain rows, and those that are alike become one object.
+_row = operator.attrgetter(*(field.name for field in dataclasses.fields(results.ValueResult)))
+_shared_value = lru_cache(maxsize=1 << 16)(results.ValueResult)
+
+
+def _flatten(function: results.FunctionResult) -> Any:
+    return _unflatten, ({**vars(function), "values": list(map(_row, function.values))},)
+
+
+def _unflatten(fields: dict[str, Any]) -> results.FunctionResult:
+    return results.FunctionResult(**{**fields, "values": tuple(starmap(_shared_value, fields["values"]))})
+
+
+_RESULT_TYPES: list[Any] = [kind for kind in vars(results).values() if dataclasses.is_dataclass(kind)]
+_PLAIN_DATA: dict[tuple[str, str], Any] = {
+    (maker.__module__, maker.__name__): maker
+    for maker in (*_RESULT_TYPES, Place, InputError, Answer, Outline, Sheet, dict, _unflatten)
 }
-_value_fields = operator.attrgetter(*(field.name for field in dataclasses.fields(results.ValueResult)))
 
 
 def pack(message: object) -> bytes:
     buffer = io.BytesIO()
     pickler = pickle.Pickler(buffer, pickle.HIGHEST_PROTOCOL)
     pickler.dispatch_table = {
-        # A module has a great many of these, and the default for a class with slots is several times slower.
-        results.ValueResult: lambda value: (results.ValueResult, _value_fields(value)),
+        results.FunctionResult: _flatten,
         MappingProxyType: lambda mapping: (dict, (dict(mapping),)),
     }
     pickler.dump(message)
@@ -39,7 +52,7 @@ def unpack_plain_data(data: bytes) -> Any:
 
 
 class _PlainDataUnpickler(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> type:
+    def find_class(self, module: str, name: str) -> Any:
         if (module, name) not in _PLAIN_DATA:
             raise pickle.UnpicklingError(f"{module}.{name} is not a result type")
         return _PLAIN_DATA[module, name]
