@@ -8,23 +8,17 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import partial
 
+from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
 from uniprove.api.inputs import Input
 from uniprove.api.ledger import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, Ledger
-from uniprove.api.modules import (
-    Ir,
-    find_units,
-    launch_file,
-    parse_ir,
-    read_units,
-    refuse_unused_facts,
-    remarks_on_facts,
-)
+from uniprove.api.modules import Ir, find_units, read_units
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.write_launch import refuse_to_overwrite_facts, write_launch_file
 from uniprove.errors import InputError
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.demangle import demangle, spellings
 from uniprove.frontend.facts import UserFacts, gather_facts, launch_for
+from uniprove.frontend.load import load_module
 from uniprove.frontend.opt import llvm_divergent
 from uniprove.ir.model import Function, Module
 from uniprove.options import Effort, Facts
@@ -112,7 +106,7 @@ class AnalyzeTask(Task[FunctionResult]):
     question: Question
 
     def plan(self) -> Plan[FunctionResult]:
-        question, module = self.question, parse_ir(self.name, self.data)
+        question, module = self.question, load_module(self.name, self.data)
         by_llvm = llvm_divergent(module, question.opt, question.mcpu) if question.compare_llvm else {}
         parts = [
             Part(

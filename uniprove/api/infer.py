@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from uniprove.api.inputs import Content, Input, read_all
 from uniprove.api.ledger import IN_PROCESS, USUAL_EFFORT, Exit, Ledger
-from uniprove.api.prove import SPEC_SUFFIXES, one_spec_for_each_claim
+from uniprove.api.specs import SPEC_SUFFIXES, one_spec_for_each_claim
 from uniprove.options import Effort
 from uniprove.report.model import Report
 from uniprove.results import InferResult

@@ -6,27 +6,21 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
+from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
 from uniprove.api.inputs import Input, read
 from uniprove.api.ledger import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, Ledger
-from uniprove.api.modules import (
-    Ir,
-    find_units,
-    launch_file,
-    parse_ir,
-    read_units,
-    refuse_unused_facts,
-    remarks_on_facts,
-)
+from uniprove.api.modules import Ir, find_units, read_unit
 from uniprove.api.patch_delivery import Delivery
 from uniprove.api.proofs import ProofFolder
-from uniprove.api.prove import SPEC_SUFFIXES
+from uniprove.api.specs import SPEC_SUFFIXES
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.demangle import demangle
 from uniprove.frontend.facts import UserFacts, gather_facts
 from uniprove.frontend.files import decode
+from uniprove.frontend.load import load_module
 from uniprove.ir.model import Function
 from uniprove.ir.targets import family_of
 from uniprove.options import Effort, Facts
@@ -88,7 +82,7 @@ def patch(
             certificates = ((f"patch of {kernel.name}", kernel.certificate) for kernel in result.kernels)
             ledger.notes += folder.write([ir.origin, *launch_file(facts)], certificates)
     report = ledger.report("patch", lambda proposal: Exit.HOLDS)
-    return Report(**{**vars(report), "results": tuple(results)})
+    return replace(cast("Report[PatchResult]", report), results=tuple(results))
 
 
 def _load(
@@ -106,10 +100,7 @@ def _load(
     units = list(find_units([file], compiler))
     if len(units) != 1:
         raise InputError(f"a patch is for one file, and this lists {len(units)}", Place(name))
-    [ir] = read_units(units, execution)
-    if isinstance(ir, InputError):
-        raise ir
-    return ir, None
+    return read_unit(units[0], execution), None
 
 
 def _only_result(task: Task[R], effort: Effort, execution: Execution) -> R:
@@ -127,7 +118,7 @@ class Question:
     llc: str | None
 
     def workbench(self, name: str, data: bytes) -> Workbench:
-        module = parse_ir(name, data)
+        module = load_module(name, data)
         if family_of(module.triple) != "amd":
             cause = f"patches are for AMDGPU, and this module is for {module.triple}"
             raise InputError(f"{cause}; `uniprove analyze` reads it", Place(name))

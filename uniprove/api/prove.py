@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from uniprove.api.inputs import Content, Input, read_all
 from uniprove.api.ledger import IN_PROCESS, USUAL_EFFORT, Exit, Ledger
 from uniprove.api.proofs import ProofFolder
-from uniprove.frontend.files import decode
+from uniprove.api.specs import SPEC_SUFFIXES, one_spec_for_each_claim
 from uniprove.options import Effort
 from uniprove.output import write_file
 from uniprove.report.model import Report
@@ -21,8 +21,6 @@ from uniprove.run.task import Part, Plan, Task
 
 if TYPE_CHECKING:
     from uniprove.frontend.spec import Spec
-
-SPEC_SUFFIXES = (".yaml", ".yml")
 
 
 def prove(
@@ -85,15 +83,6 @@ class ProveTask(Task[ClaimResult]):
         from uniprove.analysis.conditions.specs import would_hold_if
 
         return replace(result, would_hold_if=would_hold_if(spec, self.effort))
-
-
-def one_spec_for_each_claim(name: str, data: bytes) -> list[Spec]:
-    """Claims stand alone, so that a fault in one costs no other, and so that workers can share them."""
-    from uniprove.frontend.spec import read_specs
-
-    return [
-        replace(spec, claims=(claim,)) for spec in read_specs(decode(name, data)) for claim in spec.claims
-    ]
 
 
 def _undecided(spec: Spec, reason: str) -> ClaimResult:

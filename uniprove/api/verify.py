@@ -8,21 +8,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
 from uniprove.api.inputs import Input
 from uniprove.api.ledger import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, Ledger
-from uniprove.api.modules import (
-    Ir,
-    find_units,
-    launch_file,
-    parse_ir,
-    read_units,
-    refuse_unused_facts,
-    remarks_on_facts,
-)
+from uniprove.api.modules import Ir, find_units, read_unit, read_units
 from uniprove.api.proofs import ProofFolder
 from uniprove.errors import InputError
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.facts import UserFacts, gather_facts
+from uniprove.frontend.load import load_module
 from uniprove.frontend.pairs import Pair, pairs_between, pairs_changed_by, pairs_in_module
 from uniprove.options import Effort, Facts
 from uniprove.report.model import Report
@@ -79,10 +73,7 @@ def _second_module(target: Input, sources: int, compiler: Compiler, execution: E
     units = list(find_units([target], compiler))
     if sources != 1 or len(units) != 1:
         raise InputError("two inputs must be one module each: the source, then the target")
-    [second] = read_units(units, execution)
-    if isinstance(second, InputError):
-        raise second
-    return second
+    return read_unit(units[0], execution)
 
 
 @dataclass(frozen=True)
@@ -104,10 +95,10 @@ class VerifyTask(Task[RewriteResult]):
 
     def plan(self) -> Plan[RewriteResult]:
         question = self.question
-        module = parse_ir(self.name, self.data, question.triple)
+        module = load_module(self.name, self.data, question.triple)
         notes = list(module.notes)
         if self.second:
-            target = parse_ir(self.second.origin.name, self.second.data, question.triple)
+            target = load_module(self.second.origin.name, self.second.data, question.triple)
             pairs = pairs_between(module, target)
             notes += target.notes
         elif question.passes is not None:

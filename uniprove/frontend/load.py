@@ -1,4 +1,4 @@
-"""Gives a GPU module from IR text, bitcode or kernel source."""
+"""Gives a GPU module from IR text or bitcode."""
 
 from __future__ import annotations
 
@@ -6,36 +6,25 @@ import re
 
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.bitcode import disassemble, is_bitcode
-from uniprove.frontend.clang import SOURCE_SUFFIXES, Compiler, compile_source, is_source
 from uniprove.frontend.files import decode
 from uniprove.frontend.llvm import parse_module
 from uniprove.frontend.run_lines import run_line_target
 from uniprove.ir.model import Module
 from uniprove.ir.targets import family_of
 
-MODULE_SUFFIXES = (".ll", ".bc", *SOURCE_SUFFIXES)
 BUNDLED_LLVM = 22
 
 _TRIPLE_LINE = re.compile(r"^[ \t]*target\s+triple", re.MULTILINE)
 _PRODUCER = re.compile(r" version (?:(?<=clang version )|(?<=LLVM version ))([0-9]{1,3})\.")
 _NEW_FLOAT = re.compile(r" f0x[0-9A-F]{4}")
-_DEFAULT_COMPILER = Compiler()
 
 
-def load_module(
-    name: str, data: bytes, compiler: Compiler = _DEFAULT_COMPILER, triple: str | None = None
-) -> Module:
-    """`name` is the path of `data`; clang reads a source file from there, to find what it includes.
+def load_module(name: str, data: bytes, triple: str | None = None) -> Module:
+    """From text or bitcode, whatever its name: the IR of `kernel.hip` is still called that.
 
     A module that states no triple gets `triple`, or that of its RUN line, or the one its contents suggest.
     """
-    if is_bitcode(data):
-        source = disassemble(name, data)
-    elif is_source(name, compiler):
-        source = compile_source(name, compiler)
-    else:
-        source = decode(name, data)
-    return read_module(source, triple)
+    return read_module(disassemble(name, data) if is_bitcode(data) else decode(name, data), triple)
 
 
 def read_module(source: Source, triple: str | None = None) -> Module:
