@@ -32,8 +32,8 @@ def find_tool(name: str, explicit: str | None = None) -> str | None:
         if found := shutil.which(explicit):
             return os.path.abspath(found)
         raise InputError(f"cannot run '{explicit}': there is no such program")
-    rocm = [os.environ.get("ROCM_PATH") or "/opt/rocm"]
-    rocm_folders = tuple(f"{root}/{folder}" for root in rocm for folder in ("llvm/bin", "lib/llvm/bin"))
+    rocm = os.environ.get("ROCM_PATH") or "/opt/rocm"
+    rocm_folders = f"{rocm}/llvm/bin", f"{rocm}/lib/llvm/bin"
     return _newest(name, tuple(os.get_exec_path())) or _newest(name, rocm_folders)
 
 

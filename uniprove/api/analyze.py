@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from functools import partial
 
 from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
@@ -16,7 +15,7 @@ from uniprove.api.proofs import ProofFolder
 from uniprove.api.write_launch import refuse_to_overwrite_facts, write_launch_file
 from uniprove.errors import InputError
 from uniprove.frontend.clang import Compiler
-from uniprove.frontend.demangle import demangle, spellings
+from uniprove.frontend.demangle import demangle, matches, spellings
 from uniprove.frontend.facts import UserFacts, gather_facts, launch_for
 from uniprove.frontend.load import load_module
 from uniprove.frontend.opt import llvm_divergent
@@ -115,7 +114,7 @@ class AnalyzeTask(Task[FunctionResult]):
                 partial(self._unanalysed, function),
             )
             for function in module.definitions
-            if not question.functions or _matches(spellings(function.name), question.functions)
+            if not question.functions or matches(spellings(function.name), question.functions)
         ]
         notes = module.notes if module.definitions else [*module.notes, f"{self.name} defines no function"]
         return Plan(parts, notes, remarks_on_facts(module, question.user))
@@ -158,13 +157,9 @@ def _several(words: Sequence[str]) -> tuple[str, ...]:
     return (words,) if isinstance(words, str) else tuple(words)
 
 
-def _matches(names: Iterable[str], patterns: Sequence[str]) -> bool:
-    return any(name == pattern or fnmatchcase(name, pattern) for name in names for pattern in patterns)
-
-
 def _refuse_unmatched(question: Question, results: Sequence[FunctionResult]) -> None:
     for pattern in question.functions:
-        if not any(_matches(spellings(function.name), [pattern]) for function in results):
+        if not any(matches(spellings(function.name), [pattern]) for function in results):
             raise InputError(f"no function matches `{pattern}`")
     for name in question.explain:
         if not any(value.name == name for function in results for value in function.values):
@@ -186,7 +181,7 @@ def _with_allowed(function: FunctionResult, patterns: Sequence[str]) -> Function
         files = [
             (file, place.line) for place in places for file in (place.file, os.path.basename(place.file))
         ]
-        return _matches(
+        return matches(
             [
                 *names,
                 *(f"{name}:{read.site.name}" for name in names),

@@ -65,16 +65,12 @@ def configure(parser: ArgumentParser) -> None:
         metavar="PATTERN",
         help="accept the readfirstlane calls at FUNCTION, FUNCTION:%%VALUE, FILE or FILE:LINE (repeatable)",
     )
-    options.add_facts(parser)
-    options.add_clang(parser)
-    options.add_output(parser)
-    options.add_running(parser)
+    options.add_for_modules(parser)
 
 
 def run(arguments: Namespace) -> int:
     report = uniprove.analyze(
         *arguments.paths,
-        facts=options.facts(arguments),
         functions=arguments.function,
         explain=arguments.explain,
         infer=arguments.infer,
@@ -83,10 +79,6 @@ def run(arguments: Namespace) -> int:
         opt=arguments.opt,
         strict=arguments.strict,
         allow=arguments.allow,
-        clang=arguments.clang,
-        clang_flags=arguments.clang_flags,
-        proofs=arguments.proofs,
-        effort=options.effort(arguments),
-        execution=options.execution(arguments),
+        **options.for_modules(arguments),
     )
     return emit(report, arguments)

@@ -5,11 +5,22 @@ from __future__ import annotations
 import math
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from typing import get_args
+from typing import TypedDict, get_args
 
 from uniprove.options import Effort, Facts
 from uniprove.report.model import Format
 from uniprove.run.execution import Execution
+
+
+class ModuleOptions(TypedDict):
+    """What each command that reads IR or kernel source takes."""
+
+    facts: Facts
+    clang: str | None
+    clang_flags: tuple[str, ...]
+    proofs: str | None
+    effort: Effort
+    execution: Execution
 
 
 def add_output(parser: ArgumentParser, *, proofs: bool = True) -> None:
@@ -54,7 +65,26 @@ def add_running(parser: ArgumentParser, *, proving: bool = True) -> None:
         )
 
 
-def add_facts(parser: ArgumentParser) -> None:
+def add_for_modules(parser: ArgumentParser) -> None:
+    """All that `for_modules` reads."""
+    _add_facts(parser)
+    _add_clang(parser)
+    add_output(parser)
+    add_running(parser)
+
+
+def for_modules(arguments: Namespace) -> ModuleOptions:
+    return ModuleOptions(
+        facts=_facts(arguments),
+        clang=arguments.clang,
+        clang_flags=arguments.clang_flags,
+        proofs=arguments.proofs,
+        effort=effort(arguments),
+        execution=execution(arguments),
+    )
+
+
+def _add_facts(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("launch facts (with none, every allowed launch is covered)")
     group.add_argument("--block", metavar="SHAPE", help="the block's shape, such as 256 or 64x4")
     group.add_argument("--wave", type=int, choices=(32, 64), help="the wave size")
@@ -76,7 +106,7 @@ def add_facts(parser: ArgumentParser) -> None:
     group.add_argument("--launch", metavar="FILE", help="a YAML list of facts, each for a `kernel:` pattern")
 
 
-def add_clang(parser: ArgumentParser) -> None:
+def _add_clang(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("source input (all that follows `--` goes to clang)")
     group.add_argument("--clang", metavar="PROGRAM", help="(default: the newest on PATH, or ROCm's)")
     parser.set_defaults(clang_flags=())
@@ -90,7 +120,7 @@ def execution(arguments: Namespace) -> Execution:
     return Execution(jobs=arguments.jobs, scheduler=arguments.scheduler, cache=arguments.cache, progress=True)
 
 
-def facts(arguments: Namespace) -> Facts:
+def _facts(arguments: Namespace) -> Facts:
     return Facts(
         block=arguments.block,
         wave=arguments.wave,

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
-import sys
 from argparse import ArgumentParser, Namespace
 
 import uniprove
 from uniprove.cli import options
-from uniprove.cli.streams import emit, write_errors, write_notes, write_out
+from uniprove.cli.streams import emit, write_aside, write_errors, write_notes, write_out
 
 SUMMARY = "move proved-uniform work to the scalar unit, with a checked patch to AMDGPU IR"
 EXAMPLES = """\
@@ -27,41 +25,26 @@ def configure(parser: ArgumentParser) -> None:
     group.add_argument("--emit-test", metavar="FILE", help="write a lit test that needs the patch to pass")
     group.add_argument("--all", action="store_true", help="keep edits that do not improve the generated code")
     group.add_argument("--llc", metavar="PROGRAM", help="the llc to measure with (default: the bundled LLVM)")
-    options.add_facts(parser)
-    options.add_clang(parser)
-    options.add_output(parser)
-    options.add_running(parser)
+    options.add_for_modules(parser)
 
 
 def run(arguments: Namespace) -> int:
     to_stdout = arguments.output == "-"
     report = uniprove.patch(
         arguments.file,
-        facts=options.facts(arguments),
         everything=arguments.all,
         llc=arguments.llc,
         output=None if to_stdout else arguments.output,
         emit_ir=arguments.emit_ir,
         emit_test=arguments.emit_test,
-        clang=arguments.clang,
-        clang_flags=arguments.clang_flags,
-        proofs=arguments.proofs,
-        effort=options.effort(arguments),
-        execution=options.execution(arguments),
+        **options.for_modules(arguments),
     )
     if arguments.format != "text" and not to_stdout:
         return emit(report, arguments)
     # Standard output is for `git apply` or `llc`, so the report goes beside it.
     for result in report.results:
         write_out(result.patched if to_stdout else "" if arguments.output else result.diff)
-    with contextlib.suppress(OSError):
-        if sys.stderr:
-            print(
-                uniprove.render(report, arguments.format, stats=arguments.stats),
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
+    write_aside(uniprove.render(report, arguments.format, stats=arguments.stats))
     write_notes(report.notes)
     write_errors(report.errors)
     return report.exit_code

@@ -37,18 +37,21 @@ def write_out(text: str) -> None:
         raise InputError(f"cannot write the output: {error.strerror}") from None
 
 
+def write_aside(text: str) -> None:
+    with contextlib.suppress(OSError):  # there is nowhere left to complain
+        _write(sys.stderr, text)
+
+
 def write_notes(notes: Iterable[str]) -> None:
     from uniprove.report.document import printable
 
-    with contextlib.suppress(OSError):
-        _write(sys.stderr, "".join(f"note: {printable(note)}\n" for note in notes))
+    write_aside("".join(f"note: {printable(note)}\n" for note in notes))
 
 
 def write_errors(errors: Iterable[InputError]) -> None:
     from uniprove.report.diagnostics import format_error
 
-    with contextlib.suppress(OSError):
-        _write(sys.stderr, "".join(f"{format_error(error)}\n" for error in errors))
+    write_aside("".join(f"{format_error(error)}\n" for error in errors))
 
 
 def _write(stream: TextIO | None, text: str) -> None:

@@ -29,24 +29,16 @@ def configure(parser: ArgumentParser) -> None:
     group.add_argument(
         "--mtriple", metavar="TRIPLE", help="the target, if neither FILE nor its RUN line has one"
     )
-    options.add_facts(parser)
-    options.add_clang(parser)
-    options.add_output(parser)
-    options.add_running(parser)
+    options.add_for_modules(parser)
 
 
 def run(arguments: Namespace) -> int:
     report = uniprove.verify(
         arguments.source,
         arguments.target,
-        facts=options.facts(arguments),
         passes=arguments.passes,
         opt=arguments.opt,
         mtriple=arguments.mtriple,
-        clang=arguments.clang,
-        clang_flags=arguments.clang_flags,
-        proofs=arguments.proofs,
-        effort=options.effort(arguments),
-        execution=options.execution(arguments),
+        **options.for_modules(arguments),
     )
     return emit(report, arguments)

@@ -1,10 +1,11 @@
-"""C++ names as a person wrote them, from the system's C++ runtime."""
+"""C++ names as a person wrote them, from the system's C++ runtime, and patterns for them."""
 
 from __future__ import annotations
 
 import ctypes
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 
 _RUNTIMES = ("libstdc++.so.6", "libc++abi.so.1", "libc++abi.dylib")
@@ -29,6 +30,11 @@ def spellings(name: str) -> list[str]:
             bare = _without_last_group(typed, "(", ")")
             found += [typed, bare, _without_last_group(bare, "<", ">")]
     return list(dict.fromkeys(found))
+
+
+def matches(names: Iterable[str], patterns: Sequence[str]) -> bool:
+    """By a shell-style pattern, or exactly: `operator[]` is no pattern for itself."""
+    return any(name == pattern or fnmatchcase(name, pattern) for name in names for pattern in patterns)
 
 
 def _without_last_group(text: str, opener: str, closer: str) -> str:

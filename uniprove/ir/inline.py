@@ -38,9 +38,7 @@ def can_inline(callee: Function) -> bool:
 
 def inline_calls(function: Function, callees: Mapping[str, Function]) -> None:
     """Change a function in place. Each call stays as a `copy` of what the body returns."""
-    sizes = {
-        name: sum(len(block.instructions) for block in callee.blocks) for name, callee in callees.items()
-    }
+    sizes = {name: callee.size for name, callee in callees.items()}
     blocks: list[Block] = []
     last_part: dict[Block, Block] = {}
     growth = sites = 0

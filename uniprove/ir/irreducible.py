@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from uniprove.ir.editing import append, jump, rename_predecessors
 from uniprove.ir.graph import Predecessors, cycles_in, predecessors_of
-from uniprove.ir.model import NO_ATTRIBUTES, Argument, Block, Constant, Function, Instruction, Value
+from uniprove.ir.model import NO_ATTRIBUTES, Block, Constant, Function, Instruction, Value, is_local
 from uniprove.ir.types import VOID, Type, integer
 
 REASON = "irreducible cycle"
@@ -60,7 +60,7 @@ class _Collapse:
                 self.used |= dict.fromkeys(values)
                 continue
             branch, stub = origin.terminator, self._stub(origin, self.whole)
-            append(stub, _unknown(VOID, "", filter(_is_local, values)), branch)
+            append(stub, _unknown(VOID, "", filter(is_local, values)), branch)
             append(stub, jump(self.whole), branch)
             branch.blocks = tuple(stub if target is block else target for target in branch.blocks)
 
@@ -82,7 +82,7 @@ class _Collapse:
             if instruction.opcode != "phi":
                 self.used |= dict.fromkeys(instruction.operands)
         own = set(instructions)
-        outside = [value for value in self.used if _is_local(value) and value not in own]
+        outside = [value for value in self.used if is_local(value) and value not in own]
         append(self.whole, _unknown(VOID, "", outside), self.at)
         for value in instructions:
             if value.name:
@@ -107,7 +107,3 @@ class _Collapse:
 
 def _unknown(of: Type, name: str, operands: Iterable[Value]) -> Instruction:
     return Instruction(of, name, "unmodelled", list(operands), predicate=REASON)
-
-
-def _is_local(value: Value) -> bool:
-    return isinstance(value, Argument) or (isinstance(value, Instruction) and value.block is not None)

@@ -19,6 +19,10 @@ Edges = Literal["none", "smaller", "partial"]
 MAX_UINT32 = 2**32 - 1
 
 
+def show_shape(shape: Shape) -> str:
+    return "x".join(map(str, shape))
+
+
 @dataclass(frozen=True)
 class Assumption:
     """A condition on the launch and on shared arguments.

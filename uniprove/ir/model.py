@@ -129,6 +129,10 @@ class Instruction:
 Value = Constant | Global | Literal | Argument | Instruction
 
 
+def is_local(value: Value) -> bool:
+    return isinstance(value, Argument) or (isinstance(value, Instruction) and value.block is not None)
+
+
 @dataclass(eq=False, slots=True)
 class Block:
     name: str  # without `%`
@@ -171,6 +175,11 @@ class Function:
     def is_kernel(self) -> bool:
         return self.convention in KERNEL_CONVENTIONS
 
+    @property
+    def size(self) -> int:
+        """In instructions."""
+        return sum(len(block.instructions) for block in self.blocks)
+
     def instructions(self) -> Iterator[Instruction]:
         return chain.from_iterable(block.instructions for block in self.blocks)
 
@@ -195,7 +204,7 @@ class Module:
     @cached_property
     def size(self) -> int:
         """In instructions."""
-        return sum(len(block.instructions) for function in self.definitions for block in function.blocks)
+        return sum(function.size for function in self.functions.values())
 
     def place(self, item: Instruction | Function) -> Place:
         return self.source.place(item.span[0])

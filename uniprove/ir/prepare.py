@@ -70,10 +70,7 @@ class _Preparer:
 
     def _small_callee(self, name: str) -> Function | None:
         callee = self.module.functions.get(name)
-        if (
-            not callee
-            or not 0 < sum(len(block.instructions) for block in callee.blocks) <= _MAX_UNPREPARED_SIZE
-        ):
+        if not callee or not 0 < callee.size <= _MAX_UNPREPARED_SIZE:
             return None
         callee = self.prepare(callee)
         small = sum(i.opcode not in _FREE_OPCODES for i in callee.instructions()) <= MAX_INLINED_SIZE

@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 
+from uniprove.ir.launch import show_shape
 from uniprove.report.document import clip, count, printable
 from uniprove.report.lanes import describe_lanes, lanes_by_value, legend_values
 from uniprove.results import Condition, Counterexample, Shown, Triple
@@ -113,7 +114,7 @@ def shape_map(condition: Condition) -> str:
 def _wave_map(wave: int, shapes: Sequence[Triple]) -> str:
     caption = f"With waves of {wave}, it holds for {count(len(shapes), 'block shape')}"
     if len(shapes) <= _FEW_SHAPES:
-        listed = ", ".join("x".join(map(str, shape)) for shape in shapes)
+        listed = ", ".join(map(show_shape, shapes))
         return f"<p>{caption}{': ' + listed if listed else ''}.</p>"
     depths = sorted({z for _, _, z in shapes})[:2]
     planes = "".join(_plane({(x, y) for x, y, z in shapes if z == depth}, depth) for depth in depths)

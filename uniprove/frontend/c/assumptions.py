@@ -30,7 +30,7 @@ class Parameter:
 
 
 def compile_assumption(
-    text: str | Snippet, place: Place | None, arguments: Sequence[Argument]
+    text: str, place: Place | None, arguments: Sequence[Argument]
 ) -> tuple[Assumption, ...]:
     """One assumption for each conjunct of a fact about an IR function.
 
@@ -49,8 +49,7 @@ def compile_assumption(
         ),
         "get_global_size": "`get_global_size` is not supported here; use `gridDim` and `blockDim`",
     }
-    snippet = text if isinstance(text, Snippet) else Snippet.at(text, place)
-    return compile_conjuncts(snippet, names, refused, block_size="enqueued_local_size")
+    return compile_conjuncts(Snippet.at(text, place), names, refused, block_size="enqueued_local_size")
 
 
 def compile_conjuncts(
@@ -97,9 +96,7 @@ def _compile(
     used = {parameter: variable for parameter, variable in variables.items() if variable in expressions.reads}
     operands = (context.variables.values[variable] for variable in used.values())
     signature = ", ".join(f"{operand.type.ir} inreg noundef {operand}" for operand in operands)
-    function = parse_module(Source("<assume>", builder.module(f"i1 @assume({signature})"))).functions[
-        "assume"
-    ]
+    [function] = parse_module(Source("<assume>", builder.module(f"i1 @assume({signature})"))).definitions
     for argument, parameter in zip(function.arguments, used, strict=True):
         argument.name = parameter.ir_name  # which may be a number, or need quotes
     return Assumption(syntax.text(node), function, syntax.snippet.place)

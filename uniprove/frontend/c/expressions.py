@@ -14,7 +14,7 @@ from uniprove.frontend.c.context import Context, Load
 from uniprove.frontend.c.literals import literal
 from uniprove.frontend.c.snippet import suggestion
 from uniprove.frontend.c.syntax import ASSIGNMENTS, Syntax, child, without_parentheses
-from uniprove.frontend.c.types import AUTO, BOOL, INT, LONG, UCHAR, ULONG, CType, common_type
+from uniprove.frontend.c.types import AUTO, BOOL, INT, LONG, ULONG, CType, common_type
 from uniprove.frontend.c.variables import Array, Unusable, Variable
 
 MAX_DEPTH = 128  # a chain such as `a + b + c` is one level, however long
@@ -321,7 +321,7 @@ class Expressions:
         return self.arithmetic.convert(value, array.element)
 
     def _element(self, array: Array, index: Operand) -> Operand:
-        stored = UCHAR if array.element == BOOL else array.element
+        stored = array.element.in_memory
         step = f"getelementptr {stored.ir}, ptr addrspace(1) {array.register}, {index.typed}"
         address = self.builder.emit(f"{array.name}.address", step)
         self.builder.declarations["!0 = !{}"] = None

@@ -27,6 +27,10 @@ class CType:
     def promoted(self) -> CType:
         return INT if self.bits < INT.bits else self
 
+    @property
+    def in_memory(self) -> CType:
+        return UCHAR if self == BOOL else self
+
     def wrap(self, number: int) -> int:
         """The value that converting a number to this type gives."""
         if self == BOOL:

@@ -9,7 +9,7 @@ from math import prod
 
 from uniprove.errors import InputError
 from uniprove.frontend.facts.user import Promise
-from uniprove.ir.launch import Launch, Shape
+from uniprove.ir.launch import Launch, Shape, show_shape
 from uniprove.ir.model import Function
 from uniprove.ir.targets import smaller
 
@@ -51,7 +51,7 @@ def _amd_attributes(launch: Launch, kernel: Function) -> Launch:
             launch = state(launch, f"{flat[0]} to {flat[1]} threads in a block ({_FLAT_SIZE})")
     if len(groups := _numbers(kernel, _MAX_GROUPS)) == 3:
         launch = replace(launch, max_grid=smaller(launch.max_grid, _shape(groups)))
-        launch = state(launch, f"a grid of at most {_show([launch.max_grid])} blocks ({_MAX_GROUPS})")
+        launch = state(launch, f"a grid of at most {show_shape(launch.max_grid)} blocks ({_MAX_GROUPS})")
     return launch
 
 
@@ -89,7 +89,7 @@ def _at_most(launch: Launch, function: Function, threads: int, origin: str) -> L
 
 
 def _contradiction(launch: Launch, function: Function, fact: str) -> InputError:
-    limits = f"{launch.min_threads} to {launch.max_threads} threads, within {_show([launch.max_block])}"
+    limits = f"{launch.min_threads} to {launch.max_threads} threads, within {show_shape(launch.max_block)}"
     needs = _show(launch.blocks) if launch.blocks else limits
     return InputError(f"{fact} contradicts '@{function.name}', whose blocks have {needs}", launch.place)
 
@@ -123,4 +123,4 @@ def _shape(sizes: list[int]) -> Shape:
 
 
 def _show(shapes: Sequence[Shape]) -> str:
-    return " or ".join("x".join(map(str, shape)) for shape in shapes)
+    return " or ".join(map(show_shape, shapes))

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from uniprove.errors import InputError, Place
-from uniprove.frontend.demangle import spellings
+from uniprove.frontend.demangle import matches, spellings
 from uniprove.frontend.files import read_source
 from uniprove.ir.launch import Assumption, Shape
 from uniprove.ir.model import Function, Module
@@ -39,10 +38,7 @@ class Promise:
         return f"{self.place.file}:{self.place.line}" if self.place else flag
 
     def covers(self, function: Function) -> bool:
-        pattern = self.pattern
-        if pattern is None:
-            return True
-        return any(name == pattern or fnmatchcase(name, pattern) for name in spellings(function.name))
+        return self.pattern is None or matches(spellings(function.name), [self.pattern])
 
 
 @dataclass(frozen=True)

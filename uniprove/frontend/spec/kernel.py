@@ -13,12 +13,11 @@ from uniprove.frontend.c.builtins import AXES, LaunchValues
 from uniprove.frontend.c.context import Context
 from uniprove.frontend.c.expressions import Expressions
 from uniprove.frontend.c.syntax import Syntax
-from uniprove.frontend.c.types import BOOL, INT, UCHAR, UINT, ULONG, USHORT, CType
+from uniprove.frontend.c.types import BOOL, INT, UINT, ULONG, USHORT, CType
 from uniprove.frontend.spec.body import ClaimBody, declare_parameter, lower_body, refused_builtins
-from uniprove.frontend.spec.launch_keys import show_shape
 from uniprove.frontend.spec.lower import lower_spec
 from uniprove.frontend.spec.model import Claim, Spec
-from uniprove.ir.launch import Shape
+from uniprove.ir.launch import Shape, show_shape
 
 _HARDWARE_THREADS = 1024
 _READ_ONLY = "ptr addrspace(1) noalias noundef readonly"
@@ -161,7 +160,7 @@ class _KernelWriter:
         thread = self._thread_number()
         for entry in self.spec.inputs:
             if entry.varying:
-                stored = _in_memory(entry.type)
+                stored = entry.type.in_memory
                 address = self._cell(_READ_ONLY, f"{entry.name}.in", stored, thread)
                 self.builder.declarations["!0 = !{}"] = None
                 load = f"load {stored.ir}, {address}, align {stored.size}, !noundef !0"
@@ -170,7 +169,7 @@ class _KernelWriter:
         bodies = lower_body(self.spec, self.context)
         for number, body in enumerate(bodies, 1):
             self.builder.enter(body.counted)
-            value = self.context.arithmetic.convert(body.result, _in_memory(body.result.type))
+            value = self.context.arithmetic.convert(body.result, body.result.type.in_memory)
             address = self._cell(
                 "ptr addrspace(1) noalias noundef writeonly", f"claim{number}.out", value.type, thread
             )
@@ -216,13 +215,8 @@ class _KernelWriter:
 
     def _cpu(self) -> str:
         # A code object is for one GPU, so a module with both wave sizes needs one that runs both.
-        return (
-            self.spec.target.name
-            if self.spec.target
-            else "gfx1100"
-            if 32 in self.spec.launch.waves
-            else "gfx90a"
-        )
+        default = "gfx1100" if 32 in self.spec.launch.waves else "gfx90a"
+        return self.spec.target.name if self.spec.target else default
 
     def _attributes(self) -> str:
         attributes = {
@@ -237,7 +231,3 @@ class _KernelWriter:
         node = f"!{2 + (self.spec.launch.blocks or ()).index(self.block)}"
         self.builder.declarations[f"{node} = !{{{', '.join(f'i32 {size}' for size in self.block)}}}"] = None
         return f"{text} !reqd_work_group_size {node}"
-
-
-def _in_memory(ctype: CType) -> CType:
-    return UCHAR if ctype == BOOL else ctype

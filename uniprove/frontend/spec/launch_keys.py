@@ -10,7 +10,7 @@ from math import prod
 from uniprove.errors import InputError, Place
 from uniprove.frontend.c.snippet import Snippet
 from uniprove.frontend.spec.documents import Node
-from uniprove.ir.launch import Launch, Shape
+from uniprove.ir.launch import Launch, Shape, show_shape
 from uniprove.ir.targets import Target, target_named
 
 LAUNCH_KEYS = ("wave", "target", "block", "blocks", "max_block_threads", "partial_blocks", "assume")
@@ -42,10 +42,6 @@ def parse_shape(text: str, place: Place | None = None) -> Shape:
     inner = (bracketed[1] or bracketed[2] or "") if bracketed else text
     parts = [inner] if _NUMBER.fullmatch(inner) else re.split(r"[xX\N{MULTIPLICATION SIGN},]", inner)
     return _shape_of([_number(part.strip()) for part in parts], text, place)
-
-
-def show_shape(shape: Shape) -> str:
-    return "x".join(map(str, shape))
 
 
 def read_launch_keys(fields: Mapping[str, Node]) -> LaunchKeys:

@@ -62,7 +62,7 @@ def lower_spec(spec: Spec) -> LoweredSpec:
     assumptions = _assumptions(spec, registers)
     bodies = lower_body(spec, context)
     signature = ", ".join(map(_parameter, spec.inputs, registers))
-    function = parse_module(Source(spec.file, builder.module(f"void @spec({signature})"))).functions["spec"]
+    [function] = parse_module(Source(spec.file, builder.module(f"void @spec({signature})"))).definitions
 
     index = _Index(builder, function)
     held = context.variables.values

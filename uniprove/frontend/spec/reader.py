@@ -16,10 +16,9 @@ from uniprove.frontend.spec.launch_keys import (
     LAUNCH_KEYS,
     LaunchKeys,
     read_launch_keys,
-    show_shape,
 )
 from uniprove.frontend.spec.model import Claim, Input, Spec
-from uniprove.ir.launch import Launch
+from uniprove.ir.launch import Launch, show_shape
 
 _KEYS = ("version", "name", *LAUNCH_KEYS, "args", "varying", "code", "claims")
 _A_CLAIM = "a claim: `uniform: EXPRESSION` or `divergent: EXPRESSION`"

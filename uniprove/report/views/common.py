@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from uniprove.errors import Place
+from uniprove.ir.launch import show_shape
 from uniprove.report.document import (
     Block,
     Line,
@@ -20,7 +21,7 @@ from uniprove.report.document import (
     code,
 )
 from uniprove.report.lanes import describe_lanes
-from uniprove.results import Condition, Counterexample, Lane, Shown, Site, Triple
+from uniprove.results import Condition, Counterexample, Lane, Shown, Site
 
 _PREMISES = (
     "lanes rejoin after a branch and at a loop's exit",
@@ -51,8 +52,9 @@ def assuming(assumptions: Sequence[str], lead: str = "Assuming") -> list[Block]:
     return [Paragraph(f"{lead}: {'; '.join(assumptions)}.")] if assumptions else []
 
 
-def shape(dimensions: Triple) -> str:
-    return "x".join(map(str, dimensions))
+def common_to(assumptions: Sequence[Sequence[str]]) -> list[str]:
+    """Those that every result makes."""
+    return [one for one in assumptions[0] if all(one in others for others in assumptions)]
 
 
 def best_place(site: Site) -> Place:
@@ -100,7 +102,7 @@ def counterexample_blocks(example: Counterexample, subject: Line, changed: Line 
 def describe_launch(example: Counterexample) -> str:
     return (
         f"Wave {example.wave_index} of blockIdx {example.block_idx}: warpSize {example.wave}, "
-        f"blockDim {shape(example.block_dim)}, gridDim {shape(example.grid_dim)}"
+        f"blockDim {show_shape(example.block_dim)}, gridDim {show_shape(example.grid_dim)}"
     )
 
 

@@ -23,6 +23,7 @@ from uniprove.report.model import OPENCL_COPY
 from uniprove.report.views.common import (
     assuming,
     best_place,
+    common_to,
     condition_blocks,
     counterexample_blocks,
     describe_difference,
@@ -39,7 +40,7 @@ _MAX_LISTED = 8
 
 def analyze_document(functions: Sequence[FunctionResult]) -> Iterator[Block]:
     shown = _worth_showing(functions)
-    shared = [a for a in functions[0].assumptions if all(a in f.assumptions for f in shown or functions)]
+    shared = common_to([function.assumptions for function in shown or functions])
     quiet: list[tuple[Span, Span]] = []
     for function in shown:
         own = [assumption for assumption in function.assumptions if assumption not in shared]

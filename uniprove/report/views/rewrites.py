@@ -17,7 +17,14 @@ from uniprove.report.document import (
     count,
     faint,
 )
-from uniprove.report.views.common import assuming, counterexample_blocks, describe_difference, tally, verdict
+from uniprove.report.views.common import (
+    assuming,
+    common_to,
+    counterexample_blocks,
+    describe_difference,
+    tally,
+    verdict,
+)
 from uniprove.results import RewriteResult
 
 _INACTIVE_LANE = (
@@ -28,7 +35,7 @@ _NO_FAULT = " So this is not evidence of a compiler bug."
 
 
 def verify_document(results: Sequence[RewriteResult]) -> Iterator[Block]:
-    shared = [a for a in results[0].assumptions if all(a in result.assumptions for result in results)]
+    shared = common_to([result.assumptions for result in results])
     rows = [[_name(result), _verdict(result), faint(result.place)] for result in results]
     yield Table(["rewrite", "verdict", "where"], rows)
     for result in results:
