@@ -3,7 +3,7 @@ import sys
 import pytest
 from run.toys import run
 
-from uniprove import Execution, InputError, Source, prove
+from uniprove import Execution, InputError, Source, patch, prove
 from uniprove.run import cluster
 
 
@@ -54,3 +54,10 @@ def test_without_dask_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"pip install .dask\[distributed\]"):
         run("a", scheduler="unused")
+
+
+def test_a_patch_comes_back_from_a_cluster(scheduler):
+    spec = Source("wave.yaml", "{wave: 64, block: 256, claims: [{uniform: threadIdx.x / 64}]}")
+    report = patch(spec, execution=Execution(scheduler=scheduler))
+    assert report.errors == ()
+    assert "readfirstlane" in report.results[0].diff

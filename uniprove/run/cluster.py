@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Sequence
 from typing import Any
 
 from uniprove.errors import InputError
 from uniprove.run.pool import Job, Listener, run_in_workers
 from uniprove.run.task import Sheet
-from uniprove.run.wire import pack, unpack_plain_data
+from uniprove.run.wire import pack
 from uniprove.versions import build_digest
 
 _CONNECT_SECONDS = 10
@@ -25,7 +26,7 @@ def run_on_cluster(jobs: Sequence[Job], listener: Listener, address: str, patien
         for future in distributed.as_completed(list(futures), loop=client.loop):
             job = futures.pop(future)
             try:
-                job.sheet = unpack_plain_data(future.result())
+                job.sheet = pickle.loads(future.result())  # Dask itself unpickles what a worker sends
             except Exception as error:  # Dask raises again whatever went wrong over there
                 job.sheet = Sheet.lost(job.task, f"the cluster failed on it: {error}")
             listener(job)
