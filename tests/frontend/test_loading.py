@@ -165,6 +165,12 @@ def test_compile_commands(tmp_path):
     ]
 
 
+def test_a_file_name_is_not_taken_for_an_architecture():
+    text = json.dumps([{"file": "compute_16x16.hip", "command": "clang -c compute_16x16.hip"}])
+    [(_, compiler)] = read_compile_commands(Source("c.json", text), Compiler())
+    assert compiler.flags == ()
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [("[", "not JSON"), ("{}", "a list"), ("[1]", "entry 1"), ("[]", "no HIP"), ("[" * 10**5, "too deeply")],

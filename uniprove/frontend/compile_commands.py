@@ -29,7 +29,7 @@ _KEPT = re.compile(
     """,
     re.VERBOSE,
 )
-_NVCC_ARCH = re.compile(r"(?:^|arch=)(?:sm|compute)_([0-9]+[af]?)")
+_NVCC_ARCH = re.compile(r"(?:^|arch=)(?:sm|compute)_([0-9]+[af]?)(?:,|$)")
 _HIP_COMPILERS = re.compile(r"hipcc(\.\w+)?")
 
 
