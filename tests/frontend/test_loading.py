@@ -110,7 +110,7 @@ void launch(float *out) { k<4><<<1, dim3(64, 4)>>>(out, 3); }
     [
         ("k.hip", "hip/hip_runtime.h", None, "llvm.amdgcn.workitem.id.x"),
         ("k.cu", "cuda_runtime.h", None, "llvm.nvvm.read.ptx.sreg.tid.x"),
-        ("k.cu", "cuda_runtime.h", "gfx1100", "llvm.amdgcn.workitem.id.x"),
+        ("K.CU", "cuda_runtime.h", "GFX1100", "llvm.amdgcn.workitem.id.x"),
     ],
 )
 def test_a_self_contained_kernel_compiles(tmp_path, name, runtime, mcpu, reads):

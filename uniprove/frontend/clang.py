@@ -11,7 +11,7 @@ from pathlib import Path
 
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.files import decode
-from uniprove.ir.targets import Family, Target, target_named
+from uniprove.ir.targets import Family, Target, require_target, target_named
 from uniprove.tools import require_tool, run_tool
 
 HEADERS = Path(__file__).parent / "include"  # stand-ins for the HIP and CUDA runtimes
@@ -35,7 +35,7 @@ class Compiler:
 
 def is_source(path: str, compiler: Compiler) -> bool:
     """By its suffix or, for a file such as `kernel.cpp`, by `-x hip` among the flags."""
-    return Path(path).suffix not in (".ll", ".bc") and _language(path, compiler) is not None
+    return Path(path).suffix.lower() not in (".ll", ".bc") and _language(path, compiler) is not None
 
 
 def compile_source(path: str, compiler: Compiler) -> Source:
@@ -46,10 +46,7 @@ def compile_source(path: str, compiler: Compiler) -> Source:
         raise InputError(f"expected a name that ends in {', '.join(SOURCE_SUFFIXES)}", Place(path))
     named = [match[1] for flag in compiler.flags if (match := _CPU_FLAG.fullmatch(flag))]
     cpus = [compiler.mcpu] if compiler.mcpu else list(filter(target_named, named))
-    cpu = cpus[0] if cpus else _DEFAULT_CPUS["nvptx" if language == "cuda" else "amd"]
-    target = target_named(cpu)
-    if target is None:
-        raise InputError(f"unknown GPU `{cpu}`; expected a name such as gfx90a or sm_90")
+    target = require_target(cpus[0] if cpus else _DEFAULT_CPUS["nvptx" if language == "cuda" else "amd"])
     if language != "cl":  # the two dialects differ only in their runtime, so the GPU picks one
         language = "hip" if target.family == "amd" else "cuda"
     # One module is wanted, so further architectures are left out.
@@ -73,7 +70,7 @@ def language_flag(flags: tuple[str, ...]) -> str | None:
 
 
 def _language(path: str, compiler: Compiler) -> str | None:
-    return language_flag(compiler.flags) or _LANGUAGES.get(Path(path).suffix)
+    return language_flag(compiler.flags) or _LANGUAGES.get(Path(path).suffix.lower())
 
 
 def _target_flags(language: str, target: Target) -> list[str]:

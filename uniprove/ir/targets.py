@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from uniprove.errors import InputError
 from uniprove.ir.launch import MAX_UINT32, Launch, Shape
 
 Family = Literal["amd", "nvptx"]
@@ -61,6 +62,13 @@ def target_named(cpu: str) -> Target | None:
     if (12, 5) <= generation < (13, 0):
         return Target(name, "amd", 32, (32,))
     return Target(name, "amd", 32, (32, 64), permutes_in_halves=generation < (12, 0))
+
+
+def require_target(cpu: str) -> Target:
+    """For a name that the user gave, in any case."""
+    if target := target_named(cpu.lower()):
+        return target
+    raise InputError(f"unknown GPU `{cpu}`; expected a name such as gfx90a or sm_90")
 
 
 _LIMITS: dict[Family, tuple[Shape, Shape]] = {

@@ -11,7 +11,7 @@ from uniprove.frontend.demangle import matches, spellings
 from uniprove.frontend.files import read_source
 from uniprove.ir.launch import Assumption, Shape
 from uniprove.ir.model import Function, Module
-from uniprove.ir.targets import Target, target_named
+from uniprove.ir.targets import Target, require_target
 from uniprove.options import Facts
 
 
@@ -61,12 +61,9 @@ def gather_facts(facts: Facts) -> UserFacts:
 
     if facts.wave not in (None, 32, 64):
         raise InputError(f"a wave has 32 or 64 lanes, not {facts.wave}")
-    target = target_named(facts.mcpu.lower()) if facts.mcpu else None
-    if facts.mcpu and target is None:
-        raise InputError(f"unknown GPU `{facts.mcpu}`; expected a name such as gfx90a or sm_90")
     flags = Promise(
         waves=(facts.wave,) if facts.wave else None,
-        target=target,
+        target=require_target(facts.mcpu) if facts.mcpu else None,
         blocks=None if facts.block in (None, "any") else (parse_shape(facts.block or ""),),
         partial_blocks=facts.partial_blocks,
         conditions=tuple(map(Condition, facts.assume)),
