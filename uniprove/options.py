@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+
+def several(words: Sequence[str]) -> tuple[str, ...]:
+    """A lone string is one word, and not a sequence of letters."""
+    return (words,) if isinstance(words, str) else tuple(words)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +21,9 @@ class Facts:
     assume: tuple[str, ...] = ()
     partial_blocks: bool | None = None  # False promises that there are no edge blocks
     launch_file: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "assume", several(self.assume))
 
 
 @dataclass(frozen=True, kw_only=True)

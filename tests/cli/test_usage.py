@@ -66,3 +66,18 @@ def test_the_example_in_the_manual_runs(capsys):
     page = Path(__file__).parents[2] / "docs" / "python-api.md"
     exec(page.read_text().partition("```python\n")[2].partition("```")[0], {})
     assert "REFUTED" in capsys.readouterr().out
+
+
+def test_a_lone_string_is_one_condition():
+    assert uniprove.Facts(assume="n > 0").assume == ("n > 0",)
+
+
+@pytest.mark.parametrize("command", ["analyze", "patch", "verify"])
+def test_a_lone_string_is_one_clang_flag(command, tmp_path, monkeypatch):
+    def show_flags(path, compiler):
+        raise uniprove.InputError(repr(compiler.flags))
+
+    monkeypatch.setattr("uniprove.api.modules.compile_source", show_flags)
+    (tmp_path / "k.hip").touch()
+    [error] = getattr(uniprove, command)(tmp_path / "k.hip", clang_flags="-DN=1").errors
+    assert error.cause == "('-DN=1',)"

@@ -20,7 +20,7 @@ from uniprove.frontend.facts import UserFacts, gather_facts, launch_for
 from uniprove.frontend.load import load_module
 from uniprove.frontend.opt import llvm_divergent
 from uniprove.ir.model import Function, Module
-from uniprove.options import Effort, Facts
+from uniprove.options import Effort, Facts, several
 from uniprove.report.model import OPENCL_COPY, Report
 from uniprove.results import Certificate, FunctionResult, LaneRead, ValueResult
 from uniprove.run.execution import Execution
@@ -57,8 +57,8 @@ def analyze(
         question = Question(
             user=gather_facts(facts),
             effort=folder.asking(effort),
-            functions=_several(functions),
-            explain=tuple(f"%{name.removeprefix('%')}" for name in _several(explain)),
+            functions=several(functions),
+            explain=tuple(f"%{name.removeprefix('%')}" for name in several(explain)),
             infer=infer or write_launch is not None,
             compare_llvm=compare_llvm,
             opt=opt,
@@ -66,7 +66,7 @@ def analyze(
         )
         if write_launch is not None:
             refuse_to_overwrite_facts(os.fspath(write_launch), facts)
-        units = list(find_units(inputs, Compiler(clang, _several(clang_flags), facts.mcpu)))
+        units = list(find_units(inputs, Compiler(clang, several(clang_flags), facts.mcpu)))
         with ledger.progress(len(units)):
             for start in range(0, len(units), _BATCH):
                 batch = read_units(units[start : start + _BATCH], execution)
@@ -82,7 +82,7 @@ def analyze(
             _refuse_unmatched(question, ledger.results)
             if write_launch is not None:
                 ledger.notes.append(write_launch_file(os.fspath(write_launch), ledger.results))
-    ledger.results = [_with_allowed(function, _several(allow)) for function in ledger.results]
+    ledger.results = [_with_allowed(function, several(allow)) for function in ledger.results]
     return ledger.report("analyze", partial(_judge, strict))
 
 
@@ -150,11 +150,6 @@ class AnalyzeTask(Task[FunctionResult]):
         values = tuple(ValueResult(i.name, "unknown", reason) for i in function.instructions() if i.name)
         name = function.name
         return FunctionResult(self.name, name, demangle(name), function.is_kernel, (), values, failure=reason)
-
-
-def _several(words: Sequence[str]) -> tuple[str, ...]:
-    """A lone string is one word, and not a sequence of letters."""
-    return (words,) if isinstance(words, str) else tuple(words)
 
 
 def _refuse_unmatched(question: Question, results: Sequence[FunctionResult]) -> None:

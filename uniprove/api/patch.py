@@ -23,7 +23,7 @@ from uniprove.frontend.files import decode
 from uniprove.frontend.load import load_module
 from uniprove.ir.model import Function
 from uniprove.ir.targets import family_of
-from uniprove.options import Effort, Facts
+from uniprove.options import Effort, Facts, several
 from uniprove.report.model import OPENCL_COPY, Report
 from uniprove.results import PatchResult
 from uniprove.rewrite.assembly import Assembler
@@ -70,7 +70,7 @@ def patch(
     with ledger.catching():
         llc = llc and find_tool("llc", llc)
         question = Question(gather_facts(facts), folder.asking(effort), everything, llc)
-        ir, spec = _load(file, facts, Compiler(clang, tuple(clang_flags), facts.mcpu), effort, execution)
+        ir, spec = _load(file, facts, Compiler(clang, several(clang_flags), facts.mcpu), effort, execution)
         name = ir.origin.name
         with ledger.progress(1):
             [proposals] = ledger.run([ProposeTask(name, ir.data, question, spec)])

@@ -18,7 +18,7 @@ from uniprove.frontend.clang import Compiler
 from uniprove.frontend.facts import UserFacts, gather_facts
 from uniprove.frontend.load import load_module
 from uniprove.frontend.pairs import Pair, pairs_between, pairs_changed_by, pairs_in_module
-from uniprove.options import Effort, Facts
+from uniprove.options import Effort, Facts, several
 from uniprove.report.model import Report
 from uniprove.results import RewriteResult
 from uniprove.run.execution import Execution
@@ -51,7 +51,7 @@ def verify(
     with ledger.catching():
         if target is not None and passes is not None:
             raise InputError("give a second module or --passes, not both")
-        compiler = Compiler(clang, tuple(clang_flags), facts.mcpu)
+        compiler = Compiler(clang, several(clang_flags), facts.mcpu)
         question = Question(gather_facts(facts), folder.asking(effort), passes, opt, mtriple, facts.mcpu)
         sources = read_units(list(find_units([source], compiler)), execution)
         second = None if target is None else _second_module(target, len(sources), compiler, execution)

@@ -125,7 +125,7 @@ def _facts(arguments: Namespace) -> Facts:
         block=arguments.block,
         wave=arguments.wave,
         mcpu=arguments.mcpu,
-        assume=tuple(arguments.assume),
+        assume=arguments.assume,
         partial_blocks=arguments.partial_blocks,
         launch_file=arguments.launch,
     )
