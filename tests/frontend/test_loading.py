@@ -214,6 +214,18 @@ def test_pairs_between_modules():
         pairs_between(load(uses + "{ i32 }"), load(uses + "{ i64 }"))
 
 
+def test_another_convergence_token_is_a_change():
+    text = """define void @f() convergent {
+      %a = call token @llvm.experimental.convergence.entry()
+      %b = call token @llvm.experimental.convergence.anchor()
+      call void @llvm.amdgcn.s.barrier() [ "convergencectrl"(token %a) ]
+      ret void
+    }"""
+    before = load(TRIPLE + text)
+    [same], [changed] = (pairs_between(before, load(TRIPLE + t)) for t in (text, text.replace("%a)", "%b)")))
+    assert (same.is_untouched, changed.is_untouched) == (True, False)
+
+
 @needs_opt
 def test_pairs_that_a_pass_changes():
     folded = "define i32 @folded(i32 %a) { %b = add i32 %a, 0  ret i32 %b }"

@@ -122,8 +122,9 @@ def _code(function: Function) -> Iterator[object]:
 
 def _spelled(i: Instruction) -> object:
     operands = [_operand(operand) for operand in i.operands]
+    token = i.token and i.token.name
     details = i.flags, i.predicate, i.element, i.indices, i.callee, i.attributes, i.operand_attributes
-    return i.name, i.opcode, i.type, operands, [block.name for block in i.blocks], details
+    return i.name, i.opcode, i.type, operands, [block.name for block in i.blocks], token, details
 
 
 def _operand(value: Value) -> object:
