@@ -6,4 +6,5 @@ def cache_folder(tmp_path_factory, monkeypatch):
     """Each test has a cache of its own, and none touches the user's."""
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("UNIPROVE_CACHE_DIR", str(folder))
+    monkeypatch.delenv("UNIPROVE_CACHE_MB", raising=False)
     return folder

@@ -1,4 +1,5 @@
 import errno
+import os
 import pickle
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +9,7 @@ import pytest
 from report.samples import every_report
 from run.toys import run
 
+from uniprove import InputError
 from uniprove.run import cache
 from uniprove.run.wire import pack, unpack_plain_data
 
@@ -105,6 +107,43 @@ def test_runs_can_share_it(cache_folder):
         for outcomes in threads.map(lambda _: run(*texts, cache=True), range(8)):
             assert [outcome.results for outcome in outcomes] == [text.split() for text in texts]
     assert len(entries(cache_folder)) == len(texts)
+
+
+def test_the_least_recently_used_entry_is_evicted(cache_folder, monkeypatch):
+    monkeypatch.setattr(cache, "size_limit", lambda: 2 * 4096)
+    for age, text in enumerate(["old", "newer"]):
+        before = set(entries(cache_folder))
+        computed(text)
+        [entry] = set(entries(cache_folder)) - before
+        os.utime(entry, (age, age))
+    assert computed("old") == []
+    computed("newest")
+    assert [computed(text) for text in ("old", "newest", "newer")] == [[], [], ["newer"]]
+
+
+def test_eviction_deletes_only_entries_and_their_drafts(cache_folder, monkeypatch):
+    monkeypatch.setenv("UNIPROVE_CACHE_MB", "0")
+    (cache_folder / "ab").mkdir()
+    foreign = [cache_folder / "notes.txt", cache_folder / "ab" / "cdef"]
+    for path in (*foreign, cache_folder / "ab" / ".uniprove-12ab.tmp"):
+        path.touch()
+    computed("a")
+    assert set(entries(cache_folder)) == set(foreign)
+
+
+def test_runs_that_evict_each_other_still_get_their_results(cache_folder, monkeypatch):
+    monkeypatch.setattr(cache, "size_limit", lambda: 3 * 4096)
+    texts = [f"a{n}" for n in range(10)]
+    with ThreadPoolExecutor(4) as threads:
+        for outcomes in threads.map(lambda _: run(*texts, cache=True), range(8)):
+            assert [outcome.results for outcome in outcomes] == [[text] for text in texts]
+    assert len(entries(cache_folder)) <= 3
+
+
+def test_a_malformed_limit_is_bad_input(monkeypatch):
+    monkeypatch.setenv("UNIPROVE_CACHE_MB", "1G")
+    with pytest.raises(InputError, match="whole number of megabytes"):
+        computed("a")
 
 
 def test_it_lives_in_the_xdg_cache_folder(monkeypatch, tmp_path):

@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import os
+import re
 import zlib
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,12 +18,24 @@ from uniprove.run.wire import pack, unpack_plain_data
 from uniprove.versions import build_digest
 
 _SEAL_BYTES = 32
+_DEFAULT_MEGABYTES = 1000
+_DISK_BLOCK = 4096  # the least that a file takes up
+# An entry, or the draft of one that a killed run left. The folder may be one that holds other things too.
+_OUR_FILE = re.compile(r"[0-9a-f]{62}|\.uniprove-[0-9a-f]+\.tmp")
 
 
 def cache_folder() -> Path:
     if chosen := os.environ.get("UNIPROVE_CACHE_DIR"):
         return Path(chosen)
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "uniprove")
+
+
+def size_limit() -> int:
+    """In bytes."""
+    megabytes = os.environ.get("UNIPROVE_CACHE_MB") or str(_DEFAULT_MEGABYTES)
+    if not re.fullmatch(r"[0-9]{1,12}", megabytes):
+        raise InputError(f"UNIPROVE_CACHE_MB must be a whole number of megabytes, not `{megabytes}`")
+    return int(megabytes) * 10**6
 
 
 def load(task: Task[R]) -> Sheet[R]:
@@ -33,6 +47,8 @@ def load(task: Task[R]) -> Sheet[R]:
             if seal == _seal(key, body):
                 sheet = unpack_plain_data(zlib.decompress(body))
                 if isinstance(sheet, Sheet):
+                    with contextlib.suppress(OSError):  # it may be read-only
+                        os.utime(_path(key))
                     return sheet
     return Sheet()
 
@@ -48,6 +64,27 @@ def store(task: Task[R], sheet: Sheet[R]) -> None:
         body = zlib.compress(pack(Sheet(sheet.outline, final)), level=1)
         with contextlib.suppress(InputError):
             write_file(_path(key), _seal(key, body) + body)
+
+
+def trim(limit: int) -> None:
+    """Delete the least recently used entries, down to `limit` bytes. To another run that is only a miss."""
+    total = 0
+    for _, size, path in sorted(_entries(), reverse=True):
+        total += size
+        if total > limit:
+            with contextlib.suppress(OSError):
+                os.unlink(path)
+
+
+def _entries() -> Iterator[tuple[int, int, str]]:
+    """When each was last used, the room that it takes, and its path."""
+    for shelf in range(256):
+        with contextlib.suppress(OSError), os.scandir(cache_folder() / f"{shelf:02x}") as files:
+            for file in files:
+                if _OUR_FILE.fullmatch(file.name):
+                    with contextlib.suppress(OSError):  # another run may have just deleted it
+                        status = file.stat()
+                        yield status.st_mtime_ns, max(status.st_size, _DISK_BLOCK), file.path
 
 
 def _key(task: Task[R]) -> str | None:

@@ -32,6 +32,7 @@ def run_tasks(
     advance: Callable[[float], object] = lambda files: None,
 ) -> list[Outcome[R]]:
     """One outcome for each task. An error stands for an input that could not be made into a task."""
+    cache_limit = cache.size_limit() if execution.cache else 0
     jobs = {
         position: Job(task, cache.load(task) if execution.cache else Sheet())
         for position, task in enumerate(tasks)
@@ -56,6 +57,8 @@ def run_tasks(
         run_in_workers(list(shares), on_progress, execution.jobs, _patience(effort))
     else:
         run_here(list(shares), on_progress)
+    if execution.cache and shares:
+        cache.trim(cache_limit)
     return [
         _outcome(task, jobs[position].sheet) if isinstance(task, Task) else Outcome(errors=[task])
         for position, task in enumerate(tasks)
