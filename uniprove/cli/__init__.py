@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import signal
 import sys
 from collections.abc import Sequence
 
 from uniprove.cli import analyze, check, infer, patch, prove, verify
+from uniprove.cli.interrupts import INTERRUPTED, ctrl_c_deadline
 from uniprove.cli.streams import write_errors, write_out
 from uniprove.errors import InputError
 
@@ -38,10 +38,11 @@ exit codes (where several apply: 2, then 1, then 3):
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = _parse(list(sys.argv[1:] if argv is None else argv))
-        exit_code: int = arguments.run(arguments)
+        with ctrl_c_deadline():
+            exit_code: int = arguments.run(arguments)
         return exit_code
     except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+        return INTERRUPTED
     except InputError as error:
         write_errors([error])
     except Exception as error:

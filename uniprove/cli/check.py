@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 
 import uniprove
 from uniprove.cli import options
+from uniprove.cli.interrupts import fatal_ctrl_c
 from uniprove.cli.streams import emit
 
 SUMMARY = "replay the certificates that --proofs wrote with a second solver, cvc5"
@@ -24,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    report = uniprove.check(
-        *arguments.paths, timeout=arguments.timeout, execution=options.execution(arguments)
-    )
+    execution = options.execution(arguments)
+    with nullcontext() if execution.jobs else fatal_ctrl_c():  # cvc5 keeps Python's global lock
+        report = uniprove.check(*arguments.paths, timeout=arguments.timeout, execution=execution)
     return emit(report, arguments)
