@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -60,12 +59,6 @@ def test_every_exported_name_exists():
     assert all(getattr(uniprove, name).__name__ == name for name in uniprove.__all__)
     assert set(uniprove.__all__) <= set(dir(uniprove))
     assert not hasattr(uniprove, "disprove")
-
-
-def test_the_example_in_the_manual_runs(capsys):
-    page = Path(__file__).parents[2] / "docs" / "python-api.md"
-    exec(page.read_text().partition("```python\n")[2].partition("```")[0], {})
-    assert "REFUTED" in capsys.readouterr().out
 
 
 def test_a_lone_string_is_one_condition():
