@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from uniprove.ir.model import Argument, Block, Constant, Instruction, Undefined, Value
 from uniprove.semantics.integers import DIVISIONS
-from uniprove.semantics.program import Program, has_undef
+from uniprove.semantics.program import Program
 from uniprove.semantics.table import UNMODELLED, operation_of
 
 
@@ -14,7 +14,7 @@ def is_noundef(value: Argument | Instruction) -> bool:
     return "noundef" in value.attributes or "!noundef" in value.attributes
 
 
-def _downstream(
+def downstream(
     program: Program, sources: Iterable[Value], passes: Callable[[Instruction], bool]
 ) -> set[Value]:
     found = set(sources)
@@ -49,7 +49,7 @@ def possibly_poison(program: Program, *, exact: bool) -> set[Value]:
         flagged = exact and bool(value.flags or value.opcode in ("call", "load", "copy"))
         return not is_noundef(value) and (flagged or operation.makes_poison(value))
 
-    found = _downstream(program, filter(is_source, program.flow.users), _passes_poison)
+    found = downstream(program, filter(is_source, program.flow.users), _passes_poison)
     return found if exact else found | frozen_inputs(program)
 
 
@@ -57,13 +57,8 @@ def frozen_inputs(program: Program) -> set[Value]:
     """The operands of freezes that a caller may make poison, which only a freeze turns into a difference."""
     function, users = program.function, program.flow.users
     loose = () if function.is_kernel else (a for a in function.arguments if not is_noundef(a))
-    reached = _downstream(program, loose, _passes_poison)
+    reached = downstream(program, loose, _passes_poison)
     return {value for value in reached if any(user.opcode == "freeze" for user in users.get(value, ()))}
-
-
-def possibly_undef(program: Program) -> set[Value]:
-    """The values that come from `undef`, and so may differ from one use to the next."""
-    return _downstream(program, filter(has_undef, program.flow.users), lambda user: user.opcode != "freeze")
 
 
 def must_be_defined(instruction: Instruction) -> Iterator[Value]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 from uniprove.analysis.refinement.promises import OF_AN_ACCESS
+from uniprove.analysis.refinement.undef import unwritten_loads
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Instruction
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
@@ -84,6 +85,7 @@ class Unrolling(SymbolicWave):
             SymbolicLaunch(source.launch, case), source.function, exact=True, follows_rule=follows_rule
         )
         self._spaces: set[int] = set()
+        self._unwritten: set[Instruction] = set()  # loads that find poison where the lane has not stored
         self._begin(lambda number, width: None, undef_is_poison=False)
         self.assumed = self.assumptions()
 
@@ -93,6 +95,7 @@ class Unrolling(SymbolicWave):
         if program.function.return_type.leaves is None:
             raise Undecided(f"unmodelled: a result of type {program.function.return_type}")
         self._begin(pick or (lambda number, width: None), undef_is_poison=undef_is_poison)
+        self._unwritten = unwritten_loads(program) if undef_is_poison else set()
         execution = _Bounded(self, program, bound)
         execution.run(self.space.entered)
         poison = [
@@ -164,9 +167,13 @@ class Unrolling(SymbolicWave):
             if space == CONSTANT:
                 self._undefined_where("is not constant", place)
             before = self.initial_byte(space, place, history or None)
+            if instruction in self._unwritten:
+                before = Scalar(before.bits, self.terms.true)
             pieces.append(self.current.byte_at(memory, place, before, locals_too=True)[1])
         bits = joined([piece.bits for piece in pieces])
-        return Scalar(bits.low(leaf.bits), self.terms.any(piece.poison for piece in pieces if piece.poison))
+        value, poison = bits.low(leaf.bits), self.terms.any(piece.poison for piece in pieces if piece.poison)
+        # Part of a byte is defined only if a store of that type wrote it.
+        return Scalar(value, poison | bits.ne(self._in_whole_bytes(value)))
 
     def store(self, instruction: Instruction, address: Term, element: Scalar[Term]) -> None:
         pointer, size = instruction.operands[1], -(-element.bits.width // 8)
@@ -174,10 +181,12 @@ class Unrolling(SymbolicWave):
         self._undefined_where(f"read-only.{memory}.{size}", address)
         objects = origins(pointer) or [pointer]
         local = all(isinstance(origin, Instruction) and origin.opcode == "alloca" for origin in objects)
-        bits = element.bits
-        if spare := 8 * size - bits.width:  # LLVM does not say what these hold
-            bits = self.function("spare bits", spare, [bits], None).concat(bits)
-        self.current.stores.append(Store(memory, self.active, address, Scalar(bits, element.poison), local))
+        stored = Scalar(self._in_whole_bytes(element.bits), element.poison)
+        self.current.stores.append(Store(memory, self.active, address, stored, local))
+
+    def _in_whole_bytes(self, bits: Term) -> Term:
+        spare = -bits.width % 8  # LLVM does not say what these hold
+        return self.function("spare bits", spare, [bits], None).concat(bits) if spare else bits
 
     def _undefined_where(self, unknown_property: str, address: Term) -> None:
         """Only an access of the source can show that an address does not have it."""

@@ -10,6 +10,7 @@ from math import prod
 
 import numpy as np
 
+from uniprove.analysis.refinement.undef import used_allocas
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import NO_ATTRIBUTES, Attributes, Constant, Function, Global, Instruction
 from uniprove.ir.types import Type
@@ -98,11 +99,7 @@ def of_instruction(
 
 def _has_stack(program: Program) -> bool:
     copied = any("byval" in argument.attributes for argument in program.function.arguments)
-    return copied or any(_used_allocas(program))
-
-
-def _used_allocas(program: Program) -> Iterator[Instruction]:
-    return (i for i in program.operations if i.opcode == "alloca" and i in program.flow.users)
+    return copied or any(used_allocas(program))
 
 
 def _bytes_allocated(alloca: Instruction) -> int:
@@ -127,8 +124,8 @@ def beyond_encoding(source: Program, target: Program) -> Iterator[str]:
         if instruction.opcode == "store" and _has_padding(instruction.operands[0].type):
             yield f"that the padding of {instruction.operands[0].type} may be overwritten"
     # Allocas of one name share an address, and so what is known to be allocated there.
-    allocas = {alloca.name: alloca for alloca in _used_allocas(source)}
-    for new in _used_allocas(target):
+    allocas = {alloca.name: alloca for alloca in used_allocas(source)}
+    for new in used_allocas(target):
         old = allocas.get(new.name, new)
         if _bytes_allocated(new) < _bytes_allocated(old) or new.alignment < old.alignment:
             yield f"that {new.name} may be smaller or less aligned"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 
 from uniprove.analysis.encoding import Encoding
-from uniprove.analysis.poison import possibly_undef
 from uniprove.analysis.refinement.behaviour import Undecided
+from uniprove.analysis.refinement.undef import possibly_undef
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.semantics.execution import merged
 from uniprove.semantics.floats import under_fast_math

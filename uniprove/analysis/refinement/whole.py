@@ -7,8 +7,8 @@ from functools import partial
 from typing import Literal
 
 from uniprove.analysis.models import pinned, replayable, sample_of
-from uniprove.analysis.poison import is_noundef, must_be_defined, possibly_undef
 from uniprove.analysis.queries import Queries
+from uniprove.analysis.refinement import undef
 from uniprove.analysis.refinement.behaviour import (
     Behaviour,
     Picker,
@@ -16,7 +16,6 @@ from uniprove.analysis.refinement.behaviour import (
     Unrolling,
     fails_to_refine,
 )
-from uniprove.ir.model import Instruction, Value
 from uniprove.ir.types import GLOBAL
 from uniprove.semantics.program import Program
 from uniprove.semantics.samples import Sample
@@ -33,25 +32,6 @@ _MAX_PICKS = 16
 Replay = Callable[[Sample], bool]
 
 
-def undef_is_one_choice(program: Program) -> bool:
-    """Whether taking one value for each `undef` covers all that the function may do with it."""
-    flow, loads = program.flow, any(instruction.opcode == "load" for instruction in program.operations)
-
-    def tells_more(user: Instruction, value: Value) -> bool:
-        returned = user.opcode == "ret" and "noundef" in program.function.return_attributes
-        return returned or value in must_be_defined(user) or (user.opcode == "store" and loads)
-
-    for value in possibly_undef(program):
-        users = flow.users.get(value, [])
-        if isinstance(value, Instruction) and value.block:
-            reused = len(users) > 1 or any(user.block in flow.loop_of for user in users)
-            if reused or is_noundef(value):
-                return False
-        if any(tells_more(user, value) for user in users):
-            return False
-    return True
-
-
 class Whole:
     """One case of the launch. Lanes are named as they are needed; only if that fails are all of them."""
 
@@ -62,8 +42,7 @@ class Whole:
         self.wave = Unrolling(source, case, follows_rule=follows_rule)
         self._lane = self.wave.named_lane("lane.a")
         self._all_lanes = [self._lane.like(n) for n in range(case.size)]
-        undef = possibly_undef(source)
-        self._stores_undef = any(i.opcode == "store" and i.operands[0] in undef for i in source.operations)
+        self._stores_undef = undef.stores_undef(source)
         self.bounded = False
         for self._bound in _BOUNDS:
             try:
@@ -91,10 +70,7 @@ class Whole:
         premises = [~lanes for side in (self.old, self.new) for lanes, _ in side.cuts if not self.bounded]
         if sparing_inactive:
             premises.append(~(self.old.reads_inactive | self.new.reads_inactive))
-        targets = [self.new] if undef_is_one_choice(self._target) else []
-        if not targets or possibly_undef(self._target):
-            targets.append(wave.behaviour(self._target, self._bound, undef_is_poison=True))
-        for new in targets:
+        for new in self._targets():
             for pick in self._picks(new):
                 old = wave.behaviour(self._source, self._bound, pick) if self.old.choices else self.old
                 goals = [*premises, ~old.undefined, self._at(wave.space.entered & self._broken(old, new))]
@@ -119,7 +95,7 @@ class Whole:
         `outputs` has each lane's returned elements, None for poison, or is None if the target was undefined.
         """
         wave = self.wave
-        if not self.bounded or not undef_is_one_choice(self._source):
+        if not self.bounded or not undef.is_one_choice(self._source):
             return False
         active = [lane for lane in self._all_lanes if sample.lanes >> lane.upper & 1]
         excuses = [wave.at(self.old.undefined, lane) for lane in active]
@@ -129,6 +105,17 @@ class Whole:
             excuses.append(wave.terms.all([*returns, *leaves]))
         goals = [*pinned(wave, sample), *self._allocated(), wave.terms.any(excuses)]
         return self._queries.decide(wave, "some choice matches", goals, self._all_lanes).status == "unsat"
+
+    def _targets(self) -> list[Behaviour]:
+        """Readings of the target that each cover all that it may do with `undef`."""
+        source, target = self._source, self._target
+        unwritten = undef.unwritten_loads(target)
+        if not (unwritten or undef.made_from_undef(target)):
+            return [self.new]
+        as_poison = self.wave.behaviour(target, self._bound, undef_is_poison=True)
+        if unwritten or not undef.is_one_choice(target) or undef.may_be_thawed(source, target):
+            return [as_poison]
+        return [self.new, as_poison]
 
     def _allocated(self) -> Iterator[Term]:
         """That memory is there, as in a run, unless the source could choose an address where it is not."""
