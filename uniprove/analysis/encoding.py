@@ -12,15 +12,17 @@ from uniprove.analysis.induction import linear_steps
 from uniprove.analysis.poison import frozen_inputs, may_not_return, poison_is_fatal
 from uniprove.analysis.recursion import Recursion, Resolver
 from uniprove.ir.flow import Loop
-from uniprove.ir.model import Argument, Block, Instruction, Value
+from uniprove.ir.model import Argument, Attributes, Block, Instruction, Value
 from uniprove.semantics.execution import edges, merged
 from uniprove.semantics.floats import under_fast_math
 from uniprove.semantics.operation import Operation
 from uniprove.semantics.program import constant_value, is_local
 from uniprove.semantics.shapes import Case
 from uniprove.semantics.table import ASSUME, execute
-from uniprove.semantics.wave import Elements, Scalar
+from uniprove.semantics.wave import Elements, Scalar, either
 from uniprove.terms.term import Term
+
+_RESTRICTIONS = ("nonnull", "align", "nofpclass", "!nonnull", "!align", "!nofpclass")
 
 
 class Encoding(CutWave):
@@ -101,7 +103,25 @@ class Encoding(CutWave):
         self._current = like
         inputs = operands()
         self._current, self._raised, self.active = like, [], self.running(like.block)
-        return execute(self, operation, instruction, inputs), self._raised
+        if not self.exact:
+            return execute(self, operation, instruction, inputs), self._raised
+        for position, attributes in enumerate(instruction.operand_attributes):
+            inputs[position] = self._restricted(inputs[position], attributes)
+        result = execute(self, operation, instruction, inputs)
+        attributes = dict(instruction.attributes)
+        if instruction.opcode in ("load", "alloca") or instruction.type.scalar.kind != "pointer":
+            attributes.pop("align", None)  # it is that of an access, or of an inlined function
+        return self._restricted(result, attributes), self._raised
+
+    def _restricted(self, elements: Elements[Term], attributes: Attributes) -> Elements[Term]:
+        """Under attributes that make some values poison. Which ones is left unknown."""
+        if "noundef" in attributes or "!noundef" in attributes:
+            return elements
+        for name in (f"breaks {key} {attributes[key]}" for key in _RESTRICTIONS if key in attributes):
+            elements = [
+                Scalar(e.bits, either(e.poison, self.function(name, 1, [e.bits], None))) for e in elements
+            ]
+        return elements
 
     # Which lanes run a block.
 

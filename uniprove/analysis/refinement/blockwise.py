@@ -107,7 +107,7 @@ class Blockwise:
     def _check_anchor(self, new: Instruction, old: Instruction) -> None:
         assert new.block
         what = new.name or f"the {describe(new)} in %{new.block.name}"
-        same_token = (new.token and self._refines.get(new.token)) is old.token
+        same_token = self._refines.get(new.token, new.token) is old.token if new.token else not old.token
         same_text = new.opcode != "unmodelled" or self._spell(new) == self._spell(old) != ""
         if not (same_effect(new, old) and same_token and same_text):
             raise Undecided(f"{what} differs from the source's {describe(old)}")

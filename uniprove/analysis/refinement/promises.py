@@ -17,7 +17,7 @@ from uniprove.ir.types import Type
 from uniprove.semantics.arrays import Data
 from uniprove.semantics.program import Program
 from uniprove.semantics.shapes import allowed_shapes
-from uniprove.semantics.table import UNMODELLED
+from uniprove.semantics.table import UNMODELLED, operation_of
 
 
 def _names(text: str) -> frozenset[str]:
@@ -25,7 +25,7 @@ def _names(text: str) -> frozenset[str]:
 
 
 _HINTS = _names(
-    """convergent nounwind alwaysinline noinline inlinehint optnone optsize minsize cold hot immarg
+    """convergent alwaysinline noinline inlinehint optnone optsize minsize cold hot immarg
     unnamed_addr local_unnamed_addr dso_local target-cpu target-features amdgpu-waves-per-eu !prof
     !annotation !srcloc !nontemporal !unpredictable"""
 )
@@ -42,6 +42,8 @@ _OF_PLAIN_CODE = _names("mustprogress willreturn nofree norecurse nosync nocallb
 _OF_AN_INTRINSIC = _OF_PLAIN_CODE | _names(
     "speculatable memory readnone readonly writeonly inaccessiblememonly argmemonly nocreateundeforpoison"
 )
+# But not these, if it is called only for its effect.
+_WITHOUT_EFFECT = _names("speculatable readnone readonly memory(none) memory(read)")
 MODELLED = _names("noundef range !noundef !range inreg")
 # A promise on an access is about its address, and breaking it is undefined behaviour.
 OF_AN_ACCESS = ("!tbaa", "!alias.scope", "!noalias", "!invariant.load")
@@ -62,6 +64,8 @@ def _passed_differently(target: Attributes, source: Attributes, *, at_call: bool
 
 def of_function(target: Program, source: Function, *accepted: Container[str]) -> Iterator[str]:
     function = target.function
+    if not _may_unwind(target):
+        accepted = (*accepted, ("nounwind",))
     yield from only_in(function.attributes, source.attributes, _OF_THE_LAUNCH, *accepted)
     yield from only_in(function.return_attributes, source.return_attributes, *accepted)
     yield from _passed_differently(function.return_attributes, source.return_attributes, at_call=True)
@@ -71,7 +75,7 @@ def of_function(target: Program, source: Function, *accepted: Container[str]) ->
         yield from _passed_differently(new.attributes, old.attributes)
         yield from (f"{key} on {new.name}" for key in only_in(new.attributes, old.attributes, *accepted))
     dropped = "convergent" in source.attributes and "convergent" not in function.attributes
-    if dropped and any(op.crosses_lanes or op is UNMODELLED for op in target.operations.values()):
+    if dropped and any(_may_converge(target, instruction) for instruction in target.operations):
         yield "that it is not convergent"
     for key in source.attributes.keys() - function.attributes.keys():
         if key.startswith(("denormal", "amdgpu-ieee", "amdgpu-dx10", "strictfp", "null_pointer_is_valid")):
@@ -84,10 +88,16 @@ def of_instruction(
     is_opaque = program.operations.get(new) is UNMODELLED
     if new.callee and not is_opaque:
         accepted = (*accepted, _OF_AN_INTRINSIC)
+        if new.type.kind == "void" and not program.operations[new].pure:
+            stated = only_in(new.attributes, old.attributes if old else NO_ATTRIBUTES)
+            yield from filter(_WITHOUT_EFFECT.__contains__, stated)
     elif old and "convergent" in old.attributes and "convergent" not in new.attributes:
         yield "that it is not convergent"
-    newly_tail = "tail" in new.attributes and not (old and "tail" in old.attributes)
-    if newly_tail and not _has_stack(program):
+    added = new.attributes.keys() - (old.attributes.keys() if old else ())
+    # A copy stands for an inlined call, whose body is somewhere in the function.
+    if "nounwind" in added and not (_may_unwind(program) if new.opcode == "copy" else _runs_unseen_code(new)):
+        accepted = (*accepted, ("nounwind",))
+    if "tail" in added and not _has_stack(program):
         accepted = (*accepted, ("tail",))
     befores = [old.attributes, *old.operand_attributes] if old else []
     afters = [new.attributes, *new.operand_attributes]
@@ -95,6 +105,21 @@ def of_instruction(
         yield from only_in(after, before, *accepted)
         if is_opaque:
             yield from _passed_differently(after, before, at_call=True)
+
+
+def _may_converge(program: Program, instruction: Instruction) -> bool:
+    operation, callee = program.operations[instruction], instruction.callee
+    has_effect = bool(callee) and not operation.pure and not callee.startswith("llvm.lifetime")
+    return operation.crosses_lanes or operation is UNMODELLED or has_effect
+
+
+def _runs_unseen_code(instruction: Instruction) -> bool:
+    is_call = instruction.opcode == "call" and not instruction.callee.startswith("llvm.")
+    return instruction.opcode == "unmodelled" or (is_call and operation_of(instruction) is UNMODELLED)
+
+
+def _may_unwind(program: Program) -> bool:
+    return any(_runs_unseen_code(i) and "nounwind" not in i.attributes for i in program.flow.position)
 
 
 def _has_stack(program: Program) -> bool:
