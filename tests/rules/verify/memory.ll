@@ -370,6 +370,52 @@ define i32 @tgt_stack_slot_wrong(i32 noundef %v) #0 {
   ret i32 %v
 }
 
+; Each trip allocates a new object, so the two addresses differ.
+; EXPECT: not valid
+define i1 @src_alloca_enters_a_loop() #0 {
+  ret i1 true
+}
+define i1 @tgt_alloca_enters_a_loop() #0 {
+entry:
+  br label %loop
+loop:
+  %again = phi i1 [ true, %entry ], [ false, %loop ]
+  %last = phi ptr addrspace(5) [ null, %entry ], [ %slot, %loop ]
+  %slot = alloca i32, addrspace(5)
+  br i1 %again, label %loop, label %exit
+exit:
+  %same = icmp eq ptr addrspace(5) %last, %slot
+  ret i1 %same
+}
+
+; EXPECT: not valid
+define i1 @src_alloca_leaves_a_loop() #0 {
+entry:
+  br label %loop
+loop:
+  %again = phi i1 [ true, %entry ], [ false, %loop ]
+  %last = phi ptr addrspace(5) [ null, %entry ], [ %slot, %loop ]
+  %slot = alloca i32, addrspace(5)
+  br i1 %again, label %loop, label %exit
+exit:
+  %same = icmp eq ptr addrspace(5) %last, %slot
+  ret i1 %same
+}
+define i1 @tgt_alloca_leaves_a_loop() #0 {
+  ret i1 true
+}
+
+; EXPECT: not valid
+define void @src_store_through_a_constant_pointer(ptr addrspace(1) noundef %p) #0 {
+  store i32 1, ptr addrspace(1) %p
+  ret void
+}
+define void @tgt_store_through_a_constant_pointer(ptr addrspace(1) noundef %p) #0 {
+  %constant = addrspacecast ptr addrspace(1) %p to ptr addrspace(4)
+  store i32 1, ptr addrspace(4) %constant
+  ret void
+}
+
 declare void @opaque(i32) convergent
 
 attributes #0 = { convergent "target-cpu"="gfx90a" }

@@ -178,6 +178,8 @@ class Unrolling(SymbolicWave):
     def store(self, instruction: Instruction, address: Term, element: Scalar[Term]) -> None:
         pointer, size = instruction.operands[1], -(-element.bits.width // 8)
         memory = self._access(instruction, pointer.type.space, address, size)
+        if pointer.type.space == CONSTANT:
+            raise Undecided("unmodelled: a store to constant memory")
         self._undefined_where(f"read-only.{memory}.{size}", address)
         objects = origins(pointer) or [pointer]
         local = all(isinstance(origin, Instruction) and origin.opcode == "alloca" for origin in objects)

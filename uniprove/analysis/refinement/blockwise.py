@@ -56,7 +56,7 @@ class Blockwise:
 
     def check(self) -> None:
         """Raise `Undecided` unless the target is proved to refine the source."""
-        self._require_none(promises.of_function(self._target, self._source.function))
+        self._require_none(promises.of_function(self._target, self._source))
         for new, old in self._home.items():
             self._check_block(new, old)
         for loop in self._target.flow.loops:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from itertools import zip_longest
 from math import prod
@@ -12,7 +12,7 @@ import numpy as np
 
 from uniprove.analysis.refinement.undef import used_allocas
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import NO_ATTRIBUTES, Attributes, Constant, Function, Global, Instruction
+from uniprove.ir.model import NO_ATTRIBUTES, Attributes, Constant, Function, Global, Instruction, Value
 from uniprove.ir.types import Type
 from uniprove.semantics.arrays import Data
 from uniprove.semantics.program import Program
@@ -62,7 +62,12 @@ def _passed_differently(target: Attributes, source: Attributes, *, at_call: bool
             yield f"a calling convention {'with' if key in target else 'without'} {key}"
 
 
-def of_function(target: Program, source: Function, *accepted: Container[str]) -> Iterator[str]:
+def of_function(target: Program, source: Program, *accepted: Container[str]) -> Iterator[str]:
+    yield from _of_heading(target, source.function, *accepted)
+    yield from _other_contents(target, source)
+
+
+def _of_heading(target: Program, source: Function, *accepted: Container[str]) -> Iterator[str]:
     function = target.function
     if not _may_unwind(target):
         accepted = (*accepted, ("nounwind",))
@@ -142,7 +147,7 @@ def beyond_encoding(source: Program, target: Program) -> Iterator[str]:
     """What the target relies on that an encoding of the whole function has not checked."""
     accepted = MODELLED, _OF_PLAIN_CODE
     is_pure = all(operation.pure for operation in target.operations.values())
-    yield from of_function(target, source.function, *accepted, ("memory", "readnone") if is_pure else ())
+    yield from of_function(target, source, *accepted, ("memory", "readnone") if is_pure else ())
     for instruction in target.flow.position:
         of_access = (*OF_AN_ACCESS, "align") if instruction.opcode in ("load", "store", "alloca") else ()
         yield from of_instruction(target, instruction, None, *accepted, of_access)
@@ -154,12 +159,25 @@ def beyond_encoding(source: Program, target: Program) -> Iterator[str]:
         old = allocas.get(new.name, new)
         if _bytes_allocated(new) < _bytes_allocated(old) or new.alignment < old.alignment:
             yield f"that {new.name} may be smaller or less aligned"
-        if new.block in target.flow.loop_of:
-            yield f"that {new.name} is the same object on each trip"
-    contents = {value.name: value.contents for value in source.flow.users if isinstance(value, Global)}
-    for value in target.flow.users:
-        if isinstance(value, Global) and contents.get(value.name, value.contents) != value.contents:
-            yield f"other contents for {value.name}"
+    for side in (target, source):
+        repeated = (alloca for alloca in used_allocas(side) if alloca.block in side.flow.loop_of)
+        yield from (f"that {alloca.name} is the same object on each trip" for alloca in repeated)
+
+
+def _other_contents(target: Program, source: Program) -> Iterator[str]:
+    """Terms know a global by its name alone."""
+    contents = {found.name: found.contents for found in _globals_among(source.flow.users)}
+    for found in _globals_among(target.flow.users):
+        if contents.get(found.name, found.contents) != found.contents:
+            yield f"other contents for {found.name}"
+
+
+def _globals_among(values: Iterable[Value]) -> Iterator[Global]:
+    for value in values:
+        if isinstance(value, Global):
+            yield value
+        elif isinstance(value, Instruction) and value.block is None:
+            yield from _globals_among(value.operands)
 
 
 def excluded_shapes(source: Launch, target: Launch, size: int) -> Data:
@@ -176,6 +194,8 @@ def of_launch(source: Launch, target: Launch) -> Iterator[str]:
         yield f"a wave size of {target.waves[0]}"
     elif any(len(excluded_shapes(source, target, size)) for size in source.waves):
         yield "a narrower set of block shapes"
+    if source.packed and not target.packed:
+        yield "a system that may spread thread ids over lanes in any way"
     if source.edges != "none" and target.edges == "none":
         yield "that there are no edge blocks"
     if any(new < old for new, old in zip(target.max_grid, source.max_grid, strict=True)):
