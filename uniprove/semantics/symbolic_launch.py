@@ -32,7 +32,9 @@ class SymbolicLaunch:
         self.wave_index = self._bounded("wave.index", (case.most_threads - 1) // case.size)
         self._linear = self.wave_index.concat(terms.lane)
         self._packing: Packing | None = None
-        self.present = terms.true if launch.all_lanes_enter else terms.fresh("is.active", 1, terms.lane)
+        # Without packing, nothing says which lanes a small block leaves empty.
+        is_full = launch.all_lanes_enter and launch.packed
+        self.present = terms.true if is_full else terms.fresh("is.active", 1, terms.lane)
         self.thread = self._packed_ids() if launch.packed else [self._loose_id(d) for d in range(3)]
         self.entered = self.present & self._exists() if launch.packed else self.present
         thread = tuple(word.resize(32) for word in self.thread)

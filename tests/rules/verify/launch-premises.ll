@@ -179,6 +179,18 @@ define i64 @tgt_anchor() #0 {
   ret i64 %r
 }
 
+; Ids are not packed here, but a block may still be smaller than a wave.
+; EXPECT: not valid
+define spir_kernel void @src_unpacked_kernel_reads_a_lane(ptr addrspace(1) noundef %p, i32 noundef %n) #0 {
+  store i32 %n, ptr addrspace(1) %p
+  ret void
+}
+define spir_kernel void @tgt_unpacked_kernel_reads_a_lane(ptr addrspace(1) noundef %p, i32 noundef %n) #0 {
+  %r = call i32 @llvm.amdgcn.readlane.i32(i32 %n, i32 40)
+  store i32 %r, ptr addrspace(1) %p
+  ret void
+}
+
 declare i32 @opaque(i32)
 
 attributes #0 = { convergent "target-cpu"="gfx90a" }
