@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from uniprove.ir.model import Argument, Block, Constant, Instruction, Undefined, Value
+from uniprove.ir.model import Argument, Block, Constant, Global, Instruction, Undefined, Value
+from uniprove.ir.types import SHARED
 from uniprove.semantics.integers import DIVISIONS
 from uniprove.semantics.program import Program
 from uniprove.semantics.table import UNMODELLED, operation_of
@@ -36,7 +37,7 @@ def possibly_poison(program: Program, *, exact: bool) -> set[Value]:
 
     def is_source(value: Value) -> bool:
         if isinstance(value, Constant):
-            return any(isinstance(element, Undefined) for element in value.elements)
+            return _is_undefined_constant(value)
         if isinstance(value, Argument):
             return exact and not is_noundef(value)
         if not isinstance(value, Instruction):
@@ -54,11 +55,39 @@ def possibly_poison(program: Program, *, exact: bool) -> set[Value]:
 
 
 def frozen_inputs(program: Program) -> set[Value]:
-    """The operands of freezes that a caller may make poison, which only a freeze turns into a difference."""
-    function, users = program.function, program.flow.users
-    loose = () if function.is_kernel else (a for a in function.arguments if not is_noundef(a))
-    reached = downstream(program, loose, _passes_poison)
-    return {value for value in reached if any(user.opcode == "freeze" for user in users.get(value, ()))}
+    """The operands of freezes that an input may make poison, which only a freeze turns into a difference."""
+    frozen = {instruction.operands[0] for instruction in program.operations if instruction.opcode == "freeze"}
+    if not frozen:
+        return frozen
+    function = program.function
+    arguments = () if function.is_kernel else (a for a in function.arguments if not is_noundef(a))
+    return frozen & downstream(program, [*arguments, *_doubtful_loads(program)], _passes_poison)
+
+
+def _doubtful_loads(program: Program) -> Iterator[Instruction]:
+    """Those that LLVM may fold to poison or undef: from an initialiser, or from a store of the constant."""
+    spoilt = {
+        store.operands[1].type.space
+        for store in program.operations
+        if store.opcode == "store" and _is_undefined_constant(store.operands[0])
+    }
+    unknown = downstream(
+        program, filter(_has_unknown_contents, program.flow.users), lambda i: i.opcode != "load"
+    )
+    loads = (load for load in program.operations if load.opcode == "load" and not is_noundef(load))
+    return (load for load in loads if load.operands[0] in unknown or load.operands[0].type.space in spoilt)
+
+
+def _is_undefined_constant(value: Value) -> bool:
+    return isinstance(value, Constant) and any(isinstance(element, Undefined) for element in value.elements)
+
+
+def _has_unknown_contents(value: Value) -> bool:
+    """Shared memory has no initialiser to fold, and the device library's control constants are numbers."""
+    if isinstance(value, Global):
+        return value.contents is None and value.type.space != SHARED and not value.name.startswith("__oclc_")
+    parts = value.operands if isinstance(value, Instruction) and value.block is None else ()
+    return any(map(_has_unknown_contents, parts))
 
 
 def must_be_defined(instruction: Instruction) -> Iterator[Value]:

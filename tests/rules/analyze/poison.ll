@@ -21,6 +21,27 @@ define void @freeze_of_an_argument(i32 inreg %u) #0 {
   ret void
 }
 
+; LLVM folds such a load, and each lane then makes its own choice.
+define amdgpu_kernel void @freeze_of_an_initialiser(i32 noundef %n) #0 {
+  %whole = load i32, ptr addrspace(4) @unset
+  %of_undef = freeze i32 %whole ; EXPECT: not uniform
+  %second = load i32, ptr addrspace(4) getelementptr (i32, ptr addrspace(4) @half_set, i32 1)
+  %of_poison = freeze i32 %second ; EXPECT: not uniform
+  %cell = getelementptr i32, ptr addrspace(4) @set, i32 %n
+  %number = load i32, ptr addrspace(4) %cell
+  %of_number = freeze i32 %number ; EXPECT: uniform
+  ret void
+}
+
+define amdgpu_kernel void @freeze_of_stored_poison(ptr addrspace(1) %p, ptr addrspace(3) %l) #0 {
+  store i32 poison, ptr addrspace(1) %p
+  %stored = load i32, ptr addrspace(1) %p
+  %of_poison = freeze i32 %stored ; EXPECT: not uniform
+  %other = load i32, ptr addrspace(3) %l
+  %of_other_memory = freeze i32 %other ; EXPECT: uniform
+  ret void
+}
+
 define void @some_lanes_poison(i32 noundef %v, i32 inreg noundef %s, i1 noundef %c) #0 {
   %zero = shl i32 0, %v ; EXPECT: divergent
   %amount = and i32 %v, 31
@@ -66,5 +87,9 @@ then:
 exit:
   ret void
 }
+
+@unset = addrspace(4) constant i32 undef
+@half_set = addrspace(4) constant [2 x i32] [i32 1, i32 poison]
+@set = addrspace(4) constant [2 x i32] [i32 1, i32 2]
 
 attributes #0 = { convergent "target-cpu"="gfx90a" "uniform-work-group-size"="true" }
