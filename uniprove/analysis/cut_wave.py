@@ -75,8 +75,11 @@ class CutWave(SymbolicWave):
     def unmodelled(
         self, instruction: Instruction, operands: Sequence[Elements[Term]], what: str
     ) -> Elements[Term]:
-        per_lane = instruction in self.settled.divergent or not instruction.block
-        return self._opaque(instruction, per_lane=per_lane)
+        # Data flow has not seen a constant expression, or an instruction of a rewrite's target.
+        is_foreign = instruction not in self.flow.position
+        if is_foreign and instruction.block:
+            self.undefined_if(self.terms.true, f"{what} is not modelled")
+        return self._opaque(instruction, per_lane=is_foreign or instruction in self.settled.divergent)
 
     def outside(
         self, instruction: Instruction, operands: Sequence[Elements[Term]], *, effect: bool
@@ -114,8 +117,9 @@ class CutWave(SymbolicWave):
         return self.variable(name, width, self._current.block or self.flow.order[0], per_lane=True)
 
     def _opaque(self, instruction: Instruction, *, per_lane: bool) -> Elements[Term]:
-        spoilt = instruction in self.settled.groundwork.poison or instruction.block is None
-        home = instruction.block if instruction.block in self.flow.index else self._current.block
+        is_foreign = instruction not in self.flow.position
+        spoilt = is_foreign or instruction in self.settled.groundwork.poison
+        home = self._current.block if is_foreign else instruction.block
         assert home
 
         def unknown(name: str, width: int) -> Term:

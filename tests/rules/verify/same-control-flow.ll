@@ -224,4 +224,16 @@ exit:
 
 declare void @use(i32) convergent
 
+; Nothing is known of a pattern that is not modelled, least of all that it is uniform.
+; EXPECT: not valid
+define i32 @src_unmodelled_result_added(i32 noundef %v) #0 {
+  ret i32 0
+}
+define i32 @tgt_unmodelled_result_added(i32 noundef %v) #0 {
+  %rotated = call i32 @llvm.amdgcn.ds.swizzle(i32 %v, i32 49184)
+  %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %rotated)
+  %r = sub i32 %rotated, %first
+  ret i32 %r
+}
+
 attributes #0 = { convergent "target-cpu"="gfx90a" }
