@@ -7,7 +7,7 @@ from typing import Any
 
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction, Value
-from uniprove.semantics.geometry import Geometry, W
+from uniprove.semantics.geometry import W
 from uniprove.semantics.operation import Follows, Operation, always_uniform, its_operands, never, per_lane
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave
 from uniprove.terms.word import joined
@@ -15,17 +15,25 @@ from uniprove.terms.word import joined
 DISPATCH_PACKET, IMPLICIT_ARGUMENTS = "llvm.amdgcn.dispatch.ptr", "llvm.amdgcn.implicitarg.ptr"
 BLOCK_SIZES = {DISPATCH_PACKET: 64, IMPLICIT_ARGUMENTS: 256}  # in bytes
 
-_Read = Callable[[Geometry[Any], int], Any]
+_Read = Callable[[Wave[Any], int], Any]
+
+
+def _global_id(wave: Wave[W], dimension: int) -> W:
+    axis, thread = wave.geometry.axes[dimension], wave.geometry.thread[dimension]
+    if wave.launch.counts_work_items:  # 32 bits hold it, and the solver's multiplier is half as wide
+        return (axis.first_item + thread).zext(64) + axis.offset
+    return axis.block.zext(64) * axis.enqueued.zext(64) + thread.zext(64) + axis.offset
+
 
 _BY_DIMENSION: dict[str, tuple[_Read, int]] = {  # with the value for a dimension past the third
-    "local_id": (lambda g, d: g.thread[d], 0),
-    "group_id": (lambda g, d: g.axes[d].block, 0),
-    "local_size": (lambda g, d: g.axes[d].actual, 1),
-    "enqueued_local_size": (lambda g, d: g.axes[d].enqueued, 1),
-    "num_groups": (lambda g, d: g.axes[d].blocks, 1),
-    "global_size": (lambda g, d: g.axes[d].work_items, 1),
-    "global_offset": (lambda g, d: g.axes[d].offset, 0),
-    "global_id": (lambda g, d: (g.axes[d].first_item + g.thread[d]).zext(64) + g.axes[d].offset, 0),
+    "local_id": (lambda wave, d: wave.geometry.thread[d], 0),
+    "group_id": (lambda wave, d: wave.geometry.axes[d].block, 0),
+    "local_size": (lambda wave, d: wave.geometry.axes[d].actual, 1),
+    "enqueued_local_size": (lambda wave, d: wave.geometry.axes[d].enqueued, 1),
+    "num_groups": (lambda wave, d: wave.geometry.axes[d].blocks, 1),
+    "global_size": (lambda wave, d: wave.geometry.axes[d].work_items, 1),
+    "global_offset": (lambda wave, d: wave.geometry.axes[d].offset, 0),
+    "global_id": (_global_id, 0),
 }
 _PER_LANE = ("local_id", "global_id")
 
@@ -72,7 +80,7 @@ def _register(name: str, dimension: int) -> Operation:
         always_zero = launch.blocks is not None and all(shape[dimension] == 1 for shape in launch.blocks)
         return () if name not in _PER_LANE or always_zero else None
 
-    return _reading(lambda wave, _: _BY_DIMENSION[name][0](wave.geometry, dimension), follows)
+    return _reading(lambda wave, _: _BY_DIMENSION[name][0](wave, dimension), follows)
 
 
 def _library_call(name: str) -> Operation:
@@ -86,7 +94,7 @@ def _library_call(name: str) -> Operation:
         result = wave.constant(beyond, width)
         for d in range(3):
             if dimension.value in (None, d):
-                result = dimension.eq(d).choose(read(wave.geometry, d).resize(width), result)
+                result = dimension.eq(d).choose(read(wave, d).resize(width), result)
         return [Scalar(result, poison)]
 
     return Operation(run, per_lane if name in _PER_LANE else its_operands, never)

@@ -31,6 +31,42 @@ define ptx_kernel void @global_id_wraps() #1 {
   ret void
 }
 
+; The library computes it in 64 bits, so here it passes 2^32 within a warp.
+define ptx_kernel void @library_id_does_not_wrap() #1 {
+  %id = call i64 @_Z13get_global_idj(i32 0)
+  %offset = call i64 @_Z17get_global_offsetj(i32 0)
+  %plain = sub i64 %id, %offset
+  %high = lshr i64 %plain, 32 ; EXPECT: not uniform
+  %beyond = lshr i64 %plain, 40 ; EXPECT: uniform
+  ret void
+}
+
+define ptx_kernel void @limits() {
+  %x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %z = call i32 @llvm.nvvm.read.ptx.sreg.tid.z()
+  %z_below_64 = icmp ult i32 %z, 64 ; EXPECT: uniform
+  %z_below_63 = icmp ult i32 %z, 63 ; EXPECT: divergent
+  %row = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.y()
+  %past = icmp ugt i32 %row, 65534
+  %never = select i1 %past, i32 %x, i32 0 ; EXPECT: uniform
+  %last = icmp eq i32 %row, 65534
+  %in_the_last_row = select i1 %last, i32 %x, i32 0 ; EXPECT: not uniform
+  ret void
+}
+
+define ptx_kernel void @lane_masks() #0 {
+  %eq = call i32 @llvm.nvvm.read.ptx.sreg.lanemask.eq()
+  %lt = call i32 @llvm.nvvm.read.ptx.sreg.lanemask.lt()
+  %le = call i32 @llvm.nvvm.read.ptx.sreg.lanemask.le()
+  %ge = call i32 @llvm.nvvm.read.ptx.sreg.lanemask.ge()
+  %gt = call i32 @llvm.nvvm.read.ptx.sreg.lanemask.gt()
+  %one = sub i32 %eq, %lt ; EXPECT: uniform
+  %all = xor i32 %lt, %ge ; EXPECT: uniform
+  %all_again = xor i32 %le, %gt ; EXPECT: uniform
+  %all_but_its_own = xor i32 %lt, %gt ; EXPECT: divergent
+  ret void
+}
+
 define ptx_kernel void @shuffles(i32 noundef %n) #0 {
   %x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
   %broadcast = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 -1, i32 %x, i32 %n, i32 31) ; EXPECT: uniform
@@ -85,6 +121,9 @@ define ptx_kernel void @memory(ptr addrspace(1) noundef %p, i32 noundef %n) #0 {
   %local = load i32, ptr %cell ; EXPECT: not uniform
   ret void
 }
+
+declare i64 @_Z13get_global_idj(i32)
+declare i64 @_Z17get_global_offsetj(i32)
 
 attributes #0 = { convergent "target-cpu"="sm_90" "nvvm.reqntid"="128" }
 attributes #1 = { convergent "target-cpu"="sm_90" "nvvm.reqntid"="48" }
