@@ -233,6 +233,18 @@ define i1 @tgt_ballot_of_defined_values(i1 noundef %c) #0 {
   ret i1 %r
 }
 
+; It fails to select on wave64, so it is not the low half.
+; EXPECT: unknown
+define i32 @src_narrow_ballot_in_wave64(i1 noundef %c) "target-cpu"="gfx90a" convergent {
+  %wide = call i64 @llvm.amdgcn.ballot.i64(i1 %c)
+  %r = trunc i64 %wide to i32
+  ret i32 %r
+}
+define i32 @tgt_narrow_ballot_in_wave64(i1 noundef %c) "target-cpu"="gfx90a" convergent {
+  %r = call i32 @llvm.amdgcn.ballot.i32(i1 %c)
+  ret i32 %r
+}
+
 attributes #0 = { convergent "target-cpu"="gfx90a" }
 attributes #1 = { convergent "target-cpu"="gfx1100" }
 attributes #2 = { convergent "target-cpu"="gfx1100" "target-features"="+wavefrontsize64" }

@@ -71,6 +71,20 @@ define i32 @tgt_or_of_or(i32 noundef %a, i32 noundef %b) #0 {
   ret i32 %r
 }
 
+; EXPECT: valid
+define i32 @src_and_of_and(i32 noundef %a, i32 noundef %b) #0 {
+  %v = and i32 %a, %b
+  %r = call i32 @llvm.amdgcn.wave.reduce.and.i32(i32 %v, i32 0)
+  ret i32 %r
+}
+
+define i32 @tgt_and_of_and(i32 noundef %a, i32 noundef %b) #0 {
+  %x = call i32 @llvm.amdgcn.wave.reduce.and.i32(i32 %a, i32 0)
+  %y = call i32 @llvm.amdgcn.wave.reduce.and.i32(i32 %b, i32 0)
+  %r = and i32 %x, %y
+  ret i32 %r
+}
+
 ; EXPECT: invalid
 define i32 @src_add_of_xor(i32 noundef %a, i32 noundef %b) #0 {
   %v = xor i32 %a, %b
@@ -96,6 +110,34 @@ define i32 @tgt_or_of_and(i32 noundef %a, i32 noundef %b) #0 {
   %x = call i32 @llvm.amdgcn.wave.reduce.or.i32(i32 %a, i32 0)
   %y = call i32 @llvm.amdgcn.wave.reduce.or.i32(i32 %b, i32 0)
   %r = and i32 %x, %y
+  ret i32 %r
+}
+
+; EXPECT: invalid
+define i32 @src_xor_of_add(i32 noundef %a, i32 noundef %b) #0 {
+  %v = add i32 %a, %b
+  %r = call i32 @llvm.amdgcn.wave.reduce.xor.i32(i32 %v, i32 0)
+  ret i32 %r
+}
+
+define i32 @tgt_xor_of_add(i32 noundef %a, i32 noundef %b) #0 {
+  %x = call i32 @llvm.amdgcn.wave.reduce.xor.i32(i32 %a, i32 0)
+  %y = call i32 @llvm.amdgcn.wave.reduce.xor.i32(i32 %b, i32 0)
+  %r = add i32 %x, %y
+  ret i32 %r
+}
+
+; EXPECT: invalid
+define i32 @src_and_of_or(i32 noundef %a, i32 noundef %b) #0 {
+  %v = or i32 %a, %b
+  %r = call i32 @llvm.amdgcn.wave.reduce.and.i32(i32 %v, i32 0)
+  ret i32 %r
+}
+
+define i32 @tgt_and_of_or(i32 noundef %a, i32 noundef %b) #0 {
+  %x = call i32 @llvm.amdgcn.wave.reduce.and.i32(i32 %a, i32 0)
+  %y = call i32 @llvm.amdgcn.wave.reduce.and.i32(i32 %b, i32 0)
+  %r = or i32 %x, %y
   ret i32 %r
 }
 
