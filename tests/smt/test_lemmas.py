@@ -7,7 +7,7 @@ from terms.polynomials import WIDTHS, Block
 
 from uniprove.smt.cvc5_replay import replay
 from uniprove.smt.smtlib import lemma_script
-from uniprove.terms.lemmas import DivisionRule, Lemma, ProductRule, RingIdentity
+from uniprove.terms.lemmas import DivisionRule, Lemma, ProductRule, QuotientRule, RingIdentity
 from uniprove.terms.polynomial import normalise
 from uniprove.terms.term import Terms
 
@@ -34,6 +34,10 @@ def variables(width, names):
         DivisionRule("udiv", 32, 6),
         DivisionRule("urem", 32, 6),
         DivisionRule("urem", 64, 5),
+        QuotientRule("udiv", 32, 1024),
+        QuotientRule("udiv", 32),
+        QuotientRule("urem", 64, 1000),
+        QuotientRule("urem", 32),
     ],
     ids=repr,
 )
@@ -48,6 +52,15 @@ def test_the_division_rule_needs_no_steps_when_narrow(op, shift):
 
 
 WRONG = {
+    "a rest as large as the divisor": lambda q, r, d: (q.ult(64) & d.ult(64) & r.ule(d) & d.ne(0)).implies(
+        ((q * d + r) // d).eq(q)
+    ),
+    "a quotient one too large for its divisor": lambda q, r, d: (q.ule(64) & d.ule(1024) & r.ult(d)).implies(
+        ((q * d + r) // d).eq(q)
+    ),
+    "a product that fits without its rest": lambda q, r, d: (
+        (q.zext(32) * d.zext(32)).ult(1 << 16) & r.ult(d)
+    ).implies(((q * d + r) // d).eq(q)),
     "a signed quotient": lambda a, b, d: (d.low(6).eq(0) & (a >> 6).eq(b >> 6)).implies(
         a.sdiv(d).eq(b.sdiv(d))
     ),

@@ -11,7 +11,7 @@ from uniprove.semantics.symbolic import SymbolicWave
 from uniprove.smt.smtlib import Script, lemma_script
 from uniprove.smt.solver import Answer, Solver
 from uniprove.terms.grounding import ground
-from uniprove.terms.lemmas import is_application, is_costly, supporting_facts
+from uniprove.terms.lemmas import is_application, is_costly, quotient_facts, supporting_facts
 from uniprove.terms.polynomial import normalise
 from uniprove.terms.term import Term
 
@@ -69,7 +69,9 @@ class Queries:
         facts, rules = supporting_facts(assertions, wave.terms.lane.width)
         script = Script(is_costly)
         script.require([*assertions, *facts])
-        abstracted = not all(map(is_application, script.variables))
+        abstracted = [term for term in script.variables if not is_application(term)]
+        quotients, quotient_rules = quotient_facts(abstracted)
+        script.require(quotients)
         answer = Answer("sat")
         if abstracted or not concrete:
             answer = self.solver.solve(script, share=share)
@@ -80,7 +82,9 @@ class Queries:
             wanted = objectives(list(script.variables)) if objectives else ()
             answer = self.solver.solve(script, minimise=wanted, share=share)
         if answer.status == "unsat" and self.certifies:
-            lemmas = (lemma for justification in (*rewrites, *rules) for lemma in justification())
+            lemmas = (
+                lemma for justification in (*rewrites, *rules, *quotient_rules) for lemma in justification()
+            )
             self.proof += (Obligation(f"lemma: {lemma.title}", lemma_script(lemma)) for lemma in lemmas)
             query = _NOTHING_TO_CHECK if wave.terms.false in assertions else script.standalone()
             self.proof.append(Obligation(f"{title}, for {wave.space.case}", query))

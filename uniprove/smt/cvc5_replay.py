@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import re
 import time
 from collections.abc import Mapping
 from functools import lru_cache
@@ -14,6 +15,7 @@ Status = Literal["unsat", "sat", "timeout"]
 
 _BITS = {"bitblast": "eager"}
 _INTEGERS = {"solve-bv-as-int": "iand"}
+_WIDE_VARIABLE = re.compile(r"\(declare-const .* \(_ BitVec (?:32|64)\)\)")
 
 # Anything else could write a file (`set-option`) or change the question (`pop`).
 _STATEMENTS = {
@@ -50,10 +52,17 @@ def _attempts(script: str) -> list[tuple[Mapping[str, str], float]]:
     """Options to try in turn, each with its share of the time. A wrong choice never gives up early."""
     if "(set-logic QF_BV)" not in script:
         return [({}, 1.0)]
-    is_division_lemma = "(bvudiv " in script and script.count("(declare-") <= 2
-    if is_division_lemma:
+    if _is_division_lemma(script):
         return [(_INTEGERS, 0.3), (_BITS, 1.0)]
     return [(_BITS, 0.2), (_INTEGERS, 0.2), (_BITS, 1.0)]
+
+
+def _is_division_lemma(script: str) -> bool:
+    variables = script.count("(declare-")
+    if "(bvudiv " in script and variables <= 2:
+        return True
+    is_wide = len(_WIDE_VARIABLE.findall(script)) == variables
+    return ("(bvudiv " in script or "(bvurem " in script) and is_wide and variables <= 4
 
 
 def _attempt(script: str, options: Mapping[str, str], seconds: float) -> Status:

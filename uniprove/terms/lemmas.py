@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import combinations, islice, permutations
 
 from uniprove.terms.term import Term, Terms, subterms
+from uniprove.terms.word import ones
 
 _CHEAP_BITS = 12  # a multiplier or divider this narrow is left to the solver
 _MAX_PAIRS = 600  # for one function; leaving facts out is always sound
@@ -69,6 +70,34 @@ def supporting_facts(roots: Sequence[Term], lane_bits: int) -> tuple[list[Term],
             facts += (product.instance(*term.args) for term in kind)
             rules[product] = None
     return [fact for fact in facts if fact.value != 1], list(rules)
+
+
+def quotient_facts(costly: Sequence[Term]) -> tuple[list[Term], list[Justification]]:
+    """What is known of each division of `q * d + r` by `d`. Beside a real divider it only slows a search."""
+    facts: list[Term] = []
+    rules: dict[Justification, None] = {}
+    factors = [pair for term in costly if term.op == "mul" for pair in permutations(term.args)]
+    for division in costly:
+        if not (parts := _as_quotient_and_rest(division)):
+            continue
+        op, width, divisor = division.op, division.width, division.args[1]
+        by_bounds, by_count = QuotientRule(op, width, divisor.upper), QuotientRule(op, width)
+        facts.append(by_bounds.instance(*parts))
+        rules[by_bounds] = None
+        for size, count in factors:
+            if size.width == 2 * width and size is divisor.zext(size.width) and count.upper <= ones(width):
+                facts.append(by_count.instance(*parts, count.low(width)))
+                rules[by_count] = None
+    return facts, list(rules)
+
+
+def _as_quotient_and_rest(division: Term) -> tuple[Term, Term, Term] | None:
+    total, divisor = division.args
+    if division.op in ("udiv", "urem") and total.op == "add" and divisor.value is None:
+        for product, rest in permutations(total.args):
+            if product.op == "mul" and divisor in product.args:
+                return product.args[product.args[0] is divisor], divisor, rest
+    return None
 
 
 def _pairs(kind: list[Term]) -> Iterator[tuple[Term, Term]]:
@@ -142,3 +171,30 @@ class DivisionRule:
             a.terms.all(given).implies(self.instance(a, b, divisor)),
             frozenset(costly),
         )
+
+
+@dataclass(frozen=True)
+class QuotientRule:
+    """Dividing `q * d + r` by `d` gives `q` and leaves `r`, if `r < d` and the sum does not wrap.
+
+    It does not if `q` is below a count whose product with `d` fits. That count is a term of the query, or
+    else the largest that fits any divisor up to `largest_divisor`.
+    """
+
+    op: str
+    width: int
+    largest_divisor: int | None = None
+
+    def instance(self, q: Term, d: Term, r: Term, count: Term | None = None) -> Term:
+        if count is None:
+            assert self.largest_divisor
+            fits = d.ule(self.largest_divisor) & q.ule((1 << self.width) // self.largest_divisor - 1)
+        else:
+            wide = 2 * self.width
+            fits = q.ult(count) & (count.zext(wide) * d.zext(wide)).ule(1 << self.width)
+        return (fits & r.ult(d)).implies((q * d + r).binary(self.op, d).eq(q if self.op == "udiv" else r))
+
+    def __call__(self) -> Iterator[Lemma]:
+        names = ("q", "d", "r") if self.largest_divisor else ("q", "d", "r", "count")
+        title = f"{self.op} of q * d + r by d, where r < d and nothing wraps ({self.width} bits)"
+        yield Lemma(title, self.instance(*_variables(self.width, *names)))
