@@ -10,7 +10,7 @@ from uniprove.analysis.dataflow import Dataflow, Groundwork
 from uniprove.analysis.encoding import Encoding
 from uniprove.analysis.evidence import Evidence
 from uniprove.analysis.models import small
-from uniprove.analysis.prover import Prover
+from uniprove.analysis.prover import WHOLE_FUNCTION, Prover
 from uniprove.analysis.queries import Queries
 from uniprove.analysis.shrinking import smallest_divergence
 from uniprove.analysis.uniformity import REASONS
@@ -18,6 +18,7 @@ from uniprove.analysis.witnesses import Divergence, Label
 from uniprove.errors import InputError
 from uniprove.frontend.spec import Spec
 from uniprove.frontend.spec.lower import LoweredClaim, LoweredSpec, Named, lower_spec
+from uniprove.frontend.spec.model import Claim
 from uniprove.ir.model import Block, Instruction
 from uniprove.options import Effort
 from uniprove.results import ClaimResult, Counterexample
@@ -27,12 +28,27 @@ from uniprove.terms.term import Term
 
 # In the solver's units, of which it spends a few million a second.
 _EACH_CLAIM, _EACH_CASE, _EACH_QUERY = 60_000_000, 500_000, 20_000_000
-_WHOLE_FUNCTION = 1_000_000
 
 
 def prove_spec(spec: Spec, effort: Effort) -> list[ClaimResult]:
     claims = Claims(spec, lower_spec(spec), effort)
     return [claims.decide(claim) for claim in claims.lowered.claims]
+
+
+def undecided(spec: Spec, claim: Claim, reason: str = "") -> ClaimResult:
+    return ClaimResult(
+        file=spec.file,
+        spec=spec.name,
+        claim=claim.text,
+        when=claim.when,
+        expected=claim.expected,
+        verdict="unknown",
+        place=claim.place,
+        waves=spec.launch.waves,
+        blocks=spec.launch.blocks,
+        assumptions=spec.launch.stated,
+        reason=reason,
+    )
 
 
 def _label(named: Named) -> Label:
@@ -48,16 +64,13 @@ class Claims:
         self._settled = Dataflow(Groundwork(self.program, exact=False))
         self.evidence = Evidence(self.program, (self._instruction(claim) for claim in lowered.claims), work=0)
         self.evidence.explore()
-        if self.reaches(self.program.flow.order[0]) is False:
-            assumptions = lowered.launch.assumptions
-            texts = " && ".join(assumption.text for assumption in assumptions)
-            place = next((assumption.place for assumption in assumptions if assumption.place), spec.place)
-            raise InputError(f"no launch satisfies the assumptions: {texts}", place)
+        if self.program.flow.order[0] not in self.evidence.reached:
+            self.prover().require_a_launch(spec.place)
 
     def prover(self) -> Prover:
         cases = len(self.lowered.launch.blocks or ()) * len(self.lowered.launch.waves)
         queries = Queries(self._effort, total=_EACH_CLAIM + _EACH_CASE * cases, each=_EACH_QUERY)
-        return Prover(self._settled, queries, limit=_WHOLE_FUNCTION)
+        return Prover(self._settled, queries, limit=WHOLE_FUNCTION)
 
     def reaches(self, block: Block) -> bool | None:
         """Whether some lane of some allowed launch runs a block; None if that is not known."""
@@ -65,33 +78,14 @@ class Claims:
             return True
         if block not in self.program.flow.index:
             return False
-        status = self.prover().decide("a lane runs it", block, Prover.reached(block, lanes=1)).status
-        return {"sat": True, "unsat": False}.get(status)
+        return self.prover().reaches(block)
 
     def decide(self, lowered: LoweredClaim) -> ClaimResult:
-        claim, spec, launch, instruction = (
-            lowered.claim,
-            self.spec,
-            self.lowered.launch,
-            self._instruction(lowered),
-        )
+        claim, launch, instruction = lowered.claim, self.lowered.launch, self._instruction(lowered)
         assert instruction.block
-        result = ClaimResult(
-            file=spec.file,
-            spec=spec.name,
-            claim=claim.text,
-            when=claim.when,
-            expected=claim.expected,
-            verdict="unknown",
-            place=claim.place,
-            waves=launch.waves,
-            blocks=launch.blocks,
-            assumptions=launch.stated,
-            leaves_lanes_out=any(self.reaches(block) is not False for block in lowered.left_out),
-        )
-        counted = self.reaches(instruction.block)
-        if counted is False:
-            raise InputError(self._why_no_lane_counts(lowered), claim.place)
+        leaves_lanes_out = any(self.reaches(block) is not False for block in lowered.left_out)
+        result = replace(undecided(self.spec, claim), leaves_lanes_out=leaves_lanes_out)
+        is_counted = self.require_a_lane(lowered)
         seen, prover = self.evidence.witnesses.get(instruction), self.prover()
         goals, title = prover.differing(instruction), f"two lanes differ in {claim.text}"
         ask = partial(prover.by_case, title, instruction.block, goals, objectives=self._small)
@@ -107,7 +101,7 @@ class Claims:
             return replace(result, reason=REASONS[open_cases[0]])
         if seen:
             return replace(result, reason="internal error: a proof contradicts a run of the interpreter")
-        if counted is None:
+        if not is_counted:
             return replace(result, reason="budget: it is not known whether any lane satisfies the guard")
         statement = f"{claim.text} is uniform" + (f" when {claim.when}" if claim.when else "")
         proof = (obligation for outcome in outcomes for obligation in outcome.proof)
@@ -115,10 +109,17 @@ class Claims:
             result, verdict="uniform", certificate=prover.queries.certificate(statement, launch, proof)
         )
 
-    def _why_no_lane_counts(self, lowered: LoweredClaim) -> str:
-        if lowered.claim.when and self.reaches(lowered.guarded) is False:
-            return f"no lane of any allowed launch satisfies the guard `when: {lowered.claim.when}`"
-        return "no lane reaches this claim: each returns, divides by zero or shifts too far"
+    def require_a_lane(self, lowered: LoweredClaim) -> bool:
+        """Raise if no lane computes the claim's value. Says whether some lane is known to."""
+        claim, block = lowered.claim, self._instruction(lowered).block
+        assert block
+        if (reached := self.reaches(block)) is not False:
+            return bool(reached)
+        if claim.when and self.reaches(lowered.guarded) is False:
+            cause = f"no lane of any allowed launch satisfies the guard `when: {claim.when}`"
+        else:
+            cause = "no lane reaches this claim: each returns, divides by zero or shifts too far"
+        raise InputError(cause, claim.place)
 
     @staticmethod
     def _instruction(claim: LoweredClaim) -> Instruction:

@@ -13,6 +13,7 @@ from uniprove.analysis.invariants import Invariants
 from uniprove.analysis.lane_pair import LanePair
 from uniprove.analysis.models import replayable, sample_of
 from uniprove.analysis.queries import Queries
+from uniprove.errors import InputError, Place
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.results import Obligation
 from uniprove.semantics.samples import Sample
@@ -30,6 +31,7 @@ Objectives = Callable[[Encoding, Sequence[Term], Collection[Term]], Sequence[Ter
 Depth = Literal["unguarded", "guarded", "model", "small model"]
 
 _SLICE, _ROOM = 1500, 500_000
+WHOLE_FUNCTION = 1_000_000  # a `limit` that leaves no guard out
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,24 @@ class Prover:
             return pair.both(running) if lanes == 2 else [encoding.assumed, pair.first(running)]
 
         return goals
+
+    def reaches(self, block: Block) -> bool | None:
+        """Whether some lane of some allowed launch runs a block; None if that is not known."""
+        status = self.decide("some lane runs it", block, self.reached(block, lanes=1)).status
+        return {"sat": True, "unsat": False}.get(status)
+
+    def require_a_launch(self, place: Place | None, of: str = "") -> None:
+        """Raise if the facts contradict each other, since everything would then be provable.
+
+        The error points to the first assumption that has a place, or else to `place`.
+        """
+        program = self.settled.groundwork.program
+        if self.reaches(program.flow.order[0]) is False:
+            assumptions = program.launch.assumptions
+            texts = " && ".join(assumption.text for assumption in assumptions)
+            launch = f"launch of {of}" if of else "launch"
+            place = next((assumption.place for assumption in assumptions if assumption.place), place)
+            raise InputError(f"no {launch} satisfies the assumptions: {texts}", place)
 
     def decide(
         self, title: str, block: Block, goals: Goals, *, share: float = 1.0, depth: Depth = "model"

@@ -11,7 +11,7 @@ from uniprove.analysis.dataflow import Dataflow, Groundwork
 from uniprove.analysis.encoding import Encoding
 from uniprove.analysis.evidence import Evidence
 from uniprove.analysis.lane_pair import LanePair
-from uniprove.analysis.prover import Outcome, Prover
+from uniprove.analysis.prover import WHOLE_FUNCTION, Outcome, Prover
 from uniprove.analysis.queries import Queries
 from uniprove.ir.launch import Launch
 from uniprove.semantics.arrays import Data
@@ -20,7 +20,6 @@ from uniprove.semantics.samples import Sample
 from uniprove.semantics.shapes import allowed_shapes
 from uniprove.terms.term import Term
 
-_WHOLE_FUNCTION = 1_000_000
 _MAX_CASES = 8
 _QUICK_SHARE = 0.12
 
@@ -74,7 +73,7 @@ def reproduces(subject: Subject, sample: Sample) -> bool:
 
 def _prover(subject: Subject, launch: Launch, queries: Queries) -> Prover:
     program = Program(subject.program.function, launch)
-    return Prover(Dataflow(Groundwork(program, exact=False)), queries, limit=_WHOLE_FUNCTION)
+    return Prover(Dataflow(Groundwork(program, exact=False)), queries, limit=WHOLE_FUNCTION)
 
 
 def _differing(subject: Subject, launch: Launch, queries: Queries, *, share: float = 1) -> Outcome:

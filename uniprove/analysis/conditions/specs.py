@@ -20,10 +20,7 @@ from uniprove.semantics.program import Program
 def infer_claim(spec: Spec, effort: Effort) -> InferResult:
     """For a spec of one claim. Raises `InputError` where `prove` would."""
     [claim], lowered = spec.claims, lower_spec(spec)
-    claims, [only] = Claims(spec, lowered, effort), lowered.claims
-    assert isinstance(only.result.value, Instruction) and only.result.value.block
-    if claims.reaches(only.result.value.block) is False:
-        claims.decide(only)  # which raises, and says why no lane counts
+    Claims(spec, lowered, effort).require_a_lane(lowered.claims[0])
     condition = find_condition(_subject(spec, lowered), effort, THOROUGH)
     return InferResult(spec.file, spec.name, claim.text, claim.when, claim.place, condition)
 

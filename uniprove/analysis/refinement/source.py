@@ -61,9 +61,7 @@ class Source:
                 wholes = (Whole(program, program, case, self.queries) for case in cases(program.launch))
                 return not any(whole.can_be_defined() for whole in wholes)
             except (Undecided, TooManyTermsError):
-                entry = program.flow.order[0]
-                outcome = self.prover.decide("some lane runs", entry, Prover.reached(entry, lanes=1))
-                return outcome.status == "unsat"
+                return self.prover.reaches(program.flow.order[0]) is False
 
     def _has_defined_run(self) -> bool:
         # A run that is cut short in a loop counts too, since unrolling would get no further.
