@@ -8,9 +8,8 @@ from functools import partial
 
 from uniprove.analysis.explanations import site_of
 from uniprove.analysis.refinement.comparison import Comparison, Difference
-from uniprove.analysis.refinement.decision import Refinement
+from uniprove.analysis.refinement.decision import TRUSTED, Refinement
 from uniprove.analysis.refinement.source import Source
-from uniprove.analysis.rewrites import TRUSTED
 from uniprove.analysis.witnesses import show
 from uniprove.ir.editing import copy_function
 from uniprove.ir.model import Argument, Instruction, Module

@@ -23,7 +23,8 @@ _COST_OF_A_TERM = 150  # in the solver's units, for the time that it takes to pr
 # The script of a query that was false before any solver saw it. Replaying that would only look like a check.
 _NOTHING_TO_CHECK = ""
 
-TRUSTED = (
+DATA_FLOW = "data flow: which loop phis and opaque results are uniform, and which loops lanes leave together"
+_TRUSTED = (
     "the reading of the input, and the encoding of each operation's meaning",
     "threads fill lanes in linear order, an equation over the integers and so at every width",
     "block sizes lie within the bounds found by enumerating the shapes that the assumptions allow",
@@ -102,4 +103,4 @@ class Queries:
             if it.script == _NOTHING_TO_CHECK
         )
         checkable = tuple(it for it in distinct if it.script != _NOTHING_TO_CHECK)
-        return Certificate(claim, launch.stated, (*TRUSTED, *trusted, *folded), checkable)
+        return Certificate(claim, launch.stated, (*_TRUSTED, *trusted, *folded), checkable)

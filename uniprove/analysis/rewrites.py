@@ -2,33 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import cycle
 
-import numpy as np
-
-from uniprove.analysis.refinement import promises
 from uniprove.analysis.refinement.blockwise import Spelling
-from uniprove.analysis.refinement.comparison import Comparison, Difference, undefined
-from uniprove.analysis.refinement.decision import Decision, Refinement
+from uniprove.analysis.refinement.decision import TRUSTED, Refinement
+from uniprove.analysis.refinement.launches import narrowed_launch
 from uniprove.analysis.refinement.source import Source
 from uniprove.errors import InputError
 from uniprove.frontend.facts import UserFacts, launch_for
 from uniprove.frontend.pairs import Pair
-from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction, Module
 from uniprove.ir.prepare import prepare
 from uniprove.options import Effort
 from uniprove.results import RewriteResult
 from uniprove.semantics.program import Program
-from uniprove.semantics.samples import ORIGIN, Sample
 
-TRUSTED = (
-    "values of the same form, with operands that refine, refine; and by induction so does the whole run",
-    "data flow: which loop phis and opaque results are uniform, and which loops lanes leave together",
-)
-_SHAPES_TRIED = 48
 _ALWAYS_UNDEFINED = "the source is undefined for all inputs, or its precondition never holds"
 
 
@@ -44,8 +32,8 @@ def verify_pair(pair: Pair, user: UserFacts, effort: Effort, *, from_passes: boo
         return replace(result, notes=(f"{_ALWAYS_UNDEFINED}, so anything refines it",))
     decision = Refinement(source, target, _spelling(pair, source.program)).decide()
     required = launch_for(pair.target_module, pair.target, user)
-    if decision.verdict != "invalid" and (promise := next(promises.of_launch(launch, required), None)):
-        decision = _outside_launch(source, required, promise)
+    if decision.verdict != "invalid":
+        decision = narrowed_launch(source, required) or decision
     certificate = None
     if decision.proof:
         claim = f"@{pair.target.name} refines @{pair.name}"
@@ -72,28 +60,3 @@ def _spelling(pair: Pair, source: Program) -> Spelling:
         return text(module, instruction)
 
     return spell
-
-
-def _outside_launch(source: Source, required: Launch, promise: str) -> Decision:
-    """Look for a launch in which the source is defined and which the target forbids."""
-    for batch in source.batches:
-        if samples := list(_forbidden(batch, source.program.launch, required)):
-            comparison = Comparison(source.program, source.program, samples)
-            for row in np.flatnonzero(comparison.old.defined & comparison.old.finished).tolist():
-                summary = f"the target is undefined in this launch: only it states {promise}"
-                lane = int(comparison.old.entering.data[row].argmax())
-                found = comparison.counterexample(Difference(row, lane, summary, target=undefined))
-                return Decision("invalid", counterexample=found)
-    return Decision("unknown", f"only the target states {promise}")
-
-
-def _forbidden(batch: Sequence[Sample], launch: Launch, required: Launch) -> Iterator[Sample]:
-    size = batch[0].size
-    if size in required.waves:
-        shapes = promises.excluded_shapes(launch, required, size)
-        spread = shapes[:: len(shapes) // _SHAPES_TRIED + 1].tolist()
-        for sample, (x, y, z) in zip(batch, cycle(spread)):
-            first_block = replace(sample, remainder=ORIGIN, block=ORIGIN, full_blocks=(1, 1, 1), wave_index=0)
-            yield replace(first_block, enqueued=(x, y, z))
-    if launch.edges != "none" and required.edges == "none":
-        yield from (sample for sample in batch if any(sample.remainder))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from uniprove.analysis.queries import DATA_FLOW
 from uniprove.analysis.refinement import promises
 from uniprove.analysis.refinement.behaviour import Undecided
 from uniprove.analysis.refinement.blockwise import Blockwise, Spelling
@@ -23,6 +24,10 @@ from uniprove.terms.term import TooManyTermsError
 
 Showing = Callable[[Comparison, Difference], Counterexample]
 
+TRUSTED = (
+    "values of the same form, with operands that refine, refine; and by induction so does the whole run",
+    DATA_FLOW,
+)
 _FAILURES_BEFORE_RUNNING = 2
 _MODELS_REPLAYED = 6
 

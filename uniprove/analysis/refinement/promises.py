@@ -1,22 +1,16 @@
-"""Attributes, metadata and launch facts that only the target states. Each is an obligation, not a premise."""
+"""Attributes and metadata that only the target states. Each is an obligation, not a premise."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import replace
 from itertools import zip_longest
 from math import prod
 
-import numpy as np
-
 from uniprove.analysis.refinement.undef import used_allocas
-from uniprove.ir.launch import Launch
 from uniprove.ir.model import NO_ATTRIBUTES, Attributes, Constant, Function, Global, Instruction, Value
 from uniprove.ir.types import Type
-from uniprove.semantics.arrays import Data
 from uniprove.semantics.program import Program
-from uniprove.semantics.shapes import allowed_shapes
 from uniprove.semantics.table import UNMODELLED, operation_of
 
 
@@ -178,29 +172,3 @@ def _globals_among(values: Iterable[Value]) -> Iterator[Global]:
             yield value
         elif isinstance(value, Instruction) and value.block is None:
             yield from _globals_among(value.operands)
-
-
-def excluded_shapes(source: Launch, target: Launch, size: int) -> Data:
-    """The shapes that the source may be launched with and the target may not."""
-    ours, theirs = (allowed_shapes(launch, size) for launch in (source, target))
-    key = np.array([1, 1 << 16, 1 << 32])
-    return ours[~np.isin(ours @ key, theirs @ key)]
-
-
-def of_launch(source: Launch, target: Launch) -> Iterator[str]:
-    if replace(target, stated=source.stated, place=source.place) == source:
-        return
-    if not set(source.waves) <= set(target.waves):
-        yield f"a wave size of {target.waves[0]}"
-    elif any(len(excluded_shapes(source, target, size)) for size in source.waves):
-        yield "a narrower set of block shapes"
-    if source.packed and not target.packed:
-        yield "a system that may spread thread ids over lanes in any way"
-    if source.edges != "none" and target.edges == "none":
-        yield "that there are no edge blocks"
-    if any(new < old for new, old in zip(target.max_grid, source.max_grid, strict=True)):
-        yield "a smaller grid"
-    if target.code_object != source.code_object and min(target.code_object, source.code_object) < 5:
-        yield "another code object version"
-    if 64 in source.waves and {target.permutes_in_halves, source.permutes_in_halves} == {True, False}:
-        yield "a target on which ds.bpermute works differently"
