@@ -9,7 +9,7 @@ from itertools import takewhile
 from uniprove.analysis.cut_wave import CutWave
 from uniprove.analysis.dataflow import Dataflow
 from uniprove.analysis.induction import linear_steps
-from uniprove.analysis.poison import frozen_inputs, may_not_return, poison_is_fatal
+from uniprove.analysis.poison import frozen_inputs, has_firm_range, may_not_return, poison_is_fatal
 from uniprove.analysis.recursion import Recursion, Resolver
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Argument, Attributes, Block, Instruction, Value
@@ -130,10 +130,7 @@ class Encoding(CutWave):
         return self.flow.position[instruction] - self.flow.position[instruction.block.instructions[0]]
 
     def _states_fact(self, instruction: Instruction) -> bool:
-        if self.program.operations.get(instruction) is ASSUME:
-            return True
-        keys = instruction.attributes.keys()
-        return bool(keys and keys & {"range", "!range"} and keys & {"noundef", "!noundef"})
+        return self.program.operations.get(instruction) is ASSUME or has_firm_range(instruction)
 
     def _facts(self, instructions: Iterable[Instruction]) -> Iterator[Term]:
         for instruction in filter(self._states_fact, instructions):

@@ -15,6 +15,12 @@ def is_noundef(value: Argument | Instruction) -> bool:
     return "noundef" in value.attributes or "!noundef" in value.attributes
 
 
+def has_firm_range(instruction: Instruction) -> bool:
+    """Whether a result outside its range is undefined behaviour, and not merely poison."""
+    attributes = instruction.attributes
+    return ("range" in attributes or "!range" in attributes) and is_noundef(instruction)
+
+
 def downstream(
     program: Program, sources: Iterable[Value], passes: Callable[[Instruction], bool]
 ) -> set[Value]:
@@ -106,9 +112,8 @@ def must_be_defined(instruction: Instruction) -> Iterator[Value]:
 
 def may_be_undefined(instruction: Instruction) -> bool:
     """Whether it can be undefined even where integers wrap and poison is harmless."""
-    ranged = is_noundef(instruction) and bool(instruction.attributes.keys() & {"range", "!range"})
     return (
-        ranged
+        has_firm_range(instruction)
         or instruction.opcode in DIVISIONS
         or instruction.callee.startswith(("llvm.assume", "llvm.nvvm"))
     )

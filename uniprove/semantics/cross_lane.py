@@ -177,7 +177,7 @@ def _reduced(wave: Wave[W], name: str, word: W, depth: int = 3) -> W:
         found = [(active & agreed).implies(result.eq(if_agreed))]
         if name not in ("add", "xor"):
             found.append(active.implies(combine(result, word).eq(result)))
-        if "m" in name:
+        if name in ("min", "max", "umin", "umax"):
             holds_it = active & word.eq(result)
             found.append(active.implies(wave.at(holds_it, wave.first(holds_it))))
         return found

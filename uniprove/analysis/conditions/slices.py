@@ -15,7 +15,6 @@ from uniprove.semantics import integers, launch_reads
 
 _ARITHMETIC = {id(operation) for operation in integers.OPERATIONS.values()}
 _LAUNCH_READS = {id(operation) for operation in launch_reads.OPERATIONS.values()}
-_LAUNCH_BLOCKS = (launch_reads.DISPATCH_PACKET, launch_reads.IMPLICIT_ARGUMENTS)
 _PASS_ALONG = ("select", "copy", "getelementptr", "bitcast", "addrspacecast")
 _MAX_DEPTH = 16
 
@@ -80,7 +79,7 @@ class Slicer:
         if instruction.opcode == "load":  # of the launch's blocks, since a slice has no other pointer
             return kind == "int" and instruction not in self._settled.divergent
         if kind == "pointer":
-            return instruction.callee in _LAUNCH_BLOCKS or instruction.opcode in _PASS_ALONG
+            return instruction.callee in launch_reads.BLOCK_SIZES or instruction.opcode in _PASS_ALONG
         known = operation in _ARITHMETIC or operation in _LAUNCH_READS or instruction.opcode in _PASS_ALONG
         return kind == "int" and known
 
@@ -106,21 +105,10 @@ def fingerprint(function: Function) -> tuple[object, ...]:
     def spelled(value: Value) -> object:
         return value.type.text, value.elements if isinstance(value, Constant) else positions[value]
 
+    def operation(i: Instruction) -> object:
+        return i.type.text, i.opcode, i.flags, i.predicate, i.callee, str(i.element), *i.attributes.items()
+
     return (
         *((argument.type.text, *argument.attributes.items()) for argument in function.arguments),
-        *(
-            (
-                (
-                    i.type.text,
-                    i.opcode,
-                    i.flags,
-                    i.predicate,
-                    i.callee,
-                    str(i.element),
-                    *i.attributes.items(),
-                ),
-                *map(spelled, i.operands),
-            )
-            for i in function.instructions()
-        ),
+        *((operation(i), *map(spelled, i.operands)) for i in function.instructions()),
     )

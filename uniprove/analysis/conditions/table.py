@@ -27,7 +27,7 @@ _VARIATIONS = 200
 _MAX_SPREADS = 4
 
 
-def every_shape(subject: Subject) -> Waves:
+def _row_for_each_shape(subject: Subject) -> Waves:
     """By wave size, and then in the order of `allowed_shapes`."""
     launch = subject.program.launch
     groups = [allowed_shapes(launch, size) for size in launch.waves]
@@ -96,7 +96,7 @@ class ShapeTable(Table):
 
     def __init__(self, subject: Subject) -> None:
         draws = Draws(subject)
-        super().__init__(subject, draws, draws.launches(every_shape(subject)))
+        super().__init__(subject, draws, draws.launches(_row_for_each_shape(subject)))
         self.exhausted = np.zeros(len(self.rows), bool)  # every wave that can occur was run, and was uniform
 
     def satisfying(self, condition: str) -> Data:

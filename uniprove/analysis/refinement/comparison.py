@@ -22,8 +22,6 @@ from uniprove.semantics.table import describe
 from uniprove.semantics.wave import Scalar
 
 _MAX_LANES_SHOWN, _MAX_PATH, _MAX_WAVES_BY_BYTE = 4, 24, 12
-
-
 FULL_FUEL = 6000  # instructions that loops may repeat
 
 ByLane = Callable[[int], Shown]

@@ -76,7 +76,7 @@ def _of_heading(target: Program, source: Function, *accepted: Container[str]) ->
     dropped = "convergent" in source.attributes and "convergent" not in function.attributes
     if dropped and any(_may_converge(target, instruction) for instruction in target.operations):
         yield "that it is not convergent"
-    for key in source.attributes.keys() - function.attributes.keys():
+    for key in sorted(source.attributes.keys() - function.attributes.keys()):
         if key.startswith(("denormal", "amdgpu-ieee", "amdgpu-dx10", "strictfp", "null_pointer_is_valid")):
             yield f"another {key}"
 

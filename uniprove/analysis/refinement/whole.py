@@ -64,7 +64,7 @@ class Whole:
         goals = [~undefined, self._at(self.wave.space.entered)]
         return self._ask("the source is defined", goals, None) != "unsat"
 
-    def check(self, replay: Replay | None, *, sparing_inactive: bool = False) -> bool:
+    def check(self, replay: Replay, *, sparing_inactive: bool = False) -> bool:
         """True if proved, and False if `replay` accepts a counterexample."""
         wave, status = self.wave, "sat"
         premises = [~lanes for side in (self.old, self.new) for lanes, _ in side.cuts if not self.bounded]
@@ -142,7 +142,7 @@ class Whole:
     def _at(self, term: Term) -> Term:
         return self.wave.at(term, self._lane)
 
-    def _outlasts(self, cuts: Sequence[tuple[Term, Term]]) -> str:
+    def _outlasts(self, cuts: Sequence[tuple[Term, Term]]) -> Status | Literal["replayed"]:
         # What follows a cut is meaningless, so only the undefined behaviour before it may be assumed away.
         ask = partial(self._ask, "a loop outlasts its bound", replay=None, share=0.2, escalate=False)
         answers = (ask([~before, self._at(lanes)]) for lanes, before in cuts)
