@@ -39,7 +39,8 @@ def _promises(source: Launch, target: Launch) -> Iterator[str]:
         yield f"a wave size of {target.waves[0]}"
     elif any(len(_excluded_shapes(source, target, size)) for size in source.waves):
         yield "a narrower set of block shapes"
-    if source.packed and not target.packed:
+    # Only a kernel packs threads itself. Another function's callers may be left out of its module.
+    if source.all_lanes_enter and source.packed and not target.packed:
         yield "a system that may spread thread ids over lanes in any way"
     if source.edges != "none" and target.edges == "none":
         yield "that there are no edge blocks"
