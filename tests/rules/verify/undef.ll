@@ -121,6 +121,28 @@ define void @tgt_stored_undef_thawed(ptr addrspace(1) noundef %p) #0 {
   ret void
 }
 
+; EXPECT: valid
+define void @src_store_of_undef_deleted(ptr addrspace(1) noundef %p) #0 {
+  store i32 undef, ptr addrspace(1) %p
+  ret void
+}
+define void @tgt_store_of_undef_deleted(ptr addrspace(1) noundef %p) #0 {
+  ret void
+}
+
+; That excuses no poison elsewhere in memory.
+; EXPECT: not valid
+define void @src_frozen_store_deleted_too(ptr addrspace(1) noundef %p, ptr addrspace(3) noundef %q) #0 {
+  store i8 undef, ptr addrspace(3) %q
+  %v = load i8, ptr addrspace(1) %p
+  %frozen = freeze i8 %v
+  store i8 %frozen, ptr addrspace(1) %p
+  ret void
+}
+define void @tgt_frozen_store_deleted_too(ptr addrspace(1) noundef %p, ptr addrspace(3) noundef %q) #0 {
+  ret void
+}
+
 ; A load of part of a byte is undefined unless a store of that type wrote it.
 ; EXPECT: not valid
 define i1 @src_load_narrowed_to_a_bit(ptr addrspace(1) noundef %p) #0 {

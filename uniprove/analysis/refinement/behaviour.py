@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 
 from uniprove.analysis.refinement.promises import OF_AN_ACCESS
 from uniprove.analysis.refinement.undef import unwritten_loads
 from uniprove.ir.flow import Loop
-from uniprove.ir.model import Instruction
+from uniprove.ir.model import Instruction, Value
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
 from uniprove.semantics.arrays import Array
 from uniprove.semantics.execution import Execution
@@ -49,6 +49,7 @@ class Store:
     address: Term
     element: Scalar[Term]  # of whole bytes
     local: bool  # to an alloca, which no caller sees
+    value: Value = field(compare=False)  # the operand that is stored
 
 
 @dataclass
@@ -75,6 +76,15 @@ class Behaviour:
                     byte = Scalar(store.element.bits.extract(8 * offset, 8), store.element.poison)
                     written, before = written | hit, choose(hit, byte, before)
         return written, before
+
+    def last_stores_one_of(self, values: Container[Value], memory: int, address: Term) -> Term:
+        """Whether the lane's last store to a byte is of one of these values."""
+        found = address.terms.false
+        for store in self.stores:
+            if store.memory == memory and not store.local:
+                hit = store.lanes & (address - store.address).ult(store.element.bits.width // 8)
+                found = hit.choose(found.like(store.value in values), found)
+        return found
 
 
 class Unrolling(SymbolicWave):
@@ -184,7 +194,9 @@ class Unrolling(SymbolicWave):
         objects = origins(pointer) or [pointer]
         local = all(isinstance(origin, Instruction) and origin.opcode == "alloca" for origin in objects)
         stored = Scalar(self._in_whole_bytes(element.bits), element.poison)
-        self.current.stores.append(Store(memory, self.active, address, stored, local))
+        self.current.stores.append(
+            Store(memory, self.active, address, stored, local, instruction.operands[0])
+        )
 
     def _in_whole_bytes(self, bits: Term) -> Term:
         spare = -bits.width % 8  # LLVM does not say what these hold

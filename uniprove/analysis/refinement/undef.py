@@ -64,11 +64,6 @@ def may_be_thawed(source: Program, target: Program) -> bool:
     return not made_from_undef(target).isdisjoint(exits) and any(_having(source, "freeze"))
 
 
-def stores_undef(program: Program) -> bool:
-    undef = made_from_undef(program)
-    return any(store.operands[0] in undef for store in _having(program, "store"))
-
-
 def used_allocas(program: Program) -> Iterator[Instruction]:
     return (alloca for alloca in _having(program, "alloca") if alloca in program.flow.users)
 

@@ -42,7 +42,7 @@ class Whole:
         self.wave = Unrolling(source, case, follows_rule=follows_rule)
         self._lane = self.wave.named_lane("lane.a")
         self._all_lanes = [self._lane.like(n) for n in range(case.size)]
-        self._stores_undef = undef.stores_undef(source)
+        self._undef = undef.made_from_undef(source)
         self.bounded = False
         for self._bound in _BOUNDS:
             try:
@@ -154,8 +154,9 @@ class Whole:
         for memory, width in dict.fromkeys((s.memory, s.address.width) for s in [*old.stores, *new.stores]):
             address = wave.function(f"observed.address.{memory}", width, [], None)
             before = wave.initial_byte(memory, address)
-            if self._stores_undef:  # LLVM deletes such a store, whatever the memory holds
-                before = Scalar(before.bits)
+            if self._undef and before.poison:  # LLVM deletes a store of undef, whatever the memory holds
+                excused = old.last_stores_one_of(self._undef, memory, address)
+                before = Scalar(before.bits, before.poison & ~excused)
             (was_written, was), (is_written, now) = (
                 side.byte_at(memory, address, before, locals_too=False) for side in (old, new)
             )
