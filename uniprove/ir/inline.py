@@ -19,6 +19,7 @@ from uniprove.ir.types import integer
 MAX_GROWTH = 10_000  # instructions added to one function
 
 _PLAIN_CONVENTIONS = frozenset({"", "fastcc", "coldcc", "amdgpu_gfx", "ptx_device", "spir_func"})
+_FLOAT_MODES = ("denormal", "amdgpu-ieee", "amdgpu-dx10")
 _COPIED_IN_MEMORY = frozenset({"byval", "inalloca", "preallocated"})
 
 
@@ -47,7 +48,10 @@ def inline_calls(function: Function, callees: Mapping[str, Function]) -> None:
         blocks.append(block)
         for instruction in instructions:
             callee = None if instruction.token else callees.get(instruction.callee)
-            if callee is None or growth + sizes[callee.name] > MAX_GROWTH:
+            if (
+                not (callee and _agrees(function, instruction, callee))
+                or growth + sizes[callee.name] > MAX_GROWTH
+            ):
                 append(blocks[-1], instruction, instruction)
             else:
                 growth, sites = growth + sizes[callee.name], sites + 1
@@ -56,6 +60,14 @@ def inline_calls(function: Function, callees: Mapping[str, Function]) -> None:
     for block in function.blocks:
         rename_predecessors(block, last_part)
     function.blocks = blocks
+
+
+def _agrees(caller: Function, call: Instruction, callee: Function) -> bool:
+    """Whether the call has the callee's convention, and the caller its float mode."""
+    conventions = _PLAIN_CONVENTIONS & call.attributes.keys()
+    modes = [key for key in (*caller.attributes, *callee.attributes) if key.startswith(_FLOAT_MODES)]
+    same_modes = all(caller.attributes.get(key) == callee.attributes.get(key) for key in modes)
+    return same_modes and conventions == {callee.convention} - {""}
 
 
 def _expand(call: Instruction, callee: Function, blocks: list[Block], site: str) -> None:

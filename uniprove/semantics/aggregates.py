@@ -97,7 +97,7 @@ def _insert_value(wave: Wave[W], instruction: Instruction, operands: list[Elemen
 
 
 def _copy(wave: Wave[Any], instruction: Instruction, operands: list[Elements[Any]]) -> Elements[Any]:
-    return operands[0]
+    return under_fast_math(wave, instruction, operands[0])  # an inlined call keeps its flags
 
 
 def _may_miss_the_vector(instruction: Instruction) -> bool:

@@ -11,7 +11,7 @@ from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
 from uniprove.semantics.arrays import Array
 from uniprove.semantics.geometry import W
 from uniprove.semantics.launch_reads import BLOCK_SIZES, launch_bytes
-from uniprove.semantics.operation import Operation, Step, always_uniform, lanewise, never, per_lane
+from uniprove.semantics.operation import Operation, Step, its_operands, lanewise, never, per_lane
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, either
 
 # Where the interpreter shows shared and private memory to flat pointers.
@@ -234,7 +234,7 @@ OPERATIONS: dict[str, Operation] = {
     "store": Operation(_store, per_lane, pure=False),
     "getelementptr": lanewise(_get_element_pointer),
     "addrspacecast": Operation(_CAST.run, _cast_follows, never),
-    "alloca": Operation(_alloca, always_uniform, never, pure=False),
+    "alloca": Operation(_alloca, its_operands, never, pure=False),
     **dict.fromkeys(("atomicrmw", "cmpxchg"), Operation(_atomic, per_lane, pure=False)),
     **{
         f"llvm.amdgcn.{name}.*": Operation(_read_resource, _resource_follows, never, pure=False)

@@ -119,6 +119,7 @@ define ptx_kernel void @memory(ptr addrspace(1) noundef %p, i32 noundef %n) #0 {
   %index = and i32 %n, 1
   %cell = getelementptr i32, ptr %slot, i32 %index
   %local = load i32, ptr %cell ; EXPECT: not uniform
+  %sized_by_lane = alloca i32, i32 %x ; EXPECT: not uniform
   ret void
 }
 
