@@ -202,7 +202,7 @@ class RewriteResult:
     place: Place
     assumptions: tuple[str, ...]
     reason: str = ""  # why it is unknown
-    reads_inactive_lane: bool = False  # the verdict rests on this project's rule that such a read is poison
+    reads_inactive_lane: bool = False  # the verdict rests on this project's inactive-lane rule
     counterexample: Counterexample | None = None
     notes: tuple[str, ...] = ()
     certificate: Certificate | None = None

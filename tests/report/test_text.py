@@ -102,7 +102,7 @@ def test_a_rewrite_shows_the_mask_the_paths_and_both_results():
 
 def test_reading_an_inactive_lane_is_not_called_a_miscompile():
     text = " ".join(render(report("verify", rewrite(reads_inactive_lane=True))).split())
-    assert "invalid (reads an inactive lane)" in text
+    assert "invalid (by the inactive-lane rule)" in text
     assert "not evidence of a compiler bug" in text
     assert "miscompile" not in text
 

@@ -22,7 +22,7 @@ from uniprove.semantics.table import UNMODELLED
 from uniprove.semantics.wave import Elements
 
 _VERDICTS: dict[str, Safety] = {"valid": "safe", "invalid": "unsafe", "unknown": "unknown"}
-_BY_RULE = "rests on the rule that reading an inactive lane gives poison"
+_BY_RULE = "rests on the rule for an inactive lane, or a divergent operand that must be uniform"
 _MAX_EXECUTIONS = 64
 
 

@@ -21,7 +21,7 @@ _RULES = {
     "unsafe-readfirstlane": "A readfirstlane changes what some lane computes",
     "llvm-contradicted": "LLVM calls a value uniform that can differ between lanes",
     "invalid-rewrite": "A rewrite's target does not refine its source",
-    "reads-inactive-lane": "A rewrite is invalid if reading an inactive lane gives poison",
+    "reads-inactive-lane": "A rewrite is invalid by uniprove's inactive-lane rule",
     "patch": "An edit that moves work to the scalar unit",
     "failed-certificate": "A certificate is refuted, altered or out of date",
 }

@@ -125,7 +125,7 @@ def _notes(trials: Trials, candidates: int, chosen: Sequence[Change]) -> Iterato
         edits = "1 edit does" if idle == 1 else f"{idle} edits do"
         yield f"{edits} not improve the code; --all keeps every edit that can be checked"
     if chosen and trials.verify(chosen).reads_inactive_lane:
-        yield "the proof takes a read of an inactive lane to be poison"
+        yield "the proof rests on the inactive-lane rule"
 
 
 def _require_readable(bench: Workbench, machine: Machine) -> None:

@@ -70,7 +70,10 @@ def _write_lane(wave: Wave[W], instruction: Instruction, operands: list[Elements
         # The new value is a scalar operand, so poison in any lane's copy may be the one that is written.
         bits, poison = choose(own.eq(lane), Scalar(new.bits, any_poison(wave, new)), old)
         written = Scalar(bits, either(poison, any_poison(wave, index)))
-        result.append(wave.unspecified(written, ~(wave.agrees(lane) & wave.agrees(new.bits)), [bits, own]))
+        # A value that differs by lane spoils only the lane that is written: hardware leaves the others alone.
+        differs, key = ~wave.agrees(new.bits), [bits, own]
+        written = wave.unspecified(written, differs, key, poison=False)
+        result.append(wave.unspecified(written, ~wave.agrees(lane) | differs & own.eq(lane), key))
     return result
 
 

@@ -249,6 +249,20 @@ define i64 @tgt_wide_value_wrong(i64 noundef %v) #0 {
   ret i64 %r
 }
 
+; A divergent value spoils only the lane that is written.
+; EXPECT: invalid by the inactive-lane rule
+define i32 @src_writelane_keeps_the_other_lanes(i32 noundef %v, i32 noundef %old) #0 {
+  %r = call i32 @llvm.amdgcn.writelane.i32(i32 %v, i32 0, i32 %old)
+  ret i32 %r
+}
+define i32 @tgt_writelane_keeps_the_other_lanes(i32 noundef %v, i32 noundef %old) #0 {
+  %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %v)
+  %same = icmp eq i32 %v, %first
+  %other = select i1 %same, i32 %old, i32 0
+  %r = call i32 @llvm.amdgcn.writelane.i32(i32 %first, i32 0, i32 %other)
+  ret i32 %r
+}
+
 attributes #0 = { convergent "target-cpu"="gfx90a" }
 attributes #1 = { convergent "target-cpu"="gfx1100" }
 attributes #2 = { convergent "target-cpu"="gfx1100" "target-features"="+wavefrontsize64" }

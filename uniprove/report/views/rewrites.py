@@ -28,8 +28,8 @@ from uniprove.report.views.common import (
 from uniprove.results import RewriteResult
 
 _INACTIVE_LANE = (
-    "This verdict rests on uniprove's own rule that reading an inactive lane gives poison. "
-    "LLVM does not say what such a read gives."
+    "This verdict rests on uniprove's own rule that reading an inactive lane gives poison, as does a "
+    "divergent operand that must be uniform. LLVM does not say what either gives."
 )
 _NO_FAULT = " So this is not evidence of a compiler bug."
 
@@ -51,7 +51,7 @@ def _name(result: RewriteResult) -> Span:
 
 def _verdict(result: RewriteResult) -> Span:
     if result.reads_inactive_lane and result.verdict != "unknown":
-        return Span(f"{result.verdict} (reads an inactive lane)", "warning")
+        return Span(f"{result.verdict} (by the inactive-lane rule)", "warning")
     return verdict(result.verdict)
 
 
