@@ -17,7 +17,7 @@ from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, eit
 # Where the interpreter shows shared and private memory to flat pointers.
 APERTURES = {SHARED: 0xFFF3 << 48, PRIVATE: 0xFFF5 << 48}
 
-SAME_ADDRESSES = frozenset({FLAT, GLOBAL, CONSTANT})
+_SEEN_AS_GLOBAL = frozenset({FLAT, GLOBAL, CONSTANT})
 _SEEN_BY_ALL_LANES = frozenset({GLOBAL, SHARED, CONSTANT, 6, 7})
 _MAX_STEPS_TO_ORIGIN = 64
 
@@ -164,9 +164,17 @@ def _get_element_pointer(step: Step[W], base: W, *indices: W) -> W:
     return moved if width == base.width else base.extract(width, base.width - width).concat(moved)
 
 
+def constants_lie_apart(launch: Launch) -> bool:
+    """NVPTX's constant memory has addresses of its own. AMD's is a part of global memory."""
+    return not launch.counts_work_items
+
+
 def _address_space_cast(step: Step[W], pointer: W) -> W:
     old, new = step.instruction.operands[0].type.scalar.space, step.instruction.type.scalar.space
-    if {old, new} <= SAME_ADDRESSES and pointer.width == step.width:
+    name = f"addrspacecast {old} {new}"
+    if {old, new} <= _SEEN_AS_GLOBAL and pointer.width == step.width:
+        if CONSTANT in (old, new) and constants_lie_apart(step.wave.launch):
+            return step.wave.function(name, step.width, [pointer], lambda word: word)  # in a run, it is at 0
         return pointer
 
     def compute(word: Array, *lane: Array) -> Array:
@@ -176,7 +184,6 @@ def _address_space_cast(step: Step[W], pointer: W) -> W:
 
     known = FLAT in (old, new) and (old in APERTURES or new in APERTURES)
     own = [step.wave.geometry.lane] if old == PRIVATE and step.wave.flat_scratch_holds_lane else []
-    name = f"addrspacecast {old} {new}"
     return step.wave.function(name, step.width, [pointer, *own], compute if known else None)
 
 

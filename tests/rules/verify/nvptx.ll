@@ -183,4 +183,39 @@ two:
   ret i32 %b
 }
 
+; Constant memory has addresses of its own, and a window among the generic ones.
+; EXPECT: not valid
+define i64 @src_constant_window(ptr addrspace(4) noundef %p) {
+  %generic = addrspacecast ptr addrspace(4) %p to ptr
+  %r = ptrtoint ptr %generic to i64
+  ret i64 %r
+}
+define i64 @tgt_constant_window(ptr addrspace(4) noundef %p) {
+  %r = ptrtoint ptr addrspace(4) %p to i64
+  ret i64 %r
+}
+
+; EXPECT: not valid
+define void @src_constant_address_in_global_memory(i64 noundef %address) {
+  %p = inttoptr i64 %address to ptr addrspace(4)
+  %word = load i32, ptr addrspace(4) %p
+  ret void
+}
+define void @tgt_constant_address_in_global_memory(i64 noundef %address) {
+  %p = inttoptr i64 %address to ptr addrspace(1)
+  %word = load i32, ptr addrspace(1) %p
+  ret void
+}
+
+; EXPECT: valid
+define i64 @src_global_is_generic(ptr addrspace(1) noundef %p) {
+  %generic = addrspacecast ptr addrspace(1) %p to ptr
+  %r = ptrtoint ptr %generic to i64
+  ret i64 %r
+}
+define i64 @tgt_global_is_generic(ptr addrspace(1) noundef %p) {
+  %r = ptrtoint ptr addrspace(1) %p to i64
+  ret i64 %r
+}
+
 attributes #0 = { convergent "target-cpu"="sm_90" }

@@ -13,7 +13,7 @@ from uniprove.ir.model import Instruction, Value
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
 from uniprove.semantics.arrays import Array
 from uniprove.semantics.execution import Execution
-from uniprove.semantics.pointers import never_in_a_run, origins
+from uniprove.semantics.pointers import constants_lie_apart, never_in_a_run, origins
 from uniprove.semantics.program import Program
 from uniprove.semantics.shapes import Case
 from uniprove.semantics.symbolic import Read, SymbolicWave
@@ -212,7 +212,7 @@ class Unrolling(SymbolicWave):
             raise Undecided(f"unmodelled: {' '.join(sorted(instruction.flags))} {instruction.opcode}")
         if space not in _SAME_MEMORY or (FLAT in self._spaces and self._spaces & {SHARED, PRIVATE}):
             raise Undecided(f"unmodelled: memory in address spaces {sorted(self._spaces)} together")
-        memory = _SAME_MEMORY[space]
+        memory = space if space == CONSTANT and constants_lie_apart(self.launch) else _SAME_MEMORY[space]
         for n in range(size):
             self._undefined_where(f"unmapped.{memory}", address + n)
         for key in OF_AN_ACCESS:

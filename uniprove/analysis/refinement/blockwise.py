@@ -51,7 +51,7 @@ class Blockwise:
 
     @property
     def applied_rule(self) -> bool:
-        """Whether a proof may rest on the rule that reading an inactive lane gives poison."""
+        """Whether a proof may rest on the inactive-lane rule."""
         return self._asked and any(encoding.rule_applied for encoding in self._prover.encodings)
 
     def check(self) -> None:
