@@ -34,7 +34,22 @@ def can_inline(callee: Function) -> bool:
         and not any(
             i.token or i.callee.startswith("llvm.experimental.convergence") for i in callee.instructions()
         )
+        and not _may_leak_its_stack(callee)
     )
+
+
+def _may_leak_its_stack(callee: Function) -> bool:
+    """An alloca ends with its function, but would outlive an inlined body."""
+    addresses: set[Value] = {i for i in callee.instructions() if i.opcode == "alloca"}
+    while addresses:
+        users = [i for i in callee.instructions() if not addresses.isdisjoint(i.operands)]
+        if any(user.opcode in ("ret", "store") and user.operands[0] in addresses for user in users):
+            return True
+        derived = {user for user in users if user.name and user.opcode not in ("load", "icmp", "call")}
+        if derived <= addresses:
+            break
+        addresses |= derived
+    return False
 
 
 def inline_calls(function: Function, callees: Mapping[str, Function]) -> None:

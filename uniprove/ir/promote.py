@@ -6,15 +6,18 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from uniprove.ir.flow import Flow
+from uniprove.ir.graph import Predecessors, predecessors_of
 from uniprove.ir.model import Block, Constant, Function, Instruction, Undefined, Value
-from uniprove.ir.types import Type
+from uniprove.ir.types import FLAT, PRIVATE, Type
 
 _SAME_ADDRESS = ("addrspacecast", "bitcast", "copy")
+_LIFETIME = "llvm.lifetime."
+_START = f"{_LIFETIME}start"
 
 
 @dataclass(eq=False)
 class Variable:
-    """An alloca that is only ever loaded and stored whole."""
+    """An alloca that is only ever loaded and stored whole, and within its lifetime."""
 
     alloca: Instruction
     type: Type
@@ -30,7 +33,12 @@ def find_variables(function: Function) -> list[Variable]:
     for instruction in function.instructions():
         for operand in instruction.operands:
             users[operand].append(instruction)
-    return [variable for alloca in allocas if (variable := _variable(alloca, users))]
+    variables = [variable for alloca in allocas if (variable := _variable(alloca, users))]
+    if marked := {variable for variable in variables if any(access.callee for access in variable.accesses)}:
+        predecessors = predecessors_of(function.blocks)
+        position = {instruction: index for index, instruction in enumerate(function.instructions())}
+        return [v for v in variables if v not in marked or _is_alive_when_used(v, predecessors, position)]
+    return variables
 
 
 def promote(function: Function, variables: list[Variable]) -> None:
@@ -61,9 +69,9 @@ def _variable(alloca: Instruction, users: dict[Value, list[Instruction]]) -> Var
     while addresses:
         address = addresses.pop()
         for user in users.get(address, ()):
-            if user.opcode in _SAME_ADDRESS:
+            if user.opcode in _SAME_ADDRESS and user.type.space in (FLAT, PRIVATE, alloca.type.space):
                 addresses.append(user)
-            elif user.callee.startswith("llvm.lifetime.") or (
+            elif user.callee.startswith(_LIFETIME) or (
                 _accesses_whole(user, address, held) and user.alignment <= alloca.alignment
             ):
                 variable.accesses.append(user)
@@ -76,6 +84,32 @@ def _accesses_whole(user: Instruction, address: Instruction, held: Type) -> bool
     if user.opcode == "store":
         return not user.flags and user.operands[0] is not address and user.operands[0].type == held
     return user.opcode == "load" and not user.flags and user.type == held
+
+
+def _is_alive_when_used(
+    variable: Variable, predecessors: Predecessors, position: dict[Instruction, int]
+) -> bool:
+    """Whether each path to a load or store has started the lifetime, and not ended it since."""
+    starts = {access for access in variable.accesses if access.callee.startswith(_START)} or {variable.alloca}
+    alive_after: dict[Block, bool] = {}  # for each block that starts or ends it
+    pending: list[Block] = []  # it must be alive after these
+    for access in sorted(variable.accesses, key=position.__getitem__):
+        assert access.block is not None
+        if access.opcode not in ("load", "store"):
+            alive_after[access.block] = access in starts
+        elif access.block not in alive_after:
+            pending += predecessors[access.block]
+        elif not alive_after[access.block]:
+            return False
+    seen = set()
+    while pending:
+        block = pending.pop()
+        if alive_after.get(block) is False:
+            return False
+        if block not in seen and block not in alive_after:
+            seen.add(block)
+            pending += predecessors[block]
+    return True
 
 
 def _frontiers(flow: Flow) -> dict[Block, dict[Block, None]]:
