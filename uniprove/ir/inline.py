@@ -78,7 +78,12 @@ def inline_calls(function: Function, callees: Mapping[str, Function]) -> None:
 
 
 def _agrees(caller: Function, call: Instruction, callee: Function) -> bool:
-    """Whether the call has the callee's convention, and the caller its float mode."""
+    """Whether the call has the callee's convention and ranges, and the caller its float mode."""
+    # Where both state a range, the call's attributes hold only the call's.
+    declared = [callee.return_attributes, *(argument.attributes for argument in callee.arguments)]
+    for own, merged in zip(declared, [call.attributes, *call.operand_attributes], strict=False):
+        if "range" in own and own["range"] != merged.get("range"):
+            return False
     conventions = _PLAIN_CONVENTIONS & call.attributes.keys()
     modes = [key for key in (*caller.attributes, *callee.attributes) if key.startswith(_FLOAT_MODES)]
     same_modes = all(caller.attributes.get(key) == callee.attributes.get(key) for key in modes)

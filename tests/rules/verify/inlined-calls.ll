@@ -42,4 +42,31 @@ define float @tgt_float_mode_changed(float noundef %x) #0 {
   ret float %r
 }
 
+define range(i32 0, 4) i32 @small_result(i32 %v) {
+  ret i32 %v
+}
+
+define i32 @small_argument(i32 range(i32 0, 4) %v) {
+  ret i32 %v
+}
+
+; A call's own range does not lift its callee's.
+; EXPECT: not valid
+define i32 @src_two_ranges_of_a_result(i32 noundef range(i32 0, 8) %v) {
+  ret i32 %v
+}
+define i32 @tgt_two_ranges_of_a_result(i32 noundef range(i32 0, 8) %v) {
+  %r = call range(i32 0, 8) i32 @small_result(i32 %v)
+  ret i32 %r
+}
+
+; EXPECT: not valid
+define i32 @src_two_ranges_of_an_argument(i32 noundef range(i32 0, 8) %v) {
+  ret i32 %v
+}
+define i32 @tgt_two_ranges_of_an_argument(i32 noundef range(i32 0, 8) %v) {
+  %r = call i32 @small_argument(i32 range(i32 0, 8) %v)
+  ret i32 %r
+}
+
 attributes #0 = { convergent "target-cpu"="gfx90a" }
