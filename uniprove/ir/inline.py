@@ -87,7 +87,15 @@ def _agrees(caller: Function, call: Instruction, callee: Function) -> bool:
     conventions = _PLAIN_CONVENTIONS & call.attributes.keys()
     modes = [key for key in (*caller.attributes, *callee.attributes) if key.startswith(_FLOAT_MODES)]
     same_modes = all(caller.attributes.get(key) == callee.attributes.get(key) for key in modes)
-    return same_modes and conventions == {callee.convention} - {""}
+    return conventions == {callee.convention} - {""} and (same_modes or not _may_use_floats(callee))
+
+
+def _may_use_floats(function: Function) -> bool:
+    values = (value for i in function.instructions() for value in (i, *i.operands))
+    return any(leaf.kind == "float" for value in values for leaf in value.type.leaves or ()) or any(
+        i.opcode == "unmodelled" or (i.opcode == "call" and not i.callee.startswith("llvm."))
+        for i in function.instructions()
+    )
 
 
 def _expand(call: Instruction, callee: Function, blocks: list[Block], site: str) -> None:
@@ -121,7 +129,8 @@ def _expand(call: Instruction, callee: Function, blocks: list[Block], site: str)
             results = [append(after, phi, call)]
         blocks += [*body, after]
     if results:
-        call.opcode, call.operands, call.callee, call.operand_attributes = "copy", results, "", ()
+        call.opcode, call.operands, call.operand_attributes = "copy", results, ()
+        call.callee = call.predicate = ""
         append(blocks[-1], call, call)
     elif call.attributes:
         # Its attributes are promises, which `verify` must still see.

@@ -7,7 +7,7 @@ Operand order follows LLVM's text. The cases that need saying:
 | `phi` | incoming values | `blocks`: where each comes from |
 | `br` | none, or the condition | `blocks`: the target, or true then false |
 | `switch` | the value, then each case constant | `blocks`: the default, then each case's target |
-| `call` | the arguments | `callee`, `operand_attributes`, `token` |
+| `call` | the arguments | `callee`, `operand_attributes`, `token`; `predicate`: `DEFINED`, or none |
 | `icmp`, `fcmp`, `atomicrmw` | as written | `predicate`: `ult`, `oeq`, `add`, ... |
 | `getelementptr`, `alloca` | pointer and indices; the count, if any | `element`: the type that is named |
 | `extractvalue`, `insertvalue` | as written | `indices` |
@@ -34,6 +34,8 @@ NO_ATTRIBUTES: Attributes = MappingProxyType({})
 KERNEL_CONVENTIONS = frozenset({"amdgpu_kernel", "spir_kernel", "ptx_kernel"})
 LOCAL_LINKAGES = frozenset({"internal", "private"})
 INTERPOSABLE_LINKAGES = frozenset({"weak", "linkonce", "common", "extern_weak"})  # replaceable at link time
+
+DEFINED = "defined"  # of a call: the module defines its callee, whose name then says nothing of what it does
 
 
 class Undefined(Enum):

@@ -7,7 +7,17 @@ from functools import cached_property
 
 from uniprove.ir.flow import Flow, Loop
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Argument, Constant, Function, Global, Instruction, Literal, Undefined, Value
+from uniprove.ir.model import (
+    DEFINED,
+    Argument,
+    Constant,
+    Function,
+    Global,
+    Instruction,
+    Literal,
+    Undefined,
+    Value,
+)
 from uniprove.semantics.geometry import W
 from uniprove.semantics.operation import Operation
 from uniprove.semantics.table import CHANGES_ACTIVE_LANES, UNMODELLED, execute, operation_of
@@ -20,7 +30,9 @@ class Program:
         self.launch = launch
         self.flow = Flow(function)
         self.operations: dict[Instruction, Operation] = {
-            instruction: operation_of(instruction) if self._honours_token(instruction) else UNMODELLED
+            instruction: operation_of(instruction)
+            if instruction.predicate != DEFINED and self._honours_token(instruction)
+            else UNMODELLED
             for block in self.flow.order
             for instruction in block.instructions[:-1]
         }

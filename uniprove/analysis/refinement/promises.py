@@ -8,7 +8,16 @@ from itertools import zip_longest
 from math import prod
 
 from uniprove.analysis.refinement.undef import used_allocas
-from uniprove.ir.model import NO_ATTRIBUTES, Attributes, Constant, Function, Global, Instruction, Value
+from uniprove.ir.model import (
+    DEFINED,
+    NO_ATTRIBUTES,
+    Attributes,
+    Constant,
+    Function,
+    Global,
+    Instruction,
+    Value,
+)
 from uniprove.ir.types import Type
 from uniprove.semantics.program import Program
 from uniprove.semantics.table import UNMODELLED, operation_of
@@ -114,7 +123,8 @@ def _may_converge(program: Program, instruction: Instruction) -> bool:
 
 def _runs_unseen_code(instruction: Instruction) -> bool:
     is_call = instruction.opcode == "call" and not instruction.callee.startswith("llvm.")
-    return instruction.opcode == "unmodelled" or (is_call and operation_of(instruction) is UNMODELLED)
+    is_unknown = is_call and (instruction.predicate == DEFINED or operation_of(instruction) is UNMODELLED)
+    return is_unknown or instruction.opcode == "unmodelled"
 
 
 def _may_unwind(program: Program) -> bool:

@@ -7,7 +7,7 @@ from uniprove.frontend.llvm.opcodes import FLAGS
 from uniprove.frontend.llvm.scope import Scope
 from uniprove.frontend.llvm.tokens import is_word, symbol_name
 from uniprove.frontend.llvm.types import METADATA
-from uniprove.ir.model import NO_ATTRIBUTES, Attributes, Function, Instruction, Literal, Value
+from uniprove.ir.model import DEFINED, NO_ATTRIBUTES, Attributes, Function, Instruction, Literal, Value
 from uniprove.ir.types import Type
 
 
@@ -61,8 +61,10 @@ def _target(context: Context, scope: Scope, call: Instruction, attributes: dict[
     token = tokens.peek()
     if token[:1] == "@":
         call.callee = symbol_name(token)
-        if call.callee not in context.constants.globals and not call.callee.startswith("llvm."):
-            raise tokens.error(f"use of undefined function '{token}'")
+        if call.callee not in context.declared and not call.callee.startswith("llvm."):
+            if call.callee not in context.constants.globals:
+                raise tokens.error(f"use of undefined function '{token}'")
+            call.predicate = DEFINED
         tokens.at += 1
     elif tokens.accept("asm"):
         call.callee = "asm"

@@ -16,6 +16,7 @@ class Context:
         self.constants = ConstantReader(types)
         self.attributes = AttributeReader(types)
         self.metadata = MetadataReader(module.metadata)
+        self.declared: set[str] = set()  # the functions that have no body
         # Calls of one function with the same words before and after them share their attributes.
         self.call_attributes: dict[tuple[str, str, str], Attributes] = {}
 

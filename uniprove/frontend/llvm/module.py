@@ -58,6 +58,8 @@ class _ModuleReader:
             module.functions[function.name] = function
             if entity.body:
                 bodies.append((function, entity.body + 1, entity.stop - 1))
+            else:
+                context.declared.add(function.name)
         for constant, tokens in constants:
             if constant is not None:
                 constant.contents = context.constants.contents(tokens, context.types.read(tokens))
