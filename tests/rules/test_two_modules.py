@@ -20,6 +20,42 @@ define amdgpu_kernel void @k(ptr addrspace(1) %p) {
   ret void
 }
 """
+CYCLE = """
+target triple = "amdgcn-amd-amdhsa"
+@table = addrspace(4) constant i32 1
+declare void @g(i32)
+define void @f(i1 %c) {
+  br i1 %c, label %a, label %b
+a:
+  %v = load i32, ptr addrspace(4) @table, !range !0
+  call void @g(i32 %v) #0
+  br label %b
+b:
+  br i1 %c, label %a, label %exit
+exit:
+  ret void
+}
+attributes #0 = { cold }
+!0 = !{i32 0, i32 8}
+"""
+BUNDLE = """
+target triple = "amdgcn-amd-amdhsa"
+declare void @g()
+define void @f() {
+  call void @g() #0 [ "tag"() ]
+  ret void
+}
+attributes #0 = { cold }
+"""
+FIELD = """
+target triple = "amdgcn-amd-amdhsa"
+%pair = type { i32, i32 }
+@g = external addrspace(1) global i8
+define void @f() {
+  store i32 0, ptr addrspace(1) getelementptr (%pair, ptr addrspace(1) @g, i32 0, i32 1)
+  ret void
+}
+"""
 
 
 def verdict(source, target):
@@ -37,3 +73,25 @@ def test_a_constant_must_keep_its_contents(address):
 def test_the_target_must_pack_threads_if_the_source_does():
     assert verdict(KERNEL, KERNEL) == "valid"
     assert verdict(KERNEL, KERNEL.replace("amdhsa", "amdpal")) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new"),
+    [
+        (CYCLE, "cold", "noreturn"),
+        (CYCLE, "i32 0, i32 8", "i32 4, i32 8"),
+        (CYCLE, "constant i32 1", "constant i32 2"),
+        (BUNDLE, "cold", "noreturn"),
+    ],
+    ids=["attribute in a cycle", "metadata in a cycle", "constant in a cycle", "attribute beside a bundle"],
+)
+def test_unmodelled_code_of_one_text_may_still_differ(source, old, new):
+    assert verdict(source, source) == "valid"
+    assert verdict(source, source.replace(old, new)) == "unknown"
+
+
+def test_a_type_in_a_constant_expression_must_keep_its_layout():
+    report = verify(Source("source.ll", FIELD), Source("target.ll", FIELD.replace("{ i32,", "{ i64,")))
+    assert [error.cause for error in report.errors] == [
+        "the type %pair is laid out differently in the two modules"
+    ]

@@ -11,6 +11,7 @@ from uniprove.analysis.refinement.source import Source
 from uniprove.errors import InputError
 from uniprove.frontend.facts import UserFacts, launch_for
 from uniprove.frontend.pairs import Pair
+from uniprove.ir import irreducible
 from uniprove.ir.model import Function, Instruction, Module
 from uniprove.ir.prepare import prepare
 from uniprove.options import Effort
@@ -55,8 +56,9 @@ def _spelling(pair: Pair, source: Program) -> Spelling:
     def spell(instruction: Instruction) -> str:
         ours = instruction in source.flow.position
         module, function = (pair.source_module, pair.source) if ours else (pair.target_module, pair.target)
-        if instruction.predicate == "irreducible cycle":  # only the whole body shows what is in it
-            return text(module, function).partition("{")[2]
+        if instruction.predicate == irreducible.REASON:
+            # Only the whole body shows what is in it, and its text hides what `#0` and `!0` stand for.
+            return text(module, function).partition("{")[2] if pair.has_same_code else ""
         return text(module, instruction)
 
     return spell

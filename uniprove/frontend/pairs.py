@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from uniprove.errors import InputError, Place
 from uniprove.frontend.opt import run_passes
 from uniprove.ir.model import Argument, Function, Global, Instruction, Module, Value
 from uniprove.ir.targets import family_of
+from uniprove.ir.types import Type
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,11 @@ class Pair:
     @property
     def is_untouched(self) -> bool:
         """Whether it is a function that a change elsewhere in its module has left as it was."""
-        return self.source_module is not self.target_module and _same_code(self.source, self.target)
+        return self.source_module is not self.target_module and self.has_same_code
+
+    @cached_property
+    def has_same_code(self) -> bool:
+        return _same_code(self.source, self.target)
 
 
 def pairs_in_module(module: Module) -> list[Pair]:
@@ -95,18 +101,22 @@ def _signature(function: Function) -> str:
 
 
 def _layouts(function: Function) -> Iterator[tuple[str, object]]:
-    named = {
-        of.text: of
-        for instruction in function.instructions()
-        for of in (instruction.type, instruction.element)
-        if of
-    }
+    named = {of.text: of for instruction in function.instructions() for of in _types_in(instruction)}
     pending, seen = list(named.values()), set(named)
     while pending:
         of = pending.pop()
         yield of.text, (of.size, of.offsets, of.members)
         pending += [member for member in of.members if member.text not in seen]
         seen.update(member.text for member in of.members)
+
+
+def _types_in(instruction: Instruction) -> Iterator[Type]:
+    yield from filter(None, (instruction.type, instruction.element))
+    for operand in instruction.operands:
+        if isinstance(operand, Instruction) and operand.block is None:
+            yield from _types_in(operand)
+        else:
+            yield operand.type
 
 
 def _same_code(a: Function, b: Function) -> bool:

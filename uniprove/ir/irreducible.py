@@ -9,7 +9,16 @@ from collections.abc import Iterable
 
 from uniprove.ir.editing import append, jump, rename_predecessors
 from uniprove.ir.graph import Predecessors, cycles_in, predecessors_of
-from uniprove.ir.model import NO_ATTRIBUTES, Block, Constant, Function, Instruction, Value, is_local
+from uniprove.ir.model import (
+    NO_ATTRIBUTES,
+    Block,
+    Constant,
+    Function,
+    Instruction,
+    Undefined,
+    Value,
+    hidden_intrinsic,
+)
 from uniprove.ir.types import VOID, Type, integer
 
 REASON = "irreducible cycle"
@@ -60,7 +69,7 @@ class _Collapse:
                 self.used |= dict.fromkeys(values)
                 continue
             branch, stub = origin.terminator, self._stub(origin, self.whole)
-            append(stub, _unknown(VOID, "", filter(is_local, values)), branch)
+            append(stub, _unknown(VOID, "", filter(_is_telling, values)), branch)
             append(stub, jump(self.whole), branch)
             branch.blocks = tuple(stub if target is block else target for target in branch.blocks)
 
@@ -81,8 +90,10 @@ class _Collapse:
         for instruction in instructions:
             if instruction.opcode != "phi":
                 self.used |= dict.fromkeys(instruction.operands)
+        intrinsics = dict.fromkeys(i.callee for i in instructions if i.callee.startswith("llvm."))
+        self.used |= dict.fromkeys(map(hidden_intrinsic, intrinsics))
         own = set(instructions)
-        outside = [value for value in self.used if is_local(value) and value not in own]
+        outside = [value for value in self.used if _is_telling(value) and value not in own]
         append(self.whole, _unknown(VOID, "", outside), self.at)
         for value in instructions:
             if value.name:
@@ -103,6 +114,11 @@ class _Collapse:
         self.predecessors[stub] = {origin: None}
         self.predecessors.setdefault(destination, {})[stub] = None
         return stub
+
+
+def _is_telling(value: Value) -> bool:
+    """All but plain numbers."""
+    return not isinstance(value, Constant) or any(isinstance(e, Undefined) for e in value.elements)
 
 
 def _unknown(of: Type, name: str, operands: Iterable[Value]) -> Instruction:

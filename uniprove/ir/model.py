@@ -12,7 +12,7 @@ Operand order follows LLVM's text. The cases that need saying:
 | `getelementptr`, `alloca` | pointer and indices; the count, if any | `element`: the type that is named |
 | `extractvalue`, `insertvalue` | as written | `indices` |
 | `copy` | one value | not LLVM's: left by a transform where a load or call stood |
-| `unmodelled` | the local values that it names | `predicate`: what it is, for a reason; may have `blocks` |
+| `unmodelled` | at least its local values and intrinsics | `predicate`: what it is; may have `blocks` |
 """
 
 from __future__ import annotations
@@ -66,6 +66,11 @@ class Literal:
 
     type: Type
     text: str
+
+
+def hidden_intrinsic(name: str) -> Literal:
+    """The operand by which an `unmodelled` instruction shows that it calls an intrinsic."""
+    return Literal(Type("intrinsic", "opaque"), name)
 
 
 @dataclass(eq=False, slots=True)

@@ -23,6 +23,8 @@ from uniprove.semantics.operation import Operation
 from uniprove.semantics.table import CHANGES_ACTIVE_LANES, UNMODELLED, execute, operation_of
 from uniprove.semantics.wave import Elements, Scalar, Wave
 
+_MAY_WRITE_EXEC = "llvm.write_register"
+
 
 class Program:
     def __init__(self, function: Function, launch: Launch) -> None:
@@ -49,7 +51,10 @@ class Program:
         """Why nothing can be said about this function's lanes, if that is so."""
         if self.function.convention == "amdgpu_gfx_whole_wave":
             return "a whole-wave function runs its inactive lanes"
-        changing = (i.callee for i in self.operations if i.callee and CHANGES_ACTIVE_LANES.match(i.callee))
+        called = [i.callee for i in self.operations if i.callee]
+        unmodelled = (i for i in self.flow.position if i.opcode == "unmodelled")
+        called += (value.text for i in unmodelled for value in i.operands if isinstance(value, Literal))
+        changing = (c for c in called if CHANGES_ACTIVE_LANES.match(c) or c.startswith(_MAY_WRITE_EXEC))
         return next((f"@{callee} changes which lanes run" for callee in changing), "")
 
     @cached_property

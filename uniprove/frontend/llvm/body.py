@@ -7,9 +7,9 @@ from uniprove.frontend.llvm.context import Context, UnfamiliarError
 from uniprove.frontend.llvm.instructions import InstructionReader
 from uniprove.frontend.llvm.opcodes import OPCODES, TERMINATORS, UNMODELLED_TERMINATORS
 from uniprove.frontend.llvm.scope import UNKNOWN_TYPE, Scope
-from uniprove.frontend.llvm.tokens import END, Tokens, is_word
+from uniprove.frontend.llvm.tokens import END, Tokens, is_word, symbol_name
 from uniprove.ir.graph import predecessors_of
-from uniprove.ir.model import Block, Function, Instruction, Module
+from uniprove.ir.model import Block, Function, Instruction, Module, hidden_intrinsic
 from uniprove.ir.types import VOID
 
 MAX_INSTRUCTIONS = 2_000_000
@@ -109,7 +109,7 @@ class BodyReader:
             instruction.attributes = {**instruction.attributes, **found} if instruction.attributes else found
 
     def _unmodelled(self, what: str, *, named: bool) -> Instruction:
-        """Step over an instruction of unknown syntax, and keep the values and blocks that it names."""
+        """Step over an instruction of unknown syntax, and keep the values, blocks and attributes that it names."""
         tokens, scope = self.tokens, self.scope
         instruction = Instruction(UNKNOWN_TYPE if named else VOID, "", "unmodelled", [], predicate=what)
         stop, blocks = self._unmodelled_stop(), []
@@ -118,6 +118,11 @@ class BodyReader:
             token = tokens.peek()
             if token == "blockaddress":
                 tokens.at = tokens.after_arguments(tokens.at)
+            elif token[0] == "@" and symbol_name(token).startswith("llvm."):
+                instruction.operands.append(hidden_intrinsic(symbol_name(tokens.take())))
+            elif token in self.context.attributes.groups:
+                group = self.context.attributes.groups[tokens.take()]
+                instruction.attributes = {**instruction.attributes, **group}
             elif token[0] != "%":
                 tokens.at += 1
             elif tokens.peek(-1) == "label":
