@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 
-from uniprove.ir.model import Argument, Block, Constant, Global, Instruction, Undefined, Value
-from uniprove.ir.types import SHARED
+from uniprove.ir.model import Argument, Block, Constant, Instruction, Undefined, Value
+from uniprove.ir.types import CONSTANT, FLAT
 from uniprove.semantics.integers import DIVISIONS
 from uniprove.semantics.program import Program
 from uniprove.semantics.table import UNMODELLED, operation_of
@@ -19,19 +19,6 @@ def has_firm_range(instruction: Instruction) -> bool:
     """Whether a result outside its range is undefined behaviour, and not merely poison."""
     attributes = instruction.attributes
     return ("range" in attributes or "!range" in attributes) and is_noundef(instruction)
-
-
-def downstream(
-    program: Program, sources: Iterable[Value], passes: Callable[[Instruction], bool]
-) -> set[Value]:
-    found = set(sources)
-    pending = list(found)
-    while pending:
-        for user in program.flow.users.get(pending.pop(), ()):
-            if user not in found and passes(user):
-                found.add(user)
-                pending.append(user)
-    return found
 
 
 def _passes_poison(user: Instruction) -> bool:
@@ -56,7 +43,8 @@ def possibly_poison(program: Program, *, exact: bool) -> set[Value]:
         flagged = exact and bool(value.flags or value.opcode in ("call", "load", "copy"))
         return not is_noundef(value) and (flagged or operation.makes_poison(value))
 
-    found = downstream(program, filter(is_source, program.flow.users), _passes_poison)
+    sources = [*filter(is_source, program.flow.users), *filter(_passes_poison, program.loads_of_undef)]
+    found = program.downstream(sources, _passes_poison)
     return found if exact else found | frozen_inputs(program)
 
 
@@ -67,33 +55,42 @@ def frozen_inputs(program: Program) -> set[Value]:
         return frozen
     function = program.function
     arguments = () if function.is_kernel else (a for a in function.arguments if not is_noundef(a))
-    return frozen & downstream(program, [*arguments, *_doubtful_loads(program)], _passes_poison)
+    return frozen & program.downstream([*arguments, *_doubtful_loads(program)], _passes_poison)
 
 
 def _doubtful_loads(program: Program) -> Iterator[Instruction]:
-    """Those that LLVM may fold to poison or undef: from an initialiser, or from a store of the constant."""
+    """Those that LLVM may fold to poison or undef, from a store of the constant."""
     spoilt = {
-        store.operands[1].type.space
-        for store in program.operations
-        if store.opcode == "store" and _is_undefined_constant(store.operands[0])
+        space
+        for writer in program.operations
+        for value, space in written_by(program, writer)
+        if _is_undefined_constant(value)
     }
-    unknown = downstream(
-        program, filter(_has_unknown_contents, program.flow.users), lambda i: i.opcode != "load"
-    )
     loads = (load for load in program.operations if load.opcode == "load" and not is_noundef(load))
-    return (load for load in loads if load.operands[0] in unknown or load.operands[0].type.space in spoilt)
+    for load in loads if spoilt else ():
+        if any(may_overlap(space, load.operands[0].type.space) for space in spoilt):
+            yield load
+
+
+def written_by(program: Program, instruction: Instruction) -> list[tuple[Value, int]]:
+    """Each operand that an instruction may put in memory, with the address space."""
+    operands = instruction.operands
+    if instruction.opcode == "store":
+        return [(operands[0], operands[1].type.space)]
+    if instruction.opcode == "unmodelled":
+        return [(value, FLAT) for value in operands]
+    if instruction.opcode in ("atomicrmw", "cmpxchg") or program.operations[instruction] is UNMODELLED:
+        spaces = {value.type.scalar.space for value in operands if value.type.scalar.kind == "pointer"}
+        return [(value, space) for value in operands for space in spaces]
+    return []
+
+
+def may_overlap(written: int, read: int) -> bool:
+    return read != CONSTANT and (written == read or FLAT in (written, read))
 
 
 def _is_undefined_constant(value: Value) -> bool:
     return isinstance(value, Constant) and any(isinstance(element, Undefined) for element in value.elements)
-
-
-def _has_unknown_contents(value: Value) -> bool:
-    """Shared memory has no initialiser to fold, and the device library's control constants are numbers."""
-    if isinstance(value, Global):
-        return value.contents is None and value.type.space != SHARED and not value.name.startswith("__oclc_")
-    parts = value.operands if isinstance(value, Instruction) and value.block is None else ()
-    return any(map(_has_unknown_contents, parts))
 
 
 def must_be_defined(instruction: Instruction) -> Iterator[Value]:

@@ -58,6 +58,7 @@ class Global:
     type: Type
     name: str
     contents: bytes | None = None
+    holds_undef: bool = False  # its initialiser has `undef` or poison, or leads to a global's that has
 
 
 @dataclass(eq=False, slots=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from uniprove.ir.flow import Flow, Loop
@@ -44,7 +44,31 @@ class Program:
         operation = self.operations.get(instruction)
         if operation is None:
             return None if instruction.opcode == "unmodelled" else instruction.operands[:1]
+        if instruction in self.loads_of_undef and "!noundef" not in instruction.attributes:
+            return None
         return operation.follows(instruction, self.function, self.launch)
+
+    def downstream(self, sources: Iterable[Value], passes: Callable[[Instruction], bool]) -> set[Value]:
+        found = set(sources)
+        pending = list(found)
+        while pending:
+            for user in self.flow.users.get(pending.pop(), ()):
+                if user not in found and passes(user):
+                    found.add(user)
+                    pending.append(user)
+        return found
+
+    @cached_property
+    def addresses_of_undef(self) -> set[Value]:
+        """What is derived from the address of a global that `holds_undef`."""
+        holders = filter(_names_undef, self.flow.users)
+        return self.downstream(holders, lambda i: i.opcode != "load" or _has_pointer(i))
+
+    @cached_property
+    def loads_of_undef(self) -> set[Instruction]:
+        """Those that may read `undef` or poison from an initialiser."""
+        users = (user for address in self.addresses_of_undef for user in self.flow.users.get(address, ()))
+        return {user for user in users if user.opcode == "load"}
 
     @cached_property
     def refusal(self) -> str:
@@ -104,6 +128,16 @@ def has_undef(value: Value) -> bool:
     if isinstance(value, Constant):
         return Undefined.UNDEF in value.elements
     return isinstance(value, Instruction) and value.block is None and any(map(has_undef, value.operands))
+
+
+def _names_undef(value: Value) -> bool:
+    if isinstance(value, Instruction):
+        return value.block is None and any(map(_names_undef, value.operands))
+    return isinstance(value, Global) and value.holds_undef
+
+
+def _has_pointer(value: Value) -> bool:
+    return any(leaf.kind == "pointer" for leaf in value.type.leaves or ())
 
 
 def is_local(value: Value) -> bool:

@@ -92,4 +92,25 @@ exit:
 @half_set = addrspace(4) constant [2 x i32] [i32 1, i32 poison]
 @set = addrspace(4) constant [2 x i32] [i32 1, i32 2]
 
+define amdgpu_kernel void @poison_stored_in_a_cycle(ptr addrspace(1) %p, i1 %c) #0 {
+entry:
+  br i1 %c, label %a, label %b
+a:
+  store i32 poison, ptr addrspace(1) %p
+  br label %b
+b:
+  br i1 %c, label %a, label %exit
+exit:
+  %word = load i32, ptr addrspace(1) %p
+  %frozen = freeze i32 %word ; EXPECT: not uniform
+  ret void
+}
+
+define amdgpu_kernel void @poison_stored_by_an_intrinsic(ptr addrspace(1) %p) #0 {
+  call void @llvm.memset.p1.i64(ptr addrspace(1) %p, i8 poison, i64 4, i1 false)
+  %word = load i32, ptr addrspace(1) %p
+  %frozen = freeze i32 %word ; EXPECT: not uniform
+  ret void
+}
+
 attributes #0 = { convergent "target-cpu"="gfx90a" "uniform-work-group-size"="true" }

@@ -166,4 +166,57 @@ define i1 @tgt_bit_loaded_back(ptr addrspace(1) noundef %p, i1 inreg noundef %c)
   ret i1 %r
 }
 
+@unset = addrspace(4) constant i32 undef
+
+; EXPECT: not valid
+define i32 @src_initialiser_used_twice() {
+  %word = load i32, ptr addrspace(4) @unset
+  %even = mul i32 %word, 2
+  ret i32 %even
+}
+define i32 @tgt_initialiser_used_twice() {
+  %word = load i32, ptr addrspace(4) @unset
+  %even = add i32 %word, %word
+  ret i32 %even
+}
+
+; EXPECT: not invalid
+define i32 @src_initialiser_folded() {
+  %word = load i32, ptr addrspace(4) @unset
+  ret i32 %word
+}
+define i32 @tgt_initialiser_folded() {
+  ret i32 7
+}
+
+; EXPECT: not valid
+define i32 @src_undef_stored_by_an_intrinsic(ptr addrspace(1) noundef %p) {
+  call void @llvm.memset.p1.i64(ptr addrspace(1) %p, i8 undef, i64 4, i1 false)
+  %word = load i32, ptr addrspace(1) %p
+  %even = mul i32 %word, 2
+  ret i32 %even
+}
+define i32 @tgt_undef_stored_by_an_intrinsic(ptr addrspace(1) noundef %p) {
+  call void @llvm.memset.p1.i64(ptr addrspace(1) %p, i8 undef, i64 4, i1 false)
+  %word = load i32, ptr addrspace(1) %p
+  %even = add i32 %word, %word
+  ret i32 %even
+}
+
+; EXPECT: not valid
+define i32 @src_unwritten_bytes_copied_out(ptr addrspace(1) noundef %p) {
+  %slot = alloca i32, addrspace(5)
+  call void @llvm.memcpy.p1.p5.i64(ptr addrspace(1) %p, ptr addrspace(5) %slot, i64 4, i1 false)
+  %word = load i32, ptr addrspace(1) %p
+  %even = mul i32 %word, 2
+  ret i32 %even
+}
+define i32 @tgt_unwritten_bytes_copied_out(ptr addrspace(1) noundef %p) {
+  %slot = alloca i32, addrspace(5)
+  call void @llvm.memcpy.p1.p5.i64(ptr addrspace(1) %p, ptr addrspace(5) %slot, i64 4, i1 false)
+  %word = load i32, ptr addrspace(1) %p
+  %even = add i32 %word, %word
+  ret i32 %even
+}
+
 attributes #0 = { convergent "target-cpu"="gfx90a" }

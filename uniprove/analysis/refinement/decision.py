@@ -68,6 +68,8 @@ class Refinement:
             return valid
         if not self._refutation.witness:
             return Decision("unknown", "; ".join(dict.fromkeys(sorted(reasons, key=len, reverse=True))))
+        if self._old.loads_of_undef:  # a run gives such a load one value, where the source may choose
+            return Decision("unknown", "unmodelled: an undef initialiser")
         if not (found := self._refutation.smallest()):
             return Decision("unknown", "witness not reproduced")
         return Decision("invalid", "", found[0].reads_inactive(0), show(*found))

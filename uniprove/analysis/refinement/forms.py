@@ -41,7 +41,7 @@ def spelled(value: Value) -> object:
         case Constant():
             return value.type, value.elements
         case Global():
-            return value.type, value.name, value.contents
+            return value.type, value.name, value.contents, value.holds_undef
         case Literal():
             return value.type, value.text
         case Instruction():

@@ -7,6 +7,7 @@ from collections.abc import Container, Iterable, Iterator
 from itertools import zip_longest
 from math import prod
 
+from uniprove.analysis.refinement.forms import spelled
 from uniprove.analysis.refinement.undef import used_allocas
 from uniprove.ir.model import (
     DEFINED,
@@ -170,9 +171,9 @@ def beyond_encoding(source: Program, target: Program) -> Iterator[str]:
 
 def _other_contents(target: Program, source: Program) -> Iterator[str]:
     """Terms know a global by its name alone."""
-    contents = {found.name: found.contents for found in _globals_among(source.flow.users)}
+    contents = {found.name: spelled(found) for found in _globals_among(source.flow.users)}
     for found in _globals_among(target.flow.users):
-        if contents.get(found.name, found.contents) != found.contents:
+        if contents.get(found.name, spelled(found)) != spelled(found):
             yield f"other contents for {found.name}"
 
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from uniprove.analysis.poison import downstream, is_noundef, must_be_defined
+from uniprove.analysis.poison import is_noundef, may_overlap, must_be_defined, written_by
+from uniprove.ir import irreducible
 from uniprove.ir.model import Argument, Global, Instruction, Value
-from uniprove.ir.types import CONSTANT, FLAT
+from uniprove.ir.types import PRIVATE
 from uniprove.semantics.pointers import may_be_private, origins
 from uniprove.semantics.program import Program, has_undef
+
+_COPIES = ("llvm.memcpy", "llvm.memmove")
 
 
 def made_from_undef(program: Program) -> set[Value]:
@@ -17,20 +20,15 @@ def made_from_undef(program: Program) -> set[Value]:
 
 
 def unwritten_loads(program: Program) -> set[Instruction]:
-    """The loads that may read a part of an alloca that nothing has written."""
-
-    def may_read_alloca(pointer: Value) -> bool:
-        is_foreign = all(isinstance(origin, Argument | Global) for origin in origins(pointer) or [pointer])
-        return not is_foreign and may_be_private(pointer, program.function)
-
-    if not any(used_allocas(program)):
-        return set()
-    return {load for load in _having(program, "load") if may_read_alloca(load.operands[0])}
+    """The loads that may read an `undef` initialiser, or a part of an alloca that nothing has written."""
+    loads = _having(program, "load") if any(used_allocas(program)) else ()
+    return program.loads_of_undef | {load for load in loads if _may_be_alloca(program, load.operands[0])}
 
 
 def possibly_undef(program: Program) -> set[Value]:
     """Those made from the constant, and from loads of memory that is unwritten or was given `undef`."""
-    found = made_from_undef(program)
+    unseen = (i for i in program.flow.position if i.predicate == irreducible.REASON)
+    found = made_from_undef(program) | _tainted(program, unseen)
     loads = unwritten_loads(program)
     while True:
         found |= _tainted(program, (load for load in loads if not is_noundef(load)))
@@ -73,18 +71,47 @@ def _having(program: Program, opcode: str) -> Iterator[Instruction]:
 
 
 def _tainted(program: Program, sources: Iterable[Value]) -> set[Value]:
-    return downstream(program, sources, lambda user: user.opcode != "freeze")
+    return program.downstream(sources, lambda user: user.opcode != "freeze")
+
+
+def _may_be_alloca(program: Program, pointer: Value) -> bool:
+    is_foreign = all(isinstance(origin, Argument | Global) for origin in origins(pointer) or [pointer])
+    return not is_foreign and may_be_private(pointer, program.function)
 
 
 def _loads_after_stores_of(program: Program, values: set[Value]) -> Iterator[Instruction]:
     flow = program.flow
     earliest: dict[int, int] = {}  # for each address space, the first position that such a store can reach
-    for store in _having(program, "store"):
-        if store.operands[0] in values and store.block:
-            starts = [store, *(loop.header.instructions[0] for loop in flow.enclosing(store.block))]
-            earliest.setdefault(store.operands[1].type.space, flow.position[starts[-1]])
+    for writer, space in _stores_of(program, values):
+        assert writer.block
+        starts = [writer, *(loop.header.instructions[0] for loop in flow.enclosing(writer.block))]
+        start = min(flow.position[instruction] for instruction in starts)
+        earliest[space] = min(start, earliest.get(space, start))
     for load in _having(program, "load") if earliest else ():
         own = load.operands[0].type.space
-        overlapping = (start for space, start in earliest.items() if space == own or FLAT in (space, own))
-        if own != CONSTANT and any(start <= flow.position[load] for start in overlapping):
+        if any(may_overlap(space, own) and start <= flow.position[load] for space, start in earliest.items()):
             yield load
+
+
+def _stores_of(program: Program, values: set[Value]) -> list[tuple[Instruction, int]]:
+    """What may put one of the values in memory, or copy `undef` there; each with the address space."""
+    found = [
+        (writer, space)
+        for writer in program.operations
+        for value, space in written_by(program, writer)
+        if value in values or writer.predicate == irreducible.REASON
+    ]
+    copies = [i for i in program.operations if i.callee.startswith(_COPIES) and len(i.operands) > 1]
+    sources = {copy.operands[1] for copy in copies}
+    from_stack = any(_may_be_alloca(program, source) for source in sources) and any(used_allocas(program))
+    # One copy may pass on what another has brought.
+    if found or from_stack or sources & program.addresses_of_undef:
+        found += ((copy, _space_of(copy.operands[0])) for copy in copies)
+    return found
+
+
+def _space_of(pointer: Value) -> int:
+    is_alloca = all(
+        isinstance(o, Instruction) and o.opcode == "alloca" for o in origins(pointer) or [pointer]
+    )
+    return PRIVATE if is_alloca else pointer.type.space

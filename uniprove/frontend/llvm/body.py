@@ -109,7 +109,7 @@ class BodyReader:
             instruction.attributes = {**instruction.attributes, **found} if instruction.attributes else found
 
     def _unmodelled(self, what: str, *, named: bool) -> Instruction:
-        """Step over an instruction of unknown syntax, and keep the values, blocks and attributes that it names."""
+        """Step over an instruction of unknown syntax, and keep the values, blocks and groups it names."""
         tokens, scope = self.tokens, self.scope
         instruction = Instruction(UNKNOWN_TYPE if named else VOID, "", "unmodelled", [], predicate=what)
         stop, blocks = self._unmodelled_stop(), []

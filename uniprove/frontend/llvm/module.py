@@ -13,7 +13,7 @@ from uniprove.frontend.llvm.context import Context
 from uniprove.frontend.llvm.forms import FormReader
 from uniprove.frontend.llvm.layout import Layout, default_layout
 from uniprove.frontend.llvm.outline import Entity, entities
-from uniprove.frontend.llvm.symbols import declare_variable, read_header
+from uniprove.frontend.llvm.symbols import declare_variable, mark_undef, read_header
 from uniprove.frontend.llvm.tokens import Tokens, blank_comments
 from uniprove.frontend.llvm.types import TypeReader
 from uniprove.ir.model import Module
@@ -51,6 +51,7 @@ class _ModuleReader:
         self._attribute_groups(context)
         variables = [self._tokens(entity.start, entity.stop) for entity in self.entities["@"]]
         constants = [(declare_variable(context, tokens), tokens) for tokens in variables]
+        mark_undef(context, variables)
         bodies = []
         for entity in self.entities["define"]:
             function = read_header(context, self._tokens(entity.rest, entity.body or entity.stop))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 
 from uniprove.frontend.llvm.context import Context
 from uniprove.frontend.llvm.scope import Numbering
 from uniprove.frontend.llvm.tokens import END, Tokens, is_word, symbol_name
 from uniprove.ir.model import INTERPOSABLE_LINKAGES, LOCAL_LINKAGES, Argument, Function, Global
-from uniprove.ir.types import VOID
+from uniprove.ir.types import SHARED, VOID
 
 _LINKAGES = (
     INTERPOSABLE_LINKAGES | LOCAL_LINKAGES | {"external", "available_externally", "linkonce_odr", "weak_odr"}
@@ -79,6 +81,25 @@ def declare_variable(context: Context, tokens: Tokens) -> Global | None:
         context.constants.thread_local.add(variable)
     replaceable = words & (INTERPOSABLE_LINKAGES | {"external", "appending", "externally_initialized"})
     return variable if "constant" in words and not replaceable else None
+
+
+def mark_undef(context: Context, variables: Sequence[Tokens]) -> None:
+    """Set `holds_undef`. Shared memory must be written as `undef`, but has no initialiser."""
+    defined = {context.constants.globals[symbol_name(tokens.items[0])]: tokens.items for tokens in variables}
+    pending = [
+        variable
+        for variable, items in defined.items()
+        if variable.type.space != SHARED and ("undef" in items or "poison" in items)
+    ]
+    naming = defaultdict(list)  # aliases, and tables of pointers
+    for variable, items in defined.items() if pending else ():
+        for token in items[1:]:
+            if token[:1] == "@":
+                naming[symbol_name(token)].append(variable)
+    while pending:
+        variable = pending.pop()
+        variable.holds_undef = True
+        pending += naming.pop(variable.name, ())
 
 
 def _declare(context: Context, tokens: Tokens, index: int, space: int) -> Global:
