@@ -7,12 +7,13 @@ from dataclasses import replace
 from functools import partial
 
 from uniprove.analysis.explanations import site_of
+from uniprove.analysis.prover import is_uniform_at
 from uniprove.analysis.refinement.comparison import Comparison, Difference
 from uniprove.analysis.refinement.decision import TRUSTED, Refinement
 from uniprove.analysis.refinement.source import Source
 from uniprove.analysis.witnesses import show
 from uniprove.ir.editing import copy_function
-from uniprove.ir.model import Argument, Instruction, Module
+from uniprove.ir.model import Instruction, Module, name_of
 from uniprove.options import Effort
 from uniprove.results import Counterexample, LaneRead, Safety, Shown, Site
 from uniprove.semantics.arrays import Array
@@ -67,8 +68,7 @@ def _shown(
     values = next(iter(telling or changing or executions), {})
     changed = [lane for lane, (taken, given) in values.items() if taken != given]
     found = comparison.counterexample(difference, *list(values)[:1], *([] if telling else changed[:1]))
-    operand = read.operands[0]
-    labels = (operand.name if isinstance(operand, Argument | Instruction) else "") or "operand", read.name
+    labels = name_of(read.operands[0]) or "operand", read.name
     lanes = (replace(x, named=dict(zip(labels, values.get(x.lane, ()), strict=False))) for x in found.lanes)
     use = f"`{site_of(module, difference.use).text}` tells them apart: " if difference.use else ""
     return replace(found, lanes=tuple(lanes), summary=use + found.summary)
@@ -89,12 +89,11 @@ def _executions(run: Run, row: int, read: Instruction) -> list[dict[int, tuple[S
 
 
 def _has_uniform_operand(source: Source, read: Instruction) -> bool:
-    settled, (operand, *rest) = source.prover.settled, read.operands
+    operand, *rest = read.operands
     assert read.block
-    if rest or operand.type != read.type or operand in settled.divergent:
-        return False
-    home = operand.block if isinstance(operand, Instruction) else None
-    return not (home and settled.leaves_apart(home, read.block))
+    return (
+        not rest and operand.type == read.type and is_uniform_at(source.prover.settled, operand, read.block)
+    )
 
 
 def _without(program: Program, read: Instruction) -> Program:

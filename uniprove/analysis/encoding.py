@@ -12,11 +12,11 @@ from uniprove.analysis.induction import linear_steps
 from uniprove.analysis.poison import frozen_inputs, has_firm_range, may_not_return, poison_is_fatal
 from uniprove.analysis.recursion import Recursion, Resolver
 from uniprove.ir.flow import Loop
-from uniprove.ir.model import Argument, Attributes, Block, Instruction, Value
+from uniprove.ir.model import Argument, Attributes, Block, Instruction, Value, is_local
 from uniprove.semantics.execution import edges, merged
 from uniprove.semantics.floats import under_fast_math
 from uniprove.semantics.operation import Operation
-from uniprove.semantics.program import constant_value, is_local
+from uniprove.semantics.program import constant_value
 from uniprove.semantics.shapes import Case
 from uniprove.semantics.table import ASSUME, execute
 from uniprove.semantics.wave import Elements, Scalar, either

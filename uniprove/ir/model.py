@@ -141,6 +141,11 @@ def is_local(value: Value) -> bool:
     return isinstance(value, Argument) or (isinstance(value, Instruction) and value.block is not None)
 
 
+def name_of(value: Value) -> str:
+    """Empty for a constant."""
+    return value.name if isinstance(value, Argument | Instruction) else ""
+
+
 @dataclass(eq=False, slots=True)
 class Block:
     name: str  # without `%`

@@ -9,7 +9,7 @@ from itertools import count
 
 from uniprove.analysis.explanations import site_of
 from uniprove.ir.flow import Flow
-from uniprove.ir.model import Argument, Block, Function, Instruction, Module, Value
+from uniprove.ir.model import Argument, Block, Function, Instruction, Module, Value, name_of
 from uniprove.results import Edit
 from uniprove.rewrite.changes import Splice
 from uniprove.rewrite.text import ModuleText
@@ -28,11 +28,6 @@ def calls(value: Value, *intrinsics: str) -> bool:
     return isinstance(value, Instruction) and f"{value.callee}.".startswith(
         tuple(f"{i}." for i in intrinsics)
     )
-
-
-def name_of(value: Value) -> str:
-    """Empty for a constant."""
-    return value.name if isinstance(value, Argument | Instruction) else ""
 
 
 def is_numbered(instruction: Instruction) -> bool:

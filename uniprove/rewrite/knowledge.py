@@ -6,6 +6,7 @@ import copy
 from collections.abc import Sequence
 
 from uniprove.analysis.dataflow import Dataflow
+from uniprove.analysis.prover import is_uniform_at
 from uniprove.analysis.uniformity import Uniformity
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.ir.types import FLAT, PRIVATE
@@ -31,11 +32,11 @@ class Knowledge:
         self.patched = Dataflow(groundwork, self._is_worth_reading)
 
     def is_proved(self, value: Value, at: Block) -> bool:
-        return _is_uniform(self.proved, value, at)
+        return is_uniform_at(self.proved, value, at)
 
     def is_scalar(self, value: Value, at: Block) -> bool:
         """Whether LLVM will know that it is uniform."""
-        return _is_uniform(self.patched, value, at)
+        return is_uniform_at(self.patched, value, at)
 
     def varies(self, value: Value) -> bool:
         """Whether it differs by lane, or comes from something that does."""
@@ -71,11 +72,6 @@ def _has_effects(instruction: Instruction) -> bool:
     if instruction.opcode == "call":
         return not instruction.callee.startswith("llvm.") or "atomic" in instruction.callee
     return instruction.opcode in ("atomicrmw", "cmpxchg", "unmodelled") or "volatile" in instruction.flags
-
-
-def _is_uniform(dataflow: Dataflow, value: Value, at: Block) -> bool:
-    defined_in = value.block if isinstance(value, Instruction) else None
-    return value not in dataflow.divergent and not (defined_in and dataflow.leaves_apart(defined_in, at))
 
 
 def _as_llvm_follows(instruction: Instruction, operands: Sequence[Value] | None) -> Sequence[Value] | None:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from uniprove.ir.flow import Loop
-from uniprove.ir.model import Block, Constant, Instruction, Value
+from uniprove.ir.model import Block, Constant, Instruction, Value, name_of
 from uniprove.rewrite.changes import Change, Splice
-from uniprove.rewrite.draft import READ_FIRST_LANE, READ_LANE, calls, is_numbered, is_ours, name_of
+from uniprove.rewrite.draft import READ_FIRST_LANE, READ_LANE, calls, is_numbered, is_ours
 from uniprove.rewrite.knowledge import Knowledge
 from uniprove.rewrite.reads import Reader, UnwritableError, bits_of, can_read
 

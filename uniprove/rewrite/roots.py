@@ -6,10 +6,10 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 
-from uniprove.ir.model import Block, Instruction, Value
+from uniprove.ir.model import Block, Instruction, Value, name_of
 from uniprove.ir.types import CONSTANT, GLOBAL
 from uniprove.rewrite.changes import Change
-from uniprove.rewrite.draft import calls, name_of
+from uniprove.rewrite.draft import calls
 from uniprove.rewrite.knowledge import WORK_ITEM_ID, Knowledge
 from uniprove.rewrite.reads import Reader, UnwritableError, read_result
 from uniprove.rewrite.source_edits import source_edit

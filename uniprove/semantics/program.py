@@ -9,7 +9,6 @@ from uniprove.ir.flow import Flow, Loop
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import (
     DEFINED,
-    Argument,
     Constant,
     Function,
     Global,
@@ -138,10 +137,6 @@ def _names_undef(value: Value) -> bool:
 
 def _has_pointer(value: Value) -> bool:
     return any(leaf.kind == "pointer" for leaf in value.type.leaves or ())
-
-
-def is_local(value: Value) -> bool:
-    return isinstance(value, Argument) or (isinstance(value, Instruction) and value.block is not None)
 
 
 def constant_value(wave: Wave[W], value: Value) -> Elements[W]:

@@ -16,10 +16,10 @@ from uniprove.analysis.refinement import promises
 from uniprove.analysis.refinement.behaviour import Undecided, fails_to_refine
 from uniprove.analysis.refinement.forms import same_effect, shape, spelled, stretches_of
 from uniprove.analysis.refinement.translation import Translation
-from uniprove.ir.model import Argument, Block, Instruction, Literal, Value
+from uniprove.ir.model import Block, Instruction, Literal, Value, is_local, name_of
 from uniprove.results import Obligation
 from uniprove.semantics.integers import DIVISIONS
-from uniprove.semantics.program import Program, is_local
+from uniprove.semantics.program import Program
 from uniprove.semantics.samples import Sample
 from uniprove.semantics.table import TOKEN, describe
 from uniprove.terms.term import Term
@@ -197,7 +197,8 @@ class Blockwise:
 
         if new.type.leaves is None or isinstance(new, Literal) or isinstance(old, Literal):
             raise Undecided(f"unmodelled: an operand of {describe(point)}")
-        return self._decide(f"{_name(new)} does not refine {_name(old)}", point, goals)
+        names = (name_of(value) or "a constant" for value in (new, old))
+        return self._decide(" does not refine ".join(names), point, goals)
 
     def _undefined(
         self,
@@ -231,7 +232,3 @@ class Blockwise:
     def _require_none(stated: Iterator[str]) -> None:
         if promise := next(stated, None):
             raise Undecided(f"only the target states {promise}")
-
-
-def _name(value: Value) -> str:
-    return (value.name if isinstance(value, Argument | Instruction) else "") or "a constant"

@@ -7,10 +7,10 @@ from functools import cached_property
 from uniprove.analysis.encoding import Encoding
 from uniprove.analysis.refinement.behaviour import Undecided
 from uniprove.analysis.refinement.undef import possibly_undef
-from uniprove.ir.model import Block, Instruction, Value
+from uniprove.ir.model import Block, Instruction, Value, is_local
 from uniprove.semantics.execution import merged
 from uniprove.semantics.floats import under_fast_math
-from uniprove.semantics.program import Program, constant_value, has_undef, is_local
+from uniprove.semantics.program import Program, constant_value, has_undef
 from uniprove.semantics.table import PHI
 from uniprove.semantics.wave import Elements
 from uniprove.terms.term import Term
