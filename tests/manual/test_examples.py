@@ -242,7 +242,8 @@ def test_a_patch_goes_into_a_hip_build(edit, script, shell):
     assert codes == [0, 0, 0, 0], printed
     assert edit.text.strip() in printed
     assert Path("scale.hsaco").read_bytes() in Path("scale.o").read_bytes()
-    assert "v_readfirstlane_b32" in shell("llvm-objdump -d scale.hsaco")[1]
+    code = shell("llvm-objdump -d scale.hsaco")[1]
+    assert "v_readfirstlane_b32" in code and "global_load" not in code
 
 
 @runs("verify.md", fold="@tgt", counterexample="Active mask")

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from uniprove.cli import main
-from uniprove.frontend.clang import HEADERS
 from uniprove.rewrite.backend import Backend, BackendError, Machine
 from uniprove.tools import find_tool, major_version
 
@@ -34,10 +33,6 @@ extern "C" __global__ void scale(const float *__restrict__ scales, float *__rest
   unsigned wave = tid / 64;
   out[tid] = scales[wave];
 }
-"""
-LAUNCH = """\
-#include <hip/hip_runtime.h>
-extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, size_t, void *);
 """
 
 
@@ -169,8 +164,8 @@ def test_the_lit_test_needs_the_patch(cli, kernel):
     assert (passes("before.ll"), passes("after.ll")) == (False, True)
 
 
-def test_source_gets_an_edit_and_its_patch_goes_into_a_hip_build(cli):
-    clang, _ = tool("clang"), tool("ld.lld")
+def test_source_gets_an_edit(cli):
+    clang = tool("clang")
     Path("scale.hip").write_text(HIP)
     _, out, _ = cli(
         "patch", "scale.hip", "--block", "256", "-o", "scale.ll", "--clang", clang, "--format", "json"
@@ -178,23 +173,6 @@ def test_source_gets_an_edit_and_its_patch_goes_into_a_hip_build(cli):
     [edit] = json.loads(out)["results"][0]["kernels"][0]["edits"]
     assert (edit["source"]["file"], edit["source"]["line"]) == ("scale.hip", 4)
     assert edit["source_edit"] == "unsigned wave = __builtin_amdgcn_readfirstlane(tid / 64);"
-
-    # The steps of docs/patch.md, with stand-ins for the HIP runtime's headers.
-    Path("launch.h").write_text(LAUNCH)
-    headers = f"-nogpuinc -nogpulib -isystem {HEADERS} -DUNIPROVE_WAVE=64 -include launch.h"
-    steps = [
-        f"{clang} -target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -O3 scale.ll -o scale.hsaco",
-        f"{tool('clang-offload-bundler')} -type=o -bundle-align=4096 -input=/dev/null -input=scale.hsaco"
-        " -targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx90a -output=scale.hipfb",
-        f"{clang} -x hip --offload-arch=gfx90a --cuda-host-only {headers} -c scale.hip -o scale.o"
-        " -Xclang -fcuda-include-gpubinary -Xclang scale.hipfb",
-    ]
-    for step in steps:
-        subprocess.run(step.split(), check=True)
-    assert Path("scale.hsaco").read_bytes() in Path("scale.o").read_bytes()
-    code = subprocess.check_output([tool("llvm-objdump"), "-d", "scale.hsaco"], text=True)
-    assert "v_readfirstlane_b32" in code
-    assert "global_load" not in code
 
 
 def test_a_kernel_with_an_unknown_callee_has_an_occupancy(kernel, patch):
