@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import permutations
 
+from uniprove.ir import irreducible
 from uniprove.ir.launch import Shape
 from uniprove.ir.model import Constant, Function, Instruction, Value
+from uniprove.ir.prepare import prepare
 from uniprove.results import Edit
 from uniprove.rewrite.call_graph import CallGraph
 from uniprove.rewrite.changes import Change
@@ -18,6 +21,7 @@ REQUIRED_SIZE = "!reqd_work_group_size"
 # The library's calls become the intrinsic once it is linked in, and casts fold away.
 _MAY_BE_X = re.compile(rf"{WORK_ITEM_ID}\.x|__ockl_get_local_id|_Z12get_local_idj")
 _TRANSPARENT = ("copy", "zext", "sext", "trunc", "freeze")
+_BOUNDS = ("and", "urem")  # with a constant, which the shape may show to change nothing
 _MAX_SUMS = 3
 
 
@@ -35,8 +39,11 @@ def metadata_change(knowledge: Knowledge, graph: CallGraph) -> Change | str:
     for value in _called_uniform(knowledge, shape):
         if value in knowledge.proved.divergent:
             return f"{refusal}: LLVM might then take {value.name} for uniform, which is not proved"
+    if _has_irreducible_cycle(knowledge) and _masks_x(kernel):
+        return f"{refusal}: in an irreducible cycle, LLVM might take a masked thread id for uniform"
     for callee in graph.with_callees(kernel)[1:]:
-        if _masks_x(callee):
+        # Preparing it shows what goes through its variables, but hides what is in an irreducible cycle.
+        if _masks_x(callee) or _masks_x(prepare(callee, knowledge.draft.module)):
             return f"{refusal}: with @{callee.name} inlined, LLVM might take a masked thread id for uniform"
     return Change(
         Edit(f"state the block shape {'x'.join(map(str, shape))} as reqd_work_group_size"), shape=shape
@@ -74,19 +81,25 @@ def _may_mask_x(thread: Value, mask: Value) -> bool:
     return _may_be_x(thread, sums=_MAX_SUMS if is_shifted else 0)
 
 
-def _masks_x(callee: Function) -> bool:
+def _has_irreducible_cycle(knowledge: Knowledge) -> bool:
+    return any(i.predicate == irreducible.REASON for i in knowledge.program.flow.position)
+
+
+def _masks_x(function: Function) -> bool:
     """Whether it may mask the thread id, which may come as an argument, with a variable."""
     return any(
         i.opcode == "and"
         and not any(isinstance(operand, Constant) for operand in i.operands)
-        and any(_may_be_x(operand) or operand in callee.arguments for operand in i.operands)
+        and any(_may_mask_x(a, b) or _uncast(a) in function.arguments for a, b in permutations(i.operands))
         and i.type.bits > 1
-        for i in callee.instructions()
+        for i in function.instructions()
     )
 
 
 def _may_be_x(value: Value, *, sums: int = 0) -> bool:
     value = _uncast(value)
+    while isinstance(value, Instruction) and value.opcode in _BOUNDS and _number(value.operands[1]):
+        value = _uncast(value.operands[0])
     if not isinstance(value, Instruction):
         return False
     if sums and value.opcode in ("add", "or"):
