@@ -30,6 +30,7 @@ TRUSTED = (
 )
 _FAILURES_BEFORE_RUNNING = 2
 _MODELS_REPLAYED = 6
+_UNDEF_INITIALISER = "unmodelled: an undef initialiser"
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Refinement:
         if not self._refutation.witness:
             return Decision("unknown", "; ".join(dict.fromkeys(sorted(reasons, key=len, reverse=True))))
         if self._old.loads_of_undef:  # a run gives such a load one value, where the source may choose
-            return Decision("unknown", "unmodelled: an undef initialiser")
+            return Decision("unknown", _UNDEF_INITIALISER)
         if not (found := self._refutation.smallest()):
             return Decision("unknown", "witness not reproduced")
         return Decision("invalid", "", found[0].reads_inactive(0), show(*found))
@@ -109,6 +110,8 @@ class Refinement:
     def _whole(self) -> Decision | None:
         if not self._source.is_small:
             return None
+        if self._old.loads_of_undef and self._new.loads_of_undef:  # the solver's models would not replay
+            raise Undecided(_UNDEF_INITIALISER)
         self._queries.proof.clear()
         refutation, failures, ruled = self._refutation, [], []
         for case in self._cases():
