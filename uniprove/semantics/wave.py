@@ -192,6 +192,12 @@ class Wave(ABC, Generic[W]):
 
 @lru_cache(maxsize=256)
 def _bounds(text: str) -> tuple[tuple[int, int], ...]:
-    spelled = re.findall(r"(?<![\w-])(?:-?\d+|true|false)", text)
-    numbers = [int({"true": "1", "false": "0"}.get(number, number)) for number in spelled]
+    numbers = list(map(_number, re.findall(r"(?<![\w-])(?:-?\d+|[us]0x[0-9A-Fa-f]+|true|false)", text)))
     return tuple(zip(numbers[::2], numbers[1::2], strict=False))
+
+
+def _number(text: str) -> int:
+    if text[1:3] != "0x":
+        return int({"true": "1", "false": "0"}.get(text, text))
+    value = int(text[3:], 16)  # after `s`, LLVM takes the highest set bit for the sign
+    return value - (1 << value.bit_length()) if text[0] == "s" and value else value

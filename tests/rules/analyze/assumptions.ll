@@ -121,6 +121,12 @@ define amdgpu_kernel void @flags_are_not_promises(i32 noundef %n) #0 !reqd_work_
 
 declare void @opaque(i32)
 
+define amdgpu_kernel void @range_in_hexadecimal() #0 {
+  %x = call noundef range(i32 0, u0x100) i32 @llvm.amdgcn.workitem.id.x() ; EXPECT: divergent
+  %high = lshr i32 %x, 8 ; EXPECT: uniform
+  ret void
+}
+
 attributes #0 = { convergent "target-cpu"="gfx90a" "uniform-work-group-size"="true" }
 !0 = !{i32 256, i32 1, i32 1}
 !1 = !{i32 0, i32 64}
