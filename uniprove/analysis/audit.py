@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 from uniprove.analysis.explanations import site_of
-from uniprove.analysis.prover import is_uniform_at
 from uniprove.analysis.refinement.comparison import Comparison, Difference
 from uniprove.analysis.refinement.decision import TRUSTED, Refinement
 from uniprove.analysis.refinement.source import Source
@@ -91,9 +90,7 @@ def _executions(run: Run, row: int, read: Instruction) -> list[dict[int, tuple[S
 def _has_uniform_operand(source: Source, read: Instruction) -> bool:
     operand, *rest = read.operands
     assert read.block
-    return (
-        not rest and operand.type == read.type and is_uniform_at(source.prover.settled, operand, read.block)
-    )
+    return not rest and operand.type == read.type and source.prover.settled.is_uniform_at(operand, read.block)
 
 
 def _without(program: Program, read: Instruction) -> Program:

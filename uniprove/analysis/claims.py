@@ -9,6 +9,7 @@ from functools import partial
 from uniprove.analysis.dataflow import Dataflow, Groundwork
 from uniprove.analysis.encoding import Encoding
 from uniprove.analysis.evidence import Evidence
+from uniprove.analysis.exploration import explore
 from uniprove.analysis.models import small
 from uniprove.analysis.prover import WHOLE_FUNCTION, Prover
 from uniprove.analysis.queries import Queries
@@ -62,8 +63,8 @@ class Claims:
         self.spec, self.lowered, self._effort = spec, lowered, effort
         self.program = Program(lowered.function, lowered.launch)
         self._settled = Dataflow(Groundwork(self.program, exact=False))
-        self.evidence = Evidence(self.program, (self._instruction(claim) for claim in lowered.claims), work=0)
-        self.evidence.explore()
+        self.evidence = Evidence(self.program, (self._instruction(claim) for claim in lowered.claims))
+        explore(self.evidence, work=0)
         if self.program.flow.order[0] not in self.evidence.reached:
             self.prover().require_a_launch(spec.place)
 

@@ -73,6 +73,11 @@ class Dataflow:
         """A loop between a definition and its use that lanes may leave on different trips."""
         return next((loop for loop in self._flow.left(definition, use) if loop in self.split), None)
 
+    def is_uniform_at(self, value: Value, at: Block) -> bool:
+        """Whether the lanes that run a block together agree on a value."""
+        defined_in = value.block if isinstance(value, Instruction) else None
+        return value not in self.divergent and not (defined_in and self.leaves_apart(defined_in, at))
+
     def _suspect(self, instruction: Instruction, cause: Value | Loop | None) -> None:
         if instruction not in self._suspects:
             self._suspects[instruction] = cause

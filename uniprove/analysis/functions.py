@@ -7,6 +7,7 @@ from typing import Literal
 
 from uniprove.analysis.audit import audit
 from uniprove.analysis.explanations import explain_value, site_of
+from uniprove.analysis.queries import DATA_FLOW
 from uniprove.analysis.uniformity import NO_WITNESS, Uniformity
 from uniprove.frontend.demangle import demangle
 from uniprove.ir.launch import Launch
@@ -16,7 +17,6 @@ from uniprove.options import Effort
 from uniprove.results import FunctionResult, LaneRead, LlvmComparison, Root, ValueResult
 from uniprove.semantics.program import Program
 
-_TRUSTED = "data flow: which loop phis and opaque results are uniform, and which loops lanes leave together"
 _MAX_DEPENDENTS = 2000  # followed from one root
 
 
@@ -136,5 +136,5 @@ def _roots(module: Module, uniformity: Uniformity) -> Iterator[Root]:
                 site_of(module, root),
                 tuple(site_of(module, user) for user in found if user.opcode == "load"),
                 tuple(site_of(module, user) for user in found if user.opcode in ("br", "switch")),
-                uniformity.queries.certificate(claim, program.launch, proof, _TRUSTED) if proof else None,
+                uniformity.queries.certificate(claim, program.launch, proof, DATA_FLOW) if proof else None,
             )

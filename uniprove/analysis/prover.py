@@ -165,9 +165,3 @@ def _observed(encoding: Encoding, value: Value, block: Block) -> Elements[Term]:
     if value is block.terminator:
         return [Scalar(condition) for condition in encoding.edges(block).values()]
     return encoding.value(value, block)
-
-
-def is_uniform_at(dataflow: Dataflow, value: Value, at: Block) -> bool:
-    """Whether data flow shows that the lanes which run a block together agree on a value."""
-    defined_in = value.block if isinstance(value, Instruction) else None
-    return value not in dataflow.divergent and not (defined_in and dataflow.leaves_apart(defined_in, at))

@@ -5,10 +5,10 @@ from __future__ import annotations
 from uniprove.analysis.allowance import allowance_for
 from uniprove.analysis.dataflow import Dataflow, Groundwork
 from uniprove.analysis.evidence import Evidence
+from uniprove.analysis.exploration import explore
 from uniprove.analysis.prover import Depth, Goals, Outcome, Prover
 from uniprove.analysis.queries import Queries
 from uniprove.analysis.triage import DROPS_BITS, Triage
-from uniprove.errors import InputError
 from uniprove.ir.model import Block, Instruction
 from uniprove.options import Effort
 from uniprove.results import Obligation
@@ -21,16 +21,6 @@ REASONS = {"sat": "witness not reproduced", "budget": "budget", "timeout": "time
 _MAX_PASSES = 3
 
 
-def require_a_launch(prover: Prover) -> None:
-    """Raise if the facts contradict each other, since everything would then be provable."""
-    program = prover.settled.groundwork.program
-    entry, launch = program.flow.order[0], program.launch
-    if prover.decide("some lane runs", entry, prover.reached(entry, lanes=1)).status == "unsat":
-        texts = " && ".join(assumption.text for assumption in launch.assumptions)
-        place = next((a.place for a in launch.assumptions if a.place), launch.place)
-        raise InputError(f"no launch of {program.function.name} satisfies the assumptions: {texts}", place)
-
-
 class Uniformity:
     """Decides on construction. What is not in `final.divergent` is proved uniform."""
 
@@ -40,16 +30,16 @@ class Uniformity:
         self.queries = Queries(effort, total=allowance.solving, each=allowance.each_query)
         self.baseline = self.final = Dataflow(Groundwork(program, exact=False))
         watched = (value for value in self.baseline.divergent if isinstance(value, Instruction))
-        self.evidence = Evidence(program, watched, allowance.running)
+        self.evidence = Evidence(program, watched, self.baseline.groundwork)
         self.proofs: dict[Instruction, tuple[Obligation, ...]] = {}
         self.reasons: dict[Instruction, str] = {}  # why the others are undecided
         self._asked: dict[Instruction, Outcome] = {}
         self._lone: dict[Block, Outcome] = {}
         self._triage: Triage | None = None
         self.prover = self._prover()
-        self.evidence.explore()
+        explore(self.evidence, allowance.running)
         if program.launch.assumptions and program.flow.order[0] not in self.evidence.reached:
-            require_a_launch(self.prover)
+            self.prover.require_a_launch(program.launch.place, of=program.function.name)
         for _ in range(_MAX_PASSES):
             if not self._another_pass():
                 break
@@ -65,6 +55,13 @@ class Uniformity:
         if not self._allowance.searches:
             self._triage = Triage(settled, self.evidence, self._triage.from_ids if self._triage else set())
         self.reasons = {}
+        # Most often nothing is proved, and then data flow need not run again.
+        open_values = sorted(
+            filter(settled.divergent.__contains__, self.evidence.watched),
+            key=self.program.flow.position.__getitem__,
+        )
+        if not any(map(self._rescue, open_values)):
+            return False
         self.final = Dataflow(settled.groundwork, self._rescue)
         if len(self.final.divergent) == len(settled.divergent):
             return False
@@ -72,7 +69,7 @@ class Uniformity:
         return True
 
     def _rescue(self, instruction: Instruction) -> bool:
-        if instruction not in self.proofs and instruction not in self.evidence.witnesses:
+        if not any(instruction in known for known in (self.evidence.witnesses, self.proofs, self.reasons)):
             outcome = self._attempt(instruction)
             if isinstance(outcome, Outcome) and outcome.status == "unsat":
                 self.proofs[instruction] = outcome.proof

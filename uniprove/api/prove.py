@@ -86,20 +86,9 @@ class ProveTask(Task[ClaimResult]):
 
 
 def _undecided(spec: Spec, reason: str) -> ClaimResult:
-    [claim], launch = spec.claims, spec.launch
-    return ClaimResult(
-        file=spec.file,
-        spec=spec.name,
-        claim=claim.text,
-        when=claim.when,
-        expected=claim.expected,
-        verdict="unknown",
-        place=claim.place,
-        waves=launch.waves,
-        blocks=launch.blocks,
-        assumptions=launch.stated,
-        reason=reason,
-    )
+    from uniprove.analysis.claims import undecided
+
+    return undecided(spec, spec.claims[0], reason)
 
 
 def _write_reproducer(path: str, done: Sequence[tuple[Content, Sequence[ClaimResult]]]) -> str:

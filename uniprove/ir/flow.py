@@ -78,6 +78,23 @@ class Flow:
         """Whether every lane that runs the block's immediate dominator goes on to it, in the same trip."""
         return self._ipdom.get(self.idom[block]) is block
 
+    def rejoin(self, block: Block) -> Block | None:
+        """The first block that every lane goes on to from this one, in the same trip."""
+        found = self._ipdom[block]
+        return found if found in self.index else None
+
+    @cached_property
+    def deciders(self) -> dict[Block, list[Block]]:
+        """For a block, those whose branch decides whether a lane comes to it."""
+        found: dict[Block, list[Block]] = {}
+        for block in self.order:
+            for successor in self.successors[block]:
+                onward: Block | None = successor if self.index[successor] > self.index[block] else None
+                while onward and onward is not self._ipdom[block]:
+                    found.setdefault(onward, []).append(block)
+                    onward = self.rejoin(onward)
+        return found
+
     @cached_property
     def users(self) -> dict[Value, list[Instruction]]:
         found: dict[Value, list[Instruction]] = {}

@@ -6,7 +6,6 @@ import copy
 from collections.abc import Sequence
 
 from uniprove.analysis.dataflow import Dataflow
-from uniprove.analysis.prover import is_uniform_at
 from uniprove.analysis.uniformity import Uniformity
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.ir.types import FLAT, PRIVATE
@@ -32,11 +31,11 @@ class Knowledge:
         self.patched = Dataflow(groundwork, self._is_worth_reading)
 
     def is_proved(self, value: Value, at: Block) -> bool:
-        return is_uniform_at(self.proved, value, at)
+        return self.proved.is_uniform_at(value, at)
 
     def is_scalar(self, value: Value, at: Block) -> bool:
         """Whether LLVM will know that it is uniform."""
-        return is_uniform_at(self.patched, value, at)
+        return self.patched.is_uniform_at(value, at)
 
     def varies(self, value: Value) -> bool:
         """Whether it differs by lane, or comes from something that does."""

@@ -10,29 +10,42 @@ import numpy as np
 
 from uniprove.terms.word import ON_NUMBERS, Word, ones, result_width
 
-Data = Any  # an array or NumPy scalar that broadcasts: bool for one bit, uint64 up to 64, Python ints beyond
+Data = Any  # an array or NumPy scalar that broadcasts, of the type that `storage` gives for its width
 
-_U64 = np.uint64
+_U64, _U32 = np.uint64, np.dtype(np.uint32)
+_LANE_SETS = {lanes: np.dtype(f"<u{lanes // 8}") for lanes in (8, 32, 64)}
+_MASKS = [np.array(ones(width), _U64) for width in range(65)]
+_SIGNED = {32: np.int32, 64: np.int64}
+
+
+def storage(width: int) -> Any:
+    """32 bits get a type of their own: most words have that width, and then need neither mask nor copy."""
+    return bool if width == 1 else _U32 if width == 32 else _U64 if width <= 64 else object
 
 
 def _arithmetic_shift(a: Data, b: Data, width: int) -> Data:
+    if width in _SIGNED:
+        return (a.view(_SIGNED[width]) >> np.minimum(b, width - 1).view(_SIGNED[width])).view(a.dtype)
     spare = _U64(64 - width)
-    return ((a << spare).view(np.int64) >> np.minimum(b + spare, _U64(63)).view(np.int64)).view(_U64)
+    return _arithmetic_shift(a << spare, np.minimum(b, _U64(64)) + spare, 64)
 
 
 # NumPy's shifts give 0 past the width, as SMT-LIB's do.
 _ON_ARRAYS: dict[str, Callable[[Data, Data, int], Data]] = {
     **{op: ON_NUMBERS[op] for op in ("add", "sub", "mul", "and", "or", "xor")},
-    "udiv": lambda a, b, _: np.where(b, a // b, ~_U64(0)),
+    "udiv": lambda a, b, width: np.where(b, a // b, _MASKS[width]),
     "urem": lambda a, b, _: np.where(b, a % b, a),
     "shl": lambda a, b, _: a << b,
     "lshr": lambda a, b, _: a >> b,
-    "ashr": lambda a, b, width: _arithmetic_shift(a, np.minimum(b, _U64(64)), width),
+    "ashr": _arithmetic_shift,
     "eq": lambda a, b, _: a == b,
     "ult": lambda a, b, _: a < b,
     "concat": lambda a, b, width: a << _U64(width) | b,
 }
-_STAYS_IN_RANGE = frozenset({"and", "or", "xor", "lshr", "urem", "eq", "ult", "concat"})
+_STAYS_IN_RANGE = frozenset({"and", "or", "xor", "lshr", "udiv", "urem", "eq", "ult", "concat"})
+_CHANGES_WIDTH = frozenset({"eq", "ult", "concat"})
+_NEUTRAL = {"add": 0, "sub": 0, "mul": 1, "or": 0, "xor": 0, "shl": 0, "lshr": 0}  # on the right
+_ON_TRUTHS = frozenset({"and", "or", "xor", "eq"})
 
 
 def either(a: Data | None, b: Data | None) -> Data | None:
@@ -42,13 +55,12 @@ def either(a: Data | None, b: Data | None) -> Data | None:
 class Array(Word):
     """`doubt` marks the lanes whose value depends on something that the interpreter does not model."""
 
-    __slots__ = ("data", "doubt", "real")
+    __slots__ = ("data", "doubt")
 
     def __init__(self, data: Data, width: int, doubt: Data | None = None) -> None:
-        self.data = data
+        self.data = data.astype(_U32) if width == 32 and data.dtype is not _U32 else data
         self.width = width
         self.doubt = doubt
-        self.real: Data | None = None  # the same bits as floats, once they have been read so
         self.value = None
         self.upper = (1 << width) - 1
 
@@ -58,28 +70,33 @@ class Array(Word):
         data = np.asarray(data)
         if width > 64 or data.dtype == object:
             data = np.asarray(data.astype(object) & ones(width), dtype=object)
-        else:
-            data = data.astype(_U64, copy=False) & _U64(ones(width))
-        return Array(
-            data if width > 64 else data.astype(bool if width == 1 else _U64, copy=False), width, doubt
-        )
+        elif width not in _SIGNED:
+            data = data.astype(_U64, copy=False) & _MASKS[width]
+        return Array(data.astype(storage(width), copy=False), width, doubt)
 
     def constant(self, value: int, width: int) -> Array:
         return constant(value, width)
 
     def binary(self, op: str, other: Array) -> Array:
-        width = result_width(op, self.width, other.width)
-        if self.value is not None and other.value is not None:
-            return constant(ON_NUMBERS[op](self.value, other.value, other.width), width)
+        width = result_width(op, self.width, other.width) if op in _CHANGES_WIDTH else self.width
+        if other.value is not None:
+            if self.value is not None:
+                return constant(ON_NUMBERS[op](self.value, other.value, other.width), width)
+            if other.value == _NEUTRAL.get(op):
+                return self
+        elif self.value == 0 and op in ("add", "or"):
+            return other
         doubt = None if self.doubt is None and other.doubt is None else self._doubt(op, other)
         if self.width > 64 or width > 64:
             on_numbers = np.frompyfunc(lambda a, b: ON_NUMBERS[op](int(a), int(b), other.width), 2, 1)
             return Array.wrap(np.asarray(on_numbers(self.data, other.data), dtype=object), width, doubt)
-        if 1 in (self.width, other.width) and op not in ("and", "or", "xor", "eq"):
+        if (self.width == 1 or other.width == 1) and op not in _ON_TRUTHS:
             data = _ON_ARRAYS[op](self.data.astype(_U64), other.data.astype(_U64), other.width)
             return Array.wrap(data, width, doubt)
         data = _ON_ARRAYS[op](self.data, other.data, other.width)
-        return Array(data if width == 64 or op in _STAYS_IN_RANGE else data & _MASKS[width], width, doubt)
+        return Array(
+            data if width in _SIGNED or op in _STAYS_IN_RANGE else data & _MASKS[width], width, doubt
+        )
 
     def _doubt(self, op: str, other: Array) -> Data | None:
         if self.width == 1 and op == "or":
@@ -97,14 +114,18 @@ class Array(Word):
             return self
         if self.width > 64:
             return Array.wrap(np.asarray(self.data >> low, dtype=object), width, self.doubt)
-        data = (self.data >> _U64(low) if low else self.data) & _MASKS[width]
-        return Array(data.astype(bool) if width == 1 else data, width, self.doubt)
+        data = self.data >> low if low else self.data
+        if width == 32:
+            return Array(data, width, self.doubt)
+        return Array((data & _MASKS[width]).astype(storage(width), copy=False), width, self.doubt)
 
     def zext(self, width: int) -> Array:
         if self.value is not None:
             return constant(self.value, width)
-        if self.width > 1 and width <= 64:
-            return Array(self.data, width, self.doubt)
+        if width == self.width:
+            return self
+        if width <= 64:
+            return Array(self.data.astype(storage(width), copy=False), width, self.doubt)
         return Array.wrap(self.data.astype(_U64) if self.width == 1 else self.data, width, self.doubt)
 
     def choose(self, if_true: Array, if_false: Array) -> Array:
@@ -116,6 +137,22 @@ class Array(Word):
         if if_false.doubt is not None:
             doubt = either(doubt, if_false.doubt & ~self.data)
         return Array(np.where(self.data, if_true.data, if_false.data), if_true.width, doubt)
+
+    # What follows is in `Word` too, but NumPy does each in one step.
+
+    def __invert__(self) -> Array:
+        return Array(~self.data, 1, self.doubt) if self.width == 1 and self.value is None else self ^ -1
+
+    def slt(self, other: Array | int) -> Array:
+        other, kind = self.like(other), _SIGNED.get(self.width)
+        if kind is None or (self.value is not None and other.value is not None):
+            return super().slt(other)
+        return Array(self.data.view(kind) < other.data.view(kind), 1, either(self.doubt, other.doubt))
+
+    def sext(self, width: int) -> Array:
+        if (self.width, width) != (32, 64) or self.value is not None:
+            return super().sext(width)
+        return Array(self.data.view(np.int32).astype(_U64), width, self.doubt)
 
     def count_ones(self) -> Array:
         if self.width == 1 or self.width > 64 or self.value is not None:
@@ -134,22 +171,22 @@ def _cell(data: Data, row: int, lane: int) -> Any:
     return grid[row % grid.shape[0], lane % grid.shape[1]]
 
 
-_MASKS = [np.array(ones(width), _U64) for width in range(65)]
-
-
 @lru_cache(maxsize=1 << 14)
 def constant(value: int, width: int) -> Array:
     value &= ones(width)
-    data = (
-        np.bool_(value)
-        if width == 1
-        else np.array(value, _U64)
-        if width <= 64
-        else np.array(value, dtype=object)
-    )
-    word = Array(data, width)
+    word = Array(np.bool_(value) if width == 1 else np.array(value, storage(width)), width)
     word.value = word.upper = value
     return word
+
+
+def by_wave(flags: Data) -> Data:
+    """Each row of 8, 32 or 64 flags as one number, which is far quicker to test than the row."""
+    return np.packbits(flags, bitorder="little").view(_LANE_SETS[flags.shape[1]])
+
+
+def u64(number: int) -> Data:
+    """A constant in the form that NumPy takes the least time over."""
+    return np.array(number, _U64)
 
 
 def scramble(data: Data) -> Data:

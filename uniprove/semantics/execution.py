@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
-from itertools import filterfalse
 from typing import Generic
 
 from uniprove.ir.flow import Loop
@@ -12,7 +11,7 @@ from uniprove.semantics.floats import under_fast_math
 from uniprove.semantics.geometry import W
 from uniprove.semantics.program import Program, constant_value, has_undef
 from uniprove.semantics.table import execute
-from uniprove.semantics.wave import Elements, Scalar, Wave, choose
+from uniprove.semantics.wave import REACHES_UNREACHABLE, Elements, Scalar, Wave, choose
 
 
 def edges(terminator: Instruction, value: Callable[[Value], Elements[W]], always: W) -> dict[Block, W]:
@@ -44,7 +43,7 @@ class Execution(Generic[W]):
         self.program = program
         self.values: dict[Value, Elements[W]] = {}
         self.returned: Elements[W] | None = None
-        self.skipped: Container[Value] = ()
+        self.needed: Container[Value] | None = None  # if given, nothing else is computed
         self._arguments = arguments
         self._arriving: dict[Block, W] = {}
         self._phis: dict[Instruction, Elements[W]] = {}
@@ -101,16 +100,19 @@ class Execution(Generic[W]):
 
     def _run_block(self, block: Block) -> bool:
         flow, wave, values, operations = self.program.flow, self.wave, self.values, self.program.operations
-        mask = self._arriving.get(block)
-        if mask and block in flow.idom and not flow.headed_by(block) and flow.always_follows(block):
+        mask, needed = self._arriving.get(block), self.needed
+        if mask is None:
+            return False
+        if needed is None and block in flow.idom and not flow.headed_by(block) and flow.always_follows(block):
             mask = self._masks[flow.idom[block]]  # the same lanes, in a form that is plainly the same
-        mask = mask and self.running(mask)
+        mask = self.running(mask)
         if mask is None:
             self._forget(block)
             return False
         del self._arriving[block]
         wave.active = self._masks[block] = mask
-        for instruction in filterfalse(self.skipped.__contains__, block.instructions[:-1]):
+        body = block.instructions[:-1]
+        for instruction in body if needed is None else filter(needed.__contains__, body):
             if instruction.opcode == "phi":
                 result = under_fast_math(wave, instruction, self._phis.pop(instruction))
             else:
@@ -120,8 +122,21 @@ class Execution(Generic[W]):
             # Lanes that have left a loop keep what they last computed in it.
             kept = merged(mask, result, values.get(instruction)) if instruction in self._escaping else result
             values[instruction] = kept
-        self._leave(block, mask)
+        if needed is None or block.terminator in needed:
+            self._leave(block, mask)
+        else:
+            self.computed(block.terminator, [])
+            self._bypass(block, mask)
         return True
+
+    def _bypass(self, block: Block, mask: W) -> None:
+        """Nothing that is needed depends on the way that lanes take from here."""
+        if onward := self.program.flow.rejoin(block):
+            self._arrive(onward, mask)
+
+    def _arrive(self, block: Block, lanes: W) -> None:
+        earlier = self._arriving.get(block)
+        self._arriving[block] = lanes if earlier is None else earlier | lanes
 
     def _leave(self, block: Block, mask: W) -> None:
         wave, terminator = self.wave, block.terminator
@@ -130,16 +145,11 @@ class Execution(Generic[W]):
             self.running(mask & wave.function("unmodelled branch", 1, [], None))
             return
         if terminator.opcode == "unreachable":
-            wave.undefined_if(mask.like(1), "`unreachable` is reached")
-        if terminator.operands and terminator.operands[0] in self.skipped:
-            self.values[terminator.operands[0]] = [
-                Scalar(wave.constant(0, terminator.operands[0].type.bits or 1))
-            ]
+            wave.undefined_if(mask.like(1), REACHES_UNREACHABLE)
         operand = self.value(terminator.operands[0]) if terminator.operands else []
         if terminator.opcode == "ret":
-            if not self.skipped:
-                result = wave.promised(operand, self.program.function.return_attributes)
-                self.returned = merged(mask, result, self.returned)
+            result = wave.promised(operand, self.program.function.return_attributes)
+            self.returned = merged(mask, result, self.returned)
         elif operand and operand[0].poison:
             wave.undefined_if(operand[0].poison, "a branch on poison")
         taken = edges(
@@ -147,14 +157,12 @@ class Execution(Generic[W]):
         )
         self.computed(terminator, [Scalar(condition) for condition in taken.values()])
         for successor, condition in taken.items():
-            lanes = mask & condition
-            earlier = self._arriving.get(successor)
-            self._arriving[successor] = lanes if earlier is None else earlier | lanes
+            lanes = mask if condition.value == 1 else mask & condition
+            self._arrive(successor, lanes)
             for phi in successor.phis():
-                if phi in self.skipped:
-                    continue
-                incoming = self.value(phi.operands[phi.blocks.index(block)])
-                self._phis[phi] = merged(lanes, incoming, self._phis.get(phi))
+                if self.needed is None or phi in self.needed:
+                    incoming = self.value(phi.operands[phi.blocks.index(block)])
+                    self._phis[phi] = merged(lanes, incoming, self._phis.get(phi))
 
 
 def holds(wave: Wave[W], arguments: dict[str, Elements[W]], execution: type[Execution[W]] = Execution) -> W:

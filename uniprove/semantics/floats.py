@@ -68,10 +68,8 @@ _APPROXIMATE: dict[str, Callable[..., Data]] = {
 def decode(word: Array, kind: Type) -> Data:
     if kind.kind != "float":
         return word.sext(64).data.view(np.int64)
-    if word.real is None:
-        real, bits = _FORMATS[kind.text]
-        word.real = word.data.astype(bits).view(real)
-    return word.real
+    real, bits = _FORMATS[kind.text]
+    return word.data.astype(bits, copy=False).view(real)
 
 
 def computable(*kinds: Type) -> bool:
@@ -82,10 +80,8 @@ def encode(numbers: Data, kind: Type, doubt: Data | None = None) -> Array:
     if kind.kind != "float":
         return Array(numbers, 1, doubt) if numbers.dtype == bool else Array.wrap(numbers, kind.bits, doubt)
     real, bits = _FORMATS[kind.text]
-    numbers = numbers.astype(real, copy=False)
-    word = Array(numbers.view(bits).astype(np.uint64), kind.bits, doubt)
-    word.real = numbers
-    return word
+    data = numbers.astype(real, copy=False).view(bits)
+    return Array(data.astype(np.uint64) if kind.bits == 16 else data, kind.bits, doubt)
 
 
 class _Function:
@@ -116,7 +112,8 @@ class _Function:
 
     def compute_strictly(self, *operands: Array) -> Array:
         word = self.compute(*operands)
-        unsure = np.True_ if self._is_loose else None if word.real is None else np.isnan(word.real)
+        is_float = self.gives.kind == "float"
+        unsure = np.True_ if self._is_loose else np.isnan(decode(word, self.gives)) if is_float else None
         return Array(word.data, word.width, arrays.either(word.doubt, unsure))
 
 

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import cycle
 
 import numpy as np
 
@@ -13,11 +14,13 @@ from uniprove.ir.launch import Launch
 from uniprove.ir.model import Instruction, Value
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
 from uniprove.semantics import arrays
-from uniprove.semantics.arrays import Array, Data, scramble
+from uniprove.semantics.arrays import Array, Data, by_wave, scramble
+from uniprove.semantics.batch import Batch
+from uniprove.semantics.contents import Outside, as_factors
 from uniprove.semantics.geometry import Geometry
-from uniprove.semantics.memory import Memory, arbitrary, flat_address, is_private, unread_regions
+from uniprove.semantics.memory import Memory, flat_address, is_private, unread_regions
 from uniprove.semantics.pointers import origins
-from uniprove.semantics.samples import Sample, object_address
+from uniprove.semantics.samples import object_address
 from uniprove.semantics.wave import Elements, Scalar, Wave, either
 
 _U64 = np.uint64
@@ -38,10 +41,11 @@ class Interpreter(Wave[Array]):
     """Each of its flags has a row for each wave."""
 
     def __init__(
-        self, launch: Launch, geometry: Geometry[Array], samples: Sequence[Sample], *, exact: bool
+        self, launch: Launch, geometry: Geometry[Array], samples: Batch | None, *, exact: bool
     ) -> None:
         self.launch, self.geometry, self.exact = launch, geometry, exact
-        self.samples = samples
+        self._samples = samples
+        self._known = samples.known if samples else {}
         self.shape = (len(geometry.axes[0].enqueued.data), geometry.lane.data.size)
         self.running = np.ones((self.shape[0], 1), bool)
         self.undefined = self._none = np.zeros_like(self.running)
@@ -50,18 +54,25 @@ class Interpreter(Wave[Array]):
         self.used_rule = np.zeros_like(self.running)  # it read an inactive lane
         self.faults: dict[int, tuple[int, str]] = {}  # by row: the lane and the cause of undefined behaviour
         self.events: list[Event] = []
-        self._clobbered: dict[
-            int, Data
-        ] = {}  # by address space: the waves in which unmodelled code may write
-        self._written = {cell.space for sample in samples for cell in sample.memory}  # address spaces
+        self._clobbered: dict[int, Data] = {}  # by address space: the waves in which unknown code may write
+        self._written_spaces = {cell.space for sample in self._known.values() for cell in sample.memory}
         self._tables: set[str] = set()
+        self._noises: dict[str, Data] = {}
         self._choices = self._effects = np.zeros((self.shape[0], 1), _U64)
         self.active = self.constant(1, 1)
 
+    @property
+    def samples(self) -> Batch:
+        assert self._samples, "only a wave that runs samples has memory and other arbitrary values"
+        return self._samples
+
     @cached_property
     def seeds(self) -> Data:
-        seeds = np.array([[sample.seed] for sample in self.samples], _U64)
-        return scramble(seeds + _U64(1)) << _U64(2) | seeds & _U64(3)
+        return as_factors(self.samples.seeds)
+
+    @cached_property
+    def _outside(self) -> Outside:
+        return Outside(self.seeds)
 
     @cached_property
     def looks(self) -> Data:
@@ -69,8 +80,8 @@ class Interpreter(Wave[Array]):
 
     @cached_property
     def memory(self) -> Memory:
-        memory, lane = Memory(self.seeds, self.looks, self.favourites), self.geometry.lane
-        for row, sample in enumerate(self.samples):
+        memory, lane = Memory(self.seeds, self.shape[1], self.looks, self.favourites), self.geometry.lane
+        for row, sample in self._known.items():
             for cell in sample.memory:
                 mask = np.zeros(self.shape, bool)
                 mask[row, cell.lane] = True
@@ -86,7 +97,7 @@ class Interpreter(Wave[Array]):
         found = data & self.active.data
         if not np.count_nonzero(found):
             return self._none
-        return np.atleast_2d(found).any(axis=1, keepdims=True) & self.running
+        return (by_wave(self.everywhere(found))[:, None] != 0) & self.running
 
     def may_hold(self, condition: Array) -> bool:
         if condition.value is not None:
@@ -117,17 +128,17 @@ class Interpreter(Wave[Array]):
         )
 
     def shared(self, name: str, width: int) -> Array:
-        given = [
-            [sample.fixed.get(name, int(noise))]
-            for sample, noise in zip(self.samples, self._noise(name)[:, 0], strict=True)
-        ]
-        return Array.wrap(np.array(given, dtype=_U64), width)
+        values = self._noise(name).copy()
+        for row, sample in self._known.items():
+            if name in sample.fixed:
+                values[row] = sample.fixed[name]
+        return Array.wrap(values, width)
 
     def address(self, name: str, pointer: Type, contents: bytes | None = None) -> Array:
         address = self.constant(object_address(name, pointer), pointer.bits)
         if contents and name not in self._tables:
             self._tables.add(name)
-            self._written.add(pointer.space)
+            self._written_spaces.add(pointer.space)
             self._fill(address, pointer.space, contents)
         return address
 
@@ -168,18 +179,14 @@ class Interpreter(Wave[Array]):
             # Other waves run between two lanes' atomics, so each lane may find anything.
             noise = noise + scramble(self._effects) + self.geometry.lane.data
             self.store(instruction, inputs[0].bits, Scalar(self._doubtful(inputs[1].bits.width)))
-        for position, (bits, _) in enumerate(inputs):
+        # Any function of the inputs will do, and the first words of a descriptor tell it from another.
+        for factor, (bits, _) in zip(cycle(_FACTORS), (e for operand in operands for e in operand[:2])):
             if bits.value != 0:
-                noise = (
-                    noise
-                    + (bits.low(64) if bits.width > 64 else bits).data * _FACTORS[position % len(_FACTORS)]
-                )
-        doubt = reduce(arrays.either, [element.bits.doubt for element in inputs], None)
-        poison = reduce(either, [element.poison for element in inputs], None)
-        noise = scramble(noise)
-        results = (
-            arbitrary(noise * _FACTORS[n % len(_FACTORS)], leaf, self.seeds) for n, leaf in enumerate(leaves)
-        )
+                noise = noise + (bits.low(64) if bits.width > 64 else bits).data * factor
+        doubt = reduce(arrays.either, [bits.doubt for bits, _ in inputs if bits.doubt is not None], None)
+        poison = reduce(either, [poison for _, poison in inputs if poison is not None], None)
+        noise = noise ^ noise >> 29
+        results = (self._outside.value(noise * factor, leaf) for factor, leaf in zip(cycle(_FACTORS), leaves))
         return [Scalar(Array(word.data, word.width, doubt), poison) for word in results]
 
     def load(self, instruction: Instruction, address: Array, leaf: Type) -> Scalar[Array]:
@@ -193,16 +200,37 @@ class Interpreter(Wave[Array]):
         space = instruction.operands[0].type.space
         clobbered = self._clobbered.values() if space == FLAT else [self._clobbered.get(space)]
         doubt = reduce(arrays.either, clobbered, address.doubt)
-        start = flat_address(address, space, self.geometry.lane).data
-        places = np.array([offset for offset, _ in leaves], _U64)[:, None, None] + start
-        active, stored = self.everywhere(self.active.data), self._may_see_stores(space)
-        bits, poison, unsure = self.memory.load(places, leaves[0][1], active, stored=stored)
-        elements = []
-        for n in range(len(leaves)):
-            own = doubt if unsure is None else arrays.either(doubt, unsure[n])
-            spoilt = None if poison is None else Array(poison[n], 1, own)
-            elements.append(Scalar(Array(bits.data[n], bits.width, own), spoilt))
-        return elements
+        start, active = (
+            flat_address(address, space, self.geometry.lane).data,
+            self.everywhere(self.active.data),
+        )
+        # Only active lanes read, and one for all where a wave has one address.
+        if start.shape[1:] != self.shape[1:]:
+            active = by_wave(active)[:, None] != 0
+        readers = active.ravel().nonzero()[0]
+        places = start.take(readers if start.shape == active.shape else readers % start.size)
+        if len(leaves) > 1 or leaves[0][0]:
+            places = places + np.array([[offset] for offset, _ in leaves], _U64)
+        stored = self._may_see_stores(space)
+        bits, poison, unsure = self.memory.load(
+            places, leaves[0][1], readers >> active.shape[1].bit_length() - 1, stored=stored
+        )
+
+        def spread(data: Data) -> Data:
+            whole = np.zeros((len(leaves), active.size), data.dtype)
+            for row, part in zip(whole, data.reshape(len(leaves), -1), strict=True):
+                row[readers] = part
+            return whole.reshape(-1, *active.shape)
+
+        doubts = (
+            [doubt] * len(leaves) if unsure is None else [arrays.either(doubt, d) for d in spread(unsure)]
+        )
+        words = [Array(data, bits.width, own) for data, own in zip(spread(bits.data), doubts, strict=True)]
+        if poison is None:
+            return list(map(Scalar, words))
+        return [
+            Scalar(word, Array(data, 1, word.doubt)) for word, data in zip(words, spread(poison), strict=True)
+        ]
 
     def store(self, instruction: Instruction, address: Array, element: Scalar[Array]) -> None:
         space = instruction.operands[instruction.opcode == "store"].type.space
@@ -210,7 +238,7 @@ class Interpreter(Wave[Array]):
         if address.doubt is not None:
             self._clobber(space, address.doubt)
         self.memory.store(address, element, mask)
-        self._written.add(space)
+        self._written_spaces.add(space)
         if self.exact and instruction.opcode == "store":
             visible = mask & ~is_private(address.data) if _may_be_local(instruction.operands[1]) else mask
             self.events.append(Event(instruction, visible, [Scalar(address), element]))
@@ -245,10 +273,8 @@ class Interpreter(Wave[Array]):
         return Array(lanes, self.geometry.lane.width, self._doubted(condition))
 
     def ballot(self, condition: Array) -> Array:
-        packed = np.packbits(self.everywhere(condition.data), axis=1, bitorder="little")
-        return Array(
-            packed.view(f"<u{self.shape[1] // 8}").astype(_U64), self.shape[1], self._doubted(condition)
-        )
+        lanes = by_wave(self.everywhere(condition.data))[:, None].astype(_U64)
+        return Array(lanes, self.shape[1], self._doubted(condition))
 
     def summary(
         self,
@@ -267,8 +293,8 @@ class Interpreter(Wave[Array]):
         return Scalar(element.bits, either(element.poison, condition)) if spoils else element
 
     def _may_see_stores(self, space: int) -> bool:
-        apart = {space, FLAT} if space in (SHARED, PRIVATE) else self._written - {SHARED, PRIVATE}
-        return bool(self._written if space == FLAT else self._written & apart)
+        apart = {space, FLAT} if space in (SHARED, PRIVATE) else self._written_spaces - {SHARED, PRIVATE}
+        return bool(self._written_spaces if space == FLAT else self._written_spaces & apart)
 
     def _doubted(self, condition: Array) -> Data | None:
         return (
@@ -279,7 +305,9 @@ class Interpreter(Wave[Array]):
         return Array(self.constant(0, width).data, width, np.True_)
 
     def _noise(self, name: str) -> Data:
-        return scramble(self.seeds + _U64(zlib.crc32(name.encode())))
+        if name not in self._noises:
+            self._noises[name] = scramble(self.seeds + _U64(zlib.crc32(name.encode())))
+        return self._noises[name]
 
     def _clobber(self, space: int, lanes: Data) -> None:
         for touched in (GLOBAL, SHARED, PRIVATE) if space == FLAT else (space,):

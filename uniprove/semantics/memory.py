@@ -6,52 +6,31 @@ Each wave has its own. A store that the table has had to forget makes later load
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
 from uniprove.ir.types import PRIVATE, Type
-from uniprove.semantics.arrays import Array, Data, either
+from uniprove.semantics.arrays import Array, Data, either, u64
+from uniprove.semantics.contents import ANY_BYTES, INDEX_BITS, INTEGERS, VARIANTS, drawn, look_of, pool_number
 from uniprove.semantics.pointers import APERTURES
 from uniprove.semantics.wave import Scalar
+from uniprove.terms.word import joined, ones
 
 _U64 = np.uint64
-_POISON, _DOUBT = 1, 2
-_REGIONS = 128
-_GOLDEN = _U64(0x9E3779B97F4A7C15)
+_POISON, _DOUBT = 1, 2  # the state of a byte
+_ALL_IN_DOUBT = np.uint32(0x01010101 * _DOUBT)
+_REGION_BITS = 11
+_GOLDEN, _TO_REGION = u64(0x9E3779B97F4A7C15), u64(64 - _REGION_BITS)
+_TOP_BITS = u64(3 << 62)
+_ONE, _TO_WORD, _WITHIN_WORD = u64(1), u64(2), u64(3)
 
-# A region's first reader decides what it looks like, so that indices are small and floats are ordinary.
-# Each look has four variants, and each variant is `(keep, set)` for even words and then for odd ones.
-_LOOKS = {
-    "bytes": [(2**32 - 1, 0) * 2, (0x03030303, 0) * 2, (2**32 - 1, 0) * 2, (0x01010101, 0) * 2],
-    "i32": [(3, 0) * 2, (63, 0) * 2, (2**32 - 1, 0) * 2, (1023, 0) * 2],
-    "i64": [(3, 0, 0, 0), (63, 0, 0, 0), (2**32 - 1, 0) * 2, (1023, 0, 0, 0)],
-    "ptr": [(0xFF00, 0, 0xF0, 0x1000)] * 4,
-    "half": [(0x8FFF8FFF, 0x30003000) * 2] * 4,
-    "float": [(0x01FFFFFF, 0x3E000000) * 2, (0x87FFFFFF, 0x38000000) * 2,
-              (0x00FFFFFF, 0x3E800000) * 2, (0x83FFFFFF, 0x40000000) * 2],
-    "double": [(2**32 - 1, 0, 0x803FFFFF, 0x3FC00000)] * 4,
-}  # fmt: skip
-_LOOK_NUMBERS = {name: number for number, name in enumerate(_LOOKS, 1)}
-_KEEP, _SET = np.array([_LOOKS["bytes"], *_LOOKS.values()], dtype=_U64).reshape(-1, 2).T.copy()
+# Unwritten memory repeats at this distance in bytes, eight times, so that unlike pointers can read alike.
+PERIOD = 1 << 28
+_IN_PERIOD = u64(ones(64) & ~(7 * PERIOD >> 2))
 
-
-def _look(leaf: Type) -> int:
-    return _LOOK_NUMBERS.get("ptr" if leaf.kind == "pointer" and leaf.bits == 64 else leaf.text, 1)
-
-
-def _variant(look: int, seeds: Data) -> Data:
-    """An index into `_KEEP` and `_SET` for even words; the next is for odd ones."""
-    return look * 8 + (seeds & _U64(3)).view(np.intp) * 2
-
-
-def arbitrary(noise: Data, leaf: Type, seeds: Data) -> Array:
-    """A value such as memory would hold for this type."""
-    index = _variant(_look(leaf), seeds)
-    low = noise >> _U64(32) & _KEEP[index] | _SET[index]
-    if leaf.bits <= 32:
-        return Array(low, 32).low(leaf.bits)
-    return Array((noise & _KEEP[index + 1] | _SET[index + 1]) << _U64(32) | low, 64).resize(leaf.bits)
+# A region is every sixteenth word of 64 KB, so that the fields of a struct can each have their own look.
+_OF_REGION = u64(ones(64) & ~0x3FF0)
 
 
 def flat_address(address: Array, space: int, lane: Array) -> Array:
@@ -71,16 +50,16 @@ def is_private(address: Data) -> Data:
 
 
 def unread_regions(waves: int) -> Data:
-    return np.zeros(waves * _REGIONS, np.intp)
+    """For each region, the number of its pool."""
+    return np.zeros(waves << _REGION_BITS, np.uint8)
 
 
 class Memory:
-    def __init__(self, seeds: Data, looks: Data, favourites: Sequence[int]) -> None:
+    def __init__(self, seeds: Data, lanes: int, looks: Data, favourites: Sequence[int]) -> None:
         self._seeds = seeds
-        self._rows = np.arange(len(seeds))[:, None]
-        self._cells = 1 << min(16, max(10, 19 - len(seeds).bit_length()))
+        self._cells = max(32 * lanes, 1 << min(16, 19 - len(seeds).bit_length()))
         self._looks = looks
-        self._favourites = np.array(favourites, _U64)
+        self._favourites = np.resize(np.array(favourites, np.uint32), 64 * bool(favourites))
 
     @cached_property
     def _table(self) -> tuple[Data, Data, Data, Data]:
@@ -94,38 +73,39 @@ class Memory:
         )
 
     def load(
-        self, start: Data, leaf: Type, mask: Data, *, stored: bool = True
+        self, start: Data, leaf: Type, rows: Data, *, stored: bool = True
     ) -> tuple[Array, Data | None, Data | None]:
-        """The bits at some addresses, and where they are poison or in doubt. `start` may have a leading axis.
+        """The bits at some addresses, and where they are poison or in doubt.
 
-        Unless `stored`, the caller knows that nothing has been stored to this kind of memory.
+        `rows` gives the wave for each address along the last axis. Unless `stored`, the caller knows that
+        nothing has been stored to this kind of memory.
         """
         size = -(-leaf.bits // 8)
-        step = 4 if size % 4 == 0 and not np.count_nonzero(start & _U64(3)) else 1
+        step = 4 if size % 4 == 0 and not np.count_nonzero(start & _WITHIN_WORD) else 1
         pieces, states = [], None
         for offset in range(0, size, step):
             byte = start + _U64(offset) if offset else start
-            bits, state = self._read(byte >> _U64(2), _look(leaf), mask, stored=stored)
+            bits, state = self._read(byte >> _TO_WORD, rows, look_of(leaf, offset), stored=stored)
             if step == 1:
-                shift = (byte & _U64(3)) << _U64(3)
+                shift = (byte & _WITHIN_WORD) << _U64(3)
                 bits, state = bits >> shift & _U64(255), None if state is None else state >> shift & _U64(255)
             pieces.append(Array(bits, 8 * step))
             states = either(states, state)
 
         def marked(state: int) -> Data | None:
             lanes = None if states is None else states & 0x01010101 * state != 0
-            return lanes if lanes is not None and np.count_nonzero(lanes & mask) else None
+            return lanes if lanes is not None and np.count_nonzero(lanes) else None
 
-        word = reduce(lambda low, high: high.concat(low), pieces).low(leaf.bits)
-        return word, marked(_POISON), marked(_DOUBT)
+        return joined(pieces).low(leaf.bits), marked(_POISON), marked(_DOUBT)
 
     def store(self, address: Array, element: Scalar[Array], mask: Data) -> None:
         """`mask` has a row for each wave and a column for each lane."""
         bits, poison = element
-        size, rows = -(-bits.width // 8), np.nonzero(mask)[0]
+        size, lanes = -(-bits.width // 8), mask.ravel().nonzero()[0]
+        rows = lanes // mask.shape[1]
 
         def chosen(data: Data) -> Data:
-            return np.broadcast_to(data, mask.shape)[mask]
+            return (data if data.shape == mask.shape else np.broadcast_to(data, mask.shape)).take(lanes)
 
         state = np.zeros(len(rows), np.uint32)
         if poison is not None:
@@ -133,62 +113,57 @@ class Memory:
         if (doubt := either(bits.doubt, poison.doubt if poison else None)) is not None:
             state |= chosen(doubt) * np.uint32(_DOUBT)
         start, bits = chosen(address.data), bits.zext(8 * size)
-        step = 4 if size % 4 == 0 and not np.count_nonzero(start & _U64(3)) else 1
+        step = 4 if size % 4 == 0 and not np.count_nonzero(start & _WITHIN_WORD) else 1
         _, data, states, _ = self._table
         for offset in range(0, size, step):
             byte, piece = start + _U64(offset), chosen(bits.extract(8 * offset, 8 * step).data)
-            cells = self._claim(byte >> _U64(2), rows, keep=step == 1)
-            mine = self._table[0][cells] == (byte >> _U64(2)) + _U64(1)
+            cells, mine = self._claim(byte >> _TO_WORD, rows, keep=step == 1)
             if step == 4:
                 data[cells[mine]], states[cells[mine]] = piece[mine], state[mine] * 0x01010101
             else:
-                places = (cells * 4 + (byte & _U64(3)).astype(np.intp))[mine]
+                places = (cells * 4 + (byte & _WITHIN_WORD).astype(np.intp))[mine]
                 data.view(np.uint8)[places], states.view(np.uint8)[places] = piece[mine], state[mine]
 
     def _cell(self, word: Data, rows: Data) -> Data:
-        spread = word + ((word >> _U64(9)) * _GOLDEN >> _U64(40))
-        return (spread & _U64(self._cells - 1)).view(np.intp) + rows * self._cells
+        """Neighbouring words lie in neighbouring cells, so that a small array never collides with itself."""
+        spread = word + ((word >> 9) * _GOLDEN >> 40)
+        return (spread.view(np.intp) & self._cells - 1) + rows * self._cells
 
-    def _claim(self, word: Data, rows: Data, *, keep: bool) -> Data:
+    def _claim(self, word: Data, rows: Data, *, keep: bool) -> tuple[Data, Data]:
+        """Each word's cell, and which words got theirs. With `keep`, a new cell starts as memory was."""
         tags, data, states, forgot = self._table
-        cells, tag = self._cell(word, rows), word + _U64(1)
-        before = tags[cells]
-        lost_earlier = forgot[cells]
+        cells, tag = self._cell(word, rows), word + _ONE
+        before, lost_earlier = tags.take(cells), forgot.take(cells)
         tags[cells] = tag
-        mine = tags[cells] == tag
-        forgot[cells[(before != tag) & (before != 0) | ~mine]] = True
-        if keep:
-            new = mine & (before != tag)
-            data[cells[new]] = self._initial(
-                word[new], rows[new], self._seeds[rows[new], 0], _LOOK_NUMBERS["bytes"], new[new]
-            )
-            states[cells[new]] = lost_earlier[new] * np.uint32(0x01010101 * _DOUBT)
-        return cells
+        mine, new = tags.take(cells) == tag, before != tag
+        forgot[cells[new & (before != 0) | ~mine]] = True
+        if keep and np.count_nonzero(new := new & mine):
+            data[cells[new]] = self._initial(word[new], rows[new], ANY_BYTES)
+            states[cells[new]] = lost_earlier[new] * _ALL_IN_DOUBT
+        return cells, mine
 
-    def _initial(self, word: Data, rows: Data, seeds: Data, look: int, readers: Data) -> Data:
-        region = ((word >> _U64(14)) * _GOLDEN >> _U64(57)).view(np.intp) + rows * _REGIONS
-        index = self._looks[region]
-        if not index.all():
-            first = (index == 0) & (
-                readers if readers.shape[-1] == index.shape[-1] else readers.any(axis=1, keepdims=True)
-            )
-            self._looks[region[first]] = np.broadcast_to(_variant(look, seeds), first.shape)[first]
-            index = self._looks[region]
-        noise = (word ^ seeds) * _GOLDEN
-        noise = (noise ^ noise >> _U64(32)) * _GOLDEN
-        index = index + (word & _U64(1)).view(np.intp)
-        bits = noise >> _U64(32) & _KEEP[index] | _SET[index]
-        if not len(self._favourites):
+    def _initial(self, word: Data, rows: Data, look: int) -> Data:
+        seeds = self._seeds.take(rows)
+        region = ((word & _OF_REGION) * _GOLDEN >> _TO_REGION).view(np.intp) + (rows << _REGION_BITS)
+        pool = self._looks.take(region)
+        if (known := np.count_nonzero(pool)) < pool.size:
+            fresh = pool_number(look, seeds)
+            self._looks[region] = pool = np.where(pool, pool, fresh) if known else fresh
+        noise = (word & _IN_PERIOD) * seeds
+        bits = drawn(pool, noise)
+        if not len(self._favourites) or not np.count_nonzero(are_integers := pool // VARIANTS == INTEGERS):
             return bits
-        favoured = (index >> 3 == _LOOK_NUMBERS["i32"]) & (noise >> _U64(62) < seeds >> _U64(62))
-        return np.where(favoured, self._favourites[(noise >> _U64(40)) % _U64(len(self._favourites))], bits)
+        favoured = are_integers & (noise << INDEX_BITS < seeds & _TOP_BITS)
+        return np.where(favoured, self._favourites.take((noise >> 48 & 63).view(np.intp)), bits)
 
-    def _read(self, word: Data, look: int, mask: Data, *, stored: bool) -> tuple[Data, Data | None]:
-        bits = self._initial(word, self._rows, self._seeds, look, mask)
+    def _read(self, word: Data, rows: Data, look: int, *, stored: bool) -> tuple[Data, Data | None]:
         if not stored:
-            return bits, None
+            return self._initial(word, rows, look), None
         tags, data, states, forgot = self._table
-        cells = self._cell(word, self._rows)
-        found = tags[cells] == word + _U64(1)
-        state = np.where(found, states[cells], forgot[cells] * np.uint32(0x01010101 * _DOUBT))
-        return np.where(found, data[cells], bits), state if np.count_nonzero(state) else None
+        cells = self._cell(word, rows)
+        found = tags.take(cells) == word + _ONE
+        bits, state = data.take(cells), states.take(cells)
+        if np.count_nonzero(found) < found.size:
+            bits = np.where(found, bits, self._initial(word, rows, look))
+            state = np.where(found, state, forgot.take(cells) * _ALL_IN_DOUBT)
+        return bits, state if np.count_nonzero(state) else None

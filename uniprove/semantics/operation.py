@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, Generic
 
 from uniprove.ir.launch import Launch
@@ -15,6 +16,8 @@ Run = Callable[[Wave[Any], Instruction, list[Elements[Any]]], Elements[Any]]
 
 # The operands whose uniformity makes the result uniform, or None if nothing does.
 Follows = Callable[[Instruction, Function, Launch], Sequence[Value] | None]
+
+_BITS = attrgetter("bits")
 
 
 def its_operands(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value]:
@@ -73,14 +76,16 @@ class Step(Generic[W]):
 def lanewise(meaning: Callable[..., Any], makes_poison: Callable[[Instruction], bool] = never) -> Operation:
     """From `meaning(step, *words)`, for one element. A scalar operand serves each element of a vector."""
 
+    def compute(wave: Wave[W], instruction: Instruction, elements: Sequence[Scalar[W]]) -> Scalar[W]:
+        step = Step(wave, instruction, elements)
+        return Scalar(meaning(step, *map(_BITS, elements)), step.poison)
+
     def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-        result, count = [], instruction.type.count
-        if count:
-            operands = [operand if len(operand) == count else operand * count for operand in operands]
-        for elements in zip(*operands, strict=True):
-            step = Step(wave, instruction, elements)
-            bits = meaning(step, *[element.bits for element in elements])
-            result.append(Scalar(bits, step.poison))
-        return result
+        if count := instruction.type.count:
+            columns = zip(
+                *(operand if len(operand) == count else operand * count for operand in operands), strict=True
+            )
+            return [compute(wave, instruction, elements) for elements in columns]
+        return [compute(wave, instruction, [element for (element,) in operands])]
 
     return Operation(run, makes_poison=makes_poison, spreads_poison=True)

@@ -3,27 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
+from enum import Enum, auto
 
 import numpy as np
 
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Block, Instruction, Value
-from uniprove.semantics.arrays import Array, Data
+from uniprove.semantics.arrays import Array, Data, by_wave
+from uniprove.semantics.batch import Batch
 from uniprove.semantics.execution import Execution, holds
 from uniprove.semantics.interpreter import Interpreter
 from uniprove.semantics.program import Program
-from uniprove.semantics.samples import Sample, arguments_of, place
-from uniprove.semantics.wave import Elements
+from uniprove.semantics.samples import Sample
+from uniprove.semantics.wave import BROKEN_PROMISES, Elements
+
+AMPLE_FUEL = 20_000
 
 Observer = Callable[["Run", Instruction, Elements[Array]], None]
+
+
+class Pace(Enum):
+    """How soon a run gives up on the waves that keep the others waiting behind a loop."""
+
+    PATIENT = auto()
+    BRISK = auto()
+    HASTY = auto()
+
+    def stragglers(self, trips: int) -> float:
+        """The share of a loop's waves that may be left behind in it."""
+        if self is Pace.PATIENT or (self is Pace.BRISK and trips == 1):
+            return 0
+        return min(trips / 7 + 0.6 * (self is Pace.HASTY), 0.95)
 
 
 class Run(Execution[Array]):
     """Runs on construction. A wave stops at undefined behaviour, at a doubtful branch, or in a long loop.
 
-    `fuel` bounds the instructions that loops repeat. With `patient`, only fuel ends a loop early.
+    `fuel` bounds the instructions that loops repeat.
     A run `after` another starts from the same arguments and memory. Where lanes do not affect each other,
-    only some `lanes` need run; and instructions that nothing needs may be `skipped`.
+    only some `lanes` need run; and only the `needed` instructions, if they include all that bears on them.
     """
 
     wave: Interpreter
@@ -37,28 +55,34 @@ class Run(Execution[Array]):
         strict_floats: bool = False,
         doubts_choices: bool = False,
         after: Run | None = None,
-        fuel: int = 20_000,
-        patient: bool = True,
+        fuel: int = AMPLE_FUEL,
+        pace: Pace = Pace.PATIENT,
         observer: Observer | None = None,
-        lanes: Sequence[int] | None = None,
-        skipped: Container[Value] = (),
+        lanes: Data | None = None,
+        needed: Container[Value] | None = None,
     ) -> None:
         self.path: list[tuple[Block, Data]] = []
         self.executed = self._counted = 0
-        self._fuel, self._patient, self._observer = fuel, patient, observer
-        columns = np.arange(samples[0].size) if lanes is None else np.array(lanes)
+        self._running: tuple[Data, Data] = (
+            None,
+            None,
+        )  # by wave, and spread over lanes, which is quicker to use
+        self._entrants: dict[Loop, int] = {}  # how many waves began its current run
+        self._fuel, self._pace, self._observer = fuel, pace, observer
+        batch = Batch.of(samples)
+        columns = np.arange(batch.size) if lanes is None else lanes
         with np.errstate(all="ignore"):
-            geometry, self.entering = place(samples, columns)
-            wave = Interpreter(program.launch, geometry, samples, exact=exact)
+            geometry, self.entering = batch.geometry(columns)
+            wave = Interpreter(program.launch, geometry, batch, exact=exact)
             wave.entered = self.entering
             wave.strict_floats, wave.doubts_choices = strict_floats, doubts_choices
             self._signature = after.program.function if after else program.function
             wave.favourites = (after.program if after else program).sought_words
             if after:
                 wave.looks = after.wave.looks
-            self.arguments = arguments_of(samples, self._signature, columns)
+            self.arguments = batch.passed_to(self._signature, columns)
             super().__init__(wave, program, self.arguments)
-            self.skipped = skipped
+            self.needed = needed
             self.allowed = self._allowed()
             wave.stop(~self.allowed)
             self.run(self.entering)
@@ -71,11 +95,7 @@ class Run(Execution[Array]):
     @property
     def intended(self) -> Data:
         """For each wave: its launch is allowed and it broke no promise, whatever else befell it later."""
-        broken = [
-            row
-            for row, (_, cause) in self.wave.faults.items()
-            if "assumption" in cause or "unreachable" in cause
-        ]
+        broken = [row for row, (_, cause) in self.wave.faults.items() if cause in BROKEN_PROMISES]
         intended = self.allowed[:, 0].copy()
         intended[broken] = False
         return intended
@@ -83,7 +103,8 @@ class Run(Execution[Array]):
     @property
     def counted(self) -> Data:
         """The lanes that run the current block, in the waves that have met nothing undefined so far."""
-        return self.wave.active.data & ~self.wave.undefined
+        wave = self.wave
+        return wave.active.data & ~wave.undefined if wave.faults else wave.active.data
 
     @property
     def finished(self) -> Data:
@@ -92,20 +113,25 @@ class Run(Execution[Array]):
     def running(self, mask: Array) -> Array | None:
         wave = self.wave
         if mask.doubt is not None:
-            wave.stop(wave.everywhere(mask.doubt).any(axis=1, keepdims=True))
-        lanes = wave.everywhere(mask.data & wave.running)
+            wave.stop(by_wave(wave.everywhere(mask.doubt))[:, None] != 0)
+        lanes = wave.everywhere(mask.data)
+        if wave.running is not self._running[0]:
+            self._running = wave.running, wave.running.repeat(wave.shape[1], axis=1)
+        lanes = lanes & self._running[1]
         return Array(lanes, 1) if np.count_nonzero(lanes) else None
 
     def repeats(self, loop: Loop, trips: int, mask: Array) -> bool:
         wave = self.wave
-        staying = wave.everywhere(mask.data).any(axis=1, keepdims=True) & wave.running
-        left_behind, waves = int(staying.sum()), int(wave.running.sum())
-        if trips > 1:
+        staying = (by_wave(wave.everywhere(mask.data))[:, None] != 0) & wave.running
+        if trips == 1:
+            self._entrants[loop] = int(
+                np.count_nonzero(by_wave(self._masks[loop.header].data & wave.running))
+            )
+        else:
             self._fuel -= self.executed - self._counted
         self._counted = self.executed
-        # Waves that have left the loop are waiting, so stragglers get less patience as it goes on.
-        share = 0.0 if self._patient or trips < 2 else min(trips / 7, 0.95)
-        if (self._fuel < 0 and trips > 1) or left_behind <= share * waves:
+        stragglers = self._pace.stragglers(trips) * self._entrants[loop]
+        if (self._fuel < 0 and trips > 1) or np.count_nonzero(staying) <= stragglers:
             wave.stop(staying)
             return False
         return True
@@ -140,3 +166,7 @@ class UnguardedRun(Run):
 
     def repeats(self, loop: Loop, trips: int, mask: Array) -> bool:
         return trips < 2
+
+    def _bypass(self, block: Block, mask: Array) -> None:
+        for successor in block.successors:
+            self._arrive(successor, mask)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,8 +12,6 @@ from uniprove.ir.launch import Shape
 from uniprove.ir.model import Function
 from uniprove.ir.types import PRIVATE, Type
 from uniprove.semantics.arrays import Array, Data
-from uniprove.semantics.geometry import Axis, Geometry
-from uniprove.semantics.wave import Elements, Scalar
 from uniprove.terms.word import ones
 
 ORIGIN: Shape = (0, 0, 0)
@@ -74,48 +72,5 @@ def argument_leaves(function: Function) -> list[tuple[int, Type]]:
     return [(argument.index, leaf) for argument in function.arguments for leaf in argument.type.leaves or ()]
 
 
-def column(values: Sequence[int], width: int) -> Array:
-    return Array(np.array(values, dtype=np.uint64)[:, None], width)
-
-
 def lane_numbers(size: int) -> Array:
     return Array(np.arange(size, dtype=np.uint64)[None, :], size.bit_length() - 1)
-
-
-def place(samples: Sequence[Sample], columns: Data) -> tuple[Geometry[Array], Array]:
-    """The geometry of a batch, and the lanes that enter. Its samples share a wave size."""
-    size = samples[0].size
-    lane = Array(columns.astype(np.uint64)[None, :], size.bit_length() - 1)
-    table = np.array(
-        [(s.enqueued, s.remainder, s.full_blocks, s.block, s.offset) for s in samples], np.uint64
-    )
-    axes = tuple(
-        Axis(*(Array(table[:, part, d, None], width) for part, width in enumerate((16, 16, 32, 32, 64))))
-        for d in range(3)
-    )
-    holes = Array(np.array([[sample.holes] for sample in samples]), 1)
-    across, down, _ = (holes.choose(axis.enqueued, axis.actual).zext(32) for axis in axes)
-    linear = column([sample.wave_index for sample in samples], 32) * size + lane.zext(32)
-    thread = (linear % across, linear // across % down, linear // across // down)
-    if rows := [row for row, sample in enumerate(samples) if sample.threads is not None]:
-        given = np.array([samples[row].threads for row in rows])[:, :, columns]
-        for dimension, word in enumerate(thread):
-            word.data[rows] = given[:, dimension]
-    entering = column([sample.lanes for sample in samples], 64).bit(lane)
-    for word, axis in zip(thread, axes, strict=True):
-        entering &= word.ult(axis.actual.zext(32))
-    return Geometry(size, lane, axes, thread, samples[0].permutes_in_halves), entering
-
-
-def arguments_of(samples: Sequence[Sample], function: Function, columns: Data) -> list[Elements[Array]]:
-    bits = np.array([sample.arguments for sample in samples]).swapaxes(0, 1)
-    poison = None
-    if any(sample.poison is not None for sample in samples):
-        clean = np.zeros(samples[0].arguments.shape, bool)
-        poison = np.stack([clean if sample.poison is None else sample.poison for sample in samples], axis=1)
-    found: list[Elements[Array]] = [[] for _ in function.arguments]
-    for row, (index, leaf) in enumerate(argument_leaves(function)):
-        lanes = slice(0, 1) if function.shares(function.arguments[index]) else columns
-        spoilt = Array(poison[row][:, lanes], 1) if poison is not None and poison[row].any() else None
-        found[index].append(Scalar(Array.wrap(bits[row][:, lanes], leaf.bits), spoilt))
-    return found

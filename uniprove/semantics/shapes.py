@@ -60,7 +60,7 @@ def _is_about_shape(assumption: Assumption) -> bool:
 
 
 @dataclass(frozen=True)
-class _Key:
+class ByShapes:
     """A launch, equal to another if it allows the same shapes."""
 
     launch: Launch
@@ -70,7 +70,7 @@ class _Key:
         return replace(self.launch, assumptions=(), stated=(), place=None), texts
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Key) and self._facts() == other._facts()
+        return isinstance(other, ByShapes) and self._facts() == other._facts()
 
     def __hash__(self) -> int:
         return hash(self._facts())
@@ -79,12 +79,12 @@ class _Key:
 def allowed_shapes(launch: Launch, size: int) -> Data:
     """A row for each enqueued shape that the limits and the assumptions about shapes alone allow."""
     return _allowed_shapes(
-        _Key(replace(launch, assumptions=tuple(filter(_is_about_shape, launch.assumptions)))), size
+        ByShapes(replace(launch, assumptions=tuple(filter(_is_about_shape, launch.assumptions)))), size
     )
 
 
 @lru_cache(maxsize=64)
-def _allowed_shapes(key: _Key, size: int) -> Data:
+def _allowed_shapes(key: ByShapes, size: int) -> Data:
     launch = key.launch
     if launch.blocks is not None and launch.edges != "smaller":
         shapes = np.array(launch.blocks).reshape(-1, 3)
@@ -99,7 +99,7 @@ def _allowed_shapes(key: _Key, size: int) -> Data:
     zero, one = constant(0, 32), constant(1, 32)
     sizes = (Array(shapes[:, d, None].astype(np.uint64), 16) for d in range(3))
     axes = tuple(Axis(word, constant(0, 16), one, zero, constant(0, 64)) for word in sizes)
-    wave = Interpreter(launch, Geometry(size, lane_numbers(size), axes, (zero,) * 3), (), exact=False)
+    wave = Interpreter(launch, Geometry(size, lane_numbers(size), axes, (zero,) * 3), None, exact=False)
     with np.errstate(all="ignore"):
         return shapes[np.broadcast_to(holds(wave, {}).data, (len(shapes), 1))[:, 0]]
 

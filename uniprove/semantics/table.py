@@ -18,7 +18,14 @@ from uniprove.semantics import (
 )
 from uniprove.semantics.geometry import W
 from uniprove.semantics.operation import Operation, always_uniform, its_operands, never, per_lane
-from uniprove.semantics.wave import Elements, UnmodelledError, Wave
+from uniprove.semantics.wave import (
+    FALSE_ASSUMPTION,
+    POISON_ASSUMPTION,
+    Elements,
+    Scalar,
+    UnmodelledError,
+    Wave,
+)
 
 _TYPE_SUFFIX = re.compile(r"\.(?:(?:v\d+)?(?:[ifp]\d+|bf16)+p?|sl_\w+s)$")
 _FLAGS = frozenset(
@@ -51,8 +58,8 @@ def _nothing(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]
 
 
 def _assume(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    wave.must_be_defined(operands[0][0], "an assumption is poison")
-    wave.undefined_if(~operands[0][0].bits, "an assumption is false")
+    wave.must_be_defined(operands[0][0], POISON_ASSUMPTION)
+    wave.undefined_if(~operands[0][0].bits, FALSE_ASSUMPTION)
     return []
 
 
@@ -110,7 +117,18 @@ def _called(callee: str) -> Operation:
     return next((_TABLE[name] for name in (stem, *families) if name in _TABLE), UNMODELLED)
 
 
+def _read_exec(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    if instruction.type.bits != wave.geometry.size:
+        raise UnmodelledError(f"a read of exec as {instruction.type} on wave{wave.geometry.size}")
+    return [Scalar(wave.ballot(wave.active))]
+
+
+_EXEC_REGISTER = cross_lane.crossing(_read_exec, always_uniform, never)
+
+
 def operation_of(instruction: Instruction) -> Operation:
+    if instruction.callee.startswith("llvm.read_register") and _names_exec(instruction):
+        return _EXEC_REGISTER
     found = _called(instruction.callee) if instruction.opcode == "call" else _TABLE.get(instruction.opcode)
     if found is None or (instruction.flags and not instruction.flags <= _FLAGS):
         return UNMODELLED
@@ -120,6 +138,13 @@ def operation_of(instruction: Instruction) -> Operation:
         if operand.type.leaves is None or type(operand) is Literal:
             return UNMODELLED
     return found if instruction.type.leaves is not None else UNMODELLED
+
+
+def _names_exec(call: Instruction) -> bool:
+    """Only a convergent call is sure to read it where it stands."""
+    return "convergent" in call.attributes and any(
+        type(name) is Literal and '"exec"' in name.text for name in call.operands
+    )
 
 
 def execute(

@@ -22,6 +22,11 @@ class Scalar(NamedTuple, Generic[W]):
 
 Elements = list[Scalar[W]]  # one for each of a type's leaves
 
+# The causes of undefined behaviour by which a program says that it is never launched so.
+FALSE_ASSUMPTION, POISON_ASSUMPTION = "an assumption is false", "an assumption is poison"
+REACHES_UNREACHABLE = "`unreachable` is reached"
+BROKEN_PROMISES = frozenset({FALSE_ASSUMPTION, POISON_ASSUMPTION, REACHES_UNREACHABLE})
+
 
 def either(a: W | None, b: W | None) -> W | None:
     if a is None or a.value == 0:
@@ -30,6 +35,8 @@ def either(a: W | None, b: W | None) -> W | None:
 
 
 def choose(condition: W, if_true: Scalar[W], if_false: Scalar[W]) -> Scalar[W]:
+    if if_true is if_false:
+        return if_true
     bits = condition.choose(if_true.bits, if_false.bits)
     if if_true.poison is None and if_false.poison is None:
         return Scalar(bits)

@@ -67,7 +67,7 @@ def _uniform_at_best(slicer: Slicer, candidates: list[Instruction], launch: Laun
     piece = slicer.cut(candidates)
     copies = {root: copy for root in candidates if isinstance(copy := piece.copies[root], Instruction)}
     evidence = Evidence(Program(piece.function, replace(launch, assumptions=())), copies.values())
-    evidence.run(list(_best_launches(piece, launch)), patient=True)
+    evidence.run_in_full(list(_best_launches(piece, launch)))
     return {root for root, copy in copies.items() if copy not in evidence.witnesses}
 
 

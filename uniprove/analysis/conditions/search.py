@@ -14,6 +14,7 @@ from uniprove.analysis.conditions.spelling import minimised, spell
 from uniprove.analysis.conditions.subject import Subject
 from uniprove.analysis.conditions.table import LaunchTable, ShapeTable, rows_of_whole_waves
 from uniprove.analysis.evidence import Evidence
+from uniprove.analysis.exploration import explore
 from uniprove.analysis.queries import Queries
 from uniprove.options import Effort
 from uniprove.results import Condition, Triple
@@ -85,7 +86,7 @@ class _Search:
     def _is_always_uniform(self) -> bool:
         """Saves filling a table in which nothing diverges."""
         evidence = Evidence(self._subject.program, [self._subject.instruction])
-        evidence.explore()
+        explore(evidence)
         if evidence.witnesses:
             return False
         return sufficiency(self._subject, "true", self._queries(self._budget.for_shapes)).status == "unsat"

@@ -11,6 +11,7 @@ from uniprove.analysis.conditions.subject import Subject
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Instruction
 from uniprove.semantics.arrays import Array, Data, constant, scramble
+from uniprove.semantics.contents import as_factors
 from uniprove.semantics.execution import Execution, holds
 from uniprove.semantics.geometry import Axis, Geometry
 from uniprove.semantics.interpreter import Interpreter
@@ -104,9 +105,8 @@ class _Batch(Interpreter):
         if with_lanes:
             thread, self.entering = self._place(axes, size)
         geometry = Geometry(size, lane_numbers(size), axes, thread)
-        super().__init__(subject.program.launch, geometry, (), exact=False)
-        seeds = waves["seed"][:, None]
-        self.seeds = scramble(seeds) << _U64(2) | seeds & _U64(3)
+        super().__init__(subject.program.launch, geometry, None, exact=False)
+        self.seeds = as_factors(waves["seed"])
         self.arguments = self._arguments(with_lanes)
 
     def shared(self, name: str, width: int) -> Array:

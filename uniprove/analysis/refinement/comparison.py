@@ -16,7 +16,7 @@ from uniprove.results import Counterexample, Lane, Shown
 from uniprove.semantics.arrays import Array, Data
 from uniprove.semantics.interpreter import Event
 from uniprove.semantics.program import Program
-from uniprove.semantics.runs import Run
+from uniprove.semantics.runs import Pace, Run
 from uniprove.semantics.samples import Sample
 from uniprove.semantics.table import describe
 from uniprove.semantics.wave import Scalar
@@ -70,12 +70,12 @@ class Comparison:
         samples: Sequence[Sample],
         *,
         choosing: bool = False,
-        patient: bool = True,
+        pace: Pace = Pace.PATIENT,
         fuel: int = FULL_FUEL,
     ) -> None:
         # The same float operations give the same bits on both sides, whatever a GPU's are.
         strict, fuel = _float_work(source) != _float_work(target), fuel + 2 * len(source.operations)
-        run = partial(Run, samples=samples, exact=True, strict_floats=strict, fuel=fuel, patient=patient)
+        run = partial(Run, samples=samples, exact=True, strict_floats=strict, fuel=fuel, pace=pace)
         self.old = run(source, doubts_choices=not choosing)
         self.new = run(target, after=self.old)
 

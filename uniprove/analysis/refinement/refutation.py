@@ -11,6 +11,7 @@ from uniprove.analysis.refinement.stores import POISON, final_bytes
 from uniprove.analysis.refinement.whole import Whole
 from uniprove.analysis.shrinking import shrink
 from uniprove.semantics.program import Program
+from uniprove.semantics.runs import Pace
 from uniprove.semantics.samples import Sample
 
 _MAX_BYTES_PINNED = 16
@@ -102,8 +103,8 @@ class Refutation:
         return None
 
     def _compare(self, samples: Sequence[Sample], fuel: int, *, choosing: bool = False) -> Comparison:
-        old, patient = self._source.program, self._source.is_small
-        return Comparison(old, self._target, samples, choosing=choosing, patient=patient, fuel=fuel)
+        old, pace = self._source.program, Pace.PATIENT if self._source.is_small else Pace.BRISK
+        return Comparison(old, self._target, samples, choosing=choosing, pace=pace, fuel=fuel)
 
     def _keep(self, witness: Witness) -> None:
         if not self.witness or (self.witness.reads_inactive_lane and not witness.reads_inactive_lane):

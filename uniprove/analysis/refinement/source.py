@@ -13,9 +13,9 @@ from uniprove.analysis.refinement.behaviour import Undecided
 from uniprove.analysis.refinement.whole import Whole
 from uniprove.analysis.sampling import Sampler
 from uniprove.options import Effort
+from uniprove.semantics.batch import Batch
 from uniprove.semantics.program import Program
 from uniprove.semantics.runs import Run
-from uniprove.semantics.samples import Sample
 from uniprove.semantics.shapes import cases
 from uniprove.terms.term import TooManyTermsError
 
@@ -36,7 +36,7 @@ class Source:
         return Prover(Dataflow(Groundwork(self.program, exact=True)), self.queries)
 
     @cached_property
-    def batches(self) -> list[list[Sample]]:
+    def batches(self) -> list[Batch]:
         sampler = Sampler(self.program, corners=True)
         drawn = (sampler.draw(size, 96 if self.is_small else 24) for size in self.program.launch.waves)
         return [batch for batch in drawn if batch]

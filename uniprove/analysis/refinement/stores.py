@@ -69,8 +69,5 @@ def _stores_somewhere_unknown(run: Run, row: int) -> bool:
 
 def _held(run: Run, row: int, place: int) -> int:
     with np.errstate(all="ignore"):
-        everyone = np.ones(run.wave.shape, bool)
-        bits, poison, doubt = run.wave.memory.load(np.full((1, 1), place, np.uint64), integer(8), everyone)
-    if doubt is not None and doubt[row, 0]:
-        return DOUBT
-    return POISON if poison is not None and poison[row, 0] else bits.cell(row, 0)
+        bits, poison, doubt = run.wave.memory.load(np.array([place], np.uint64), integer(8), np.array([row]))
+    return DOUBT if doubt is not None else POISON if poison is not None else bits.cell(0, 0)
