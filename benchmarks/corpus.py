@@ -1,6 +1,6 @@
 """Analyse a folder of real kernels: the cost beside `llc -O3`, and the verdicts beside LLVM's own.
 
-usage: python benchmarks/corpus.py FOLDER [--llc PROGRAM] [--opt PROGRAM] [--one-row]
+usage: python benchmarks/corpus.py FOLDER [--llc PROGRAM] [--opt PROGRAM] [--one-row] [--deeper]
 """
 
 from __future__ import annotations
@@ -21,6 +21,8 @@ from uniprove.frontend.load import load_module
 from uniprove.frontend.opt import llvm_divergent
 
 ONE_ROW = "blockDim.y == 1 && blockDim.z == 1"
+
+OUT_OF_BUDGET = ("unknown: budget", "unknown: timeout")
 
 Json = dict[str, Any]
 
@@ -70,19 +72,45 @@ def print_roots(paths: Sequence[Path], unassumed: Sequence[Json]) -> None:
     print_table(("roots", "with no facts", f"if {ONE_ROW}"), rows)
 
 
+def cut_short(paths: Sequence[Path], functions: Sequence[Json]) -> float:
+    """The percentage of conditions and addresses that end on a budget, whatever reason they are given.
+
+    It counts those that say so, and those that get a verdict once the budget is ten times as large.
+    """
+    deeper = steering_values(functions_of(analyze(paths, "--no-cache", "--budget", "10")))
+    shares("the same, with --budget 10", deeper)
+    pairs = zip(steering_values(functions), deeper, strict=True)
+    short = [
+        outcome(usual) in OUT_OF_BUDGET or (usual["verdict"] == "unknown" and more["verdict"] != "unknown")
+        for usual, more in pairs
+    ]
+    return 100 * sum(short) / len(short)
+
+
+def steering_values(functions: Sequence[Json]) -> list[Json]:
+    return [value for function in functions for value in function["values"] if "role" in value]
+
+
+def compile_all(paths: Sequence[Path], llc: str) -> list[Run]:
+    return [run(llc, "-O3", path, "-o", os.devnull) for path in paths]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="of .ll files")
     parser.add_argument("--llc", default="llc-22")
     parser.add_argument("--opt", default="opt-22")
     parser.add_argument("--one-row", action="store_true", help=f"also count the roots if {ONE_ROW}")
+    parser.add_argument("--deeper", action="store_true", help="also count what --budget 10 decides")
     arguments = parser.parse_args()
     if not (paths := sorted(arguments.folder.glob("*.ll"))):
         parser.error(f"{arguments.folder} has no .ll file")
 
+    # Before and after, since a shared machine's speed drifts.
+    compiled = compile_all(paths, arguments.llc)
     ours = analyze(paths, "--no-cache")
-    compiled = [run(arguments.llc, "-O3", path, "-o", os.devnull) for path in paths]
-    theirs = Run("", sum(llc.cpu_seconds for llc in compiled), max(llc.peak_bytes for llc in compiled))
+    compiled += compile_all(paths, arguments.llc)
+    theirs = Run("", sum(llc.cpu_seconds for llc in compiled) / 2, max(llc.peak_bytes for llc in compiled))
     cached = cached_rerun(paths)
     runs = {"uniprove analyze": ours, "the same, cached": cached, f"{arguments.llc} -O3": theirs}
     functions = functions_of(ours)
@@ -94,10 +122,12 @@ def main() -> int:
     values = [value for function in functions for value in function["values"]]
     shares("all values", values)
     agreed = shares("uniform for LLVM", list(uniform_for_llvm(paths, functions, arguments.opt)))
-    steering = shares("branch conditions and load addresses", [value for value in values if "role" in value])
+    steering = shares("branch conditions and load addresses", steering_values(functions))
     if arguments.one_row:
         print_roots(paths, functions)
-    out_of_budget = steering["unknown: budget"] + steering["unknown: timeout"]
+    out_of_budget = (
+        cut_short(paths, functions) if arguments.deeper else sum(steering[r] for r in OUT_OF_BUDGET)
+    )
     return judge(
         Target(
             "functions lost to a crash", sum(bool(function["failure"]) for function in functions), at_most=0

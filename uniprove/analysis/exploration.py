@@ -26,14 +26,17 @@ _MIN_BLOCKS_TO_SCOUT, _MIN_VALUES_TO_SCOUT = 13, 8
 _SCOUTING_ROUNDS, _MAX_SCOUTS = 3, 600
 
 
-def explore(evidence: Evidence, work: int = 30_000) -> None:
-    """`work` is about how many instructions may be executed after the first round."""
-    _Exploration(evidence, work).run()
+def explore(evidence: Evidence, work: int = 30_000, zeal: float = 1) -> None:
+    """`work` is about how many instructions may be executed after the first round.
+
+    `zeal` scales what a value is worth, and so how little a round may promise.
+    """
+    _Exploration(evidence, work, zeal).run()
 
 
 class _Exploration:
-    def __init__(self, evidence: Evidence, work: int) -> None:
-        self._evidence, self._work = evidence, work
+    def __init__(self, evidence: Evidence, work: int, zeal: float) -> None:
+        self._evidence, self._work, self._zeal = evidence, work, zeal
         self._slack = work // 20  # what a round may cost though it promises nothing
         self._program, self._sampler, self._relevance = evidence.program, evidence.sampler, evidence.relevance
         self._size = self._program.launch.waves[-1]
@@ -54,7 +57,7 @@ class _Exploration:
             before = len(watched)
             cost = self._pursue() if left > 0 else 0
             left -= cost
-            if not 0 < cost <= (before - len(watched)) * _WORTH_OF_A_FIND + self._slack:
+            if not 0 < cost <= (before - len(watched)) * _WORTH_OF_A_FIND * self._zeal + self._slack:
                 return
 
     def _count(self, needed: set[Instruction]) -> int:
@@ -107,11 +110,11 @@ class _Exploration:
 
     def _pursue(self) -> int:
         """Runs another round, unless that would mostly repeat the last. Gives its cost."""
-        evidence, convincing = self._evidence, _CONVINCING_VISITS + self._slack
+        evidence, convincing = self._evidence, _CONVINCING_VISITS * self._zeal + self._slack
         hopes = [
             i for i in evidence.watched if i in evidence.rumours or evidence.visits[i.block] < convincing
         ]
-        affordable = len(hopes) * _WORTH_OF_A_HOPE + self._slack - _COST_OF_A_ROUND
+        affordable = len(hopes) * _WORTH_OF_A_HOPE * self._zeal + self._slack - _COST_OF_A_ROUND
         if not hopes or affordable < 0 or len(needed := self._relevance.needed(hopes)) > affordable:
             return 0
         batch = self._next_batch(obstacles(self._program, hopes, evidence.visitors), self._count(needed))

@@ -37,7 +37,7 @@ class Uniformity:
         self._lone: dict[Block, Outcome] = {}
         self._triage: Triage | None = None
         self.prover = self._prover()
-        explore(self.evidence, allowance.running)
+        explore(self.evidence, allowance.running, zeal=effort.budget)
         if program.launch.assumptions and program.flow.order[0] not in self.evidence.reached:
             self.prover.require_a_launch(program.launch.place, of=program.function.name)
         for _ in range(_MAX_PASSES):
