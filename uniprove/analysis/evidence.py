@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from uniprove.analysis.company import Company
 from uniprove.analysis.dataflow import Groundwork
 from uniprove.analysis.differences import Watch, apart
 from uniprove.analysis.relevance import Relevance
@@ -15,9 +16,9 @@ from uniprove.ir.model import Block, Instruction
 from uniprove.semantics.arrays import Array, Data
 from uniprove.semantics.batch import Batch
 from uniprove.semantics.program import Program
-from uniprove.semantics.runs import AMPLE_FUEL, Pace, Run, UnguardedRun
+from uniprove.semantics.runs import AMPLE_FUEL, Pace, Run
 from uniprove.semantics.samples import Sample
-from uniprove.semantics.wave import Elements, Scalar
+from uniprove.semantics.wave import Elements
 
 _BRIEF_FUEL = 2000
 _SHORT_RUN = 150  # instructions; after a longer one, other lanes are checked only if some wave has faulted
@@ -39,6 +40,7 @@ class Evidence:
         self.suspects: set[Instruction] = set()  # lanes differ in it if guards are ignored
         self.sampler = Sampler(program)
         self.relevance = Relevance(program, (groundwork or Groundwork(program, exact=False)).poison)
+        self.company = Company(program, self.relevance)
         self._phis = {phi for loop in program.flow.loops for phi in loop.header.phis()} & self.watched
 
     def replay(self, sample: Sample, *, variations: int = 0) -> None:
@@ -49,13 +51,8 @@ class Evidence:
     def run_in_full(self, samples: Sequence[Sample], pace: Pace = Pace.PATIENT) -> None:
         """Every lane, through every branch."""
         needed = self.relevance.needed([*self.watched, *self.relevance.branches])
-        self.run(
-            Batch.of(samples),
-            needed,
-            fuel=AMPLE_FUEL if pace is Pace.PATIENT else _BRIEF_FUEL,
-            pace=pace,
-            thin=False,
-        )
+        fuel = AMPLE_FUEL if pace is Pace.PATIENT else _BRIEF_FUEL
+        self.run(Batch.of(samples), needed, fuel=fuel, pace=pace, thin=False)
 
     def run(
         self,
@@ -79,66 +76,36 @@ class Evidence:
                 self._note_spread(run, instruction, elements)
             watch(run, instruction, elements)
 
-        thin = thin and needed.isdisjoint(self.relevance.sociable)
+        thin = thin and needed.isdisjoint(self.company.sociable)
         lanes = self.sampler.few_lanes(batch.size) if thin else None
         observer = observe if self._phis else watch
         run = Run(self.program, batch, fuel=fuel, pace=pace, observer=observer, lanes=lanes, needed=needed)
         intended = run.intended
         found = dict(watch.differing(intended))
         if scouting:
-            unsure = [value for value in found if not self.relevance.is_sure_in_few_lanes(value)]
+            unsure = [value for value in found if not self.company.is_sure_alone(value)]
             self.rumours |= {value: batch[found.pop(value)] for value in unsure}
-        witnesses = (
-            self._for_whole_waves(run, found, lanes) if thin else {i: batch[w] for i, w in found.items()}
-        )
-        self.witnesses |= witnesses
-        self.watched -= witnesses.keys()
+        shown = batch
+        if thin and self.program.launch.all_lanes_enter:
+            found = self._defined_in_other_lanes(run, found)
+        elif thin:
+            shown = batch.entered_by(lanes)
+        self.witnesses |= {value: shown[wave] for value, wave in found.items()}
+        self.watched -= found.keys()
         return run, self._note_visits(batch, watch.crowds, intended, sure=not scouting)
 
-    def ignore_guards(self, wanted: Iterable[Instruction]) -> None:
-        """Find the `suspects` among some values: those for which a proof would have to use a guard."""
-        size, watch = self.program.launch.waves[-1], Watch(wanted, enough=1)
-        lane_bits = size.bit_length() - 1
-
-        def observe(run: Run, instruction: Instruction, elements: Elements[Array]) -> None:
-            if instruction in watch.watched and any(element.bits.doubt is not None for element in elements):
-                self.suspects.add(instruction)
-            elif instruction in watch.watched and instruction.opcode == "icmp":
-                # A threshold is rarely hit by chance. Only whole, aligned waves can miss it for sure.
-                compared = [bits for operand in instruction.operands for bits, _ in run.value(operand)]
-                elements = [Scalar(bits >> min(lane_bits, bits.width - 1)) for bits in compared]
-            watch(run, instruction, elements)
-
-        if not watch.watched or not (batch := self.sampler.draw(size, 32)):
-            return
-        needed, lanes = self.relevance.operands(watch.watched), self.sampler.few_lanes(size)
-        if any(self.program.operations[i].crosses_lanes for i in needed & self.relevance.sociable):
-            batch, lanes = batch[:8], None
-        UnguardedRun(self.program, batch, observer=observe, lanes=lanes, needed=needed)
-        found = dict(watch.differing(np.ones(len(batch), bool)))
-        self.suspects.update(found)
-        # What exposed a value without its guards often does so with them, where those let lanes through.
-        if exposed := {i: row for i, row in found.items() if i.opcode != "icmp" and i.block in self.visitors}:
-            rows = list(dict.fromkeys(exposed.values()))[:8]
-            self.run(batch.take(rows), self.relevance.needed(exposed), fuel=0)
-
-    def _for_whole_waves(
-        self, run: Run, found: dict[Instruction, int], lanes: Data
-    ) -> dict[Instruction, Sample]:
-        """The witnesses from a run of few lanes, less those in which another lane is undefined."""
-        batch, needed = run.wave.samples, run.needed or ()
-        if not self.program.launch.all_lanes_enter:
-            batch = batch.entered_by(lanes)
-        elif found and (run.wave.faults or run.executed < _SHORT_RUN):
-            relevance, rows = self.relevance, sorted(set(found.values()))
-            if hazards := [hazard for hazard in relevance.hazards if hazard in needed]:
-                checks = {i for i in relevance.needed(hazards) if i in needed}
-                whole = Run(self.program, batch.take(rows), fuel=run.executed // 2, needed=checks)
-                spoilt = {rows[row] for row in whole.wave.faults}
-                found = {
-                    i: w for i, w in found.items() if w not in spoilt or relevance.precedes(i, hazards[0])
-                }
-        return {value: batch[wave] for value, wave in found.items()}
+    def _defined_in_other_lanes(self, run: Run, found: dict[Instruction, int]) -> dict[Instruction, int]:
+        """What a run of few lanes has found, less the waves in which another lane is undefined before it."""
+        relevance, needed = self.relevance, run.needed or ()
+        hazards = [hazard for hazard in relevance.hazards if hazard in needed]
+        if not (found and hazards and (run.wave.faults or run.executed < _SHORT_RUN)):
+            return found
+        rows, checks = sorted(set(found.values())), {i for i in relevance.needed(hazards) if i in needed}
+        whole = Run(self.program, run.wave.samples.take(rows), fuel=run.executed // 2, needed=checks)
+        spoilt = {rows[row] for row in whole.wave.faults}
+        return {
+            i: wave for i, wave in found.items() if wave not in spoilt or relevance.precedes(i, hazards[0])
+        }
 
     def _note_visits(
         self, batch: Batch, by_block: dict[Block, Data], intended: Data, *, sure: bool

@@ -46,7 +46,7 @@ class _Exploration:
 
     def run(self) -> None:
         watched = self._evidence.watched
-        if self._relevance.sociable and len(self._program.flow.order) >= _MIN_BLOCKS_TO_SCOUT:
+        if self._evidence.company.sociable and len(self._program.flow.order) >= _MIN_BLOCKS_TO_SCOUT:
             self._scout()
         needed = self._relevance.needed([*watched, *self._relevance.branches])
         pace = Pace.HASTY if self._work < 3 * len(needed) + 200 else Pace.BRISK
@@ -64,13 +64,13 @@ class _Exploration:
         """Waves cost little beside the work for each instruction, and more branches need more of them."""
         branches = sum(len(i.blocks) - 1 for i in needed if i.blocks and i.opcode != "phi")
         room = 32 + _MAX_WAVE_STEPS // (len(needed) + 1)
-        if needed.isdisjoint(self._relevance.sociable):
-            return min(32 + 14 * branches, _MAX_THIN_WAVES, room)
-        return min(12 + branches // 2, _MAX_WHOLE_WAVES, 4 + room // 8)
+        if needed.isdisjoint(self._evidence.company.sociable):
+            return min(32 + 14 * branches + self._slack // 6, _MAX_THIN_WAVES, room)
+        return min(12 + branches // 2 + self._slack // 60, _MAX_WHOLE_WAVES, 4 + room // 8)
 
     def _scout(self) -> None:
         """Whole waves are dear, so choose them by running a few lanes of many through the guards."""
-        evidence, accompanied = self._evidence, self._relevance.accompanied
+        evidence, accompanied = self._evidence, self._evidence.company.accompanied
         tests = [
             branch for branch in self._relevance.branches if branch.operands and branch not in accompanied
         ]

@@ -1,4 +1,4 @@
-"""What a run may leave out when only some values are of interest, and which values need the whole wave."""
+"""What a run may leave out when only some values are of interest."""
 
 from __future__ import annotations
 
@@ -39,11 +39,7 @@ class Relevance:
                 pending += (origin.terminator for origin in value.blocks)
             elif value.opcode == "load":
                 for space, left in writers.items():
-                    while (
-                        left
-                        and _may_overlap(space, value)
-                        and flow.position[left[-1]] <= self._last_before(value)
-                    ):
+                    while left and self._feeds(left[-1], space, value):
                         pending.append(left.pop())
         return needed
 
@@ -60,65 +56,18 @@ class Relevance:
                     pending += (origin.terminator for origin in value.blocks)
         return needed
 
-    @cached_property
-    def sociable(self) -> set[Instruction]:
-        """What looks at other lanes. Without it, and without data races, a few lanes stand for a wave."""
-        position, operations = self._flow.position, self._program.operations
-        found = {instruction for instruction, operation in operations.items() if operation.crosses_lanes}
-        barrier = next(
-            (i for i in operations if i in found or "barrier" in i.callee or i.opcode == "fence"), None
+    def may_write_before(self, load: Instruction) -> bool:
+        return any(self._feeds(found[0], space, load) for space, found in self._writers.items())
+
+    def _feeds(self, writer: Instruction, space: int, load: Instruction) -> bool:
+        read = load.operands[0].type.space
+        return (
+            read != CONSTANT and (space == read or FLAT in (space, read)) and not self.precedes(load, writer)
         )
-        for load in (i for i in operations if i.opcode == "load") if barrier else ():
-            stores = (
-                position[found[0]] for space, found in self._writers.items() if _may_overlap(space, load)
-            )
-            if barrier and max(position[barrier], min(stores, default=len(position))) <= self._last_before(
-                load
-            ):
-                found.add(load)
-        return found
-
-    @cached_property
-    def accompanied(self) -> set[Instruction]:
-        """What needs something sociable, as an operand or to be reached."""
-        flow, found = self._flow, set(self.sociable)
-        decided: dict[Value, list[Block]] = {}
-        for block, deciders in flow.deciders.items() if found else ():
-            for decider in deciders:
-                decided.setdefault(decider.terminator, []).append(block)
-        pending = list(found)
-        while pending:
-            value = pending.pop()
-            users = [
-                *flow.users.get(value, ()),
-                *(i for block in decided.get(value, ()) for i in block.instructions),
-            ]
-            if value.block and value is value.block.terminator:
-                users += (phi for successor in value.blocks for phi in successor.phis())
-                users += (
-                    i
-                    for loop in flow.enclosing(value.block)
-                    if value.block in loop.latches
-                    for block in flow.order[loop.start : loop.stop]
-                    for i in block.instructions
-                )
-            pending += (user for user in users if user not in found)
-            found.update(users)
-        return found
-
-    def is_sure_in_few_lanes(self, instruction: Instruction) -> bool:
-        """Whether nothing accompanied could make a run undefined before it, or break a promise."""
-        return self._first_unsure is None or self.precedes(instruction, self._first_unsure)
 
     def precedes(self, first: Instruction, second: Instruction) -> bool:
         """Whether the second never runs before the first."""
         return self._last_before(first) < self._flow.position[second]
-
-    @cached_property
-    def _first_unsure(self) -> Instruction | None:
-        if not self.accompanied.isdisjoint(self.promises):
-            return self._flow.order[0].instructions[0]
-        return next((hazard for hazard in self.hazards if hazard in self.accompanied), None)
 
     @cached_property
     def branches(self) -> list[Instruction]:
@@ -161,8 +110,3 @@ class Relevance:
                 for space in {v.type.space for v in pointers if v.type.kind == "pointer"} - {CONSTANT}:
                     found.setdefault(space, []).append(instruction)
         return found
-
-
-def _may_overlap(written: int, load: Instruction) -> bool:
-    space = load.operands[0].type.space
-    return space != CONSTANT and (written == space or FLAT in (written, space))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from uniprove.analysis.dataflow import Dataflow
 from uniprove.analysis.evidence import Evidence
+from uniprove.analysis.suspects import find_suspects
 from uniprove.ir.model import Block, Constant, Instruction
 
 DROPS_BITS = frozenset({"lshr", "ashr", "udiv", "sdiv"})
@@ -36,7 +37,7 @@ class Triage:
         self._flow, self._evidence = evidence.program.flow, evidence
         self._divergent = settled.divergent
         self.from_ids = from_thread_ids(settled)
-        evidence.ignore_guards(filter(self._is_candidate, evidence.watched - examined))
+        find_suspects(evidence, filter(self._is_candidate, evidence.watched - examined))
 
     def may_run_alone(self, block: Block) -> bool:
         return block in self._evidence.reached and self._is_behind_id_test(block)

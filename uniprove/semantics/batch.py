@@ -10,21 +10,16 @@ import numpy as np
 
 from uniprove.ir.model import Function
 from uniprove.semantics.arrays import Array, Data
-from uniprove.semantics.geometry import Axis, Geometry
+from uniprove.semantics.geometry import Geometry
+from uniprove.semantics.placement import PLACE_FIELDS, PLACE_NAMES, axes_of, packed_ids, within_block
 from uniprove.semantics.samples import Sample, argument_leaves
 from uniprove.semantics.wave import Elements, Scalar
 
 _U64 = np.uint64
 
-# The fields of a `Sample` that say where its wave is.
-PLACE = np.dtype(
-    [
-        *((name, _U64, 3) for name in ("enqueued", "remainder", "full_blocks", "block", "offset")),
-        *(("wave_index", _U64), ("lanes", _U64), ("holes", bool)),
-    ]
-)
-_PLACE_NAMES = PLACE.names or ()
-_AXIS_WIDTHS = dict(zip(_PLACE_NAMES, (16, 16, 32, 32, 64), strict=False))
+PLACE = np.dtype([*PLACE_FIELDS, ("lanes", _U64)])
+_PLACE_NAMES = (*PLACE_NAMES, "lanes")
+_FIRST_LANE = np.zeros(1, np.intp)
 PACKED = -1  # in place of thread ids
 
 
@@ -103,28 +98,20 @@ class Batch(Sequence[Sample]):
 
     def geometry(self, lanes: Data) -> tuple[Geometry[Array], Array]:
         """Where some lanes of each wave stand, and which of them enter."""
-        places, lane = self.places, Array(lanes.astype(_U64)[None, :], self.size.bit_length() - 1)
-        axes = tuple(
-            Axis(*(Array(places[name][:, d, None], width) for name, width in _AXIS_WIDTHS.items()))
-            for d in range(3)
-        )
-        actual = [axis.actual.zext(32).data for axis in axes]
-        across, down = (np.where(places["holes"][:, None], axes[d].enqueued.data, actual[d]) for d in (0, 1))
-        rest, x = np.divmod(places["wave_index"][:, None] * self.size + lane.data, across)
-        z, y = np.divmod(rest, down)
-        thread = np.array([x, y, z], np.uint32)
+        axes, lane = axes_of(self.places), Array(lanes.astype(_U64)[None, :], self.size.bit_length() - 1)
+        ids = packed_ids(self.places, axes, self.size, lanes)
         if self.threads is not None:
             given = _at(self.threads, lanes).swapaxes(0, 1)
-            np.copyto(thread, given, casting="unsafe", where=given != PACKED)
-        entering = (places["lanes"][:, None] >> lane.data & 1 == 1) & (thread < actual).all(axis=0)
-        words = tuple(Array(ids, 32) for ids in thread)
-        return Geometry(self.size, lane, axes, words, self.permutes_in_halves), Array(entering, 1)
+            np.copyto(ids, given, casting="unsafe", where=given != PACKED)
+        entering = (self.places["lanes"][:, None] >> lane.data & 1 == 1) & within_block(ids, axes)
+        thread = tuple(Array(own, 32) for own in ids)
+        return Geometry(self.size, lane, axes, thread, self.permutes_in_halves), Array(entering, 1)
 
     def passed_to(self, function: Function, lanes: Data) -> list[Elements[Array]]:
         """The arguments that some lanes of each wave receive."""
         found: list[Elements[Array]] = [[] for _ in function.arguments]
         for number, (index, leaf) in enumerate(argument_leaves(function)):
-            own = _FIRST if function.shares(function.arguments[index]) else lanes
+            own = _FIRST_LANE if function.shares(function.arguments[index]) else lanes
             spoilt = None
             if self.poison is not None and self.poison[:, number].any():
                 spoilt = Array(_at(self.poison[:, number], own), 1)
@@ -146,9 +133,6 @@ class Batch(Sequence[Sample]):
             seed=self.seeds.item(row),
             **place,
         )
-
-
-_FIRST = np.zeros(1, np.intp)
 
 
 def _at(data: Data, lanes: Data) -> Data:

@@ -1,4 +1,4 @@
-"""What unwritten memory and images hold: words from pools that suit the type of whoever reads them first.
+"""Arbitrary numbers, in pools that each suit one type: its look.
 
 A pool comes in several variants, and a wave's seed picks one, so that the numbers of one wave are alike.
 """

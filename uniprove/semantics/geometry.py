@@ -58,6 +58,11 @@ class Geometry(Generic[W]):
     thread: tuple[W, ...]  # 32 bits each: threadIdx
     permutes_in_halves: bool = False
 
+    def fits(self, launch: Launch) -> W:
+        """Whether the block lies in the grid, and the grid within the launch's limits."""
+        x, y, z = (axis.holds_block() & axis.within_limits(launch, d) for d, axis in enumerate(self.axes))
+        return x & y & z
+
     @property
     def enqueued_linear_id(self) -> W:
         x, y, z = self.thread

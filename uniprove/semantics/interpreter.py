@@ -18,13 +18,13 @@ from uniprove.semantics.arrays import Array, Data, by_wave, scramble
 from uniprove.semantics.batch import Batch
 from uniprove.semantics.contents import Outside, as_factors
 from uniprove.semantics.geometry import Geometry
-from uniprove.semantics.memory import Memory, flat_address, is_private, unread_regions
+from uniprove.semantics.memory import Memory, flat_address, is_private
 from uniprove.semantics.pointers import origins
 from uniprove.semantics.samples import object_address
+from uniprove.semantics.unwritten import Unwritten
 from uniprove.semantics.wave import Elements, Scalar, Wave, either
 
 _U64 = np.uint64
-_MAX_TABLE_BYTES = 1 << 14
 _FACTORS = scramble(np.arange(1, 65, dtype=_U64)) | _U64(1)
 
 
@@ -49,14 +49,12 @@ class Interpreter(Wave[Array]):
         self.shape = (len(geometry.axes[0].enqueued.data), geometry.lane.data.size)
         self.running = np.ones((self.shape[0], 1), bool)
         self.undefined = self._none = np.zeros_like(self.running)
-        self.favourites: Sequence[int] = ()  # words that memory holds more often than chance would have it
         self.doubts_choices = False  # in place of giving a value to undef or to frozen poison
         self.used_rule = np.zeros_like(self.running)  # it read an inactive lane
         self.faults: dict[int, tuple[int, str]] = {}  # by row: the lane and the cause of undefined behaviour
         self.events: list[Event] = []
         self._clobbered: dict[int, Data] = {}  # by address space: the waves in which unknown code may write
         self._written_spaces = {cell.space for sample in self._known.values() for cell in sample.memory}
-        self._tables: set[str] = set()
         self._noises: dict[str, Data] = {}
         self._choices = self._effects = np.zeros((self.shape[0], 1), _U64)
         self.active = self.constant(1, 1)
@@ -75,12 +73,12 @@ class Interpreter(Wave[Array]):
         return Outside(self.seeds)
 
     @cached_property
-    def looks(self) -> Data:
-        return unread_regions(self.shape[0])
+    def unwritten(self) -> Unwritten:
+        return Unwritten(self.seeds, ())
 
     @cached_property
     def memory(self) -> Memory:
-        memory, lane = Memory(self.seeds, self.shape[1], self.looks, self.favourites), self.geometry.lane
+        memory, lane = Memory(self.unwritten, *self.shape), self.geometry.lane
         for row, sample in self._known.items():
             for cell in sample.memory:
                 mask = np.zeros(self.shape, bool)
@@ -92,12 +90,26 @@ class Interpreter(Wave[Array]):
     def everywhere(self, data: Data) -> Data:
         return data if data.shape == self.shape else np.broadcast_to(data, self.shape)
 
+    def in_any_lane(self, flags: Data) -> Data:
+        return by_wave(self.everywhere(flags))[:, None] != 0
+
+    def surely_running(self, mask: Array) -> Array | None:
+        """The lanes of a mask whose waves go on, if there are any. A wave stops if its mask is in doubt."""
+        if mask.doubt is not None:
+            self.stop(self.in_any_lane(mask.doubt))
+        lanes = mask.data & self._running_lanes
+        return Array(lanes, 1) if np.count_nonzero(lanes) else None
+
+    @cached_property
+    def _running_lanes(self) -> Data:
+        return self.running.repeat(self.shape[1], axis=1)
+
     def waves_where(self, data: Data) -> Data:
         """The running waves in which something holds for an active lane."""
         found = data & self.active.data
         if not np.count_nonzero(found):
             return self._none
-        return (by_wave(self.everywhere(found))[:, None] != 0) & self.running
+        return self.in_any_lane(found) & self.running
 
     def may_hold(self, condition: Array) -> bool:
         if condition.value is not None:
@@ -106,6 +118,7 @@ class Interpreter(Wave[Array]):
 
     def stop(self, waves: Data) -> None:
         self.running = self.running & ~waves
+        self.__dict__.pop("_running_lanes", None)
 
     def undefined_if(self, condition: Array, cause: str) -> None:
         if condition.value == 0:
@@ -136,20 +149,11 @@ class Interpreter(Wave[Array]):
 
     def address(self, name: str, pointer: Type, contents: bytes | None = None) -> Array:
         address = self.constant(object_address(name, pointer), pointer.bits)
-        if contents and name not in self._tables:
-            self._tables.add(name)
-            self._written_spaces.add(pointer.space)
-            self._fill(address, pointer.space, contents)
+        if contents:
+            self.unwritten.hold(
+                flat_address(address, pointer.space, self.constant(0, 6)).cell(0, 0), contents
+            )
         return address
-
-    def _fill(self, address: Array, space: int, contents: bytes) -> None:
-        if len(contents) > _MAX_TABLE_BYTES:
-            self._clobbered[space] = np.True_
-            return
-        words = np.frombuffer(contents + bytes(-len(contents) % 4), "<u4").astype(_U64)[None, :]
-        places = address.resize(64) + Array(np.arange(words.size, dtype=_U64)[None, :] * _U64(4), 64)
-        mask = np.ones((self.shape[0], words.size), bool)
-        self.memory.store(flat_address(places, space, self.constant(0, 6)), Scalar(Array(words, 32)), mask)
 
     def function(
         self, name: str, width: int, operands: Sequence[Array], compute: Callable[..., Array] | None
@@ -200,37 +204,9 @@ class Interpreter(Wave[Array]):
         space = instruction.operands[0].type.space
         clobbered = self._clobbered.values() if space == FLAT else [self._clobbered.get(space)]
         doubt = reduce(arrays.either, clobbered, address.doubt)
-        start, active = (
-            flat_address(address, space, self.geometry.lane).data,
-            self.everywhere(self.active.data),
-        )
-        # Only active lanes read, and one for all where a wave has one address.
-        if start.shape[1:] != self.shape[1:]:
-            active = by_wave(active)[:, None] != 0
-        readers = active.ravel().nonzero()[0]
-        places = start.take(readers if start.shape == active.shape else readers % start.size)
-        if len(leaves) > 1 or leaves[0][0]:
-            places = places + np.array([[offset] for offset, _ in leaves], _U64)
-        stored = self._may_see_stores(space)
-        bits, poison, unsure = self.memory.load(
-            places, leaves[0][1], readers >> active.shape[1].bit_length() - 1, stored=stored
-        )
-
-        def spread(data: Data) -> Data:
-            whole = np.zeros((len(leaves), active.size), data.dtype)
-            for row, part in zip(whole, data.reshape(len(leaves), -1), strict=True):
-                row[readers] = part
-            return whole.reshape(-1, *active.shape)
-
-        doubts = (
-            [doubt] * len(leaves) if unsure is None else [arrays.either(doubt, d) for d in spread(unsure)]
-        )
-        words = [Array(data, bits.width, own) for data, own in zip(spread(bits.data), doubts, strict=True)]
-        if poison is None:
-            return list(map(Scalar, words))
-        return [
-            Scalar(word, Array(data, 1, word.doubt)) for word, data in zip(words, spread(poison), strict=True)
-        ]
+        start, active = flat_address(address, space, self.geometry.lane), self.everywhere(self.active.data)
+        offsets, stored = [offset for offset, _ in leaves], self._may_see_stores(space)
+        return self.memory.gather(Array(start.data, 64, doubt), offsets, leaves[0][1], active, stored=stored)
 
     def store(self, instruction: Instruction, address: Array, element: Scalar[Array]) -> None:
         space = instruction.operands[instruction.opcode == "store"].type.space
@@ -297,9 +273,7 @@ class Interpreter(Wave[Array]):
         return bool(self._written_spaces if space == FLAT else self._written_spaces & apart)
 
     def _doubted(self, condition: Array) -> Data | None:
-        return (
-            None if condition.doubt is None else self.everywhere(condition.doubt).any(axis=1, keepdims=True)
-        )
+        return None if condition.doubt is None else self.in_any_lane(condition.doubt)
 
     def _doubtful(self, width: int) -> Array:
         return Array(self.constant(0, width).data, width, np.True_)

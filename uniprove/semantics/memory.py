@@ -1,4 +1,4 @@
-"""The interpreter's memory: arbitrary contents that are computed on demand, under a table of stores.
+"""The interpreter's memory: a table of stores, over what `Unwritten` gives.
 
 Each wave has its own. A store that the table has had to forget makes later loads doubtful, never wrong.
 """
@@ -11,26 +11,17 @@ from functools import cached_property
 import numpy as np
 
 from uniprove.ir.types import PRIVATE, Type
-from uniprove.semantics.arrays import Array, Data, either, u64
-from uniprove.semantics.contents import ANY_BYTES, INDEX_BITS, INTEGERS, VARIANTS, drawn, look_of, pool_number
+from uniprove.semantics.arrays import Array, Data, by_wave, either, u64
+from uniprove.semantics.contents import ANY_BYTES, look_of
 from uniprove.semantics.pointers import APERTURES
-from uniprove.semantics.wave import Scalar
-from uniprove.terms.word import joined, ones
+from uniprove.semantics.unwritten import GOLDEN, Unwritten
+from uniprove.semantics.wave import Elements, Scalar
+from uniprove.terms.word import joined
 
 _U64 = np.uint64
 _POISON, _DOUBT = 1, 2  # the state of a byte
 _ALL_IN_DOUBT = np.uint32(0x01010101 * _DOUBT)
-_REGION_BITS = 11
-_GOLDEN, _TO_REGION = u64(0x9E3779B97F4A7C15), u64(64 - _REGION_BITS)
-_TOP_BITS = u64(3 << 62)
 _ONE, _TO_WORD, _WITHIN_WORD = u64(1), u64(2), u64(3)
-
-# Unwritten memory repeats at this distance in bytes, eight times, so that unlike pointers can read alike.
-PERIOD = 1 << 28
-_IN_PERIOD = u64(ones(64) & ~(7 * PERIOD >> 2))
-
-# A region is every sixteenth word of 64 KB, so that the fields of a struct can each have their own look.
-_OF_REGION = u64(ones(64) & ~0x3FF0)
 
 
 def flat_address(address: Array, space: int, lane: Array) -> Array:
@@ -49,28 +40,51 @@ def is_private(address: Data) -> Data:
     return address >> _U64(48) == _U64(APERTURES[PRIVATE] >> 48)
 
 
-def unread_regions(waves: int) -> Data:
-    """For each region, the number of its pool."""
-    return np.zeros(waves << _REGION_BITS, np.uint8)
-
-
 class Memory:
-    def __init__(self, seeds: Data, lanes: int, looks: Data, favourites: Sequence[int]) -> None:
-        self._seeds = seeds
-        self._cells = max(32 * lanes, 1 << min(16, 19 - len(seeds).bit_length()))
-        self._looks = looks
-        self._favourites = np.resize(np.array(favourites, np.uint32), 64 * bool(favourites))
+    def __init__(self, unwritten: Unwritten, waves: int, lanes: int) -> None:
+        self._initial, self._waves = unwritten.words, waves
+        self._cells = max(32 * lanes, 1 << min(16, 19 - waves.bit_length()))
 
     @cached_property
     def _table(self) -> tuple[Data, Data, Data, Data]:
         """For each cell: the word that it holds (plus one), its bits, their state, and if it forgot one."""
-        size = len(self._seeds) * self._cells
+        size = self._waves * self._cells
         return (
             np.zeros(size, _U64),
             np.zeros(size, np.uint32),
             np.zeros(size, np.uint32),
             np.zeros(size, bool),
         )
+
+    def gather(
+        self, start: Array, offsets: Sequence[int], leaf: Type, mask: Data, *, stored: bool
+    ) -> Elements[Array]:
+        """What the lanes of a mask read at each offset from their addresses."""
+        if start.data.shape[1:] != mask.shape[1:]:
+            mask = by_wave(mask)[:, None] != 0  # one lane reads for all
+        readers = mask.ravel().nonzero()[0]
+        places = start.data.take(readers if start.data.shape == mask.shape else readers % start.data.size)
+        if any(offsets):
+            places = places + np.array(offsets, _U64)[:, None]
+        bits, poison, unsure = self.load(
+            places, leaf, readers >> mask.shape[1].bit_length() - 1, stored=stored
+        )
+
+        def spread(data: Data | None) -> Sequence[Data]:
+            if data is None:
+                return [None] * len(offsets)
+            whole = np.zeros((len(offsets), mask.size), data.dtype)
+            for row, part in zip(whole, data.reshape(len(offsets), -1), strict=True):
+                row[readers] = part
+            return list(whole.reshape(-1, *mask.shape))
+
+        elements = []
+        for data, spoilt, own in zip(spread(bits.data), spread(poison), spread(unsure), strict=True):
+            doubt = either(start.doubt, own)
+            elements.append(
+                Scalar(Array(data, bits.width, doubt), None if spoilt is None else Array(spoilt, 1, doubt))
+            )
+        return elements
 
     def load(
         self, start: Data, leaf: Type, rows: Data, *, stored: bool = True
@@ -126,7 +140,7 @@ class Memory:
 
     def _cell(self, word: Data, rows: Data) -> Data:
         """Neighbouring words lie in neighbouring cells, so that a small array never collides with itself."""
-        spread = word + ((word >> 9) * _GOLDEN >> 40)
+        spread = word + ((word >> 9) * GOLDEN >> 40)
         return (spread.view(np.intp) & self._cells - 1) + rows * self._cells
 
     def _claim(self, word: Data, rows: Data, *, keep: bool) -> tuple[Data, Data]:
@@ -141,20 +155,6 @@ class Memory:
             data[cells[new]] = self._initial(word[new], rows[new], ANY_BYTES)
             states[cells[new]] = lost_earlier[new] * _ALL_IN_DOUBT
         return cells, mine
-
-    def _initial(self, word: Data, rows: Data, look: int) -> Data:
-        seeds = self._seeds.take(rows)
-        region = ((word & _OF_REGION) * _GOLDEN >> _TO_REGION).view(np.intp) + (rows << _REGION_BITS)
-        pool = self._looks.take(region)
-        if (known := np.count_nonzero(pool)) < pool.size:
-            fresh = pool_number(look, seeds)
-            self._looks[region] = pool = np.where(pool, pool, fresh) if known else fresh
-        noise = (word & _IN_PERIOD) * seeds
-        bits = drawn(pool, noise)
-        if not len(self._favourites) or not np.count_nonzero(are_integers := pool // VARIANTS == INTEGERS):
-            return bits
-        favoured = are_integers & (noise << INDEX_BITS < seeds & _TOP_BITS)
-        return np.where(favoured, self._favourites.take((noise >> 48 & 63).view(np.intp)), bits)
 
     def _read(self, word: Data, rows: Data, look: int, *, stored: bool) -> tuple[Data, Data | None]:
         if not stored:

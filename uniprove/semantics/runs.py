@@ -9,12 +9,13 @@ import numpy as np
 
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Block, Instruction, Value
-from uniprove.semantics.arrays import Array, Data, by_wave
+from uniprove.semantics.arrays import Array, Data
 from uniprove.semantics.batch import Batch
 from uniprove.semantics.execution import Execution, holds
 from uniprove.semantics.interpreter import Interpreter
 from uniprove.semantics.program import Program
 from uniprove.semantics.samples import Sample
+from uniprove.semantics.unwritten import Unwritten
 from uniprove.semantics.wave import BROKEN_PROMISES, Elements
 
 AMPLE_FUEL = 20_000
@@ -39,9 +40,9 @@ class Pace(Enum):
 class Run(Execution[Array]):
     """Runs on construction. A wave stops at undefined behaviour, at a doubtful branch, or in a long loop.
 
-    `fuel` bounds the instructions that loops repeat.
-    A run `after` another starts from the same arguments and memory. Where lanes do not affect each other,
-    only some `lanes` need run; and only the `needed` instructions, if they include all that bears on them.
+    `fuel` bounds the instructions that loops repeat. A run `after` another starts from the same arguments
+    and memory. Where lanes do not affect each other, only some `lanes` need run. Of the instructions, only
+    the `needed` ones do, which must include all that bears on them.
     """
 
     wave: Interpreter
@@ -63,10 +64,6 @@ class Run(Execution[Array]):
     ) -> None:
         self.path: list[tuple[Block, Data]] = []
         self.executed = self._counted = 0
-        self._running: tuple[Data, Data] = (
-            None,
-            None,
-        )  # by wave, and spread over lanes, which is quicker to use
         self._entrants: dict[Loop, int] = {}  # how many waves began its current run
         self._fuel, self._pace, self._observer = fuel, pace, observer
         batch = Batch.of(samples)
@@ -77,9 +74,8 @@ class Run(Execution[Array]):
             wave.entered = self.entering
             wave.strict_floats, wave.doubts_choices = strict_floats, doubts_choices
             self._signature = after.program.function if after else program.function
-            wave.favourites = (after.program if after else program).sought_words
-            if after:
-                wave.looks = after.wave.looks
+            favourites = (after.program if after else program).sought_words
+            wave.unwritten = Unwritten(wave.seeds, favourites, like=after.wave.unwritten if after else None)
             self.arguments = batch.passed_to(self._signature, columns)
             super().__init__(wave, program, self.arguments)
             self.needed = needed
@@ -111,22 +107,13 @@ class Run(Execution[Array]):
         return self.wave.running[:, 0]
 
     def running(self, mask: Array) -> Array | None:
-        wave = self.wave
-        if mask.doubt is not None:
-            wave.stop(by_wave(wave.everywhere(mask.doubt))[:, None] != 0)
-        lanes = wave.everywhere(mask.data)
-        if wave.running is not self._running[0]:
-            self._running = wave.running, wave.running.repeat(wave.shape[1], axis=1)
-        lanes = lanes & self._running[1]
-        return Array(lanes, 1) if np.count_nonzero(lanes) else None
+        return self.wave.surely_running(mask)
 
     def repeats(self, loop: Loop, trips: int, mask: Array) -> bool:
         wave = self.wave
-        staying = (by_wave(wave.everywhere(mask.data))[:, None] != 0) & wave.running
+        staying = wave.in_any_lane(mask.data) & wave.running
         if trips == 1:
-            self._entrants[loop] = int(
-                np.count_nonzero(by_wave(self._masks[loop.header].data & wave.running))
-            )
+            self._entrants[loop] = int((wave.in_any_lane(self._masks[loop.header].data) & wave.running).sum())
         else:
             self._fuel -= self.executed - self._counted
         self._counted = self.executed
@@ -144,14 +131,11 @@ class Run(Execution[Array]):
             self.path.append((instruction.block, self.wave.active.data))
 
     def _allowed(self) -> Data:
-        wave, function = self.wave, self._signature
-        allowed = Array(wave.everywhere(self.entering.data).any(axis=1, keepdims=True), 1)
-        for dimension, axis in enumerate(wave.geometry.axes):
-            allowed &= axis.holds_block() & axis.within_limits(wave.launch, dimension)
-        allowed &= holds(
-            wave, {argument.name: self.arguments[argument.index] for argument in function.arguments}
+        wave = self.wave
+        named = {argument.name: self.arguments[argument.index] for argument in self._signature.arguments}
+        return (
+            wave.in_any_lane(self.entering.data) & (wave.geometry.fits(wave.launch) & holds(wave, named)).data
         )
-        return allowed.data
 
 
 class UnguardedRun(Run):

@@ -13,15 +13,15 @@ from uniprove.ir.model import Instruction
 from uniprove.semantics.arrays import Array, Data, constant, scramble
 from uniprove.semantics.contents import as_factors
 from uniprove.semantics.execution import Execution, holds
-from uniprove.semantics.geometry import Axis, Geometry
+from uniprove.semantics.geometry import Geometry
 from uniprove.semantics.interpreter import Interpreter
+from uniprove.semantics.placement import PLACE_FIELDS, PLACE_NAMES, axes_of, packed_ids, within_block
 from uniprove.semantics.samples import Sample, argument_leaves, lane_numbers, object_address
 from uniprove.semantics.wave import Elements, Scalar
 
 Waves = Data  # a structured array: see `blank_waves`
 
 _U64 = np.uint64
-_AXIS_FIELDS = {"enqueued": 16, "remainder": 16, "full_blocks": 32, "block": 32, "offset": 64}
 _LANES_AT_ONCE = 1 << 16  # few enough to stay in the processor's cache
 _MAX_TRIPS = 64
 
@@ -29,11 +29,7 @@ _MAX_TRIPS = 64
 def blank_waves(subject: Subject, count: int) -> Waves:
     """The fields are those of a `Sample`, but arguments that differ by lane follow from the seed."""
     leaves = len(argument_leaves(subject.program.function))
-    fields = [
-        *((name, _U64) for name in ("size", "wave_index", "holes", "seed")),
-        *((name, _U64, (3,)) for name in _AXIS_FIELDS),
-        ("arguments", _U64, (leaves,)),
-    ]
+    fields = [*PLACE_FIELDS, ("size", _U64), ("seed", _U64), ("arguments", _U64, (leaves,))]
     waves = np.zeros(count, fields)
     waves["full_blocks"] = 1
     return waves
@@ -41,7 +37,7 @@ def blank_waves(subject: Subject, count: int) -> Waves:
 
 def wave_of(subject: Subject, sample: Sample) -> Waves:
     wave = blank_waves(subject, 1)
-    for name in ("size", "wave_index", "holes", "seed", *_AXIS_FIELDS):
+    for name in ("size", "seed", *PLACE_NAMES):
         wave[name] = getattr(sample, name)
     wave["arguments"] = [int(lanes[0]) % 2**64 for lanes in sample.arguments]
     return wave
@@ -97,13 +93,11 @@ class _Batch(Interpreter):
 
     def __init__(self, subject: Subject, waves: Waves, *, with_lanes: bool) -> None:
         size, self._waves, self._subject = int(waves["size"][0]), waves, subject
-        axes = tuple(
-            Axis(*(Array(waves[name][:, d, None].copy(), width) for name, width in _AXIS_FIELDS.items()))
-            for d in range(3)
-        )
-        thread, self.entering = (constant(0, 32),) * 3, constant(1, 1)
+        axes, self.entering = axes_of(waves), constant(1, 1)
+        thread: tuple[Array, ...] = (constant(0, 32),) * 3
         if with_lanes:
-            thread, self.entering = self._place(axes, size)
+            ids = packed_ids(waves, axes, size, np.arange(size))
+            thread, self.entering = tuple(Array(own, 32) for own in ids), Array(within_block(ids, axes), 1)
         geometry = Geometry(size, lane_numbers(size), axes, thread)
         super().__init__(subject.program.launch, geometry, None, exact=False)
         self.seeds = as_factors(waves["seed"])
@@ -114,26 +108,8 @@ class _Batch(Interpreter):
 
     def allowed(self) -> Data:
         names = (argument.name for argument in self._subject.program.function.arguments)
-        fits = holds(self, dict(zip(names, self.arguments, strict=True)))
-        for dimension, axis in enumerate(self.geometry.axes):
-            fits &= axis.holds_block() & axis.within_limits(self.launch, dimension)
-        return fits.data[:, 0]
-
-    def _place(self, axes: tuple[Axis[Array], ...], size: int) -> tuple[tuple[Array, Array, Array], Array]:
-        # In 16 bits, where division is several times as fast.
-        waves, sizes = self._waves, [axis.actual.data.astype(np.uint16) for axis in axes]
-        across, down = (
-            np.where(waves["holes"][:, None], axes[d].enqueued.data.astype(np.uint16), sizes[d])
-            for d in (0, 1)
-        )
-        linear = (waves["wave_index"][:, None] * size).astype(np.uint16) + np.arange(size, dtype=np.uint16)
-        row = linear // across
-        z = row // down
-        x, y = linear - row * across, row - z * down
-        inside = (x < sizes[0]) & (y < sizes[1]) & (z < sizes[2])
-        return (Array(x.astype(_U64), 32), Array(y.astype(_U64), 32), Array(z.astype(_U64), 32)), Array(
-            inside, 1
-        )
+        assumed = holds(self, dict(zip(names, self.arguments, strict=True)))
+        return (assumed & self.geometry.fits(self.launch)).data[:, 0]
 
     def _arguments(self, with_lanes: bool) -> list[Elements[Array]]:
         function = self._subject.program.function
@@ -167,15 +143,11 @@ class _Run(Execution[Array]):
         self.run(wave.entering)
 
     def running(self, mask: Array) -> Array | None:
-        wave = self.wave
-        if mask.doubt is not None:
-            wave.stop(wave.everywhere(mask.doubt).any(axis=1, keepdims=True))
-        lanes = wave.everywhere(mask.data & wave.running)
-        return Array(lanes, 1) if lanes.any() else None
+        return self.wave.surely_running(mask)
 
     def repeats(self, loop: Loop, trips: int, mask: Array) -> bool:
         if trips >= _MAX_TRIPS:
-            self.wave.stop(self.wave.everywhere(mask.data).any(axis=1, keepdims=True))
+            self.wave.stop(self.wave.in_any_lane(mask.data))
         return trips < _MAX_TRIPS
 
     def computed(self, instruction: Instruction, elements: Elements[Array]) -> None:

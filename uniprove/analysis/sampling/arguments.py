@@ -11,9 +11,9 @@ from uniprove.ir.types import Type
 from uniprove.semantics.arrays import Data
 from uniprove.semantics.contents import CORNER_FLOATS, INDEX_BITS, VARIANTS, blend, reals
 from uniprove.semantics.floats import computable, encode
-from uniprove.semantics.memory import PERIOD
 from uniprove.semantics.program import Program
 from uniprove.semantics.samples import argument_leaves, object_address
+from uniprove.semantics.unwritten import PERIOD
 from uniprove.terms.word import ones
 
 DISTINCT_LANES = 8
@@ -35,29 +35,20 @@ class Arguments:
         self._hints = {argument: np.array(numbers, _U64) for argument, numbers in hints.items()}
         self._is_shared = np.array([function.shares(argument) for argument, _ in self._leaves], bool)
 
-    def lanes(self, size: int) -> int:
+    def _period(self, size: int) -> int:
         """After how many lanes the values repeat."""
         return 1 if self._is_shared.all() else size if self._corners else DISTINCT_LANES
 
     def draw(self, size: int, count: int) -> Data:
         """By row, leaf and lane."""
-        random, shape = self._random, (len(self._leaves), count, self.lanes(size))
-        indices = random.integers(0, 1 << INDEX_BITS, shape, np.int16)
-        if shape[2] > 1:
-            share = 0.4 if self._corners else np.resize(_AGREEMENT, count)
-            is_float = np.array([[leaf.kind == "float"] for _, leaf in self._leaves])
-            agree = (random.random(shape[:2]) < share * np.where(is_float, 0.7, 1)) | self._is_shared[:, None]
-            indices = np.where(agree[:, :, None], indices[:, :, :1], indices)
+        indices, agree = self._indices((len(self._leaves), count, self._period(size)))
         pooled = indices + (np.arange(count)[:, None] % VARIANTS << INDEX_BITS)
-        values = np.empty(shape, _U64)
+        values = np.empty(indices.shape, _U64)
         for number, (argument, leaf) in enumerate(self._leaves):
             if leaf.kind == "pointer":
-                start = object_address(f"argument {argument.index}", leaf) & ones(64)
-                values[number] = (
-                    self._steps(leaf, agree[number], shape[2]) + start
-                    if shape[2] > 1 and not self._is_shared[number]
-                    else start
-                )
+                values[number] = object_address(f"argument {argument.index}", leaf) & ones(64)
+                if not self._is_shared[number]:
+                    values[number] += self._steps(leaf, agree[number], indices.shape[2])
                 continue
             values[number] = _pool(leaf, corners=self._corners).take(pooled[number])
             if (hints := self._hints.get(argument)) is not None:
@@ -65,11 +56,22 @@ class Arguments:
                 np.copyto(values[number], hinted, where=indices[number] < _SHARE_OF_HINTS * 2**INDEX_BITS)
             elif self._corners and leaf.kind == "float" and computable(leaf):
                 # Each corner in turn, since one of them is often the only counterexample.
-                turns, kinds = np.arange(count // 2), len(CORNER_FLOATS)
-                values[number, 1::2] = _encoded(
-                    CORNER_FLOATS[(turns + number * (turns // kinds)) % kinds], leaf
-                )[:, None]
+                turns = np.arange(count // 2)
+                corners = CORNER_FLOATS.take(turns + number * (turns // len(CORNER_FLOATS)), mode="wrap")
+                values[number, 1::2] = _encoded(corners, leaf)[:, None]
         return values.swapaxes(0, 1)
+
+    def _indices(self, shape: tuple[int, int, int]) -> tuple[Data, Data]:
+        """Into the pools, by leaf, row and lane; and by leaf and row, whether the lanes have the same."""
+        indices = self._random.integers(0, 1 << INDEX_BITS, shape, np.int16)
+        if shape[2] == 1:
+            return indices, np.ones(shape[:2], bool)
+        share = 0.4 if self._corners else np.resize(_AGREEMENT, shape[1])
+        is_float = np.array([[leaf.kind == "float"] for _, leaf in self._leaves])
+        agree = (self._random.random(shape[:2]) < share * np.where(is_float, 0.7, 1)) | self._is_shared[
+            :, None
+        ]
+        return np.where(agree[:, :, None], indices[:, :, :1], indices), agree
 
     def poison(self, shape: tuple[int, int, int]) -> Data | None:
         if not self._corners:

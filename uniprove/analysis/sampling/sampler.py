@@ -79,27 +79,27 @@ class Sampler:
         inputs = [THE_PLACE, THE_MEMORY, *(FIRST_ARGUMENT << index for index, _ in self._leaves)]
         deciding = np.array([[lead.deciding & bit > 0 for bit in inputs] for lead in leads])[rows]
         leading = np.array([[lead.leading & bit > 0 for bit in inputs] for lead in leads])[rows]
+        # What led here mostly stays, unless it also decides the goal. The rest is for the guards beyond.
         boldness = np.resize([0.2, 0.5, 0.8], (count, 1))
         chances = np.where(leading, np.where(deciding, boldness * 0.7, 0.03), np.where(deciding, 1, 0.8))
         redrawn = random.random(chances.shape) < chances
         nudges = self._nudges(leads, rows, deciding[:, 2:])
+        # A gap was measured with the parent's inputs.
         redrawn &= ~(deciding | leading) | ~nudges.any(axis=1, keepdims=True)
         return self._crossed(parents, rows, fresh, redrawn, nudges)
 
     def _nudges(self, leads: Sequence[Lead], rows: Data, deciding: Data) -> Data:
         """What to add to each argument. One that enters a comparison by sums alone then closes its gap."""
         nudges, random = np.zeros(deciding.shape, _U64), self._random
-        movable = deciding & np.array(
-            [leaf.kind == "int" and 1 < leaf.bits <= 64 for _, leaf in self._leaves], bool
-        )
-        if movable.any():
-            leaves = (movable * random.random(movable.shape)).argmax(axis=1).tolist()
-            for row, (parent, luck) in enumerate(
-                zip(rows.tolist(), random.integers(0, 2**30, len(rows)).tolist(), strict=True)
-            ):
-                if (gaps := leads[parent].gaps) and luck % 3 and movable[row, leaves[row]]:
-                    gap = gaps[(luck >> 8) % len(gaps)]
-                    nudges[row, leaves[row]] = (gap if luck & 16 else -gap) & ones(64)
+        are_numbers = np.array([leaf.kind == "int" and 1 < leaf.bits <= 64 for _, leaf in self._leaves], bool)
+        movable = deciding & are_numbers
+        counts = np.array([len(lead.gaps) for lead in leads])
+        nudged = np.flatnonzero(movable.any(axis=1) & (counts[rows] > 0) & (random.random(len(rows)) < 2 / 3))
+        if len(nudged):
+            gaps = np.array([gap & ones(64) for lead in leads for gap in lead.gaps], _U64)
+            chosen = gaps[np.cumsum(counts)[rows[nudged]] - 1 - random.integers(counts[rows[nudged]])]
+            leaves = (movable * random.random(movable.shape))[nudged].argmax(axis=1)
+            nudges[nudged, leaves] = np.where(random.random(len(nudged)) < 0.5, chosen, -chosen)
         return nudges
 
     def _crossed(self, parents: Batch, rows: Data, fresh: Batch, redrawn: Data, nudges: Data) -> Batch:
