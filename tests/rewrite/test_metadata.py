@@ -88,4 +88,4 @@ def test_the_host_checks_each_fact_that_the_ir_lacks(kernel, patch):
     assert "assert(blockDim.x == 64 && blockDim.y == 4 && blockDim.z == 1);" in check
     assert "globalSize.x % blockDim.x == 0" in check
     assert "assert(warpSize == 32);" in check
-    assert "assert(n > 0);" in check
+    assert "assert((int)n > 0);" in check

@@ -55,10 +55,10 @@ def frozen_inputs(program: Program) -> set[Value]:
         return frozen
     function = program.function
     arguments = () if function.is_kernel else (a for a in function.arguments if not is_noundef(a))
-    return frozen & program.downstream([*arguments, *_doubtful_loads(program)], _passes_poison)
+    return frozen & program.downstream([*arguments, *doubtful_loads(program)], _passes_poison)
 
 
-def _doubtful_loads(program: Program) -> Iterator[Instruction]:
+def doubtful_loads(program: Program) -> Iterator[Instruction]:
     """Those that LLVM may fold to poison or undef, from a store of the constant."""
     spoilt = {
         space

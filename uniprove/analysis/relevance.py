@@ -6,9 +6,9 @@ from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import Any
 
-from uniprove.analysis.poison import may_be_undefined
+from uniprove.analysis.poison import may_be_undefined, may_overlap
 from uniprove.ir.model import Block, Instruction, Value
-from uniprove.ir.types import CONSTANT, FLAT
+from uniprove.ir.types import CONSTANT
 from uniprove.semantics.program import Program
 
 
@@ -60,10 +60,7 @@ class Relevance:
         return any(self._feeds(found[0], space, load) for space, found in self._writers.items())
 
     def _feeds(self, writer: Instruction, space: int, load: Instruction) -> bool:
-        read = load.operands[0].type.space
-        return (
-            read != CONSTANT and (space == read or FLAT in (space, read)) and not self.precedes(load, writer)
-        )
+        return may_overlap(space, load.operands[0].type.space) and not self.precedes(load, writer)
 
     def precedes(self, first: Instruction, second: Instruction) -> bool:
         """Whether the second never runs before the first."""

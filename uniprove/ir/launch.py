@@ -33,6 +33,7 @@ class Assumption:
     text: str
     function: Function
     place: Place | None = None
+    with_casts: str = ""  # the text with the types that it gives to IR's signless arguments, if any
 
 
 @dataclass(frozen=True)

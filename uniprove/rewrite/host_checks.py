@@ -26,4 +26,5 @@ def _conditions(launch: Launch, stated: Launch, wave_is_fixed: bool) -> Iterator
     if len(launch.waves) == 1 and not wave_is_fixed:
         yield f"assert(warpSize == {launch.waves[0]});"
     for assumption in launch.assumptions:
-        yield f"assert({' '.join(assumption.text.split())});"
+        # The host may declare an argument unsigned, and would then check less than was assumed.
+        yield f"assert({' '.join((assumption.with_casts or assumption.text).split())});"

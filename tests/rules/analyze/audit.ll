@@ -11,6 +11,19 @@ define amdgpu_kernel void @uniform_operand(ptr addrspace(1) noundef %out) #0 !re
   ret void
 }
 
+define amdgpu_kernel void @load_of_stored_undef(ptr addrspace(1) noundef %out, ptr addrspace(3) noundef %cell) #0 !reqd_work_group_size !0 {
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr i32, ptr addrspace(1) %out, i32 %x
+  store i32 undef, ptr addrspace(3) %cell
+  %held = load i32, ptr addrspace(3) %cell
+  %r = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %held) ; EXPECT: not safe
+  %both = call i64 @llvm.amdgcn.icmp.i64.i32(i32 %r, i32 0, i32 32)
+  %count = call i64 @llvm.ctpop.i64(i64 %both)
+  %low = trunc i64 %count to i32
+  store i32 %low, ptr addrspace(1) %own
+  ret void
+}
+
 define amdgpu_kernel void @varying_operand(ptr addrspace(1) noundef %out) #0 !reqd_work_group_size !0 {
   %x = call i32 @llvm.amdgcn.workitem.id.x()
   %own = getelementptr i32, ptr addrspace(1) %out, i32 %x

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
@@ -21,6 +22,8 @@ from uniprove.ir.launch import Assumption
 from uniprove.ir.model import Argument
 
 __all__ = ["Parameter", "UnknownName", "compile_assumption", "compile_conjuncts"]
+
+_IDENTIFIER = re.compile(r"(?<![.\w])[A-Za-z_]\w*")
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,13 @@ def compile_assumption(
         ),
         "get_global_size": "`get_global_size` is not supported here; use `gridDim` and `blockDim`",
     }
-    return compile_conjuncts(Snippet.at(text, place), names, refused, block_size="enqueued_local_size")
+    conjuncts = compile_conjuncts(Snippet.at(text, place), names, refused, block_size="enqueued_local_size")
+
+    def cast(word: re.Match[str]) -> str:
+        meaning = names.get(word[0])
+        return f"({meaning.type.name}){word[0]}" if isinstance(meaning, Parameter) else word[0]
+
+    return tuple(replace(each, with_casts=_IDENTIFIER.sub(cast, each.text)) for each in conjuncts)
 
 
 def compile_conjuncts(
