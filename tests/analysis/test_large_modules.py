@@ -60,3 +60,33 @@ def test_a_root_comes_with_its_loads_and_a_counter_with_its_late_uses():
     assert [load.name for load in function.roots[0].loads] == ["%row"]
     late = {value.name: value.divergent_uses for value in function.values if value.divergent_uses}
     assert late == {"%trip": ("%last",)}
+
+
+def verdicts_in_a_large_module(body):
+    start = MODULE.index("  %wave = udiv")
+    text = MODULE[:start] + body + MODULE[MODULE.index("  ret void") :]
+    values = uniprove.analyze(uniprove.Source("large.ll", text)).results[1].values
+    return {value.name: (value.verdict, value.reason) for value in values}
+
+
+def test_a_uniform_element_of_a_divergent_vector_is_proved():
+    found = verdicts_in_a_large_module("""
+      %half = insertelement <2 x i32> poison, i32 %x, i32 0
+      %pair = insertelement <2 x i32> %half, i32 %n, i32 1
+      %squares = mul <2 x i32> %pair, %pair
+      %swapped = shufflevector <2 x i32> %squares, <2 x i32> poison, <2 x i32> <i32 1, i32 0>
+      %of_n = extractelement <2 x i32> %swapped, i32 0
+      %of_x = extractelement <2 x i32> %swapped, i32 1
+    """)
+    assert (found["%of_n"], found["%of_x"]) == (("uniform", ""), ("divergent", ""))
+
+
+def test_a_sample_that_may_depend_on_its_neighbours_says_so():
+    found = verdicts_in_a_large_module("""
+      %texel = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float 0.5, <8 x i32> zeroinitializer,
+          <4 x i32> zeroinitializer, i1 false, i32 0, i32 0)
+      %twice = fadd float %texel, %texel
+    """)
+    assert found["%texel"] == found["%twice"]
+    assert found["%texel"][0] == "unknown"
+    assert found["%texel"][1].startswith("unmodelled: how @llvm.amdgcn.image.sample")

@@ -167,3 +167,8 @@ def test_compile_commands_go_on_past_a_file_that_does_not_compile(cli, write):
     assert [function["demangled"] for function in done.json["functions"]] == ["scale(int*, int const*)"]
     assert done.code == 2
     assert "bad.hip: error: " in done.err
+
+
+def test_lines_are_shown_whatever_the_case_of_the_suffix(cli, write):
+    write("K.LL", MODULE)
+    assert "K.LL:13" in cli("analyze", "K.LL", "--block", "256").out

@@ -15,7 +15,7 @@ from uniprove.semantics.samples import Sample
 
 # Costs are in executed instructions, and a hope is a value that another round may yet expose.
 _COST_OF_A_ROUND = 60  # beside its instructions
-_WORTH_OF_A_HOPE, _WORTH_OF_A_FIND = 9, 30
+_WORTH_OF_A_HOPE, _WORTH_OF_A_FIND = 6.5, 30
 _MAX_ROUNDS = 8
 _CONVINCING_VISITS = 20  # what has been the same in this many waves is no hope
 

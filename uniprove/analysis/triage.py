@@ -5,7 +5,7 @@ from __future__ import annotations
 from uniprove.analysis.dataflow import Dataflow
 from uniprove.analysis.evidence import Evidence
 from uniprove.analysis.suspects import find_suspects
-from uniprove.ir.model import Block, Constant, Instruction
+from uniprove.ir.model import Block, Constant, Instruction, Value, is_local
 
 DROPS_BITS = frozenset({"lshr", "ashr", "udiv", "sdiv"})
 _COARSENS = DROPS_BITS | {"and"}
@@ -31,6 +31,20 @@ def from_thread_ids(settled: Dataflow) -> set[Instruction]:
     return found
 
 
+def _element_sources(instruction: Instruction, position: int) -> list[tuple[Value, int]]:
+    """The operands' elements from which one element of a result comes."""
+    operands, last = instruction.operands, instruction.operands[-1] if instruction.operands else None
+    indices = last.elements if isinstance(last, Constant) else ()
+    if instruction.opcode == "extractelement" and indices and isinstance(indices[0], int):
+        return [(operands[0], indices[0])]
+    if instruction.opcode == "insertelement" and indices:
+        return [(operands[1], 0) if indices[0] == position else (operands[0], position)]
+    if instruction.opcode == "shufflevector" and position < len(indices):
+        chosen, count = indices[position], operands[0].type.count
+        return [(operands[chosen >= count], chosen % count)] if isinstance(chosen, int) else []
+    return [(operand, position if operand.type.count else 0) for operand in operands]
+
+
 class Triage:
     def __init__(self, settled: Dataflow, evidence: Evidence, examined: set[Instruction]) -> None:
         """`examined` holds the values that have been run without their guards already."""
@@ -39,8 +53,13 @@ class Triage:
         self.from_ids = from_thread_ids(settled)
         find_suspects(evidence, filter(self._is_candidate, evidence.watched - examined))
 
-    def may_run_alone(self, block: Block) -> bool:
-        return block in self._evidence.reached and self._is_behind_id_test(block)
+    def looks_like_a_wave_id(self, instruction: Instruction) -> bool:
+        amount = instruction.operands[-1] if instruction.opcode in ("lshr", "ashr") else None
+        return isinstance(amount, Constant) and amount.elements[0] in (5, 6) and instruction in self.from_ids
+
+    def may_run_alone(self, instruction: Instruction) -> bool:
+        is_hinted = instruction.block in self._evidence.reached or self.looks_like_a_wave_id(instruction)
+        return is_hinted and self._is_behind_id_test(instruction.block)
 
     def is_promising(self, instruction: Instruction) -> bool:
         if not self._is_candidate(instruction):
@@ -63,7 +82,26 @@ class Triage:
             isinstance(v, Instruction) and v.opcode in ("shl", "mul", "and") for v in instruction.operands
         )
         compares_ids = instruction.opcode == "icmp" and instruction in self.from_ids and any(scaled)
-        return (compares_ids or instruction.opcode in _MOVES) and instruction.block in self._evidence.visitors
+        if instruction.block not in self._evidence.visitors:
+            return False
+        return compares_ids or (instruction.opcode in _MOVES and self._may_take_uniform_elements(instruction))
+
+    def _may_take_uniform_elements(self, move: Instruction) -> bool:
+        """Whether none of its elements comes from a scalar that has been seen to differ, or from memory."""
+        pending: list[tuple[Value, int]] = [(move, position) for position in range(move.type.count or 1)]
+        seen = set(pending)
+        while pending:
+            value, position = pending.pop()
+            if value not in self._divergent or not is_local(value):
+                continue
+            if not isinstance(value, Instruction) or not self._evidence.program.operations[value].pure:
+                return False
+            if not value.type.members and value in self._evidence.witnesses:
+                return False
+            sources = set(_element_sources(value, position)) - seen
+            pending += sources
+            seen |= sources
+        return True
 
     def _is_candidate(self, instruction: Instruction) -> bool:
         """Where no sample has come, nothing hints that a value is uniform but its own form."""

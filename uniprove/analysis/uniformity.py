@@ -19,6 +19,7 @@ NO_WITNESS = "no witness found"
 REASONS = {"sat": "witness not reproduced", "budget": "budget", "timeout": "timeout"}
 
 _MAX_PASSES = 3
+_MAX_REPRIEVES = 2  # queries for wave ids, after others have used up the allowance
 
 
 class Uniformity:
@@ -36,6 +37,7 @@ class Uniformity:
         self._asked: dict[Instruction, Outcome] = {}
         self._lone: dict[Block, Outcome] = {}
         self._triage: Triage | None = None
+        self._reprieves = _MAX_REPRIEVES
         self.prover = self._prover()
         explore(self.evidence, allowance.running, zeal=effort.budget)
         if program.launch.assumptions and program.flow.order[0] not in self.evidence.reached:
@@ -84,10 +86,24 @@ class Uniformity:
         operation = self.program.operations.get(instruction)
         if operation is UNMODELLED or instruction.opcode == "unmodelled":
             return f"unmodelled: {describe(instruction)}"
-        may_run_alone = block not in evidence.visitors and (not triage or triage.may_run_alone(block))
+        if (
+            triage
+            and self._reprieves
+            and self.queries.solver.left <= 0
+            and triage.looks_like_a_wave_id(instruction)
+        ):
+            self._reprieves -= 1
+            self.queries.solver.left = self._allowance.each_query
+        may_run_alone = block not in evidence.visitors and (not triage or triage.may_run_alone(instruction))
         if may_run_alone and (lone := self._one_lane_runs(block)).status == "unsat":
             return lone
         own_to_each_lane = operation and not operation.pure and self.program.follows(instruction) is None
+        if (
+            own_to_each_lane
+            and instruction.callee
+            and self.final.divergent.keys().isdisjoint(instruction.operands)
+        ):
+            return f"unmodelled: how {describe(instruction)} may differ by lane for equal operands"
         if own_to_each_lane or instruction in evidence.witnesses:
             return NO_WITNESS
         if reason := self._inherited_reason(instruction):

@@ -32,7 +32,7 @@ class Ir:
 
 def find_units(inputs: Sequence[Input], compiler: Compiler) -> Iterator[Unit]:
     for file in find_files(inputs, (".ll", ".bc", *SOURCE_SUFFIXES)):
-        if isinstance(file, str) and file.endswith(".json"):
+        if isinstance(file, str) and file.lower().endswith(".json"):
             try:
                 yield from (Unit(*unit) for unit in read_compile_commands(read_source(file), compiler))
             except InputError as error:

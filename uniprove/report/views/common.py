@@ -59,7 +59,8 @@ def common_to(assumptions: Sequence[Sequence[str]]) -> list[str]:
 
 def best_place(site: Site) -> Place:
     """A line of IR is no place in a file of source or bitcode."""
-    return site.source or (site.place if site.place.file.endswith((".ll", ">")) else Place(site.place.file))
+    is_text = site.place.file.lower().endswith((".ll", ">"))
+    return site.source or (site.place if is_text else Place(site.place.file))
 
 
 def where(site: Site) -> str:
