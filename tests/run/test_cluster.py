@@ -1,4 +1,6 @@
+import contextlib
 import sys
+import weakref
 
 import pytest
 from run.toys import run
@@ -61,3 +63,19 @@ def test_a_patch_comes_back_from_a_cluster(scheduler):
     report = patch(spec, execution=Execution(scheduler=scheduler))
     assert report.errors == ()
     assert "readfirstlane" in report.results[0].diff
+
+
+def test_a_client_that_failed_is_gone_before_the_next_starts(scheduler, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    start, clients, alive = distributed.Client.start, [], []
+
+    def counting(client, **options):
+        alive.append(sum(earlier() is not None for earlier in clients))
+        clients.append(weakref.ref(client))
+        return start(client, **options)
+
+    monkeypatch.setattr(distributed.Client, "start", counting)
+    with contextlib.suppress(InputError):
+        run("a", scheduler="tcp://127.0.0.1:port")
+    run("a", scheduler=scheduler)
+    assert alive == [0, 0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import pickle
 from collections.abc import Sequence
 from typing import Any
@@ -17,6 +18,8 @@ _CONNECT_SECONDS = 10
 
 def run_on_cluster(jobs: Sequence[Job], listener: Listener, address: str, patience: float) -> None:
     distributed = _import_dask()
+    # A client that failed to connect deadlocks Dask if it is collected while the next one starts.
+    gc.collect()
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
