@@ -55,6 +55,6 @@ def surprises(text, facts=None):
 
 def _meets(found, expected):
     if expected.startswith("not "):
-        assert expected in ("not uniform", "not safe", "not valid", "not invalid")
+        assert expected in ("not uniform", "not divergent", "not safe", "not valid", "not invalid")
         return found.split()[0] != expected.removeprefix("not ")
     return found == expected

@@ -42,7 +42,7 @@ def is_private(address: Data) -> Data:
 
 class Memory:
     def __init__(self, unwritten: Unwritten, waves: int, lanes: int) -> None:
-        self._initial, self._waves = unwritten.words, waves
+        self._unwritten, self._waves = unwritten, waves
         self._cells = max(32 * lanes, 1 << min(16, 19 - waves.bit_length()))
 
     @cached_property
@@ -152,18 +152,20 @@ class Memory:
         mine, new = tags.take(cells) == tag, before != tag
         forgot[cells[new & (before != 0) | ~mine]] = True
         if keep and np.count_nonzero(new := new & mine):
-            data[cells[new]] = self._initial(word[new], rows[new], ANY_BYTES)
+            data[cells[new]] = self._unwritten.words(word[new], rows[new], ANY_BYTES)
             states[cells[new]] = lost_earlier[new] * _ALL_IN_DOUBT
         return cells, mine
 
     def _read(self, word: Data, rows: Data, look: int, *, stored: bool) -> tuple[Data, Data | None]:
         if not stored:
-            return self._initial(word, rows, look), None
+            return self._unwritten.words(word, rows, look), None
         tags, data, states, forgot = self._table
         cells = self._cell(word, rows)
         found = tags.take(cells) == word + _ONE
         bits, state = data.take(cells), states.take(cells)
         if np.count_nonzero(found) < found.size:
-            bits = np.where(found, bits, self._initial(word, rows, look))
+            bits = np.where(found, bits, self._unwritten.words(word, rows, look))
             state = np.where(found, state, forgot.take(cells) * _ALL_IN_DOUBT)
+        for inside, contents in self._unwritten.constants_at(word):
+            bits[inside], state[inside] = contents, 0  # whatever a solver's model has put there
         return bits, state if np.count_nonzero(state) else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -43,11 +43,16 @@ class Unwritten:
     def words(self, word: Data, rows: Data, look: int) -> Data:
         """`word` is an address in words, and `rows` gives the wave along its last axis."""
         bits = self._hashed(word, rows, look)
+        for inside, contents in self.constants_at(word):
+            bits[inside] = contents
+        return bits
+
+    def constants_at(self, word: Data) -> Iterator[tuple[Data, Data]]:
+        """For each constant that some of the addresses lie in: which do, and the words there."""
         for first, contents in self._constants.items():
             index = word - u64(first)
             if np.count_nonzero(inside := index < len(contents)):
-                bits[inside] = contents[index[inside]]
-        return bits
+                yield inside, contents[index[inside]]
 
     def _hashed(self, word: Data, rows: Data, look: int) -> Data:
         seeds = self._seeds.take(rows)
