@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 from uniprove.analysis.explanations import site_of
-from uniprove.analysis.poison import doubtful_loads
 from uniprove.analysis.refinement.comparison import Comparison, Difference
 from uniprove.analysis.refinement.decision import TRUSTED, Refinement
 from uniprove.analysis.refinement.source import Source
@@ -91,7 +90,7 @@ def _executions(run: Run, row: int, read: Instruction) -> list[dict[int, tuple[S
 def _has_uniform_operand(source: Source, read: Instruction) -> bool:
     operand, *rest = read.operands
     assert read.block
-    if any(doubtful_loads(source.program)):
+    if source.may_load_undef:
         return False  # data flow takes what memory holds for plain bits
     return not rest and operand.type == read.type and source.prover.settled.is_uniform_at(operand, read.block)
 

@@ -63,7 +63,9 @@ class Claims:
         self.spec, self.lowered, self._effort = spec, lowered, effort
         self.program = Program(lowered.function, lowered.launch)
         self._settled = Dataflow(Groundwork(self.program, exact=False))
-        self.evidence = Evidence(self.program, (self._instruction(claim) for claim in lowered.claims))
+        self.evidence = Evidence(
+            self.program, map(self._instruction, lowered.claims), self._settled.groundwork
+        )
         explore(self.evidence, work=0)
         if self.program.flow.order[0] not in self.evidence.reached:
             self.prover().require_a_launch(spec.place)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from uniprove.ir.editing import append, copy_blocks, jump, rename_predecessors
 from uniprove.ir.model import (
+    FLOAT_MODES,
     INTERPOSABLE_LINKAGES,
     NO_ATTRIBUTES,
     Block,
@@ -19,7 +20,6 @@ from uniprove.ir.types import integer
 MAX_GROWTH = 10_000  # instructions added to one function
 
 _PLAIN_CONVENTIONS = frozenset({"", "fastcc", "coldcc", "amdgpu_gfx", "ptx_device", "spir_func"})
-_FLOAT_MODES = ("denormal", "amdgpu-ieee", "amdgpu-dx10")
 _COPIED_IN_MEMORY = frozenset({"byval", "inalloca", "preallocated"})
 
 
@@ -85,7 +85,7 @@ def _agrees(caller: Function, call: Instruction, callee: Function) -> bool:
         if "range" in own and own["range"] != merged.get("range"):
             return False
     conventions = _PLAIN_CONVENTIONS & call.attributes.keys()
-    modes = [key for key in (*caller.attributes, *callee.attributes) if key.startswith(_FLOAT_MODES)]
+    modes = [key for key in (*caller.attributes, *callee.attributes) if key.startswith(FLOAT_MODES)]
     same_modes = all(caller.attributes.get(key) == callee.attributes.get(key) for key in modes)
     return conventions == {callee.convention} - {""} and (same_modes or not _may_use_floats(callee))
 

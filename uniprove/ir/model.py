@@ -31,6 +31,7 @@ from uniprove.ir.types import Type
 Attributes = Mapping[str, str]
 NO_ATTRIBUTES: Attributes = MappingProxyType({})
 
+FLOAT_MODES = ("denormal", "amdgpu-ieee", "amdgpu-dx10")  # how these attributes' names start
 KERNEL_CONVENTIONS = frozenset({"amdgpu_kernel", "spir_kernel", "ptx_kernel"})
 LOCAL_LINKAGES = frozenset({"internal", "private"})
 INTERPOSABLE_LINKAGES = frozenset({"weak", "linkonce", "common", "extern_weak"})  # replaceable at link time

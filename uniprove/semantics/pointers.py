@@ -44,6 +44,12 @@ def origins(pointer: Value, *, through_casts: bool = True) -> list[Value] | None
     return found
 
 
+def is_in_an_alloca(pointer: Value) -> bool:
+    """Whether it surely is."""
+    found = origins(pointer) or [pointer]
+    return all(isinstance(origin, Instruction) and origin.opcode == "alloca" for origin in found)
+
+
 def may_be_private(pointer: Value, function: Function) -> bool:
     if pointer.type.space != FLAT:
         return pointer.type.space not in _SEEN_BY_ALL_LANES

@@ -127,11 +127,11 @@ _EXEC_REGISTER = cross_lane.crossing(_read_exec, always_uniform, never)
 
 
 def operation_of(instruction: Instruction) -> Operation:
-    if instruction.callee.startswith("llvm.read_register") and _names_exec(instruction):
-        return _EXEC_REGISTER
     found = _called(instruction.callee) if instruction.opcode == "call" else _TABLE.get(instruction.opcode)
     if found is None or (instruction.flags and not instruction.flags <= _FLAGS):
         return UNMODELLED
+    if found is _SCALAR_REGISTER and _names_exec(instruction):
+        return _EXEC_REGISTER
     if found is TOKEN or found.run is _effect or found is _SCALAR_REGISTER:
         return found
     for operand in instruction.operands:
@@ -142,9 +142,8 @@ def operation_of(instruction: Instruction) -> Operation:
 
 def _names_exec(call: Instruction) -> bool:
     """Only a convergent call is sure to read it where it stands."""
-    return "convergent" in call.attributes and any(
-        type(name) is Literal and '"exec"' in name.text for name in call.operands
-    )
+    is_a_read = call.callee.startswith("llvm.read_register") and "convergent" in call.attributes
+    return is_a_read and any(type(name) is Literal and '"exec"' in name.text for name in call.operands)
 
 
 def execute(

@@ -13,7 +13,7 @@ from uniprove.ir.model import Instruction, Value
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
 from uniprove.semantics.arrays import Array
 from uniprove.semantics.execution import Execution
-from uniprove.semantics.pointers import constants_lie_apart, never_in_a_run, origins
+from uniprove.semantics.pointers import constants_lie_apart, is_in_an_alloca, never_in_a_run
 from uniprove.semantics.program import Program
 from uniprove.semantics.shapes import Case
 from uniprove.semantics.symbolic import Read, SymbolicWave
@@ -191,8 +191,7 @@ class Unrolling(SymbolicWave):
         if pointer.type.space == CONSTANT:
             raise Undecided("unmodelled: a store to constant memory")
         self._undefined_where(f"read-only.{memory}.{size}", address)
-        objects = origins(pointer) or [pointer]
-        local = all(isinstance(origin, Instruction) and origin.opcode == "alloca" for origin in objects)
+        local = is_in_an_alloca(pointer)
         stored = Scalar(self._in_whole_bytes(element.bits), element.poison)
         self.current.stores.append(
             Store(memory, self.active, address, stored, local, instruction.operands[0])

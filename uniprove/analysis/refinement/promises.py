@@ -11,6 +11,7 @@ from uniprove.analysis.refinement.forms import spelled
 from uniprove.analysis.refinement.undef import used_allocas
 from uniprove.ir.model import (
     DEFINED,
+    FLOAT_MODES,
     NO_ATTRIBUTES,
     Attributes,
     Constant,
@@ -87,7 +88,7 @@ def _of_heading(target: Program, source: Function, *accepted: Container[str]) ->
     if dropped and any(_may_converge(target, instruction) for instruction in target.operations):
         yield "that it is not convergent"
     for key in sorted(source.attributes.keys() - function.attributes.keys()):
-        if key.startswith(("denormal", "amdgpu-ieee", "amdgpu-dx10", "strictfp", "null_pointer_is_valid")):
+        if key.startswith((*FLOAT_MODES, "strictfp", "null_pointer_is_valid")):
             yield f"another {key}"
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from uniprove.analysis.dataflow import Dataflow, Groundwork
+from uniprove.analysis.poison import doubtful_loads
 from uniprove.analysis.prover import Prover
 from uniprove.analysis.queries import Queries
 from uniprove.analysis.refinement.behaviour import Undecided
@@ -34,6 +35,10 @@ class Source:
     @cached_property
     def prover(self) -> Prover:
         return Prover(Dataflow(Groundwork(self.program, exact=True)), self.queries)
+
+    @cached_property
+    def may_load_undef(self) -> bool:
+        return any(doubtful_loads(self.program))
 
     @cached_property
     def batches(self) -> list[Batch]:

@@ -8,7 +8,7 @@ from uniprove.analysis.poison import is_noundef, may_overlap, must_be_defined, w
 from uniprove.ir import irreducible
 from uniprove.ir.model import Argument, Global, Instruction, Value
 from uniprove.ir.types import PRIVATE
-from uniprove.semantics.pointers import may_be_private, origins
+from uniprove.semantics.pointers import is_in_an_alloca, may_be_private, origins
 from uniprove.semantics.program import Program, has_undef
 
 _COPIES = ("llvm.memcpy", "llvm.memmove")
@@ -111,7 +111,4 @@ def _stores_of(program: Program, values: set[Value]) -> list[tuple[Instruction, 
 
 
 def _space_of(pointer: Value) -> int:
-    is_alloca = all(
-        isinstance(o, Instruction) and o.opcode == "alloca" for o in origins(pointer) or [pointer]
-    )
-    return PRIVATE if is_alloca else pointer.type.space
+    return PRIVATE if is_in_an_alloca(pointer) else pointer.type.space
