@@ -90,3 +90,17 @@ def test_a_sample_that_may_depend_on_its_neighbours_says_so():
     assert found["%texel"] == found["%twice"]
     assert found["%texel"][0] == "unknown"
     assert found["%texel"][1].startswith("unmodelled: how @llvm.amdgcn.image.sample")
+
+
+def test_an_element_of_a_terminator_s_result_is_unknown():
+    found = verdicts_in_a_large_module("""
+      %rare = icmp eq i32 %n, 7
+      br i1 %rare, label %asm, label %next
+    asm:
+      %pair = callbr <2 x i32> asm "", "=v"() to label %next []
+    next:
+      %either = phi <2 x i32> [ zeroinitializer, %entry ], [ %pair, %asm ]
+      %mixed = insertelement <2 x i32> %either, i32 %x, i32 1
+      %one = extractelement <2 x i32> %mixed, i32 0
+    """)
+    assert (found["%mixed"][0], found["%one"][0]) == ("divergent", "unknown")

@@ -6,6 +6,7 @@ from uniprove.analysis.dataflow import Dataflow
 from uniprove.analysis.evidence import Evidence
 from uniprove.analysis.suspects import find_suspects
 from uniprove.ir.model import Block, Constant, Instruction, Value, is_local
+from uniprove.semantics.table import UNMODELLED
 
 DROPS_BITS = frozenset({"lshr", "ashr", "udiv", "sdiv"})
 _COARSENS = DROPS_BITS | {"and"}
@@ -89,12 +90,12 @@ class Triage:
     def _may_take_uniform_elements(self, move: Instruction) -> bool:
         """Whether none of its elements comes from a scalar that has been seen to differ, or from memory."""
         pending: list[tuple[Value, int]] = [(move, position) for position in range(move.type.count or 1)]
-        seen = set(pending)
+        seen, operations = set(pending), self._evidence.program.operations
         while pending:
             value, position = pending.pop()
             if value not in self._divergent or not is_local(value):
                 continue
-            if not isinstance(value, Instruction) or not self._evidence.program.operations[value].pure:
+            if not isinstance(value, Instruction) or not operations.get(value, UNMODELLED).pure:
                 return False
             if not value.type.members and value in self._evidence.witnesses:
                 return False
