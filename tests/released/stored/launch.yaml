@@ -1,0 +1,4 @@
+- kernel: "rows*"
+  block: 256
+  assume:
+    - "gridDim.x <= 65535"
