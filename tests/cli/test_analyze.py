@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from uniprove.analysis import functions
+from uniprove.decide import functions
 from uniprove.tools import find_tool
 
 needs_clang = pytest.mark.skipif(not find_tool("clang"), reason="needs clang")

@@ -19,7 +19,7 @@ ENDLESS = """(set-logic QF_BV) (declare-const x (_ BitVec 128)) (declare-const y
 SCRIPT = f"""
 import signal, sys
 import z3
-from uniprove.analysis import claims
+from uniprove.decide import claims
 from uniprove.cli import main
 
 def prove_spec(spec, effort):

@@ -127,13 +127,13 @@ def test_ctrl_c_is_quiet(cli, write, monkeypatch):
     def interrupted(spec, effort):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("uniprove.analysis.claims.prove_spec", interrupted)
+    monkeypatch.setattr("uniprove.decide.claims.prove_spec", interrupted)
     done = cli("prove", write("a.yaml", HOLDS))
     assert (done.code, done.out, done.err) == (130, "", "")
 
 
 def test_a_bug_leaves_a_claim_unknown(cli, write, monkeypatch):
-    monkeypatch.setattr("uniprove.analysis.claims.prove_spec", lambda spec, effort: 1 / 0)
+    monkeypatch.setattr("uniprove.decide.claims.prove_spec", lambda spec, effort: 1 / 0)
     done = cli("prove", write("a.yaml", REFUTED))
     assert done.code == 3
     assert "is undecided: internal error: ZeroDivisionError" in done.out

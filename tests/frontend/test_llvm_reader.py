@@ -10,7 +10,7 @@ import pytest
 from uniprove.errors import InputError, Source
 from uniprove.frontend.llvm import parse_module
 from uniprove.ir.model import Literal, Undefined
-from uniprove.ir.prepare import prepare
+from uniprove.transforms.prepare import prepare
 
 SAMPLE = Path(__file__).with_name("every_construct.ll").read_text()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from uniprove.analysis.claims import prove_spec
+from uniprove.decide.claims import prove_spec
 from uniprove.errors import InputError, Source
 from uniprove.frontend.c.assumptions import UnknownName, compile_assumption
 from uniprove.frontend.files import read_source

@@ -6,7 +6,7 @@ from uniprove.errors import InputError, Source
 from uniprove.frontend.llvm import parse_module
 from uniprove.ir.graph import is_reducible, predecessors_of, reachable
 from uniprove.ir.model import Constant, Undefined
-from uniprove.ir.prepare import prepare
+from uniprove.transforms.prepare import prepare
 
 
 def prepared(text):

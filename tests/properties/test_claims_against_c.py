@@ -17,7 +17,7 @@ import pytest
 import yaml
 from properties.random_claims import Generator
 
-from uniprove.analysis.claims import prove_spec
+from uniprove.decide.claims import prove_spec
 from uniprove.errors import InputError, Source
 from uniprove.frontend.spec import read_specs
 from uniprove.options import Effort

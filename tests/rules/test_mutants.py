@@ -26,11 +26,11 @@ def groups_are_whole(monkeypatch):
 
 
 def lanes_leave_loops_together(monkeypatch):
-    monkeypatch.setattr("uniprove.analysis.dataflow.Dataflow._split", lambda *_: None)
+    monkeypatch.setattr("uniprove.prover.dataflow.Dataflow._split", lambda *_: None)
 
 
 def joins_keep_uniformity(monkeypatch):
-    monkeypatch.setattr("uniprove.analysis.dataflow.Dataflow._join", lambda *_: None)
+    monkeypatch.setattr("uniprove.prover.dataflow.Dataflow._join", lambda *_: None)
 
 
 def private_memory_is_shared(monkeypatch):
@@ -42,7 +42,7 @@ def flags_make_no_poison(monkeypatch):
 
 
 def freeze_is_a_copy(monkeypatch):
-    monkeypatch.setattr("uniprove.analysis.dataflow.possibly_poison", lambda *_, **__: set())
+    monkeypatch.setattr("uniprove.prover.dataflow.possibly_poison", lambda *_, **__: set())
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from run.toys import HANG_GUARD, Toy, run, wait_for
 
 from uniprove.run.pool import Job, run_in_workers
-from uniprove.run.task import Sheet
+from uniprove.run.task import TaskResults
 
 
 @pytest.mark.parametrize("jobs", [0, 1, 3])
@@ -54,9 +54,9 @@ def test_a_crash_while_reading_costs_one_input():
 
 
 def test_a_hang_costs_one_result():
-    job = Job(Toy("toy", b"a hang b"), Sheet())
-    run_in_workers([job], lambda job: None, 1, patience=4)
-    results = [job.sheet.answers[n].result for n in range(3)]
+    job = Job(Toy("toy", b"a hang b"), TaskResults())
+    run_in_workers([job], lambda job: None, 1, time_limit=4)
+    results = [job.task_results.answers[n].result for n in range(3)]
     assert results == ["a", "unknown: the worker hung, and was stopped after 4 s", "b"]
 
 

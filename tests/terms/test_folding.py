@@ -7,8 +7,8 @@ import pytest
 import z3
 from terms.recipes import as_terms, draw_values, follow, in_z3, recipe
 
-from uniprove.semantics.arrays import Array, constant
 from uniprove.smt.smtlib import Script
+from uniprove.terms.arrays import Array, constant
 from uniprove.terms.term import Terms, evaluate
 
 

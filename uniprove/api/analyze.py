@@ -9,9 +9,9 @@ from functools import partial
 
 from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
 from uniprove.api.inputs import Input
-from uniprove.api.ledger import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, Ledger
 from uniprove.api.modules import Ir, find_units, read_units
 from uniprove.api.proofs import ProofFolder
+from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.write_launch import refuse_to_overwrite_facts, write_launch_file
 from uniprove.errors import InputError
 from uniprove.frontend.clang import Compiler
@@ -52,8 +52,8 @@ def analyze(
     `readfirstlane` that is not safe and not allowed decides the exit code. `infer` looks for conditions under
     which more is uniform; `write_launch` does too, and writes them to a launch file.
     """
-    ledger, folder = Ledger[FunctionResult](effort, execution), ProofFolder(proofs)
-    with ledger.catching():
+    builder, folder = ReportBuilder[FunctionResult](effort, execution), ProofFolder(proofs)
+    with builder.catching():
         question = Question(
             user=gather_facts(facts),
             effort=folder.asking(effort),
@@ -67,23 +67,23 @@ def analyze(
         if write_launch is not None:
             refuse_to_overwrite_facts(os.fspath(write_launch), facts)
         units = list(find_units(inputs, Compiler(clang, several(clang_flags), facts.mcpu)))
-        with ledger.progress(len(units)):
+        with builder.progress(len(units)):
             for start in range(0, len(units), _BATCH):
                 batch = read_units(units[start : start + _BATCH], execution)
                 tasks = [
                     AnalyzeTask(ir.origin.name, ir.data, question) if isinstance(ir, Ir) else ir
                     for ir in batch
                 ]
-                for ir, results in zip(batch, ledger.run(tasks), strict=True):
+                for ir, results in zip(batch, builder.run(tasks), strict=True):
                     if proofs is not None and isinstance(ir, Ir):
-                        ledger.notes += folder.write([ir.origin, *launch_file(facts)], _proofs(results))
-        if not ledger.errors:
-            refuse_unused_facts(question.user, ledger.remarks)
-            _refuse_unmatched(question, ledger.results)
+                        builder.notes += folder.write([ir.origin, *launch_file(facts)], _proofs(results))
+        if not builder.errors:
+            refuse_unused_facts(question.user, builder.remarks)
+            _refuse_unmatched(question, builder.results)
             if write_launch is not None:
-                ledger.notes.append(write_launch_file(os.fspath(write_launch), ledger.results))
-    ledger.results = [_with_allowed(function, several(allow)) for function in ledger.results]
-    return ledger.report("analyze", partial(_judge, strict))
+                builder.notes.append(write_launch_file(os.fspath(write_launch), builder.results))
+    builder.results = [_with_allowed(function, several(allow)) for function in builder.results]
+    return builder.report("analyze", partial(_judge, strict))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,7 +130,7 @@ class AnalyzeTask(Task[FunctionResult]):
         return not any("timeout" in reason for reason in reasons)
 
     def _analyze(self, module: Module, function: Function, by_llvm: frozenset[str] | None) -> FunctionResult:
-        from uniprove.analysis.functions import analyze_function
+        from uniprove.decide.functions import analyze_function
 
         question = self.question
         names = {instruction.name for instruction in function.instructions()} if question.explain else set()
@@ -141,7 +141,7 @@ class AnalyzeTask(Task[FunctionResult]):
         )
         if not question.infer:
             return result
-        from uniprove.analysis.conditions.roots import conditional_roots
+        from uniprove.inference.roots import conditional_roots
 
         roots = conditional_roots(module, function, launch, result.values, question.effort)
         return replace(result, conditional_roots=roots)

@@ -7,7 +7,7 @@ import os
 from dataclasses import dataclass
 
 from uniprove.api.inputs import Content, Input, read, read_all
-from uniprove.api.ledger import IN_PROCESS, Exit, Ledger
+from uniprove.api.report_builder import IN_PROCESS, Exit, ReportBuilder
 from uniprove.errors import InputError
 from uniprove.frontend.files import decode
 from uniprove.options import Effort
@@ -26,13 +26,13 @@ def check(
     *inputs: Input, timeout: float = Effort.timeout, execution: Execution = IN_PROCESS
 ) -> Report[CheckResult]:
     """Replay certificates, or folders of them, with cvc5. Each obligation has `timeout` seconds."""
-    ledger = Ledger[CheckResult](Effort(timeout=timeout), execution)
-    with ledger.catching():
+    builder = ReportBuilder[CheckResult](Effort(timeout=timeout), execution)
+    with builder.catching():
         require_cvc5()
         tasks = [c if isinstance(c, InputError) else _task(c, timeout) for c in read_all(inputs, (".smt2",))]
-        with ledger.progress(len(tasks)):
-            ledger.run(tasks)
-    return ledger.report("check", lambda result: _EXITS.get(result.verdict, Exit.REFUTED))
+        with builder.progress(len(tasks)):
+            builder.run(tasks)
+    return builder.report("check", lambda result: _EXITS.get(result.verdict, Exit.REFUTED))
 
 
 @dataclass(frozen=True)

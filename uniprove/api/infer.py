@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from uniprove.api.inputs import Content, Input, read_all
-from uniprove.api.ledger import IN_PROCESS, USUAL_EFFORT, Exit, Ledger
+from uniprove.api.report_builder import IN_PROCESS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.specs import SPEC_SUFFIXES, one_spec_for_each_claim
 from uniprove.options import Effort
 from uniprove.report.model import Report
@@ -23,12 +23,14 @@ def infer(
     *inputs: Input, effort: Effort = USUAL_EFFORT, execution: Execution = IN_PROCESS
 ) -> Report[InferResult]:
     """Find a condition for each claim of some specs, or folders of them, whatever verdict it expects."""
-    ledger = Ledger[InferResult](effort, execution)
-    with ledger.catching():
+    builder = ReportBuilder[InferResult](effort, execution)
+    with builder.catching():
         contents = read_all(inputs, SPEC_SUFFIXES)
-        with ledger.progress(len(contents)):
-            ledger.run([InferTask(c.name, c.data, effort) if isinstance(c, Content) else c for c in contents])
-    return ledger.report("infer", lambda _: Exit.HOLDS)
+        with builder.progress(len(contents)):
+            builder.run(
+                [InferTask(c.name, c.data, effort) if isinstance(c, Content) else c for c in contents]
+            )
+    return builder.report("infer", lambda _: Exit.HOLDS)
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,6 @@ class InferTask(Task[InferResult]):
         return result.condition.exact  # otherwise a query may have timed out
 
     def _infer(self, spec: Spec) -> InferResult:
-        from uniprove.analysis.conditions.specs import infer_claim
+        from uniprove.inference.specs import infer_claim
 
         return infer_claim(spec, self.effort)

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, cast
 
 from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
 from uniprove.api.inputs import Input, read
-from uniprove.api.ledger import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, Ledger
 from uniprove.api.modules import Ir, find_units, read_unit
 from uniprove.api.patch_delivery import Delivery
 from uniprove.api.proofs import ProofFolder
+from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.specs import SPEC_SUFFIXES
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.clang import Compiler
@@ -65,23 +65,23 @@ def patch(
     With `everything`, edits that do not improve the generated code are kept too. `output`, `emit_ir` and
     `emit_test` are files for the patched module, the module that the diff applies to, and a lit test.
     """
-    ledger, folder = Ledger[Proposal](effort, execution), ProofFolder(proofs)
+    builder, folder = ReportBuilder[Proposal](effort, execution), ProofFolder(proofs)
     results: list[PatchResult] = []
-    with ledger.catching():
+    with builder.catching():
         llc = llc and find_tool("llc", llc)
         question = Question(gather_facts(facts), folder.asking(effort), everything, llc)
         ir, spec = _load(file, facts, Compiler(clang, several(clang_flags), facts.mcpu), effort, execution)
         name = ir.origin.name
-        with ledger.progress(1):
-            [proposals] = ledger.run([ProposeTask(name, ir.data, question, spec)])
-        if not ledger.errors:
-            refuse_unused_facts(question.user, ledger.remarks)
+        with builder.progress(1):
+            [proposals] = builder.run([ProposeTask(name, ir.data, question, spec)])
+        if not builder.errors:
+            refuse_unused_facts(question.user, builder.remarks)
             result = _only_result(CombineTask(name, ir.data, question, tuple(proposals)), effort, execution)
             paths = (None if path is None else os.fspath(path) for path in (output, emit_ir, emit_test))
             results.append(Delivery(ir, *paths).deliver(result, facts, effort))
             certificates = ((f"patch of {kernel.name}", kernel.certificate) for kernel in result.kernels)
-            ledger.notes += folder.write([ir.origin, *launch_file(facts)], certificates)
-    report = ledger.report("patch", lambda proposal: Exit.HOLDS)
+            builder.notes += folder.write([ir.origin, *launch_file(facts)], certificates)
+    report = builder.report("patch", lambda proposal: Exit.HOLDS)
     return replace(cast("Report[PatchResult]", report), results=tuple(results))
 
 

@@ -9,8 +9,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from uniprove.api.inputs import Content, Input, read_all
-from uniprove.api.ledger import IN_PROCESS, USUAL_EFFORT, Exit, Ledger
 from uniprove.api.proofs import ProofFolder
+from uniprove.api.report_builder import IN_PROCESS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.specs import SPEC_SUFFIXES, one_spec_for_each_claim
 from uniprove.options import Effort
 from uniprove.output import write_file
@@ -34,20 +34,20 @@ def prove(
 
     `proofs` is a folder for certificates, and `reproducer` a file for a program that runs a counterexample.
     """
-    ledger, folder = Ledger[ClaimResult](effort, execution), ProofFolder(proofs)
-    with ledger.catching():
+    builder, folder = ReportBuilder[ClaimResult](effort, execution), ProofFolder(proofs)
+    with builder.catching():
         contents = read_all(inputs, SPEC_SUFFIXES)
         effort = folder.asking(effort)
         tasks = [ProveTask(c.name, c.data, effort) if isinstance(c, Content) else c for c in contents]
-        with ledger.progress(len(tasks)):
+        with builder.progress(len(tasks)):
             done = [
-                (c, r) for c, r in zip(contents, ledger.run(tasks), strict=True) if isinstance(c, Content)
+                (c, r) for c, r in zip(contents, builder.run(tasks), strict=True) if isinstance(c, Content)
             ]
         for content, results in done:
-            ledger.notes += folder.write([content], ((_subject(r), r.certificate) for r in results))
+            builder.notes += folder.write([content], ((_subject(r), r.certificate) for r in results))
         if reproducer is not None:
-            ledger.notes.append(_write_reproducer(os.fspath(reproducer), done))
-    return ledger.report("prove", _judge)
+            builder.notes.append(_write_reproducer(os.fspath(reproducer), done))
+    return builder.report("prove", _judge)
 
 
 def _judge(result: ClaimResult) -> Exit:
@@ -75,18 +75,18 @@ class ProveTask(Task[ClaimResult]):
         return result.verdict != "unknown"
 
     def _prove(self, spec: Spec) -> ClaimResult:
-        from uniprove.analysis.claims import prove_spec
+        from uniprove.decide.claims import prove_spec
 
         [result] = prove_spec(spec, self.effort)
         if (result.expected, result.verdict) != ("uniform", "divergent"):
             return result
-        from uniprove.analysis.conditions.specs import would_hold_if
+        from uniprove.inference.specs import would_hold_if
 
         return replace(result, would_hold_if=would_hold_if(spec, self.effort))
 
 
 def _undecided(spec: Spec, reason: str) -> ClaimResult:
-    from uniprove.analysis.claims import undecided
+    from uniprove.decide.claims import undecided
 
     return undecided(spec, spec.claims[0], reason)
 

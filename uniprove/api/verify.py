@@ -10,9 +10,9 @@ from functools import partial
 
 from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
 from uniprove.api.inputs import Input
-from uniprove.api.ledger import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, Ledger
 from uniprove.api.modules import Ir, find_units, read_unit, read_units
 from uniprove.api.proofs import ProofFolder
+from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.errors import InputError
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.facts import UserFacts, gather_facts
@@ -47,8 +47,8 @@ def verify(
     With `target`, check each function of `source` against the one of its name there. With `passes`, check
     each function against what that `opt` pipeline makes of it.
     """
-    ledger, folder = Ledger[RewriteResult](effort, execution), ProofFolder(proofs)
-    with ledger.catching():
+    builder, folder = ReportBuilder[RewriteResult](effort, execution), ProofFolder(proofs)
+    with builder.catching():
         if target is not None and passes is not None:
             raise InputError("give a second module or --passes, not both")
         compiler = Compiler(clang, several(clang_flags), facts.mcpu)
@@ -59,14 +59,14 @@ def verify(
             VerifyTask(ir.origin.name, ir.data, second, question) if isinstance(ir, Ir) else ir
             for ir in sources
         ]
-        with ledger.progress(len(tasks)):
-            for ir, results in zip(sources, ledger.run(tasks), strict=True):
+        with builder.progress(len(tasks)):
+            for ir, results in zip(sources, builder.run(tasks), strict=True):
                 if proofs is not None and isinstance(ir, Ir):
                     inputs = [ir.origin, *([second.origin] if second else []), *launch_file(facts)]
-                    ledger.notes += folder.write(inputs, ((r.name, r.certificate) for r in results))
-        if not ledger.errors:
-            refuse_unused_facts(question.user, ledger.remarks)
-    return ledger.report("verify", lambda result: _EXITS[result.verdict])
+                    builder.notes += folder.write(inputs, ((r.name, r.certificate) for r in results))
+        if not builder.errors:
+            refuse_unused_facts(question.user, builder.remarks)
+    return builder.report("verify", lambda result: _EXITS[result.verdict])
 
 
 def _second_module(target: Input, sources: int, compiler: Compiler, execution: Execution) -> Ir:
@@ -121,7 +121,7 @@ class VerifyTask(Task[RewriteResult]):
         return result.verdict != "unknown"
 
     def _verify(self, pair: Pair) -> RewriteResult:
-        from uniprove.analysis.rewrites import verify_pair
+        from uniprove.decide.rewrites import verify_pair
 
         question = self.question
         return verify_pair(pair, question.user, question.effort, from_passes=question.passes is not None)

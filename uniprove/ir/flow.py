@@ -84,7 +84,7 @@ class Flow:
         return found if found in self.index else None
 
     @cached_property
-    def deciders(self) -> dict[Block, list[Block]]:
+    def control_dependences(self) -> dict[Block, list[Block]]:
         """For a block, those whose branch decides whether a lane comes to it."""
         found: dict[Block, list[Block]] = {}
         for block in self.order:

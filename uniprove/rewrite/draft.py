@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import count
 
-from uniprove.analysis.explanations import site_of
+from uniprove.decide.explanations import site_of
 from uniprove.ir.flow import Flow
 from uniprove.ir.model import Argument, Block, Function, Instruction, Module, Value, name_of
 from uniprove.results import Edit

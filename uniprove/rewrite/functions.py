@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from uniprove.analysis.uniformity import Uniformity
+from uniprove.decide.values import Uniformity
 from uniprove.errors import InputError
 from uniprove.frontend.demangle import demangle
 from uniprove.frontend.facts import UserFacts, launch_for
 from uniprove.frontend.run_lines import run_line_target
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import LOCAL_LINKAGES, Function, Instruction, Module
-from uniprove.ir.prepare import prepare
 from uniprove.ir.targets import Target, target_named
 from uniprove.results import KernelPatch
 from uniprove.rewrite.backend import BackendError, Machine
@@ -26,6 +25,7 @@ from uniprove.rewrite.roots import root_changes
 from uniprove.rewrite.trials import Trials, Workbench
 from uniprove.rewrite.vector_loads import vector_load_notes
 from uniprove.semantics.program import Program
+from uniprove.transforms.prepare import prepare
 
 _STAND_INS = {32: "gfx1100", 64: "gfx90a"}  # by wave size, where nothing names a GPU
 

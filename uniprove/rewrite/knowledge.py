@@ -5,10 +5,10 @@ from __future__ import annotations
 import copy
 from collections.abc import Sequence
 
-from uniprove.analysis.dataflow import Dataflow
-from uniprove.analysis.uniformity import Uniformity
+from uniprove.decide.values import Uniformity
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.ir.types import FLAT, PRIVATE
+from uniprove.prover.dataflow import Dataflow
 from uniprove.rewrite.draft import READ_FIRST_LANE, READ_LANE, Draft, calls
 from uniprove.rewrite.reads import can_read
 

@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator
 from itertools import permutations
 
-from uniprove.ir import irreducible
 from uniprove.ir.launch import Shape
 from uniprove.ir.model import Constant, Function, Instruction, Value
-from uniprove.ir.prepare import prepare
 from uniprove.results import Edit
 from uniprove.rewrite.call_graph import CallGraph
 from uniprove.rewrite.changes import Change
 from uniprove.rewrite.draft import calls
 from uniprove.rewrite.knowledge import WORK_ITEM_ID, Knowledge
+from uniprove.transforms import irreducible
+from uniprove.transforms.prepare import prepare
 
 REQUIRED_SIZE = "!reqd_work_group_size"
 

@@ -6,14 +6,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from uniprove.analysis.claims import prove_spec
-from uniprove.analysis.uniformity import Uniformity
+from uniprove.decide.claims import prove_spec
+from uniprove.decide.values import Uniformity
 from uniprove.errors import Source
 from uniprove.frontend.facts import launch_for
 from uniprove.frontend.spec import read_specs
 from uniprove.frontend.spec.kernel import spec_kernels
 from uniprove.ir.model import Function, Instruction
-from uniprove.ir.prepare import prepare
 from uniprove.ir.types import GLOBAL
 from uniprove.options import Effort
 from uniprove.results import ClaimResult, Edit
@@ -24,6 +23,7 @@ from uniprove.rewrite.reads import read_result
 from uniprove.rewrite.trials import Workbench
 from uniprove.rewrite.vector_loads import vector_load_notes
 from uniprove.semantics.program import Program
+from uniprove.transforms.prepare import prepare
 
 _SHAPE_NODE = re.compile(
     r"(?<=!reqd_work_group_size !)[0-9]+|(?<=^!)[0-9]+(?= = !\{i32 \d+, i32)", re.MULTILINE

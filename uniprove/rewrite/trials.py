@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from uniprove.analysis.rewrites import verify_pair
+from uniprove.decide.rewrites import verify_pair
 from uniprove.errors import InputError, Source
 from uniprove.frontend.facts import UserFacts
 from uniprove.frontend.llvm import parse_module

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from uniprove.errors import InputError
 from uniprove.output import write_file
-from uniprove.run.task import R, Sheet, Task
+from uniprove.run.task import R, Task, TaskResults
 from uniprove.run.wire import pack, unpack_plain_data
 from uniprove.versions import build_digest
 
@@ -38,30 +38,30 @@ def size_limit() -> int:
     return int(megabytes) * 10**6
 
 
-def load(task: Task[R]) -> Sheet[R]:
-    """The answers that earlier runs left; an empty sheet if there are none."""
+def load(task: Task[R]) -> TaskResults[R]:
+    """The answers that earlier runs left; no results if there are none."""
     if key := _key(task):
         with contextlib.suppress(Exception):  # unpickling can raise anything
             entry = _path(key).read_bytes()
             seal, body = entry[:_SEAL_BYTES], entry[_SEAL_BYTES:]
             if seal == _seal(key, body):
-                sheet = unpack_plain_data(zlib.decompress(body))
-                if isinstance(sheet, Sheet):
+                task_results = unpack_plain_data(zlib.decompress(body))
+                if isinstance(task_results, TaskResults):
                     with contextlib.suppress(OSError):  # it may be read-only
                         os.utime(_path(key))
-                    return sheet
-    return Sheet()
+                    return task_results
+    return TaskResults()
 
 
-def store(task: Task[R], sheet: Sheet[R]) -> None:
+def store(task: Task[R], task_results: TaskResults[R]) -> None:
     """Keep the final answers, so that the next run tries only the others again."""
     final = {
         index: replace(answer, seconds=None)
-        for index, answer in sheet.answers.items()
+        for index, answer in task_results.answers.items()
         if answer.result is not None and not answer.failure and task.is_final(answer.result)
     }
     if final and (key := _key(task)):
-        body = zlib.compress(pack(Sheet(sheet.outline, final)), level=1)
+        body = zlib.compress(pack(TaskResults(task_results.outline, final)), level=1)
         with contextlib.suppress(InputError):
             write_file(_path(key), _seal(key, body) + body)
 

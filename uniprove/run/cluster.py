@@ -9,14 +9,14 @@ from typing import Any
 
 from uniprove.errors import InputError
 from uniprove.run.pool import Job, Listener, run_in_workers
-from uniprove.run.task import Sheet
+from uniprove.run.task import TaskResults
 from uniprove.run.wire import pack
 from uniprove.versions import build_digest
 
 _CONNECT_SECONDS = 10
 
 
-def run_on_cluster(jobs: Sequence[Job], listener: Listener, address: str, patience: float) -> None:
+def run_on_cluster(jobs: Sequence[Job], listener: Listener, address: str, time_limit: float) -> None:
     distributed = _import_dask()
     # A client that failed to connect deadlocks Dask if it is collected while the next one starts.
     gc.collect()
@@ -25,13 +25,13 @@ def run_on_cluster(jobs: Sequence[Job], listener: Listener, address: str, patien
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach the Dask scheduler at {address}: {error}") from None
     with client:
-        futures = {client.submit(_run_job, job, build_digest(), patience, pure=False): job for job in jobs}
+        futures = {client.submit(_run_job, job, build_digest(), time_limit, pure=False): job for job in jobs}
         for future in distributed.as_completed(list(futures), loop=client.loop):
             job = futures.pop(future)
             try:
-                job.sheet = pickle.loads(future.result())  # Dask itself unpickles what a worker sends
+                job.task_results = pickle.loads(future.result())  # Dask itself unpickles what a worker sends
             except Exception as error:  # Dask raises again whatever went wrong over there
-                job.sheet = Sheet.lost(job.task, f"the cluster failed on it: {error}")
+                job.task_results = TaskResults.lost(job.task, f"the cluster failed on it: {error}")
             listener(job)
 
 
@@ -43,9 +43,9 @@ def _import_dask() -> Any:
     return distributed
 
 
-def _run_job(job: Job, client_build: str, patience: float) -> bytes:
+def _run_job(job: Job, client_build: str, time_limit: float) -> bytes:
     """On a Dask worker. Its threads cannot share Z3, or be stopped, so the work goes to a child."""
     if build_digest() != client_build:
         raise RuntimeError("its workers have another version of uniprove, or of a library that it uses")
-    run_in_workers([job], lambda job: None, 1, patience)
-    return pack(job.sheet)
+    run_in_workers([job], lambda job: None, 1, time_limit)
+    return pack(job.task_results)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from uniprove.errors import InputError, Place
-from uniprove.run.task import Answer, Desk, Sheet, Task
+from uniprove.run.task import Executor, PartResult, Task, TaskResults
 from uniprove.run.worker import GRACE, Worker, WorkerLost
 
 _POLL = 0.02  # seconds between an idle worker's looks for a task to help with
@@ -19,26 +19,26 @@ _POLL = 0.02  # seconds between an idle worker's looks for a task to help with
 
 @dataclass(eq=False)
 class Job:
-    """A task and its sheet, which is filled in place."""
+    """A task and its results, which are filled in place."""
 
     task: Task[Any]
-    sheet: Sheet[Any]
-    waiting: deque[int] = field(default_factory=deque)  # parts that no desk has taken
+    task_results: TaskResults[Any]
+    waiting: deque[int] = field(default_factory=deque)  # parts that no executor has taken
     help_after: float | None = None  # None until the task has been read
 
 
-# Called whenever a job's sheet has grown, one call at a time. The last call finds it complete.
+# Called whenever a job's results have grown, one call at a time. The last call finds them complete.
 Listener = Callable[[Job], None]
 
 
 def run_here(jobs: Sequence[Job], listener: Listener) -> None:
-    _Board(jobs, listener).work(Desk())
+    _Board(jobs, listener).work(Executor())
 
 
-def run_in_workers(jobs: Sequence[Job], listener: Listener, count: int, patience: float) -> None:
+def run_in_workers(jobs: Sequence[Job], listener: Listener, count: int, time_limit: float) -> None:
     """Each worker has a thread that waits on it, which leaves this one free for Ctrl-C."""
     board = _Board(jobs, listener)
-    workers = [Worker(patience) for _ in range(count)]
+    workers = [Worker(time_limit) for _ in range(count)]
     with ThreadPoolExecutor(count) as threads:
         try:
             shifts = [threads.submit(board.work, worker) for worker in workers]
@@ -65,11 +65,11 @@ class _Board:
         with self._lock:
             self._closed = True
 
-    def work(self, desk: Desk | Worker) -> None:
+    def work(self, executor: Executor | Worker) -> None:
         while choice := self._choose():
             job, first = choice
-            if self._read(desk, job) if first else _reopen(desk, job):
-                self._solve_parts(desk, job)
+            if self._read(executor, job) if first else _reopen(executor, job):
+                self._solve_parts(executor, job)
             elif not first:
                 job.help_after = float("inf")
 
@@ -90,30 +90,32 @@ class _Board:
                     return max(slow, key=lambda job: len(job.waiting)), False
             time.sleep(_POLL)
 
-    def _read(self, desk: Desk | Worker, job: Job) -> bool:
+    def _read(self, executor: Executor | Worker, job: Job) -> bool:
         start = time.monotonic()
         try:
-            read = Sheet[Any](desk.open(job.task))
+            read = TaskResults[Any](executor.open(job.task))
         except WorkerLost as lost:
-            read = Sheet.lost(job.task, f"{lost} while reading it")
+            read = TaskResults.lost(job.task, f"{lost} while reading it")
         assert read.outline is not None
         with self._lock:
-            if job.sheet.outline is None or job.sheet.outline.labels != read.outline.labels:
-                job.sheet.outline, job.sheet.answers = read.outline, {}
-            job.waiting.extend(n for n in range(len(read.outline.labels)) if n not in job.sheet.answers)
+            if job.task_results.outline is None or job.task_results.outline.labels != read.outline.labels:
+                job.task_results.outline, job.task_results.answers = read.outline, {}
+            job.waiting.extend(
+                n for n in range(len(read.outline.labels)) if n not in job.task_results.answers
+            )
             # A helper must read the task again. That pays once solving has taken as long as reading did.
             job.help_after = 2 * time.monotonic() - start
             self._tell(job)
         return read.outline.error is None
 
-    def _solve_parts(self, desk: Desk | Worker, job: Job) -> None:
+    def _solve_parts(self, executor: Executor | Worker, job: Job) -> None:
         while (index := self._take(job)) is not None:
             try:
-                answer = desk.solve(index)
+                answer = executor.solve(index)
             except WorkerLost as lost:
-                answer = _stand_in(desk, job, index, str(lost))
+                answer = _stand_in(executor, job, index, str(lost))
             with self._lock:
-                job.sheet.answers[index] = answer
+                job.task_results.answers[index] = answer
                 self._tell(job)
 
     def _take(self, job: Job) -> int | None:
@@ -125,17 +127,17 @@ class _Board:
             self._listener(job)
 
 
-def _reopen(desk: Desk | Worker, job: Job) -> bool:
+def _reopen(executor: Executor | Worker, job: Job) -> bool:
     try:
-        return desk.open(job.task).error is None
+        return executor.open(job.task).error is None
     except WorkerLost:
         return False
 
 
-def _stand_in(desk: Desk | Worker, job: Job, index: int, reason: str) -> Answer[Any]:
+def _stand_in(executor: Executor | Worker, job: Job, index: int, reason: str) -> PartResult[Any]:
     """Have a new worker read the task, which it needs for the other parts too, and report the lost one."""
     try:
-        desk.open(job.task)
-        return desk.give_up(index, reason)
+        executor.open(job.task)
+        return executor.give_up(index, reason)
     except WorkerLost:
-        return Answer(error=InputError(reason, Place(job.task.name)))
+        return PartResult(error=InputError(reason, Place(job.task.name)))

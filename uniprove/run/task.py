@@ -66,7 +66,7 @@ class Outline:
 
 
 @dataclass(frozen=True)
-class Answer(Generic[R_co]):
+class PartResult(Generic[R_co]):
     """How one part ended: with a result or with an error."""
 
     result: R_co | None = None
@@ -76,22 +76,22 @@ class Answer(Generic[R_co]):
 
 
 @dataclass
-class Sheet(Generic[R]):
+class TaskResults(Generic[R]):
     """A task's answers so far, by the index of their part."""
 
     outline: Outline | None = None
-    answers: dict[int, Answer[R]] = field(default_factory=dict)
+    answers: dict[int, PartResult[R]] = field(default_factory=dict)
 
     @property
     def complete(self) -> bool:
         return self.outline is not None and len(self.answers) == len(self.outline.labels)
 
     @classmethod
-    def lost(cls, task: Task[R], reason: str) -> Sheet[R]:
+    def lost(cls, task: Task[R], reason: str) -> TaskResults[R]:
         return cls(Outline(error=InputError(reason, Place(task.name))))
 
 
-class Desk:
+class Executor:
     """Does the work, one task at a time, and turns each exception into an answer."""
 
     def __init__(self) -> None:
@@ -107,20 +107,20 @@ class Desk:
         self._parts = plan.parts
         return Outline(tuple(part.label for part in plan.parts), tuple(plan.notes), plan.remarks)
 
-    def solve(self, index: int) -> Answer[Any]:
+    def solve(self, index: int) -> PartResult[Any]:
         start = time.perf_counter()
         try:
-            return Answer(self._parts[index].solve(), seconds=time.perf_counter() - start)
+            return PartResult(self._parts[index].solve(), seconds=time.perf_counter() - start)
         except InputError as error:
-            return Answer(error=self._as_input_error(error))
+            return PartResult(error=self._as_input_error(error))
         except Exception as error:
             return self.give_up(index, describe_fault(error))
 
-    def give_up(self, index: int, reason: str) -> Answer[Any]:
+    def give_up(self, index: int, reason: str) -> PartResult[Any]:
         with contextlib.suppress(Exception):
             if stand_in := self._parts[index].give_up:
-                return Answer(stand_in(reason), failure=reason, seconds=0.0)
-        return Answer(error=InputError(reason, Place(self._name)))
+                return PartResult(stand_in(reason), failure=reason, seconds=0.0)
+        return PartResult(error=InputError(reason, Place(self._name)))
 
     def _as_input_error(self, error: Exception) -> InputError:
         if isinstance(error, InputError):

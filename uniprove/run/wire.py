@@ -13,7 +13,7 @@ from typing import Any
 
 from uniprove import results
 from uniprove.errors import InputError, Place
-from uniprove.run.task import Answer, Outline, Sheet
+from uniprove.run.task import Outline, PartResult, TaskResults
 
 # A module has a great many values. They travel as plain rows, and those that are alike become one object.
 _row = operator.attrgetter(*(field.name for field in dataclasses.fields(results.ValueResult)))
@@ -31,7 +31,7 @@ def _unflatten(fields: dict[str, Any]) -> results.FunctionResult:
 _RESULT_TYPES: list[Any] = [kind for kind in vars(results).values() if dataclasses.is_dataclass(kind)]
 _PLAIN_DATA: dict[tuple[str, str], Any] = {
     (maker.__module__, maker.__name__): maker
-    for maker in (*_RESULT_TYPES, Place, InputError, Answer, Outline, Sheet, dict, _unflatten)
+    for maker in (*_RESULT_TYPES, Place, InputError, PartResult, Outline, TaskResults, dict, _unflatten)
 }
 
 

@@ -1,4 +1,4 @@
-"""A desk in a child process, which can crash or be stopped while a solver holds it.
+"""An executor in a child process, which can crash or be stopped while a solver holds it.
 
 `multiprocessing` would either fork a caller's threads or run the caller's main script again.
 """
@@ -18,7 +18,7 @@ import time
 from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
-from uniprove.run.task import Answer, Desk, Outline, Task
+from uniprove.run.task import Executor, Outline, PartResult, Task
 from uniprove.run.wire import pack
 
 GRACE = 0.2  # seconds that a worker has to stop the tool that it is running
@@ -29,10 +29,10 @@ class WorkerLost(Exception):
 
 
 class Worker:
-    """Has the methods of a `Desk`. One thread makes requests; any thread may dismiss it."""
+    """Has the methods of an `Executor`. One thread makes requests; any thread may dismiss it."""
 
-    def __init__(self, patience: float) -> None:
-        self._patience = patience
+    def __init__(self, time_limit: float) -> None:
+        self._time_limit = time_limit
         self._lock = threading.Lock()
         self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
         self._dismissed = False
@@ -41,12 +41,12 @@ class Worker:
         outline: Outline = self._ask("open", task)
         return outline
 
-    def solve(self, index: int) -> Answer[Any]:
-        answer: Answer[Any] = self._ask("solve", index)
+    def solve(self, index: int) -> PartResult[Any]:
+        answer: PartResult[Any] = self._ask("solve", index)
         return answer
 
-    def give_up(self, index: int, reason: str) -> Answer[Any]:
-        answer: Answer[Any] = self._ask("give_up", index, reason)
+    def give_up(self, index: int, reason: str) -> PartResult[Any]:
+        answer: PartResult[Any] = self._ask("give_up", index, reason)
         return answer
 
     def dismiss(self) -> None:
@@ -70,7 +70,7 @@ class Worker:
         hung = False
         with contextlib.suppress(EOFError, OSError):
             pipe.send_bytes(pack(request))
-            if pipe.poll(self._patience):
+            if pipe.poll(self._time_limit):
                 return pickle.loads(pipe.recv_bytes())
             hung = True
             process.terminate()
@@ -79,7 +79,7 @@ class Worker:
         with self._lock:
             self._child = None
         if hung:
-            raise WorkerLost(f"the worker hung, and was stopped after {self._patience:g} s")
+            raise WorkerLost(f"the worker hung, and was stopped after {self._time_limit:g} s")
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         raise WorkerLost(f"the worker crashed ({cause})")
 
@@ -123,10 +123,10 @@ def _serve(pipe: Connection) -> None:
     gc.set_threshold(500_000)  # a module is millions of objects that all stay alive
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
-    desk = Desk()
+    executor = Executor()
     while True:
         method, *arguments = pickle.loads(requests.get())
-        pipe.send_bytes(pack(getattr(desk, method)(*arguments)))
+        pipe.send_bytes(pack(getattr(executor, method)(*arguments)))
 
 
 def _listen(pipe: Connection, requests: queue.SimpleQueue[bytes]) -> None:

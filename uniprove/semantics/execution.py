@@ -35,7 +35,7 @@ def merged(mask: W, new: Elements[W], old: Elements[W] | None) -> Elements[W]:
     return new if old is None else [choose(mask, a, b) for a, b in zip(new, old, strict=True)]
 
 
-class Execution(Generic[W]):
+class MaskedExecution(Generic[W]):
     """One call. Subclasses decide which masks are worth running, and when a loop has run long enough."""
 
     def __init__(self, wave: Wave[W], program: Program, arguments: Sequence[Elements[W]]) -> None:
@@ -165,7 +165,9 @@ class Execution(Generic[W]):
                     self._phis[phi] = merged(lanes, incoming, self._phis.get(phi))
 
 
-def holds(wave: Wave[W], arguments: dict[str, Elements[W]], execution: type[Execution[W]] = Execution) -> W:
+def holds(
+    wave: Wave[W], arguments: dict[str, Elements[W]], execution: type[MaskedExecution[W]] = MaskedExecution
+) -> W:
     """Whether the launch's assumptions hold, given the arguments by name."""
     result = always = wave.constant(1, 1)
     for assumption in wave.launch.assumptions:

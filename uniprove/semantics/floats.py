@@ -9,11 +9,11 @@ import numpy as np
 
 from uniprove.ir.model import Instruction
 from uniprove.ir.types import Type, integer
-from uniprove.semantics import arrays
-from uniprove.semantics.arrays import Array, Data
 from uniprove.semantics.geometry import W
 from uniprove.semantics.operation import Operation, Step, lanewise, maybe
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave
+from uniprove.terms import arrays
+from uniprove.terms.arrays import Array, Data
 from uniprove.terms.word import ones
 
 # By LLVM's numbers, in which bits 0 to 3 stand for equal, greater, less and unordered.

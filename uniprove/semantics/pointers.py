@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Argument, Constant, Function, Instruction, Value
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
-from uniprove.semantics.arrays import Array
 from uniprove.semantics.geometry import W
 from uniprove.semantics.launch_reads import BLOCK_SIZES, launch_bytes
 from uniprove.semantics.operation import Operation, Step, its_operands, lanewise, never, per_lane
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, either
+from uniprove.terms.arrays import Array
 
 # Where the interpreter shows shared and private memory to flat pointers.
 APERTURES = {SHARED: 0xFFF3 << 48, PRIVATE: 0xFFF5 << 48}

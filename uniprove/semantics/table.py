@@ -13,9 +13,9 @@ from uniprove.semantics import (
     integers,
     launch_reads,
     nvptx,
-    patterns,
     pointers,
 )
+from uniprove.semantics.amdgpu import dpp
 from uniprove.semantics.geometry import W
 from uniprove.semantics.operation import Operation, always_uniform, its_operands, never, per_lane
 from uniprove.semantics.wave import (
@@ -94,7 +94,7 @@ _TABLE: dict[str, Operation] = {
     **pointers.OPERATIONS,
     **launch_reads.OPERATIONS,
     **cross_lane.OPERATIONS,
-    **patterns.OPERATIONS,
+    **dpp.OPERATIONS,
     **nvptx.OPERATIONS,
     **dict.fromkeys(_SCALAR_READS.split(), _SCALAR_REGISTER),
     **dict.fromkeys(_PLAIN_EFFECTS.split(), Operation(_effect, per_lane, pure=False)),

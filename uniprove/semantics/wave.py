@@ -11,8 +11,8 @@ from typing import Generic, NamedTuple
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Attributes, Instruction
 from uniprove.ir.types import Type
-from uniprove.semantics.arrays import Array
 from uniprove.semantics.geometry import Geometry, W
+from uniprove.terms.arrays import Array
 
 
 class Scalar(NamedTuple, Generic[W]):

@@ -1,1 +1,0 @@
-"""Uniformity, the readfirstlane audit, refinement and launch conditions."""

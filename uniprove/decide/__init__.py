@@ -1,0 +1,1 @@
+"""One driver for each question: cheap checks, search, the prover, a replay."""

@@ -1,0 +1,74 @@
+"""Why a value is not uniform: the way back to its source of divergence."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from uniprove.decide.values import Uniformity
+from uniprove.frontend.debug_info import source_place
+from uniprove.interpreter.counterexamples import Divergence, Label, argument_labels
+from uniprove.ir.flow import Loop
+from uniprove.ir.model import Argument, Instruction, Module
+from uniprove.results import Explanation, Site, Step
+from uniprove.search.shrinking import smallest_divergence
+from uniprove.semantics.table import UNMODELLED, describe
+
+
+def site_of(module: Module, instruction: Instruction) -> Site:
+    start, end = instruction.span
+    text = " ".join(module.source.text[start:end].split())
+    return Site(instruction.name, text, module.place(instruction), source_place(module, instruction))
+
+
+def explain_value(module: Module, uniformity: Uniformity, instruction: Instruction) -> Explanation:
+    if instruction not in uniformity.final.divergent:
+        why = "proved by the solver" if instruction in uniformity.proofs else "uniform by data flow"
+        return Explanation(instruction.name, "uniform", (Step(site_of(module, instruction), why),))
+    chain = list(_causes(uniformity, instruction))
+    steps = tuple(Step(site_of(module, link), why) for link, why in chain)
+    program, sample = uniformity.program, uniformity.evidence.witnesses.get(instruction)
+    if sample is None:
+        return Explanation(instruction.name, "unknown", steps)
+    result = Label(instruction.name, instruction)
+    replay = Divergence(program, smallest_divergence(program, sample, instruction), result)
+    named = [Label(link.name, link) for link, _ in chain[:0:-1] if link.name and link in replay.values]
+    found = replay.counterexample(argument_labels(program), named[-8:]) if replay.reproduced else None
+    return Explanation(instruction.name, "divergent", steps, found)
+
+
+def _causes(uniformity: Uniformity, instruction: Instruction) -> Iterator[tuple[Instruction, str]]:
+    # A cause became divergent before its effect did, so the walk ends.
+    while True:
+        cause = uniformity.final.divergent[instruction]
+        if isinstance(cause, Loop):
+            yield (
+                instruction,
+                f"uses a value from the loop at %{cause.header.name}, which lanes leave on different trips",
+            )
+            instruction = uniformity.final.split[cause]
+        elif isinstance(cause, Instruction) and cause.block:
+            joins = cause is cause.block.terminator
+            yield (
+                instruction,
+                f"joins lanes that parted in %{cause.block.name}" if joins else f"depends on {cause.name}",
+            )
+            instruction = cause
+        else:
+            if isinstance(cause, Argument):
+                yield instruction, f"depends on the argument {cause.name}, of which each lane has its own"
+            else:
+                yield instruction, "depends on undef" if cause else _why_a_source(uniformity, instruction)
+            return
+
+
+def _why_a_source(uniformity: Uniformity, instruction: Instruction) -> str:
+    if uniformity.program.operations.get(instruction, UNMODELLED) is UNMODELLED:
+        return f"{describe(instruction)} is not modelled, so it may differ by lane"
+    if instruction.opcode == "load":
+        ordered = instruction.flags & {"volatile", "atomic"}
+        return "is a volatile or atomic load" if ordered else "reads memory that may be private to the lane"
+    return (
+        "may freeze poison, which each lane does its own way"
+        if instruction.opcode == "freeze"
+        else "differs by lane"
+    )

@@ -1,0 +1,158 @@
+"""Fitting conjunctions to a table and proving them, with each counterexample fed back into the table."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from uniprove.inference.atoms import Atom, Rows, as_flags, as_rows, launch_atoms, shape_atoms
+from uniprove.inference.cover import Conjunction, irredundant, rows_of, rows_of_any, tidied, widest
+from uniprove.inference.proofs import reproduces, sufficiency
+from uniprove.inference.spelling import spell
+from uniprove.inference.table import LaunchTable, ShapeTable, Table
+from uniprove.inference.waves import wave_of
+from uniprove.prover.queries import Queries
+from uniprove.smt.solver import Status
+
+T = TypeVar("T", bound=Table)
+
+_WORTHWHILE = (0, 0.01, 0.02, 0.1, 0.2)  # by its length, the share of a sample that a conjunction must add
+_MARGIN = 1.15  # by which a longer conjunction must be wider there, or it fits only the sample
+
+
+class Fit(ABC, Generic[T]):
+    """`proved` grows by conjunctions that are each sufficient."""
+
+    most_conjunctions: int
+
+    def __init__(self, table: T, wanted: Rows, queries: Queries) -> None:
+        self.table, self.proved = table, list[Conjunction]()
+        self._wanted, self._queries = wanted & ~as_rows(table.refuted), queries
+        self._plan: list[Conjunction] = []
+
+    def run(self, steps: int) -> None:
+        """The whole plan comes before any proof, because tidy conjunctions are easier to prove."""
+        for _ in range(steps):
+            refuted = as_rows(self.table.refuted)
+            self._wanted &= ~refuted
+            self._plan = [conjunction for conjunction in self._plan if not rows_of(conjunction) & refuted]
+            if not self._extend_plan(refuted) and self._prove_plan():
+                return
+        self._prove_plan()
+
+    @abstractmethod
+    def _widest(self, lacking: Rows, refuted: Rows) -> Conjunction | None: ...
+
+    @abstractmethod
+    def _tidied(self, plan: list[Conjunction]) -> list[Conjunction]: ...
+
+    @abstractmethod
+    def _prove(self, conjunction: Conjunction) -> bool: ...
+
+    def _extend_plan(self, refuted: Rows) -> bool:
+        """Add a conjunction, or refute some rows. False if neither is possible."""
+        planned = [*self.proved, *self._plan]
+        lacking = self._wanted & ~rows_of_any(planned)
+        if not lacking:
+            return False
+        conjunction = self._widest(lacking, refuted) if len(planned) < self.most_conjunctions else None
+        doubted = lacking if conjunction is None else lacking & rows_of(conjunction)
+        if self.table.probe(np.flatnonzero(as_flags(doubted, len(self.table.rows)))):
+            return True
+        if conjunction is not None:
+            self._plan.append(conjunction)
+        return conjunction is not None
+
+    def _prove_plan(self) -> bool:
+        """False if a conjunction failed, so that there is more to plan."""
+        self._plan = self._tidied([*self.proved, *self._plan])
+        while self._plan:
+            conjunction = self._plan.pop(0)
+            if rows_of(conjunction) & self._wanted & ~rows_of_any(self.proved):
+                if not self._prove(conjunction):
+                    return False
+                self.proved.append(conjunction)
+        return True
+
+    def _ask(self, conjunction: Conjunction, *, patient: bool = True) -> Status:
+        """`sat` only with a counterexample, which the table has then learnt."""
+        subject = self.table.subject
+        outcome = sufficiency(subject, spell([conjunction]), self._queries, patient=patient)
+        if outcome.sample:
+            self.table.learn(wave_of(subject, outcome.sample), replayed=reproduces(subject, outcome.sample))
+        return "budget" if outcome.status == "sat" and not outcome.sample else outcome.status
+
+    def _give_up(self, conjunction: Conjunction) -> None:
+        self._wanted &= ~rows_of(conjunction)
+
+
+class ShapeFit(Fit[ShapeTable]):
+    """The table has every shape, so a condition that holds only in `safe` rows is sufficient."""
+
+    most_conjunctions = 8
+
+    def __init__(self, table: ShapeTable, queries: Queries) -> None:
+        self._everything = (1 << len(table.rows)) - 1
+        super().__init__(table, self._everything, queries)
+        self.safe = np.zeros(len(table.rows), bool)
+        self._atoms = shape_atoms(table)
+
+    def cover(self) -> list[Conjunction]:
+        return self._tidied(self.proved)
+
+    def _widest(self, lacking: Rows, refuted: Rows) -> Conjunction | None:
+        return widest(self._atoms, lacking, refuted) if refuted else ()
+
+    def _tidied(self, plan: list[Conjunction]) -> list[Conjunction]:
+        return tidied(plan, self._atoms, self._everything)
+
+    def _prove(self, conjunction: Conjunction) -> bool:
+        holds = self.table.satisfying(spell([conjunction]))
+        by_running = self.table.exhausted[holds].all()
+        status = self._ask(conjunction, patient=not by_running)
+        if status == "unsat" or (by_running and status != "sat"):
+            assert not self.table.witnessed[holds].any(), "a proof contradicts a run of the interpreter"
+            self.safe |= holds
+            return True
+        if status != "sat":
+            self._give_up(conjunction)
+        return False
+
+
+class LaunchFit(Fit[LaunchTable]):
+    """The table is only a sample, so a conjunction may not be changed once it is proved."""
+
+    most_conjunctions = 3
+
+    def __init__(self, table: LaunchTable, wanted: Rows, queries: Queries) -> None:
+        super().__init__(table, wanted, queries)
+        self._total = self._wanted.bit_count()
+        self._avoids_hard_atoms = False
+        self._atoms = self._fresh_atoms()
+
+    def cover(self) -> list[Conjunction]:
+        return self._tidied(self.proved)
+
+    def _fresh_atoms(self) -> list[Atom]:
+        return [atom for atom in launch_atoms(self.table) if not (atom.is_hard and self._avoids_hard_atoms)]
+
+    def _widest(self, lacking: Rows, refuted: Rows) -> Conjunction | None:
+        found = widest(self._atoms, lacking, refuted, margin=_MARGIN)
+        if found is None or (rows_of(found) & lacking).bit_count() < _WORTHWHILE[len(found)] * self._total:
+            return None
+        return found
+
+    def _tidied(self, plan: list[Conjunction]) -> list[Conjunction]:
+        return irredundant(plan, self._wanted | rows_of_any(self.proved))
+
+    def _prove(self, conjunction: Conjunction) -> bool:
+        is_hard = any(atom.is_hard for atom in conjunction)
+        status = self._ask(conjunction)
+        if status == "sat" or (status != "unsat" and is_hard):
+            self._avoids_hard_atoms |= status != "sat"
+            self._atoms, self._plan = self._fresh_atoms(), []
+        elif status != "unsat":
+            self._give_up(conjunction)
+        return status == "unsat"

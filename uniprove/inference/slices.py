@@ -1,0 +1,114 @@
+"""The arithmetic that seeds from thread ids to a value, cut out of its kernel as a function of its own.
+
+A slice runs in every lane and on any inputs, so what is uniform in it is uniform in the kernel.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from uniprove.ir.model import Argument, Block, Constant, Function, Instruction, Value
+from uniprove.ir.types import VOID
+from uniprove.prover.dataflow import Dataflow
+from uniprove.semantics import integers, launch_reads
+
+_ARITHMETIC = {id(operation) for operation in integers.OPERATIONS.values()}
+_LAUNCH_READS = {id(operation) for operation in launch_reads.OPERATIONS.values()}
+_PASS_ALONG = ("select", "copy", "getelementptr", "bitcast", "addrspacecast")
+_MAX_DEPTH = 16
+
+
+@dataclass(frozen=True)
+class Slice:
+    function: Function
+    copies: dict[Value, Value]  # of the kernel's values
+    unknowns: tuple[Argument, ...]  # these stand for uniform values that were not followed
+
+
+class Slicer:
+    """`depths` has each instruction that a slice can compute."""
+
+    def __init__(self, settled: Dataflow) -> None:
+        self._settled, self._program = settled, settled.groundwork.program
+        self.depths: dict[Value, int] = {}
+        for instruction in self._program.operations:
+            if self._can_copy(instruction) and all(self._has(v, instruction) for v in instruction.operands):
+                depth = 1 + max((self.depths.get(operand, 0) for operand in instruction.operands), default=0)
+                if depth <= _MAX_DEPTH:
+                    self.depths[instruction] = depth
+
+    def cut(self, roots: Sequence[Instruction]) -> Slice:
+        """Its inputs include the arguments that the launch's assumptions name."""
+        kernel, block = self._program.function, Block("slice")
+        arguments: list[Argument] = []
+        unknowns: list[Argument] = []
+        copies: dict[Value, Value] = {}
+
+        def copy(value: Value) -> Value:
+            if value in copies or isinstance(value, Constant):
+                return copies.get(value, value)
+            if isinstance(value, Argument):
+                arguments.append(replace(value, index=len(arguments)))
+                return copies.setdefault(value, arguments[-1])
+            if isinstance(value, Instruction) and value in self.depths:
+                operands = list(map(copy, value.operands))
+                name = f"%slice {len(block.instructions)}"
+                block.instructions.append(
+                    replace(value, name=name, operands=operands, block=block, token=None)
+                )
+                return copies.setdefault(value, block.instructions[-1])
+            unknowns.append(Argument(value.type, f"%unknown {len(unknowns)}", len(arguments), {}))
+            arguments.append(unknowns[-1])
+            return copies.setdefault(value, unknowns[-1])
+
+        assumed = {
+            a.name for assumption in self._program.launch.assumptions for a in assumption.function.arguments
+        }
+        wanted: list[Value] = [
+            *roots,
+            *(argument for argument in kernel.arguments if argument.name in assumed),
+        ]
+        for value in wanted:
+            copy(value)
+        block.instructions.append(Instruction(VOID, "", "ret", [], block))
+        return Slice(Function("slice", VOID, arguments, [block], kernel.convention), copies, tuple(unknowns))
+
+    def _can_copy(self, instruction: Instruction) -> bool:
+        operation, kind = id(self._program.operations[instruction]), instruction.type.kind
+        if instruction.opcode == "load":  # of the launch's blocks, since a slice has no other pointer
+            return kind == "int" and instruction not in self._settled.divergent
+        if kind == "pointer":
+            return instruction.callee in launch_reads.BLOCK_SIZES or instruction.opcode in _PASS_ALONG
+        known = operation in _ARITHMETIC or operation in _LAUNCH_READS or instruction.opcode in _PASS_ALONG
+        return kind == "int" and known
+
+    def _has(self, operand: Value, user: Instruction) -> bool:
+        """Whether a slice can compute an operand, or else take it as an input that all lanes share."""
+        assert user.block
+        if isinstance(operand, Instruction):
+            if not operand.block or self._settled.leaves_apart(operand.block, user.block):
+                return False
+            if operand in self.depths:
+                return True
+        elif not isinstance(operand, Argument | Constant):
+            return False
+        plain = operand not in self._settled.divergent and operand not in self._settled.groundwork.poison
+        return plain and operand.type.kind == "int" and operand.type.bits <= 64
+
+
+def fingerprint(function: Function) -> tuple[object, ...]:
+    """Equal for slices that compute the same."""
+    values: list[Value] = [*function.arguments, *function.instructions()]
+    positions = {value: position for position, value in enumerate(values)}
+
+    def spelled(value: Value) -> object:
+        return value.type.text, value.elements if isinstance(value, Constant) else positions[value]
+
+    def operation(i: Instruction) -> object:
+        return i.type.text, i.opcode, i.flags, i.predicate, i.callee, str(i.element), *i.attributes.items()
+
+    return (
+        *((argument.type.text, *argument.attributes.items()) for argument in function.arguments),
+        *((operation(i), *map(spelled, i.operands)) for i in function.instructions()),
+    )

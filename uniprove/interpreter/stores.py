@@ -1,0 +1,73 @@
+"""What two runs leave in memory."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from uniprove.interpreter.concrete import Event
+from uniprove.interpreter.runs import Run
+from uniprove.ir.types import integer
+
+POISON, DOUBT = -1, -2  # in the place of a byte
+
+
+@dataclass(frozen=True)
+class Clash:
+    """A byte that the target leaves and the source cannot, with the store of each side that wrote it."""
+
+    address: int
+    lane: int
+    old: Event | None
+    old_lane: int
+    new: Event | None
+
+
+def final_bytes(run: Run, row: int, *, last_writers: bool) -> dict[int, dict[int, tuple[int, Event]]]:
+    """For each address, the byte that each lane last stored there, or that the last store's lanes did."""
+    found: dict[int, dict[int, tuple[int, Event]]] = {}
+    for event in run.wave.events:
+        if event.instruction.opcode != "store":
+            continue
+        (address, _), (bits, poison) = event.operands
+        touched: set[int] = set()
+        for lane in np.flatnonzero(event.mask[row]).tolist():
+            unsure = bits.doubtful(row, lane) or (poison is not None and poison.doubtful(row, lane))
+            state = DOUBT if unsure else POISON if poison is not None and poison.cell(row, lane) else 0
+            start, number = address.cell(row, lane), bits.cell(row, lane)
+            for place in range(start, start + -(-bits.width // 8)):
+                if last_writers and place not in touched:
+                    found.pop(place, None)
+                    touched.add(place)
+                found.setdefault(place, {})[lane] = state or number >> 8 * (place - start) & 255, event
+    return found
+
+
+def first_clash(old: Run, new: Run, row: int) -> Clash | None:
+    if _stores_somewhere_unknown(old, row) or _stores_somewhere_unknown(new, row):
+        return None
+    # Lanes that store to one address race, so the source may leave any of their bytes.
+    ours, theirs = final_bytes(old, row, last_writers=False), final_bytes(new, row, last_writers=True)
+    for place in sorted(ours.keys() | theirs.keys()):
+        writers = ours.get(place, {})
+        allowed = {byte for byte, _ in writers.values()} or {_held(old, row, place)}
+        left: list[tuple[int, int, Event | None]]
+        left = [(lane, *write) for lane, write in theirs.get(place, {}).items()]
+        for lane, byte, event in left or [(next(iter(writers)), _held(new, row, place), None)]:
+            if byte != DOUBT and allowed.isdisjoint((byte, POISON, DOUBT)):
+                writer = lane if lane in writers else next(iter(writers), lane)
+                return Clash(place, lane, writers[writer][1] if writers else None, writer, event)
+    return None
+
+
+def _stores_somewhere_unknown(run: Run, row: int) -> bool:
+    stores = (event for event in run.wave.events if event.instruction.opcode == "store")
+    doubts = ((event.operands[0].bits.doubt, event.mask) for event in stores)
+    return any(doubt is not None and (doubt & mask)[row].any() for doubt, mask in doubts)
+
+
+def _held(run: Run, row: int, place: int) -> int:
+    with np.errstate(all="ignore"):
+        bits, poison, doubt = run.wave.memory.load(np.array([place], np.uint64), integer(8), np.array([row]))
+    return DOUBT if doubt is not None else POISON if poison is not None else bits.cell(0, 0)

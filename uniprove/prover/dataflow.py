@@ -1,0 +1,114 @@
+"""Uniformity by data flow: everything is uniform until divergence reaches it."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from uniprove.ir.flow import Loop
+from uniprove.ir.model import Block, Constant, Instruction, Value
+from uniprove.prover.poison import possibly_poison
+from uniprove.prover.sync_dependence import Point, SyncDependence
+from uniprove.semantics.program import Program, has_undef
+
+
+class Groundwork:
+    """What does not change from one pass of data flow over a function to the next."""
+
+    def __init__(self, program: Program, *, exact: bool) -> None:
+        self.program, self.exact = program, exact
+
+    @cached_property
+    def sync_dependence(self) -> SyncDependence:
+        return SyncDependence(self.program.flow)
+
+    @cached_property
+    def poison(self) -> set[Value]:
+        return possibly_poison(self.program, exact=self.exact)
+
+    @cached_property
+    def follows(self) -> dict[Instruction, Sequence[Value] | None]:
+        found = {instruction: self.program.follows(instruction) for instruction in self.program.flow.position}
+        for instruction in found:
+            if instruction.opcode == "freeze" and instruction.operands[0] in self.poison:
+                found[instruction] = None  # each lane makes its own choice
+            elif instruction.opcode in ("ret", "unreachable") or not (instruction.name or instruction.blocks):
+                found[instruction] = ()
+        return found
+
+
+class Dataflow:
+    """`rescue` may prove a value that data flow is about to give up on. It must not rest on this pass.
+
+    A terminator is divergent if lanes may part there.
+    """
+
+    def __init__(self, groundwork: Groundwork, rescue: Callable[[Instruction], bool] | None = None) -> None:
+        self.groundwork = groundwork
+        # Each divergent value's cause: an operand, a branch, a loop that lanes leave apart, or nothing.
+        self.divergent: dict[Value, Value | Loop | None] = {}
+        self.split: dict[Loop, Instruction] = {}  # lanes may leave these on different trips, for this branch
+        self.rescued: list[Instruction] = []
+        self._flow = groundwork.program.flow
+        self._causes: dict[Instruction, Value | Loop | None] = {}
+        self._queue: list[tuple[int, Instruction]] = []
+        function = groundwork.program.function
+        for instruction, operands in groundwork.follows.items():
+            if operands is None:
+                self._enqueue(instruction, None)
+        for value in [
+            *(a for a in function.arguments if not function.shares(a)),
+            *filter(has_undef, self._flow.users),
+        ]:
+            self._diverge(value, None)
+        while self._queue:
+            _, instruction = heapq.heappop(self._queue)
+            if rescue and rescue(instruction):
+                self.rescued.append(instruction)
+            else:
+                self._diverge(instruction, self._causes[instruction])
+
+    def leaves_apart(self, definition: Block, use: Block) -> Loop | None:
+        """A loop between a definition and its use that lanes may leave on different trips."""
+        return next((loop for loop in self._flow.left(definition, use) if loop in self.split), None)
+
+    def is_uniform_at(self, value: Value, at: Block) -> bool:
+        """Whether the lanes that run a block together agree on a value."""
+        defined_in = value.block if isinstance(value, Instruction) else None
+        return value not in self.divergent and not (defined_in and self.leaves_apart(defined_in, at))
+
+    def _enqueue(self, instruction: Instruction, cause: Value | Loop | None) -> None:
+        if instruction not in self._causes:
+            self._causes[instruction] = cause
+            heapq.heappush(self._queue, (self._flow.position[instruction], instruction))
+
+    def _diverge(self, value: Value, cause: Value | Loop | None) -> None:
+        self.divergent[value] = cause
+        follows = self.groundwork.follows
+        for user in self._flow.users.get(value, ()):
+            if value in (follows[user] or ()):
+                self._enqueue(user, value)
+        if isinstance(value, Instruction) and value.block and value is value.block.terminator:
+            for point, splits in self.groundwork.sync_dependence.after(value.block, self.split):
+                if isinstance(point, Loop) and splits:
+                    self._split(point, value)
+                else:
+                    self._join(point, value)
+
+    def _split(self, loop: Loop, branch: Instruction) -> None:
+        self.split[loop] = branch
+        for definition, use in self.groundwork.program.escapes[loop]:
+            if definition in (self.groundwork.follows[use] or ()):
+                self._enqueue(use, loop)
+
+    def _join(self, point: Point, branch: Instruction) -> None:
+        block = point.header if isinstance(point, Loop) else point
+        edges = set(point.latches if isinstance(point, Loop) else self._flow.entering(block))
+        for phi in block.phis():
+            if phi not in self._causes:
+                incoming = (
+                    value for value, edge in zip(phi.operands, phi.blocks, strict=True) if edge in edges
+                )
+                if len({value.elements if isinstance(value, Constant) else value for value in incoming}) > 1:
+                    self._enqueue(phi, branch)

@@ -1,0 +1,133 @@
+"""A launch as terms: its sizes and ids, and the constraints that tie them to the lane."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from uniprove.interpreter.shapes import Case
+from uniprove.ir.launch import Launch
+from uniprove.semantics.geometry import Axis, Geometry
+from uniprove.terms.polynomial import Packing
+from uniprove.terms.term import Term, Terms
+
+_AXES = "xyz"
+
+
+def _with_axioms(variable: Term, axioms: Callable[[bool], Iterable[Term]]) -> Term:
+    if variable.op == "apply":
+        variable.symbol.axioms = axioms
+    return variable
+
+
+class SymbolicLaunch:
+    """Constraints are axioms of the variables, so a query holds only those that bear on it."""
+
+    def __init__(self, launch: Launch, case: Case) -> None:
+        self.launch, self.case = launch, case
+        self.terms = terms = Terms(case.size.bit_length() - 1)
+        self._narrow = max(case.most_threads, case.size).bit_length()  # holds any size or linear id
+        sizes = [self._size(d) for d in range(3)]
+        self.axes = tuple(self._axis(d, size) for d, size in enumerate(sizes))
+        self._strides = [axis.enqueued if case.holes else axis.actual for axis in self.axes]
+        self.wave_index = self._bounded("wave.index", (case.most_threads - 1) // case.size)
+        self._linear = self.wave_index.concat(terms.lane)
+        self._packing: Packing | None = None
+        # Without packing, nothing says which lanes a small block leaves empty.
+        is_full = launch.all_lanes_enter and launch.packed
+        self.present = terms.true if is_full else terms.fresh("is.active", 1, terms.lane)
+        self.thread = self._packed_ids() if launch.packed else [self._loose_id(d) for d in range(3)]
+        self.entered = self.present & self._exists() if launch.packed else self.present
+        thread = tuple(word.resize(32) for word in self.thread)
+        self.geometry = Geometry(case.size, terms.lane, self.axes, thread, case.permutes_in_halves)
+
+    def packings(self, lanes: Iterable[Term]) -> list[Packing]:
+        if not (packing := self._packing):
+            return []
+        at = self.terms.at
+        return [
+            Packing(tuple(at(word, lane) for word in packing.ids), packing.sizes, at(packing.linear, lane))
+            for lane in lanes
+        ]
+
+    def threads(self, sizes: Iterable[Term]) -> Term:
+        x, y, z = (size.resize(self._narrow).zext(3 * self._narrow) for size in sizes)
+        return x.product(y).product(z)
+
+    def _bounded(self, name: str, upper: int, *parameters: Term) -> Term:
+        return self.terms.fresh(name, max(upper.bit_length(), 1), *parameters, upper=upper)
+
+    def _size(self, d: int) -> Term:
+        if self.case.lowest[d] == self.case.highest[d]:
+            return self.terms.constant(self.case.lowest[d], 16)
+        return _with_axioms(
+            self._bounded(f"blockDim.{_AXES[d]}", self.case.highest[d]), self._shape_facts
+        ).zext(16)
+
+    def _shape_facts(self, thorough: bool) -> Iterable[Term]:
+        narrow, most = self._narrow, self.case.most_threads
+        x, y, z = (axis.enqueued for axis in self.axes)
+        yield from (~size.ult(least) for size, least in zip((x, y, z), self.case.lowest, strict=True))
+        # In two steps, to keep the multipliers narrow.
+        plane = x.zext(32).product(y.zext(32))
+        threads = plane.low(narrow).zext(32).product(z.zext(32))
+        yield plane.ule(most) & threads.ule(most)
+        if self.launch.edges != "smaller":
+            yield ~threads.ult(self.launch.min_threads)
+
+    def _axis(self, d: int, size: Term) -> Axis[Term]:
+        terms, name, launch = self.terms, _AXES[d], self.launch
+
+        def facts(thorough: bool) -> list[Term]:
+            found = [axis.holds_block()]
+            if thorough:
+                found.append(axis.within_limits(launch, d))
+                if launch.code_object < 5 and launch.counts_work_items:
+                    found.append(axis.ends_with_block())  # from which code works out the block's real size
+            return found
+
+        most, partial = launch.max_grid[d], launch.edges == "partial"
+        if launch.counts_work_items:
+            most = min(most, -(-(2**32 - 1) // self.case.lowest[d]))
+        remainder = self._bounded(f"edgeDim.{name}", size.upper - 1 if partial else 0)
+        full_blocks = terms.fresh(f"gridDim.{name}", 32, upper=most)
+        block = terms.fresh(f"blockIdx.{name}", 32, upper=most - 1)
+        for variable in (remainder, full_blocks, block):
+            _with_axioms(variable, facts)
+        if remainder.value == 0:
+            terms.below.add((block, full_blocks))
+        axis = Axis(size, remainder.zext(16), full_blocks, block, terms.fresh(f"globalOffset.{name}", 64))
+        return axis
+
+    def _loose_id(self, d: int) -> Term:
+        word = self._bounded(f"threadIdx.{_AXES[d]}", self.case.highest[d] - 1, self.terms.lane)
+        return _with_axioms(word, lambda _: [word.zext(16).ult(self.axes[d].actual)])
+
+    def _packed_ids(self) -> list[Term]:
+        linear, zero = self._linear.resize(self._narrow), self.terms.constant(0, self._narrow)
+        spans = [high > 1 for high in self.case.highest]
+        across, down, _ = (stride.value for stride in self._strides)
+        if sum(spans) < 2:
+            return [self._linear if spanned else zero for spanned in spans]
+        if across and down:
+            return [linear % across, linear // across % down, linear // (across * down) if spans[2] else zero]
+        ids = [
+            self._bounded(f"threadIdx.{_AXES[d]}", self.case.highest[d] - 1, self.terms.lane)
+            for d in range(3)
+        ]
+        self._packing = Packing(tuple(ids), tuple(self._strides), self._linear)
+
+        def facts(thorough: bool) -> list[Term]:
+            x, y, z = narrow = [word.resize(self._narrow) for word in ids]
+            sizes = [stride.resize(self._narrow) for stride in self._strides]
+            packed = (x + sizes[0].product(y + sizes[1].product(z))).eq(linear)
+            return [self._in_block().implies(self.terms.all(map(Term.ult, narrow, sizes)) & packed)]
+
+        return [_with_axioms(word, facts) for word in ids]
+
+    def _in_block(self) -> Term:
+        x, y, z = (stride.resize(self._narrow) for stride in self._strides)
+        return self._linear.resize(self._narrow).ult(x.product(y).product(z))
+
+    def _exists(self) -> Term:
+        inside = (word.resize(16).ult(axis.actual) for word, axis in zip(self.thread, self.axes, strict=True))
+        return self._in_block() & self.terms.all(inside) if self.case.holes else self._in_block()

@@ -1,0 +1,1 @@
+"""Finding counterexamples, and hints for the prover. No mistake here can make a wrong proof."""

@@ -1,0 +1,137 @@
+"""What running waves has shown: the values that differ, and the blocks that lanes reach."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from uniprove.interpreter.batch import Batch
+from uniprove.interpreter.differences import Watch, apart
+from uniprove.interpreter.runs import AMPLE_FUEL, Pace, Run
+from uniprove.interpreter.samples import Sample
+from uniprove.ir.model import Block, Instruction
+from uniprove.prover.dataflow import Groundwork
+from uniprove.search.cross_lane_dependence import CrossLaneDependence
+from uniprove.search.sampling import Sampler, Seed
+from uniprove.search.slicing import Slicing
+from uniprove.semantics.program import Program
+from uniprove.semantics.wave import Elements
+from uniprove.terms.arrays import Array, Data
+
+_BRIEF_FUEL = 2000
+_SHORT_RUN = 150  # instructions; after a longer one, other lanes are checked only if some wave has faulted
+_WIDE_SPREAD = 1 << 10  # no invariant is tried about the bits above these
+
+
+class Evidence:
+    def __init__(
+        self, program: Program, watched: Iterable[Instruction], groundwork: Groundwork | None = None
+    ) -> None:
+        self.program = program
+        self.watched = set(watched)
+        self.witnesses: dict[Instruction, Sample] = {}
+        self.unconfirmed: dict[Instruction, Sample] = {}  # it differed in a run that left out too much
+        self.visitors: dict[
+            Block, Sample
+        ] = {}  # two of its lanes run the block together, or did in a scouting run
+        self.visits = Counter[Block | None]()  # how many waves have run it with two lanes or more, for sure
+        self.reached: set[Block] = set()
+        self.spreads: dict[Instruction, int] = {}  # for a header phi, the bits that have differed
+        self.unguarded_differences: set[Instruction] = set()  # lanes differ in it if guards are ignored
+        self.sampler = Sampler(program)
+        self.slicing = Slicing(program, (groundwork or Groundwork(program, exact=False)).poison)
+        self.cross_lane = CrossLaneDependence(program, self.slicing)
+        self._phis = {phi for loop in program.flow.loops for phi in loop.header.phis()} & self.watched
+
+    def replay(self, sample: Sample, *, variations: int = 0) -> None:
+        """Run a sample that the solver found, and some like it."""
+        varied = self.sampler.breed([Seed(sample)], variations) if variations else ()
+        self.run_in_full([sample, *varied], Pace.BRISK if variations else Pace.PATIENT)
+
+    def run_in_full(self, samples: Sequence[Sample], pace: Pace = Pace.PATIENT) -> None:
+        """Every lane, through every branch."""
+        needed = self.slicing.needed([*self.watched, *self.slicing.branches])
+        fuel = AMPLE_FUEL if pace is Pace.PATIENT else _BRIEF_FUEL
+        self.run(Batch.of(samples), needed, fuel=fuel, pace=pace, thin=False)
+
+    def run(
+        self,
+        batch: Batch,
+        needed: set[Instruction],
+        *,
+        fuel: int,
+        pace: Pace = Pace.HASTY,
+        thin: bool = True,
+        scouting: bool = False,
+    ) -> tuple[Run, dict[Block, int]]:
+        """Gives the run, and for each block a wave in which two lanes ran it.
+
+        With `thin`, only a few lanes run if they can stand for a wave. With `scouting`, `needed` may lack
+        what only a whole wave could compute.
+        """
+        watch = Watch(self.watched, enough=2 if self.slicing.assumptions else 1)
+
+        def observe(run: Run, instruction: Instruction, elements: Elements[Array]) -> None:
+            if instruction in self._phis:
+                self._note_spread(run, instruction, elements)
+            watch(run, instruction, elements)
+
+        thin = thin and needed.isdisjoint(self.cross_lane.sources)
+        lanes = self.sampler.few_lanes(batch.size) if thin else None
+        observer = observe if self._phis else watch
+        run = Run(self.program, batch, fuel=fuel, pace=pace, observer=observer, lanes=lanes, needed=needed)
+        intended = run.intended
+        found = dict(watch.differing(intended))
+        if scouting:
+            unsure = [value for value in found if not self.cross_lane.is_independent(value)]
+            self.unconfirmed |= {value: batch[found.pop(value)] for value in unsure}
+        shown = batch
+        if thin and self.program.launch.all_lanes_enter:
+            found = self._defined_in_other_lanes(run, found)
+        elif thin:
+            shown = batch.entered_by(lanes)
+        self.witnesses |= {value: shown[wave] for value, wave in found.items()}
+        self.watched -= found.keys()
+        return run, self._note_visits(batch, watch.crowds, intended, sure=not scouting)
+
+    def _defined_in_other_lanes(self, run: Run, found: dict[Instruction, int]) -> dict[Instruction, int]:
+        """What a run of few lanes has found, less the waves in which another lane is undefined before it."""
+        slicing, needed = self.slicing, run.needed or ()
+        hazards = [hazard for hazard in slicing.hazards if hazard in needed]
+        if not (found and hazards and (run.wave.faults or run.executed < _SHORT_RUN)):
+            return found
+        rows, checks = sorted(set(found.values())), {i for i in slicing.needed(hazards) if i in needed}
+        whole = Run(self.program, run.wave.samples.take(rows), fuel=run.executed // 2, needed=checks)
+        spoilt = {rows[row] for row in whole.wave.faults}
+        return {i: wave for i, wave in found.items() if wave not in spoilt or slicing.precedes(i, hazards[0])}
+
+    def _note_visits(
+        self, batch: Batch, by_block: dict[Block, Data], intended: Data, *, sure: bool
+    ) -> dict[Block, int]:
+        if not by_block:
+            return {}
+        crowds = np.array(list(by_block.values())) * intended
+        together = crowds > 1
+        # The best wave for a block is the one that has come to most others.
+        best = (together * (together.sum(axis=0) * 16 + np.minimum(crowds, 15))).argmax(axis=1).tolist()
+        if sure:
+            self.visits.update(dict(zip(by_block, together.sum(axis=1).tolist(), strict=True)))
+        waves = {}
+        for block, most, wave in zip(by_block, crowds.max(axis=1).tolist(), best, strict=True):
+            if most and sure:
+                self.reached.add(block)
+            if most > 1:
+                waves[block] = wave
+                if block not in self.visitors:
+                    self.visitors[block] = batch[wave]
+        return waves
+
+    def _note_spread(self, run: Run, phi: Instruction, elements: Elements[Array]) -> None:
+        for bits, _ in elements:
+            if bits.data.shape[1:] == run.wave.shape[1:]:
+                lanes = apart(run, bits.data, bits.doubt)
+                self.spreads[phi] = self.spreads.get(phi, 0) | int(np.bitwise_or.reduce(lanes, axis=None))
+        if self.spreads.get(phi, 0) >= (_WIDE_SPREAD if phi.type.kind == "int" else 1):
+            self._phis.discard(phi)

@@ -1,0 +1,111 @@
+"""Where a run stopped short of what is still sought, and which inputs had a say in that."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+
+from uniprove.interpreter.runs import Run
+from uniprove.ir.model import Block, Constant, Instruction, Value
+from uniprove.search.sampling.sampler import FIRST_ARGUMENT, THE_MEMORY, THE_PLACE
+from uniprove.semantics.program import Program
+from uniprove.terms.word import signed
+
+_JOINS_TESTS = frozenset({"and", "or", "xor", "select", "freeze"})
+_MAX_TESTS = 4
+
+
+def frontier(
+    program: Program, sought: Iterable[Instruction], visited: Mapping[Block, object]
+) -> Counter[Instruction]:
+    """What stands before the sought values, and before how many: a branch, or a value yet to differ."""
+    flow, found = program.flow, Counter[Instruction]()
+    barrier: dict[Block, Instruction] = {}
+    for block in flow.order[1:]:
+        above = flow.idom[block]
+        if block not in visited and (above in visited or above in barrier):
+            # The last branch at which a wave turned away, or else what kept it from the dominator.
+            nearest = [
+                controller for controller in flow.control_dependences.get(block, ()) if controller in visited
+            ] or [above]
+            barrier[block] = nearest[-1].terminator if above in visited else barrier[above]
+    first: dict[Value, Instruction] = {}
+    for value in sorted(sought, key=flow.position.__getitem__):
+        if value.block in visited:
+            first[value] = next((first[v] for v in value.operands if v in first), value)
+            found[first[value]] += 1
+        elif value.block in barrier:
+            found[barrier[value.block]] += 1
+    return found
+
+
+def branch_distances(run: Run, guard: Instruction, row: int) -> tuple[int, ...]:
+    """By how much the integers that decide a guard missed a tie, in the middle of a wave."""
+    lane, found = run.wave.shape[1] // 2, []
+    for test in _tests(guard):
+        if test in run.values or test is guard:
+            width = test.operands[0].type.scalar.bits
+            left, *others = (run.value(operand)[0].bits.cell(row, lane) for operand in test.operands)
+            masked = test.operands[0]
+            if (
+                isinstance(masked, Instruction)
+                and masked.opcode == "and"
+                and isinstance(masked.operands[1], Constant)
+            ):
+                mask = run.value(masked.operands[1])[0].bits.cell(row, lane)
+                others = [0 if left else mask & -mask] if others == [0] else others
+            for other in others:
+                distance = signed((other - left) % 2**width, width)
+                found += (
+                    [distance]
+                    if distance and test.predicate in ("", "eq", "ne")
+                    else [distance + 1, distance - 1]
+                )
+    return tuple(found)
+
+
+def _tests(guard: Instruction) -> Iterator[Instruction]:
+    pending: list[Value] = guard.operands[:1] if guard.opcode == "br" else [guard]
+    for _ in range(2 * _MAX_TESTS):
+        value = pending.pop(0) if pending else None
+        if isinstance(value, Instruction) and value.block:
+            if value.opcode in ("icmp", "switch") and value.operands[0].type.kind == "int":
+                yield value
+            elif value.opcode in _JOINS_TESTS:
+                pending += (operand for operand in value.operands if operand.type.bits == 1)
+
+
+class Influence:
+    """The inputs on which each value depends, and each block's being reached. It is a guide, not a bound."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+
+    @cached_property
+    def of_value(self) -> dict[Value, int]:
+        flow, operations = self._program.flow, self._program.operations
+        found: dict[Value, int] = {a: FIRST_ARGUMENT << a.index for a in self._program.function.arguments}
+        for _ in range(1 + bool(flow.loops)):
+            for instruction in flow.position:
+                operation = operations.get(instruction)
+                inputs = 0 if instruction.operands else THE_PLACE
+                if operation and not operation.pure:
+                    inputs = THE_MEMORY
+                elif instruction.callee.startswith(("_", "llvm.amdgcn.mbcnt")):
+                    inputs = THE_PLACE
+                elif instruction.opcode == "phi" and instruction.block in flow.idom:
+                    inputs = found[flow.idom[instruction.block].terminator]
+                for operand in instruction.operands:
+                    inputs |= found.get(operand, 0)
+                found[instruction] = inputs
+        return found
+
+    @cached_property
+    def of_block(self) -> dict[Block, int]:
+        flow, found = self._program.flow, dict[Block, int]()
+        for block in flow.order:
+            found[block] = 0
+            for controller in flow.control_dependences.get(block, ()):
+                found[block] |= found[controller] | self.of_value[controller.terminator]
+        return found

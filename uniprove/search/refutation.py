@@ -1,0 +1,131 @@
+"""Looking for inputs on which a target does what its source cannot, and keeping the best."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from uniprove.interpreter.comparison import FULL_FUEL, Comparison, Difference
+from uniprove.interpreter.runs import Pace
+from uniprove.interpreter.samples import Sample
+from uniprove.interpreter.stores import POISON, final_bytes
+from uniprove.prover.refinement.segments import Whole
+from uniprove.search.baseline import Baseline
+from uniprove.search.shrinking import shrink
+from uniprove.semantics.program import Program
+
+_MAX_BYTES_PINNED = 16
+_LITTLE_FUEL = 100
+
+
+@dataclass(frozen=True)
+class Witness:
+    sample: Sample
+    reads_inactive_lane: bool
+    fuel: int = FULL_FUEL
+    beats_choices: bool = False  # the solver has shown that no undef or freeze in the source helps
+
+
+class Refutation:
+    """A witness that reads no inactive lane is a miscompile, so it replaces one that does."""
+
+    def __init__(self, source: Baseline, target: Program) -> None:
+        self._source, self._target = source, target
+        self._has_sampled = False
+        self.witness: Witness | None = None
+
+    @property
+    def is_final(self) -> bool:
+        return self.witness is not None and not self.witness.reads_inactive_lane
+
+    def try_random_inputs(self) -> None:
+        if not self._has_sampled:
+            self._has_sampled = True
+            # A wave that never leaves a loop burns all the fuel, here and at each step of shrinking.
+            loops = self._source.program.flow.loops or self._target.flow.loops
+            for fuel in (_LITTLE_FUEL, FULL_FUEL) if loops else (FULL_FUEL,):
+                if any(self.replay(*batch, fuel=fuel) for batch in self._source.batches):
+                    return
+
+    def try_models(self, samples: Sequence[Sample]) -> None:
+        batches: dict[tuple[int, bool], list[Sample]] = {}
+        for sample in samples:
+            batches.setdefault((sample.size, sample.permutes_in_halves), []).append(sample)
+        for batch in batches.values():
+            if not self.is_final:
+                self.replay(*batch)
+
+    def replay(self, *samples: Sample, fuel: int = FULL_FUEL) -> bool:
+        """Whether there is a counterexample among the samples."""
+        comparison, found = self._compare(samples, fuel), False
+        for difference in comparison.differences():
+            found = True
+            self._keep(Witness(samples[difference.row], comparison.reads_inactive(difference.row), fuel))
+            if self.is_final:
+                break
+        return found
+
+    def replay_against_choices(self, whole: Whole, *samples: Sample) -> bool:
+        """Like `replay`, but where the source has choices, the solver shows that none of them helps."""
+        if not samples or self.replay(*samples) or not whole.old.choices:
+            return self.witness is not None
+        comparison = self._compare(samples, FULL_FUEL, choosing=True)
+        lanes = comparison.old.entering.data.sum(axis=1)
+        # A lone lane agrees with itself whatever it chooses, so try the waves with several first.
+        for difference in sorted(comparison.differences(), key=lambda found: -min(lanes[found.row], 3))[:3]:
+            if _beats_every_choice(whole, comparison, difference.row):
+                ruled = comparison.reads_inactive(difference.row)
+                self._keep(Witness(samples[difference.row], ruled, beats_choices=True))
+                return True
+        return False
+
+    def smallest(self) -> tuple[Comparison, Difference] | None:
+        """The witness, shrunk and run alone; None if it does not fail again."""
+        witness = self.witness
+        assert witness
+
+        def failing(candidates: Sequence[Sample]) -> int | None:
+            comparison = self._compare(candidates, witness.fuel)
+            rows = (difference.row for difference in comparison.differences())
+            as_good = (r for r in rows if witness.reads_inactive_lane or not comparison.reads_inactive(r))
+            return next(as_good, None)
+
+        samples = [witness.sample]
+        if not witness.beats_choices:
+            rounds = 40 if self._source.is_small else 2
+            samples.insert(0, shrink(witness.sample, self._source.program, failing, rounds=rounds))
+        for sample in samples:
+            comparison = Comparison(
+                self._source.program, self._target, [sample], choosing=witness.beats_choices
+            )
+            if difference := next(comparison.differences(), None):
+                return comparison, difference
+        return None
+
+    def _compare(self, samples: Sequence[Sample], fuel: int, *, choosing: bool = False) -> Comparison:
+        old, pace = self._source.program, Pace.PATIENT if self._source.is_small else Pace.BRISK
+        return Comparison(old, self._target, samples, choosing=choosing, pace=pace, fuel=fuel)
+
+    def _keep(self, witness: Witness) -> None:
+        if not self.witness or (self.witness.reads_inactive_lane and not witness.reads_inactive_lane):
+            self.witness = witness
+
+
+def _beats_every_choice(whole: Whole, comparison: Comparison, row: int) -> bool:
+    new = comparison.new
+    active = [lane for lane in range(new.wave.shape[1]) if new.entering.cell(row, lane)]
+    sample = replace(new.wave.samples[row], lanes=sum(1 << lane for lane in active))
+    if row in new.wave.faults:
+        return whole.no_choice_gives(sample, None, {})
+    returned = new.returned or []
+    outputs = {
+        lane: [
+            None if poison and poison.cell(row, lane) else bits.cell(row, lane) for bits, poison in returned
+        ]
+        for lane in active
+        if not any(word and word.doubtful(row, lane) for element in returned for word in element)
+    }
+    left = final_bytes(new, row, last_writers=True)
+    places = sorted(left)[:_MAX_BYTES_PINNED]
+    stored = {place: byte for place in places for byte, _ in left[place].values() if byte > POISON}
+    return whole.no_choice_gives(sample, outputs, stored)

@@ -1,0 +1,109 @@
+"""What a run may leave out when only some values are of interest."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable
+from functools import cached_property
+from typing import Any
+
+from uniprove.ir.model import Block, Instruction, Value
+from uniprove.ir.types import CONSTANT
+from uniprove.prover.poison import may_be_undefined, may_overlap
+from uniprove.semantics.program import Program
+
+
+class Slicing:
+    def __init__(self, program: Program, poison: Container[Value]) -> None:
+        self._program, self._flow, self._poison = program, program.flow, poison
+
+    def needed(self, wanted: Iterable[Instruction], *, without: Container[Value] = ()) -> set[Instruction]:
+        """All that bears on whether the wanted values are computed, in a defined run, and on their bits."""
+        flow, needed, entered = self._flow, set[Instruction](), set[Block | None]()
+        pending: list[Any] = [*wanted, *self.assumptions]
+        if pending:
+            last = self._last_before(max(pending, key=flow.position.__getitem__))
+            pending += (i for i in self.hazards if flow.position[i] <= last)
+        writers = {space: list(reversed(found)) for space, found in self._writers.items()}
+        while pending:
+            value = pending.pop()
+            if not isinstance(value, Instruction) or value in needed or not value.block or value in without:
+                continue
+            needed.add(value)
+            pending += value.operands
+            if value.block not in entered:
+                entered.add(value.block)
+                pending += (block.terminator for block in flow.control_dependences.get(value.block, ()))
+                if loop := flow.loop_of.get(value.block):
+                    pending += (block.terminator for block in [*loop.latches, *flow.entering(loop.header)])
+            if value.opcode == "phi":
+                pending += (origin.terminator for origin in value.blocks)
+            elif value.opcode == "load":
+                for space, left in writers.items():
+                    while left and self._feeds(left[-1], space, value):
+                        pending.append(left.pop())
+        return needed
+
+    def operands(self, wanted: Iterable[Instruction]) -> set[Instruction]:
+        """All that bears on the bits of the wanted values, if guards and memory are ignored."""
+        needed: set[Instruction] = set()
+        pending: list[Value] = list(wanted)
+        while pending:
+            value = pending.pop()
+            if isinstance(value, Instruction) and value not in needed:
+                needed.add(value)
+                pending += value.operands
+                if value.opcode == "phi":
+                    pending += (origin.terminator for origin in value.blocks)
+        return needed
+
+    def may_write_before(self, load: Instruction) -> bool:
+        return any(self._feeds(found[0], space, load) for space, found in self._writers.items())
+
+    def _feeds(self, writer: Instruction, space: int, load: Instruction) -> bool:
+        return may_overlap(space, load.operands[0].type.space) and not self.precedes(load, writer)
+
+    def precedes(self, first: Instruction, second: Instruction) -> bool:
+        """Whether the second never runs before the first."""
+        return self._last_before(first) < self._flow.position[second]
+
+    @cached_property
+    def branches(self) -> list[Instruction]:
+        return [block.terminator for block in self._flow.order if block.successors]
+
+    def _last_before(self, instruction: Instruction) -> int:
+        """The last position of anything that can run before it."""
+        assert instruction.block
+        flow = self._flow
+        loop = flow.loop_of.get(instruction.block)
+        while loop and loop.parent:
+            loop = loop.parent
+        return flow.position[flow.order[loop.stop - 1].terminator if loop else instruction]
+
+    @cached_property
+    def assumptions(self) -> list[Instruction]:
+        """A launch that breaks one does not count, even where that comes after the difference."""
+        return [i for i in self._flow.position if i.callee == "llvm.assume" or i.opcode == "unreachable"]
+
+    @cached_property
+    def hazards(self) -> list[Instruction]:
+        """In order: what may be undefined behaviour, though integers wrap."""
+
+        def branches_on_poison(i: Instruction) -> bool:
+            return i.opcode in ("br", "switch") and bool(i.operands) and i.operands[0] in self._poison
+
+        return [
+            i
+            for i in self._flow.position
+            if may_be_undefined(i) or i.opcode == "unmodelled" or branches_on_poison(i)
+        ]
+
+    @cached_property
+    def _writers(self) -> dict[int, list[Instruction]]:
+        """By address space, in order: what may write there."""
+        found: dict[int, list[Instruction]] = {}
+        for instruction, operation in self._program.operations.items():
+            if not operation.pure and instruction.opcode != "load":
+                pointers = instruction.operands[instruction.opcode == "store" :]
+                for space in {v.type.space for v in pointers if v.type.kind == "pointer"} - {CONSTANT}:
+                    found.setdefault(space, []).append(instruction)
+        return found

@@ -1,0 +1,1 @@
+"""AMDGPU's rows of the table."""

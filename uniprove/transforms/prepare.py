@@ -1,0 +1,103 @@
+"""Brings a function into the form that the analyses expect."""
+
+from __future__ import annotations
+
+from uniprove.errors import InputError
+from uniprove.ir.flow import Flow
+from uniprove.ir.graph import is_reducible, reachable
+from uniprove.ir.model import Block, Function, Instruction, Module, Value
+from uniprove.transforms.editing import copy_function
+from uniprove.transforms.inline import can_inline, inline_calls
+from uniprove.transforms.irreducible import collapse_irreducible
+from uniprove.transforms.promote import find_variables, promote
+
+MAX_INLINED_SIZE = 150  # instructions that do something, once the callee itself is prepared
+MAX_INLINING_DEPTH = 8
+
+_MAX_UNPREPARED_SIZE = 4 * MAX_INLINED_SIZE
+_FREE_OPCODES = ("copy", "alloca", "addrspacecast")
+_PROMOTION_ROUNDS = 4  # a promoted pointer can free the variable that it pointed to
+
+
+def prepare(function: Function, module: Module) -> Function:
+    """A reducible equivalent with no unreachable blocks, small calls inlined and local variables in SSA form.
+
+    It has the same `Argument` objects, and each named instruction that can be reached keeps its name.
+    The input is never changed; it is given back if there is nothing to do.
+    """
+    return _Preparer(module).prepare(function)
+
+
+class _Preparer:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self._callers: list[str] = []
+        self._inlinable: dict[str, Function | None] = {}
+
+    def prepare(self, original: Function) -> Function:
+        function = original
+
+        def editable() -> Function:
+            return copy_function(original, blocks) if function is original else function
+
+        blocks = reachable(original)
+        if len(blocks) < len(original.blocks):
+            function = editable()
+        if not is_reducible(function):
+            collapse_irreducible(function := editable())
+        _check_dominance(function, self.module)
+        if callees := self._callees(function):
+            inline_calls(function := editable(), callees)
+        if find_variables(function):
+            function = editable()
+            for _ in range(_PROMOTION_ROUNDS):
+                if not (variables := find_variables(function)):
+                    break
+                promote(function, variables)
+        return function
+
+    def _callees(self, function: Function) -> dict[str, Function]:
+        """The prepared forms of the callees that are worth inlining."""
+        if len(self._callers) >= MAX_INLINING_DEPTH:
+            return {}
+        self._callers.append(function.name)
+        names = dict.fromkeys(i.callee for i in function.instructions() if i.callee and not i.token)
+        for name in names:
+            if name not in self._inlinable and name not in self._callers:
+                self._inlinable[name] = self._small_callee(name)
+        self._callers.pop()
+        return {name: callee for name in names if (callee := self._inlinable.get(name))}
+
+    def _small_callee(self, name: str) -> Function | None:
+        callee = self.module.functions.get(name)
+        if not callee or not 0 < callee.size <= _MAX_UNPREPARED_SIZE:
+            return None
+        callee = self.prepare(callee)
+        small = sum(i.opcode not in _FREE_OPCODES for i in callee.instructions()) <= MAX_INLINED_SIZE
+        recursive = any(i.callee == name or i.callee in self._callers for i in callee.instructions())
+        return callee if small and not recursive and can_inline(callee) else None
+
+
+def _check_dominance(function: Function, module: Module) -> None:
+    flow = Flow(function)
+
+    def precedes(above: Block, below: Block) -> bool:
+        return above in flow.index and flow.dominates(above, below)
+
+    def undefined(value: Instruction, user: Instruction) -> InputError:
+        return InputError(f"'{value.name}' is not defined on every path to this use", module.place(user))
+
+    for block in function.blocks:
+        available: set[Value] = set()
+        for user in block.instructions:
+            if user.opcode == "phi":
+                for value, origin in zip(user.operands, user.blocks, strict=True):
+                    if isinstance(value, Instruction) and value.block and not precedes(value.block, origin):
+                        raise undefined(value, user)
+            else:
+                for value in [*user.operands, user.token] if user.token else user.operands:
+                    if value not in available and isinstance(value, Instruction) and value.block:
+                        if value.block is block or not precedes(value.block, block):
+                            raise undefined(value, user)
+                        available.add(value)
+            available.add(user)
