@@ -33,6 +33,7 @@ class Certificate:
     assumptions: tuple[str, ...]
     trusted: tuple[str, ...]
     obligations: tuple[Obligation, ...]
+    premises: tuple[str, ...] = ()  # what the proof takes for granted, beside the facts of the launch
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class ClaimResult:
     counterexample: Counterexample | None = None
     would_hold_if: Condition | None = None
     certificate: Certificate | None = None
+    premises: tuple[str, ...] = ()  # of its proof
 
     @property
     def holds(self) -> bool:
@@ -192,6 +194,7 @@ class FunctionResult:
     explanations: tuple[Explanation, ...] = ()
     llvm: LlvmComparison | None = None
     failure: str = ""  # the crash or hang that left every value unknown
+    premises: tuple[str, ...] = ()  # of its proofs
 
 
 @dataclass(frozen=True)
@@ -206,6 +209,7 @@ class RewriteResult:
     counterexample: Counterexample | None = None
     notes: tuple[str, ...] = ()
     certificate: Certificate | None = None
+    premises: tuple[str, ...] = ()  # of its proof
 
     @property
     def miscompile(self) -> bool:

@@ -119,7 +119,7 @@ def test_each_witness_shows_again_when_all_lanes_run_everything(generate):
         for sample in set(witnesses.values()):
             watch = Watch(value for value, witness in witnesses.items() if witness is sample)
             expected = set(watch.watched)
-            run = Run(program, [sample], observer=watch)
+            run = Run(program, [witness.sample], observer=watch)
             assert {value for value, _ in watch.differing(run.intended)} == expected, seed
             checked += len(expected)
     assert checked > 50

@@ -26,11 +26,11 @@ def groups_are_whole(monkeypatch):
 
 
 def lanes_leave_loops_together(monkeypatch):
-    monkeypatch.setattr("uniprove.prover.dataflow.Dataflow._split", lambda *_: None)
+    monkeypatch.setattr("uniprove.prover.dataflow.Propagation._split", lambda *_: None)
 
 
 def joins_keep_uniformity(monkeypatch):
-    monkeypatch.setattr("uniprove.prover.dataflow.Dataflow._join", lambda *_: None)
+    monkeypatch.setattr("uniprove.prover.dataflow.Propagation._join", lambda *_: None)
 
 
 def private_memory_is_shared(monkeypatch):

@@ -4,57 +4,70 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 from uniprove.decide.explanations import site_of
-from uniprove.decide.refinement import TRUSTED, Refinement
+from uniprove.decide.refinement import Decision, Refinement
+from uniprove.decide.verdicts import safety_of
 from uniprove.interpreter.comparison import Comparison, Difference
 from uniprove.interpreter.counterexamples import show
 from uniprove.interpreter.runs import Run
-from uniprove.ir.model import Instruction, Module, name_of
+from uniprove.ir.model import Function, Instruction, Module, name_of
 from uniprove.options import Effort
-from uniprove.results import Counterexample, LaneRead, Safety, Shown, Site
+from uniprove.prover.proof import Proof
+from uniprove.prover.refinement.rewrite import Rewrite
+from uniprove.results import Certificate, Counterexample, LaneRead, Shown
 from uniprove.search.baseline import Baseline
+from uniprove.semantics.amdgpu.lanes import READ_FIRST_LANE
 from uniprove.semantics.program import Program
-from uniprove.semantics.table import UNMODELLED
 from uniprove.semantics.wave import Elements
 from uniprove.terms.arrays import Array
-from uniprove.transforms.editing import copy_function
 
-_VERDICTS: dict[str, Safety] = {"valid": "safe", "invalid": "unsafe", "unknown": "unknown"}
 _BY_RULE = "rests on the rule for an inactive lane, or a divergent operand that must be uniform"
 _MAX_EXECUTIONS = 64
 
 
 def audit(
-    module: Module, program: Program, reads: Sequence[Instruction], effort: Effort
-) -> Iterator[LaneRead]:
-    """`reads` are the calls as the input has them."""
-    source = Baseline(program, effort)
-    prepared = {instruction.name: instruction for instruction in program.operations} if reads else {}
+    module: Module, function: Function, program: Program, reads: Sequence[Instruction], effort: Effort
+) -> Iterator[tuple[LaneRead, Proof | None]]:
+    """`function` and its `reads` are as the input has them."""
+    if not reads:
+        return
+    baseline = Baseline(program, effort)
+    prepared = {instruction.name: instruction for instruction in program.operations}
     for written in reads:
         site, read = site_of(module, written), prepared.get(written.name)
         if read is None:
-            yield LaneRead(site, "safe", "no lane reaches it")
-        elif program.operations[read] is UNMODELLED:
+            proof = baseline.prover.by_absence(function).get(written.block) if written.block else None
+            yield LaneRead(site, safety_of(written, proof), "no lane reaches it"), proof
+        elif program.operations[read] is not READ_FIRST_LANE:
             what = "its convergence token" if read.token else read.predicate or "its operand"
-            yield LaneRead(site, "unknown", f"unmodelled: {what}")
-        elif not source.queries.certifies and _has_uniform_operand(source, read):
-            yield LaneRead(site, "safe")
+            yield LaneRead(site, "unknown", f"unmodelled: {what}"), None
         else:
-            yield _by_refinement(module, source, read, site)
+            proof = baseline.prover.by_uniform_operand(read)
+            decision = Decision(proof) if proof else _removal(baseline, read).decide()
+            reason = _BY_RULE if decision.reads_inactive_lane else decision.reason
+            shown = _shown(module, read, *decision.replay) if decision.replay else None
+            certificate = (
+                _certificate(baseline, read, decision.proof)
+                if decision.proof and effort.certificates
+                else None
+            )
+            yield (
+                LaneRead(site, safety_of(read, decision.evidence), reason, shown, certificate),
+                decision.proof,
+            )
 
 
-def _by_refinement(module: Module, source: Baseline, read: Instruction, site: Site) -> LaneRead:
-    program, certificate = source.program, None
-    # The two sides are one text, so their unmodelled parts are alike.
-    refinement = Refinement(source, _without(program, read), lambda _: "the same")
-    decision = refinement.decide(partial(_shown, module, read))
-    if decision.proof:
-        claim = f"{read.name} in @{program.function.name} is safe"
-        certificate = source.queries.certificate(claim, program.launch, decision.proof, *TRUSTED)
-    reason = _BY_RULE if decision.reads_inactive_lane else decision.reason
-    return LaneRead(site, _VERDICTS[decision.verdict], reason, decision.counterexample, certificate)
+def _removal(baseline: Baseline, read: Instruction) -> Refinement:
+    return Refinement(baseline, Rewrite.without(baseline.prover, read))
+
+
+def _certificate(baseline: Baseline, read: Instruction, proof: Proof) -> Certificate | None:
+    """Data flow leaves a second solver nothing to check, so look for a proof that does."""
+    refinement = _removal(Baseline(baseline.program, baseline.effort), read)
+    if not proof.obligations:
+        proof = refinement.decide().proof or proof
+    return refinement.certificate(proof, f"{read.name} in @{baseline.program.function.name} is safe")
 
 
 def _shown(
@@ -85,19 +98,3 @@ def _executions(run: Run, row: int, read: Instruction) -> list[dict[int, tuple[S
 
     Run(run.program, [run.wave.samples[row]], exact=True, observer=observe)
     return found
-
-
-def _has_uniform_operand(source: Baseline, read: Instruction) -> bool:
-    operand, *rest = read.operands
-    assert read.block
-    if source.may_load_undef:
-        return False  # data flow takes what memory holds for plain bits
-    return not rest and operand.type == read.type and source.prover.settled.is_uniform_at(operand, read.block)
-
-
-def _without(program: Program, read: Instruction) -> Program:
-    function = copy_function(program.function, program.function.blocks)
-    copy = next(instruction for instruction in function.instructions() if instruction.name == read.name)
-    copy.opcode, copy.callee, copy.token = "copy", "", None
-    copy.flags, copy.attributes, copy.operand_attributes = frozenset(), {}, ()
-    return Program(function, program.launch)

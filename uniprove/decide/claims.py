@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
-from uniprove.decide.values import REASONS
-from uniprove.errors import InputError
+from uniprove.decide.verdicts import uniformity_of
+from uniprove.errors import InputError, Place
 from uniprove.frontend.spec import Spec
 from uniprove.frontend.spec.lower import LoweredClaim, LoweredSpec, Named, lower_spec
 from uniprove.frontend.spec.model import Claim
@@ -15,17 +14,18 @@ from uniprove.interpreter.counterexamples import Divergence, Label
 from uniprove.interpreter.samples import Sample
 from uniprove.ir.model import Block, Instruction
 from uniprove.options import Effort
-from uniprove.prover.dataflow import Dataflow, Groundwork
-from uniprove.prover.encoding import Encoding
-from uniprove.prover.models import small
+from uniprove.prover.dataflow import Groundwork
+from uniprove.prover.models import Preference
+from uniprove.prover.proof import HAS_A_MODEL, Failure, Proof
 from uniprove.prover.queries import Queries
-from uniprove.prover.uniformity import WHOLE_FUNCTION, Prover
+from uniprove.prover.theory import ALL_GUARDS, Tactic
+from uniprove.prover.uniformity import Prover
 from uniprove.results import ClaimResult, Counterexample
 from uniprove.search.evidence import Evidence
 from uniprove.search.fuzzing import fuzz
+from uniprove.search.invariants import candidate_invariants
 from uniprove.search.shrinking import smallest_divergence
 from uniprove.semantics.program import Program
-from uniprove.terms.term import Term
 
 # In the solver's units, of which it spends a few million a second.
 _EACH_CLAIM, _EACH_CASE, _EACH_QUERY = 60_000_000, 500_000, 20_000_000
@@ -52,6 +52,19 @@ def undecided(spec: Spec, claim: Claim, reason: str = "") -> ClaimResult:
     )
 
 
+def require_a_launch(prover: Prover, place: Place | None, of: str = "") -> None:
+    """Raise if the facts contradict each other, since everything would then be provable.
+
+    The error points to the first assumption that has a place, or else to `place`.
+    """
+    if isinstance(prover.unreached(prover.program.flow.order[0]), Proof):
+        assumptions = prover.program.launch.assumptions
+        texts = " && ".join(assumption.text for assumption in assumptions)
+        launch = f"launch of {of}" if of else "launch"
+        place = next((assumption.place for assumption in assumptions if assumption.place), place)
+        raise InputError(f"no {launch} satisfies the assumptions: {texts}", place)
+
+
 def _label(named: Named) -> Label:
     return Label(named.text, named.value, named.signed)
 
@@ -62,18 +75,16 @@ class Claims:
     def __init__(self, spec: Spec, lowered: LoweredSpec, effort: Effort) -> None:
         self.spec, self.lowered, self._effort = spec, lowered, effort
         self.program = Program(lowered.function, lowered.launch)
-        self._settled = Dataflow(Groundwork(self.program, exact=False))
-        self.evidence = Evidence(
-            self.program, map(self._instruction, lowered.claims), self._settled.groundwork
-        )
+        self._groundwork = Groundwork(self.program, exact=False)
+        self.evidence = Evidence(self.program, map(self._instruction, lowered.claims), self._groundwork)
         fuzz(self.evidence, work=0)
         if self.program.flow.order[0] not in self.evidence.reached:
-            self.prover().require_a_launch(spec.place)
+            require_a_launch(self.prover(), spec.place)
 
     def prover(self) -> Prover:
         cases = len(self.lowered.launch.blocks or ()) * len(self.lowered.launch.waves)
         queries = Queries(self._effort, total=_EACH_CLAIM + _EACH_CASE * cases, each=_EACH_QUERY)
-        return Prover(self._settled, queries, limit=WHOLE_FUNCTION)
+        return Prover(self._groundwork, queries, candidate_invariants(self.program.flow), ALL_GUARDS)
 
     def reaches(self, block: Block) -> bool | None:
         """Whether some lane of some allowed launch runs a block; None if that is not known."""
@@ -81,36 +92,41 @@ class Claims:
             return True
         if block not in self.program.flow.index:
             return False
-        return self.prover().reaches(block)
+        outcome = self.prover().unreached(block)
+        return False if isinstance(outcome, Proof) else True if outcome.reason == HAS_A_MODEL else None
 
     def decide(self, lowered: LoweredClaim) -> ClaimResult:
-        claim, launch, instruction = lowered.claim, self.lowered.launch, self._instruction(lowered)
-        assert instruction.block
+        claim, instruction = lowered.claim, self._instruction(lowered)
         leaves_lanes_out = any(self.reaches(block) is not False for block in lowered.left_out)
         result = replace(undecided(self.spec, claim), leaves_lanes_out=leaves_lanes_out)
         is_counted = self.require_a_lane(lowered)
-        seen, prover = self.evidence.witnesses.get(instruction), self.prover()
-        goals, title = prover.differing(instruction), f"two lanes differ in {claim.text}"
-        ask = partial(prover.by_case, title, instruction.block, goals, objectives=self._small)
-        # With a witness in hand, the solver is there only to find a smaller one.
-        outcomes = list(ask(depth="small model", share=0.1) if seen else ask())
-        samples = sorted((outcome.sample for outcome in outcomes if outcome.sample), key=_size)
-        for sample in samples:
-            if found := self._replay(lowered, sample):
-                return replace(result, verdict="divergent", counterexample=found)
-        if seen and (found := self._replay(lowered, smallest_divergence(self.program, seen, instruction))):
-            return replace(result, verdict="divergent", counterexample=found)
-        if open_cases := [outcome.status for outcome in outcomes if outcome.status != "unsat"]:
-            return replace(result, reason=REASONS[open_cases[0]])
+        seen = self.evidence.witnesses.get(instruction)
+        tactic = Tactic(prefer=self._small_models(), every_case=True)
+        if seen:  # the solver is there only to find a smaller witness
+            tactic = replace(tactic, depth="known model", share=0.1)
+        outcome = self.prover().by_solver(instruction, tactic, claim.text)
+        for sample in self._candidates(outcome, seen and seen.sample, instruction):
+            replay = Divergence(self.program, sample, _label(lowered.result))
+            if replay.reproduced:
+                found = self._shown(lowered, replay)
+                return replace(result, verdict=uniformity_of(instruction, replay), counterexample=found)
+        if isinstance(outcome, Failure):
+            return replace(result, reason=outcome.reason)
         if seen:
             return replace(result, reason="internal error: a proof contradicts a run of the interpreter")
         if not is_counted:
             return replace(result, reason="budget: it is not known whether any lane satisfies the guard")
         statement = f"{claim.text} is uniform" + (f" when {claim.when}" if claim.when else "")
-        proof = (obligation for outcome in outcomes for obligation in outcome.proof)
-        return replace(
-            result, verdict="uniform", certificate=prover.queries.certificate(statement, launch, proof)
-        )
+        certificate = outcome.certificate(statement) if self._effort.certificates else None
+        verdict = uniformity_of(instruction, outcome)
+        return replace(result, verdict=verdict, certificate=certificate, premises=outcome.premises)
+
+    def _candidates(
+        self, outcome: Proof | Failure, seen: Sample | None, instruction: Instruction
+    ) -> Iterator[Sample]:
+        yield from sorted(outcome.samples, key=_size) if isinstance(outcome, Failure) else ()
+        if seen:
+            yield smallest_divergence(self.program, seen, instruction)
 
     def require_a_lane(self, lowered: LoweredClaim) -> bool:
         """Raise if no lane computes the claim's value. Says whether some lane is known to."""
@@ -129,20 +145,11 @@ class Claims:
         assert isinstance(claim.result.value, Instruction)
         return claim.result.value
 
-    def _small(self, encoding: Encoding, lanes: Sequence[Term], variables: Collection[Term]) -> list[Term]:
-        arguments = self.program.function.arguments
-        unsigned = {
-            a.index
-            for a in arguments
-            for named in self.lowered.inputs
-            if named.value is a and not named.signed
-        }
-        return small(encoding, variables, lanes, unsigned)
+    def _small_models(self) -> Preference:
+        unsigned = {named.value for named in self.lowered.inputs if not named.signed}
+        return Preference(True, frozenset(a.index for a in self.program.function.arguments if a in unsigned))
 
-    def _replay(self, claim: LoweredClaim, sample: Sample) -> Counterexample | None:
-        replay = Divergence(self.program, sample, _label(claim.result))
-        if not replay.reproduced:
-            return None
+    def _shown(self, claim: LoweredClaim, replay: Divergence) -> Counterexample:
         inputs = [_label(named) for named in self.lowered.inputs if named.value.type.kind != "pointer"]
         variables = [_label(named) for named in self.lowered.variables if named.value.type.kind != "pointer"]
         found = replay.counterexample(inputs, variables)

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from uniprove.decide.values import Uniformity
+from uniprove.decide.verdicts import uniformity_of
 from uniprove.frontend.debug_info import source_place
 from uniprove.interpreter.counterexamples import Divergence, Label, argument_labels
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Argument, Instruction, Module
 from uniprove.results import Explanation, Site, Step
 from uniprove.search.shrinking import smallest_divergence
-from uniprove.semantics.table import UNMODELLED, describe
+from uniprove.semantics.markers import UNMODELLED
+from uniprove.semantics.operation import describe
+from uniprove.semantics.table import is_understood
 
 
 def site_of(module: Module, instruction: Instruction) -> Site:
@@ -21,19 +24,21 @@ def site_of(module: Module, instruction: Instruction) -> Site:
 
 
 def explain_value(module: Module, uniformity: Uniformity, instruction: Instruction) -> Explanation:
-    if instruction not in uniformity.final.divergent:
+    if proof := uniformity.prover.by_data_flow(instruction):
         why = "proved by the solver" if instruction in uniformity.proofs else "uniform by data flow"
-        return Explanation(instruction.name, "uniform", (Step(site_of(module, instruction), why),))
+        return Explanation(
+            instruction.name, uniformity_of(instruction, proof), (Step(site_of(module, instruction), why),)
+        )
     chain = list(_causes(uniformity, instruction))
     steps = tuple(Step(site_of(module, link), why) for link, why in chain)
-    program, sample = uniformity.program, uniformity.evidence.witnesses.get(instruction)
-    if sample is None:
+    program, witness = uniformity.program, uniformity.evidence.witnesses.get(instruction)
+    if witness is None:
         return Explanation(instruction.name, "unknown", steps)
     result = Label(instruction.name, instruction)
-    replay = Divergence(program, smallest_divergence(program, sample, instruction), result)
+    replay = Divergence(program, smallest_divergence(program, witness.sample, instruction), result)
     named = [Label(link.name, link) for link, _ in chain[:0:-1] if link.name and link in replay.values]
     found = replay.counterexample(argument_labels(program), named[-8:]) if replay.reproduced else None
-    return Explanation(instruction.name, "divergent", steps, found)
+    return Explanation(instruction.name, uniformity_of(instruction, witness), steps, found)
 
 
 def _causes(uniformity: Uniformity, instruction: Instruction) -> Iterator[tuple[Instruction, str]]:
@@ -62,7 +67,7 @@ def _causes(uniformity: Uniformity, instruction: Instruction) -> Iterator[tuple[
 
 
 def _why_a_source(uniformity: Uniformity, instruction: Instruction) -> str:
-    if uniformity.program.operations.get(instruction, UNMODELLED) is UNMODELLED:
+    if not is_understood(uniformity.program.operations.get(instruction, UNMODELLED)):
         return f"{describe(instruction)} is not modelled, so it may differ by lane"
     if instruction.opcode == "load":
         ordered = instruction.flags & {"volatile", "atomic"}

@@ -8,13 +8,15 @@ from typing import Literal
 from uniprove.decide.audit import audit
 from uniprove.decide.explanations import explain_value, site_of
 from uniprove.decide.values import NO_WITNESS, Uniformity
+from uniprove.decide.verdicts import uniformity_of
 from uniprove.frontend.demangle import demangle
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction, Module, Value
 from uniprove.options import Effort
-from uniprove.prover.queries import DATA_FLOW
 from uniprove.results import FunctionResult, LaneRead, LlvmComparison, Root, ValueResult
+from uniprove.semantics.amdgpu.lanes import READ_FIRST_LANE
 from uniprove.semantics.program import Program
+from uniprove.semantics.table import row_of
 from uniprove.transforms.prepare import prepare
 
 _MAX_DEPENDENTS = 2000  # followed from one root
@@ -31,7 +33,7 @@ def analyze_function(
 ) -> FunctionResult:
     program = Program(prepare(function, module), launch)
     written = {instruction.name: instruction for instruction in function.instructions() if instruction.name}
-    reads = [i for i in written.values() if i.callee.startswith("llvm.amdgcn.readfirstlane")]
+    reads = [i for i in written.values() if row_of(i) is READ_FIRST_LANE]
     heading = module.source.name, function.name, demangle(function.name), function.is_kernel, launch.stated
     if program.refusal:
         reason = f"unmodelled: {program.refusal}"
@@ -44,7 +46,9 @@ def analyze_function(
     prepared = {
         instruction.name: instruction for instruction in program.operations if instruction.name in written
     }
-    values = tuple(_values(uniformity, written, prepared))
+    values = tuple(_values(uniformity, function, written, prepared))
+    audited = list(audit(module, function, program, reads, effort))
+    premises = [uniformity.prover.premises, *(proof.premises for _, proof in audited if proof)]
     comparison = None
     if llvm_divergent is not None:
         missed = (
@@ -61,40 +65,38 @@ def analyze_function(
         *heading,
         values,
         roots=tuple(_roots(module, uniformity)),
-        lane_reads=tuple(audit(module, program, reads, effort)),
+        lane_reads=tuple(read for read, _ in audited),
         explanations=tuple(
             explain_value(module, uniformity, prepared[name]) for name in explain if name in prepared
         ),
         llvm=comparison,
+        premises=tuple(dict.fromkeys(premise for given in premises for premise in given)),
     )
 
 
 def _values(
-    uniformity: Uniformity, written: dict[str, Instruction], prepared: dict[str, Instruction]
+    uniformity: Uniformity,
+    function: Function,
+    written: dict[str, Instruction],
+    prepared: dict[str, Instruction],
 ) -> Iterator[ValueResult]:
     roles: dict[Value, Literal["", "branch", "address"]] = {}
     for user in uniformity.program.flow.position:
         if user.opcode in ("br", "switch", "load") and user.operands:
             roles[user.operands[0]] = "address" if user.opcode == "load" else "branch"
     late_uses = _divergent_uses(uniformity)
-    for name in written:
+    prover, witnesses = uniformity.prover, uniformity.evidence.witnesses
+    absent = prover.by_absence(function) if len(prepared) < len(written) else {}
+    for name, original in written.items():
         instruction = prepared.get(name)
-        if instruction is None:
-            # No lane computes an unreachable value; an invoke's result is not modelled.
-            invoked = bool(written[name].blocks) and written[name].opcode != "phi"
-            yield (
-                ValueResult(name, "unknown", "unmodelled: invoke")
-                if invoked
-                else ValueResult(name, "uniform")
-            )
+        if instruction is None:  # no lane computes it, or it is the result of a terminator
+            proof = absent.get(original.block) if original.block else None
+            yield ValueResult(name, uniformity_of(original, proof), "" if proof else "unmodelled: invoke")
             continue
-        role: Literal["", "branch", "address"] = roles.get(instruction, "")
-        if instruction not in uniformity.final.divergent:
-            yield ValueResult(name, "uniform", "", tuple(late_uses.get(instruction, ())), role)
-        elif instruction in uniformity.evidence.witnesses:
-            yield ValueResult(name, "divergent", role=role)
-        else:
-            yield ValueResult(name, "unknown", uniformity.reasons.get(instruction, NO_WITNESS), role=role)
+        evidence = prover.by_data_flow(instruction) or witnesses.get(instruction)
+        reason = "" if evidence else uniformity.reasons.get(instruction, NO_WITNESS)
+        uses, role = tuple(late_uses.get(instruction, ())), roles.get(instruction, "")
+        yield ValueResult(name, uniformity_of(instruction, evidence), reason, uses, role)
 
 
 def _divergent_uses(uniformity: Uniformity) -> dict[Instruction, dict[str, None]]:
@@ -104,7 +106,7 @@ def _divergent_uses(uniformity: Uniformity) -> dict[Instruction, dict[str, None]
             assert use.block
             if definition in uniformity.final.divergent:
                 continue
-            if not uniformity.prover.is_plainly_uniform(definition, use.block):
+            if not uniformity.prover.has_no_varying_bit(definition, use.block):
                 found.setdefault(definition, {})[use.name or f"{use.opcode} in %{use.block.name}"] = None
     return found
 
@@ -127,14 +129,13 @@ def dependents(uniformity: Uniformity, root: Instruction) -> list[Instruction]:
 
 def _roots(module: Module, uniformity: Uniformity) -> Iterator[Root]:
     program = uniformity.program
-    for root in sorted(uniformity.final.rescued, key=program.flow.position.__getitem__):
+    for root in sorted(uniformity.final.roots, key=program.flow.position.__getitem__):
         if root.name:
             found = dependents(uniformity, root)
             claim = f"{root.name} in @{program.function.name} is uniform"
-            proof = uniformity.proofs[root]
             yield Root(
                 site_of(module, root),
                 tuple(site_of(module, user) for user in found if user.opcode == "load"),
                 tuple(site_of(module, user) for user in found if user.opcode in ("br", "switch")),
-                uniformity.queries.certificate(claim, program.launch, proof, DATA_FLOW) if proof else None,
+                uniformity.certificate(root, claim),
             )

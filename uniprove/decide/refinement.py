@@ -1,33 +1,24 @@
-"""Deciding a rewrite: run it, compare it block by block, or encode it whole."""
+"""Deciding a rewrite: try the prover along each alignment, and replay what its failures suggest."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from uniprove.interpreter.comparison import Comparison, Difference
+from uniprove import premises
+from uniprove.interpreter.comparison import Comparison, Difference, approximations, float_work
 from uniprove.interpreter.samples import Sample
-from uniprove.interpreter.shapes import Case, cases
-from uniprove.prover.queries import DATA_FLOW
-from uniprove.prover.refinement import attributes as promises
-from uniprove.prover.refinement.behaviour import Undecided
-from uniprove.prover.refinement.forms import same_control_flow
-from uniprove.prover.refinement.lockstep import Blockwise, Spelling
-from uniprove.prover.refinement.segments import Whole
-from uniprove.results import Counterexample, Obligation, Validity
+from uniprove.prover.proof import HAS_A_MODEL, Failure, Proof
+from uniprove.prover.refinement.alignment import Alignment
+from uniprove.prover.refinement.rewrite import Rewrite
+from uniprove.prover.refinement.simulation import Simulation
+from uniprove.results import Certificate
+from uniprove.search.alignments import at_every_block, at_loops, at_the_entry
 from uniprove.search.baseline import Baseline
+from uniprove.search.launches import outside_launch
 from uniprove.search.refutation import Refutation
-from uniprove.semantics.program import Program
-from uniprove.terms.term import TooManyTermsError
+from uniprove.semantics.operation import describe
 
-Showing = Callable[[Comparison, Difference], Counterexample]
-
-TRUSTED = (
-    "values of the same form, with operands that refine, refine; and by induction so does the whole run",
-    DATA_FLOW,
-)
 _FAILURES_BEFORE_RUNNING = 2
 _MODELS_REPLAYED = 6
 _UNDEF_INITIALISER = "unmodelled: an undef initialiser"
@@ -35,114 +26,120 @@ _UNDEF_INITIALISER = "unmodelled: an undef initialiser"
 
 @dataclass(frozen=True)
 class Decision:
-    verdict: Validity
-    reason: str = ""
-    reads_inactive_lane: bool = False
-    counterexample: Counterexample | None = None
-    proof: tuple[Obligation, ...] = ()
+    proof: Proof | None = None
+    replay: tuple[Comparison, Difference] | None = None
+    reason: str = ""  # if there is neither
+
+    @property
+    def evidence(self) -> Proof | Difference | None:
+        return self.replay[1] if self.replay else self.proof
+
+    @property
+    def reads_inactive_lane(self) -> bool:
+        if self.replay:
+            return self.replay[0].reads_inactive(self.replay[1].row)
+        return self.proof is not None and premises.INACTIVE_LANE_RULE in self.proof.premises
 
 
 class Refinement:
-    def __init__(self, source: Baseline, target: Program, spell: Spelling) -> None:
-        self._source, self._old, self._new, self._spell = source, source.program, target, spell
-        self._queries = source.queries
-        self._refutation = Refutation(source, target)
-        self._models: list[Sample | None] = []  # one for each proof that has failed
+    def __init__(self, baseline: Baseline, rewrite: Rewrite) -> None:
+        self._baseline, self._rewrite, self._old, self._new = (
+            baseline,
+            rewrite,
+            rewrite.source,
+            rewrite.target,
+        )
+        self._refutation = Refutation(baseline, rewrite)
+        self._uncut = at_the_entry(self._old.flow, self._new.flow)
+        self._is_cheap = baseline.is_small and not self._old.flow.loops
 
-    def decide(self, show: Showing = Comparison.counterexample) -> Decision:
+    def decide(self) -> Decision:
         if refusal := self._old.refusal or self._new.refusal:
-            return Decision("unknown", f"unmodelled: {refusal}")
-        reasons, valid = [], None
-        for step in (self._blockwise, self._refutation.try_random_inputs, self._whole):
-            try:
-                valid = step() or valid
-            except Undecided as undecided:
-                reasons.append(str(undecided))
-            except TooManyTermsError:
-                reasons.append("budget")
-            # A proof by form alone leaves a second solver nothing to check, so look for one that does.
-            if valid and (valid.proof or not self._queries.certifies or not self._is_cheap_whole):
+            return Decision(reason=f"unmodelled: {refusal}")
+        refutation, reasons = self._refutation, []
+        for alignment, share in self._alignments():
+            with self._baseline.queries.spending(share):
+                outcome = self._attempt(alignment)
+            if isinstance(outcome, Proof):
+                return Decision(self._without_the_rule(outcome, alignment))
+            reasons += outcome.reason.split("; ")
+            if refutation.witness:
                 break
-            if self._refutation.is_final:
-                break
-        if valid and not self._refutation.witness:
-            return valid
-        if not self._refutation.witness:
-            return Decision("unknown", "; ".join(dict.fromkeys(sorted(reasons, key=len, reverse=True))))
-        if self._old.loads_of_undef:  # a run gives such a load one value, where the source may choose
-            return Decision("unknown", _UNDEF_INITIALISER)
-        if not (found := self._refutation.smallest()):
-            return Decision("unknown", "witness not reproduced")
-        return Decision("invalid", "", found[0].reads_inactive(0), show(*found))
-
-    @property
-    def _is_cheap_whole(self) -> bool:
-        return self._source.is_small and not self._old.flow.loops
-
-    def _cases(self) -> Iterator[Case]:
-        return cases(self._old.launch, permutes=self._old.permutes or self._new.permutes)
-
-    def _blockwise(self) -> Decision | None:
-        source = self._source
-        if not same_control_flow(self._old, self._new):
-            if source.is_small:
-                return None
-            raise Undecided("the control flow differs, and the function is too large to encode whole")
-        check = Blockwise(self._old, self._new, source.prover, self._spell, self._after_failed_proof)
-        try:
-            with source.spending(0.35 if self._is_cheap_whole else 0.7 if source.is_small else 1.0):
-                check.check()
-        except Undecided:
-            self._refutation.try_random_inputs()
-            self._refutation.try_models(list(filter(None, self._models[-_MODELS_REPLAYED:])))
-            raise
-        ruled = check.applied_rule and (not self._is_cheap_whole or self._needs_rule(self._cases()))
-        return Decision("valid", reads_inactive_lane=ruled, proof=tuple(check.proof))
-
-    def _after_failed_proof(self, model: Sample | None) -> None:
-        """One changed value is usual. With more, running may well settle it sooner than further proofs."""
-        self._models.append(model)
-        if len(self._models) >= _FAILURES_BEFORE_RUNNING or self._is_cheap_whole:
-            self._refutation.try_random_inputs()
-            if self._refutation.witness:
-                raise Undecided("a counterexample")
-
-    def _whole(self) -> Decision | None:
-        if not self._source.is_small:
-            return None
-        if self._old.loads_of_undef and self._new.loads_of_undef:  # the solver's models would not replay
-            raise Undecided(_UNDEF_INITIALISER)
-        self._queries.proof.clear()
-        refutation, failures, ruled = self._refutation, [], []
-        for case in self._cases():
-            whole = Whole(self._old, self._new, case, self._queries)
-            refutes = partial(refutation.replay_against_choices, whole)
-            try:
-                if not refutation.witness and whole.check(refutes):
-                    ruled += [case] if whole.wave.rule_applied else []
-                    continue
-            except Undecided as undecided:
-                failures.append(undecided)
-                refutes(*(s for batch in self._source.batches for s in batch if s.size == case.size))
-            if refutation.witness and not refutation.is_final:
-                with suppress(Undecided):
-                    whole.check(refutation.replay, sparing_inactive=True)
-            if refutation.is_final:
-                break
+        refutation.try_random_inputs()
+        if self._old.loads_of_undef and (refutation.witness or self._new.loads_of_undef):
+            return Decision(
+                reason=_UNDEF_INITIALISER
+            )  # a run gives such a load one value; the source may choose
+        if self._baseline.is_small:
+            refutation.try_whole_functions()
         if refutation.witness:
-            return None
-        if failures:
-            raise failures[0]
-        if promise := next(promises.beyond_encoding(self._old, self._new), None):
-            raise Undecided(f"only the target states {promise}")
-        proof = tuple(self._queries.proof)
-        return Decision("valid", reads_inactive_lane=self._needs_rule(ruled), proof=proof)
+            return (
+                Decision(replay=found) if (found := refutation.smallest()) else Decision(reason=HAS_A_MODEL)
+            )
+        if found := outside_launch(self._baseline, self._rewrite.requires):
+            return Decision(replay=found)
+        return Decision(reason=self._explained(reasons))
 
-    def _needs_rule(self, among: Iterable[Case]) -> bool:
-        """Unless a proof is found in which a read of an inactive lane gives an unknown value, not poison."""
-        wholes = (Whole(self._old, self._new, case, self._queries, follows_rule=False) for case in among)
-        try:
-            with self._source.spending(0.1):
-                return not all(whole.check(lambda _: True) for whole in wholes)
-        except (Undecided, TooManyTermsError):
-            return True
+    def certificate(self, proof: Proof, statement: str) -> Certificate | None:
+        """A proof by form leaves a second solver nothing to check, so seek another, on a new budget."""
+        if not self._baseline.effort.certificates:
+            return None
+        if not proof.obligations and self._is_cheap:
+            apart = replace(self._rewrite, prover=Baseline(self._old, self._baseline.effort).prover)
+            for follows_rule in (False, True):
+                *_, last = Simulation(apart, replace(self._uncut, follows_rule=follows_rule)).steps()
+                if isinstance(last, Proof):
+                    return last.certificate(statement)
+        return proof.certificate(statement)
+
+    def _alignments(self) -> Iterator[tuple[Alignment, float]]:
+        """Each with its share of the budget that is left."""
+        flows, is_small = (self._old.flow, self._new.flow), self._baseline.is_small
+        if blocks := at_every_block(*flows):
+            yield (
+                (replace(blocks, most_run=0), 0.35) if self._is_cheap else (blocks, 0.7 if is_small else 1.0)
+            )
+        if (loops := at_loops(*flows)) and not (blocks and loops.cuts == blocks.cuts):
+            yield loops, 0.3 if is_small else 1.0
+        if is_small and not (self._old.loads_of_undef and self._new.loads_of_undef):
+            yield self._uncut, 1.0
+
+    def _attempt(self, alignment: Alignment) -> Proof | Failure:
+        simulation, refutation = Simulation(self._rewrite, alignment), self._refutation
+        models: list[Sample] = []
+        for failures, outcome in enumerate(simulation.steps(), 1):
+            if isinstance(outcome, Proof):
+                return outcome
+            # One changed value is usual. With more, running may well settle it sooner than further proofs.
+            if failures >= _FAILURES_BEFORE_RUNNING or self._is_cheap or not outcome.samples:
+                refutation.try_random_inputs()
+            if simulation.running and not refutation.witness:
+                refutation.replay_against_choices(simulation.running, *outcome.samples)
+            else:
+                models += outcome.samples
+            if refutation.witness:
+                break
+        refutation.try_models(models[-_MODELS_REPLAYED:])
+        assert isinstance(outcome, Failure)
+        return outcome
+
+    def _without_the_rule(self, proof: Proof, alignment: Alignment) -> Proof:
+        """A proof in which a read of an inactive lane gives an unknown value, if one is found quickly."""
+        if premises.INACTIVE_LANE_RULE in proof.premises and (self._is_cheap or alignment is self._uncut):
+            with self._baseline.queries.spending(0.1):
+                for outcome in Simulation(self._rewrite, replace(self._uncut, follows_rule=False)).steps():
+                    if isinstance(outcome, Proof):
+                        return outcome
+        return proof
+
+    def _explained(self, reasons: list[str]) -> str:
+        """A model that does not replay rests on some approximation, which is named."""
+        names = sorted({describe(instruction) for instruction in approximations(self._old, self._new)})
+        if float_work(self._old) != float_work(self._new):
+            names.append("float arithmetic")
+        if names and HAS_A_MODEL in reasons:
+            reasons[reasons.index(HAS_A_MODEL)] = (
+                f"unmodelled: no proof without the meaning of {', '.join(names[:3])}"
+            )
+        reasons = reasons or ["the control flow differs, and the function is too large to encode whole"]
+        return "; ".join(dict.fromkeys(sorted(reasons, key=len, reverse=True)))

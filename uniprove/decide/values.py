@@ -2,52 +2,81 @@
 
 from __future__ import annotations
 
+from functools import cache
+
+from uniprove.decide.claims import require_a_launch
 from uniprove.ir.model import Block, Instruction
 from uniprove.options import Effort
-from uniprove.prover.dataflow import Dataflow, Groundwork
+from uniprove.prover.dataflow import Dataflow, Groundwork, Propagation
+from uniprove.prover.proof import Failure, Proof
 from uniprove.prover.queries import Queries
-from uniprove.prover.uniformity import Depth, Goals, Outcome, Prover
-from uniprove.results import Obligation
+from uniprove.prover.theory import Limits, Tactic
+from uniprove.prover.uniformity import Prover
+from uniprove.results import Certificate
 from uniprove.search.budget import budget_for
 from uniprove.search.evidence import Evidence
 from uniprove.search.fuzzing import fuzz
+from uniprove.search.invariants import candidate_invariants
 from uniprove.search.triage import DROPS_BITS, Triage
+from uniprove.semantics.operation import describe
 from uniprove.semantics.program import Program
-from uniprove.semantics.table import UNMODELLED, describe
+from uniprove.semantics.table import is_understood
 
 NO_WITNESS = "no witness found"
-REASONS = {"sat": "witness not reproduced", "budget": "budget", "timeout": "timeout"}
 
 _MAX_PASSES = 3
 _MAX_REPRIEVES = 2  # queries for wave ids, after others have used up the budget
 
 
 class Uniformity:
-    """Decides on construction. What is not in `final.divergent` is proved uniform."""
+    """Decides on construction. The last `prover` has a proof by data flow for each value that is uniform."""
 
     def __init__(self, program: Program, effort: Effort, module_size: int = 0) -> None:
-        self.program = program
+        self.program, self._effort = program, effort
         self._budget = budget = budget_for(len(program.flow.position), module_size, effort)
-        self.queries = Queries(effort, total=budget.solving, each=budget.each_query)
-        self.baseline = self.final = Dataflow(Groundwork(program, exact=False))
+        self.queries = self._new_queries()
+        self._groundwork, self._limits = Groundwork(program, exact=False), Limits(terms=budget.terms)
+        self.prover = Prover(self._groundwork, self.queries, limits=self._limits)
+        self.baseline = self.prover.settled
         watched = (value for value in self.baseline.divergent if isinstance(value, Instruction))
-        self.evidence = Evidence(program, watched, self.baseline.groundwork)
-        self.proofs: dict[Instruction, tuple[Obligation, ...]] = {}
+        self.evidence = Evidence(program, watched, self._groundwork)
+        self.proofs: dict[Instruction, Proof] = {}
         self.reasons: dict[Instruction, str] = {}  # why the others are undecided
-        self._asked: dict[Instruction, Outcome] = {}
-        self._lone: dict[Block, Outcome] = {}
+        self._lemmas: tuple[Proof, ...] = ()  # those of the current pass
+        self._lemmas_of: dict[Instruction, tuple[Proof, ...]] = {}
+        self._second_prover = cache(lambda lemmas: self._prover(self._new_queries(), lemmas))
+        self._asked: dict[Instruction, Proof | Failure] = {}
+        self._lone: dict[Block, Proof | Failure] = {}
         self._triage: Triage | None = None
         self._reprieves = _MAX_REPRIEVES
-        self.prover = self._prover()
         fuzz(self.evidence, budget.running, scale=effort.budget)
+        self.prover.suggest(candidate_invariants(program.flow, self.evidence.spreads))
         if program.launch.assumptions and program.flow.order[0] not in self.evidence.reached:
-            self.prover.require_a_launch(program.launch.place, of=program.function.name)
+            require_a_launch(self.prover, program.launch.place, of=program.function.name)
         for _ in range(_MAX_PASSES):
             if not self._another_pass():
                 break
 
-    def _prover(self) -> Prover:
-        return Prover(self.final, self.queries, self.evidence.spreads, room=self._budget.terms)
+    @property
+    def final(self) -> Dataflow:
+        return self.prover.settled
+
+    def certificate(self, root: Instruction, statement: str) -> Certificate | None:
+        """Bits alone leave a second solver nothing to check, so seek another proof, on a new budget."""
+        if not self._effort.certificates:
+            return None
+        proof = self.proofs[root]
+        if not proof.obligations:
+            again = self._second_prover(self._lemmas_of[root]).by_solver(root, Tactic(depth="unguarded"))
+            proof = again if isinstance(again, Proof) else proof
+        return proof.certificate(statement)
+
+    def _new_queries(self) -> Queries:
+        return Queries(self._effort, total=self._budget.solving, each=self._budget.each_query)
+
+    def _prover(self, queries: Queries, lemmas: tuple[Proof, ...]) -> Prover:
+        candidates = candidate_invariants(self.program.flow, self.evidence.spreads)
+        return Prover(self._groundwork, queries, candidates, self._limits, lemmas)
 
     def _another_pass(self) -> bool:
         """Each pass may use all that the one before has settled. Says whether it was of any use."""
@@ -62,30 +91,30 @@ class Uniformity:
             filter(settled.divergent.__contains__, self.evidence.watched),
             key=self.program.flow.position.__getitem__,
         )
-        if not any(map(self._rescue, open_values)):
+        if not any(map(self._decide, open_values)):
             return False
-        self.final = Dataflow(settled.groundwork, self._rescue)
-        if len(self.final.divergent) == len(settled.divergent):
-            return False
-        self.prover = self._prover()
-        return True
+        for instruction in Propagation(self._groundwork).steps(self.proofs):
+            self._decide(instruction)
+        self._lemmas = tuple(self.proofs.values())
+        self.prover = self._prover(self.queries, self._lemmas)
+        return len(self.final.divergent) < len(settled.divergent)
 
-    def _rescue(self, instruction: Instruction) -> bool:
+    def _decide(self, instruction: Instruction) -> bool:
         if not any(instruction in known for known in (self.evidence.witnesses, self.proofs, self.reasons)):
             outcome = self._attempt(instruction)
-            if isinstance(outcome, Outcome) and outcome.status == "unsat":
-                self.proofs[instruction] = outcome.proof
+            if isinstance(outcome, Proof):
+                self.proofs[instruction], self._lemmas_of[instruction] = outcome, self._lemmas
             else:
-                self.reasons[instruction] = outcome if isinstance(outcome, str) else REASONS[outcome.status]
+                self.reasons[instruction] = outcome.reason
         return instruction in self.proofs
 
-    def _attempt(self, instruction: Instruction) -> Outcome | str:
-        """Ask the solver, or say why that would be of no use."""
+    def _attempt(self, instruction: Instruction) -> Proof | Failure:
+        """Ask the prover, or say why that would be of no use."""
         block, evidence, triage = instruction.block, self.evidence, self._triage
         assert block
         operation = self.program.operations.get(instruction)
-        if operation is UNMODELLED or instruction.opcode == "unmodelled":
-            return f"unmodelled: {describe(instruction)}"
+        if (operation and not is_understood(operation)) or instruction.opcode == "unmodelled":
+            return Failure(f"unmodelled: {describe(instruction)}")
         if (
             triage
             and self._reprieves
@@ -95,61 +124,64 @@ class Uniformity:
             self._reprieves -= 1
             self.queries.solver.left = self._budget.each_query
         may_run_alone = block not in evidence.visitors and (not triage or triage.may_run_alone(instruction))
-        if may_run_alone and (lone := self._one_lane_runs(block)).status == "unsat":
-            return lone
-        own_to_each_lane = operation and not operation.pure and self.program.follows(instruction) is None
+        alone = self._runs_alone(block) if may_run_alone else None
+        if isinstance(alone, Proof) and (proof := self.prover.by_running_alone(instruction, alone)):
+            return proof
+        own_to_each_lane = (
+            operation and not operation.effects.pure and self.program.follows(instruction) is None
+        )
         if (
             own_to_each_lane
             and instruction.callee
             and self.final.divergent.keys().isdisjoint(instruction.operands)
         ):
-            return f"unmodelled: how {describe(instruction)} may differ by lane for equal operands"
+            return Failure(f"unmodelled: how {describe(instruction)} may differ by lane for equal operands")
         if own_to_each_lane or instruction in evidence.witnesses:
-            return NO_WITNESS
+            return Failure(NO_WITNESS)
         if reason := self._inherited_reason(instruction):
-            return reason
+            return Failure(reason)
         promising = not triage or triage.is_promising(instruction)
-        plain = (
-            promising or bool(triage and triage.may_shed_divergence(instruction))
-        ) and self.prover.is_plainly_uniform(instruction, block)
-        if not (plain or promising):
-            return NO_WITNESS
-        outcome = self._solve(instruction, block) if self.queries.certifies or not plain else None
-        return outcome if outcome and (outcome.status == "unsat" or not plain) else Outcome("unsat")
+        may_be_plain = promising or (triage and triage.may_shed_divergence(instruction))
+        if may_be_plain and (proof := self.prover.by_bits(instruction)):
+            return proof
+        return self._solve(instruction) if promising else Failure(NO_WITNESS)
 
-    def _solve(self, instruction: Instruction, block: Block) -> Outcome:
-        depth: Depth = "guarded" if instruction in self.evidence.unguarded_differences else "unguarded"
-        title = f"two lanes differ in {instruction.name or 'the branch of ' + block.name}"
+    def _solve(self, instruction: Instruction) -> Proof | Failure:
         # In a large function, what a later pass has learnt is rarely what an earlier one lacked.
-        if self._triage and instruction in self._asked:
-            return self._asked[instruction]
-        outcome = self._asked[instruction] = self._decide(
-            title, block, self.prover.differing(instruction), depth
-        )
-        if outcome.sample:
-            self.evidence.replay(outcome.sample, variations=7)
-        return outcome
+        if not (self._triage and instruction in self._asked):
+            before, tactic = (
+                self.queries.solver.left,
+                self._tactic(instruction in self.evidence.unguarded_differences),
+            )
+            self._asked[instruction] = self._learn(
+                self.prover.by_solver(instruction, tactic), before, variations=7
+            )
+        return self._asked[instruction]
 
-    def _one_lane_runs(self, block: Block) -> Outcome:
+    def _runs_alone(self, block: Block) -> Proof | Failure:
+        """Of the block, or of a dominator that no sample has shown two lanes in."""
         flow = self.program.flow
         while (above := flow.idom.get(block)) and above not in self.evidence.visitors:
             if any(flow.left(above, block)):
                 break  # lanes that were alone on different trips meet here
             block = above
         if block not in self._lone:
-            goals = self.prover.reached(block, lanes=2)
-            self._lone[block] = self._decide(f"two lanes run {block.name}", block, goals, "guarded")
-            if sample := self._lone[block].sample:
-                self.evidence.replay(sample, variations=15)
+            before = self.queries.solver.left
+            self._lone[block] = self._learn(
+                self.prover.runs_alone(block, self._tactic(True)), before, variations=15
+            )
         return self._lone[block]
 
-    def _decide(self, title: str, block: Block, goals: Goals, depth: Depth) -> Outcome:
+    def _tactic(self, needs_guards: bool) -> Tactic:
+        return Tactic(depth="model" if self._budget.searches else "guarded" if needs_guards else "unguarded")
+
+    def _learn(self, outcome: Proof | Failure, budget_before: float, *, variations: int) -> Proof | Failure:
         solver = self.queries.solver
-        before = solver.left
-        outcome = self.prover.decide(title, block, goals, depth="model" if self._budget.searches else depth)
-        if outcome.status == "unsat":
+        if isinstance(outcome, Proof):
             # A proof is what the user came for, so one of ordinary cost takes nothing from the next.
-            solver.left = min(before, solver.left + self._budget.each_query)
+            solver.left = min(budget_before, solver.left + self._budget.each_query)
+        for sample in () if isinstance(outcome, Proof) else outcome.samples:
+            self.evidence.replay(sample, variations=variations)
         return outcome
 
     def _inherited_reason(self, instruction: Instruction) -> str:

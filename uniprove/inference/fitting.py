@@ -80,9 +80,9 @@ class Fit(ABC, Generic[T]):
         """`sat` only with a counterexample, which the table has then learnt."""
         subject = self.table.subject
         outcome = sufficiency(subject, spell([conjunction]), self._queries, patient=patient)
-        if outcome.sample:
-            self.table.learn(wave_of(subject, outcome.sample), replayed=reproduces(subject, outcome.sample))
-        return "budget" if outcome.status == "sat" and not outcome.sample else outcome.status
+        for sample in outcome.samples if outcome else ():
+            self.table.learn(wave_of(subject, sample), replayed=reproduces(subject, sample))
+        return "unsat" if outcome is None else "sat" if outcome.samples else "budget"
 
     def _give_up(self, conjunction: Conjunction) -> None:
         self._wanted &= ~rows_of(conjunction)

@@ -10,11 +10,13 @@ from uniprove.inference.subject import Subject
 from uniprove.interpreter.samples import Sample
 from uniprove.interpreter.shapes import allowed_shapes
 from uniprove.ir.launch import Launch
-from uniprove.prover.dataflow import Dataflow, Groundwork
+from uniprove.prover.dataflow import Groundwork
 from uniprove.prover.encoding import Encoding
 from uniprove.prover.lane_pair import LanePair
+from uniprove.prover.proof import BUDGET, Failure
 from uniprove.prover.queries import Queries
-from uniprove.prover.uniformity import WHOLE_FUNCTION, Outcome, Prover
+from uniprove.prover.theory import ALL_GUARDS, Tactic
+from uniprove.prover.uniformity import Prover
 from uniprove.search.evidence import Evidence
 from uniprove.semantics.program import Program
 from uniprove.terms.arrays import Data
@@ -24,8 +26,10 @@ _MAX_CASES = 8
 _QUICK_SHARE = 0.12
 
 
-def sufficiency(subject: Subject, condition: str, queries: Queries, *, patient: bool = True) -> Outcome:
-    """`unsat` if the value is uniform in every allowed launch that satisfies the condition.
+def sufficiency(
+    subject: Subject, condition: str, queries: Queries, *, patient: bool = True
+) -> Failure | None:
+    """None if the value is uniform in every allowed launch that satisfies the condition.
 
     If `patient`, a query that is too hard is split into cases.
     """
@@ -34,14 +38,14 @@ def sufficiency(subject: Subject, condition: str, queries: Queries, *, patient: 
         part = replace(launch, waves=(size,))
         by_size = _cases_by_size(part) if patient else []
         outcome = _differing(subject, part, queries, share=_QUICK_SHARE if by_size else 1)
-        if patient and outcome.status == "budget":
+        if patient and outcome and outcome.reason == BUDGET:
             for case in by_size or _cases_by_alignment(part):
                 narrowed = replace(part, assumptions=part.assumptions + subject.compile(case))
-                if (outcome := _differing(subject, narrowed, queries)).status != "unsat":
+                if outcome := _differing(subject, narrowed, queries):
                     break
-        if outcome.status != "unsat":
+        if outcome:
             return outcome
-    return Outcome("unsat")
+    return None
 
 
 def is_necessary(subject: Subject, condition: str, queries: Queries) -> bool:
@@ -62,7 +66,9 @@ def is_necessary(subject: Subject, condition: str, queries: Queries) -> bool:
     if subject.program.flow.loops or not launch.all_lanes_enter:
         return False
     prover = _prover(subject, subject.launch_assuming(f"!({condition})"), queries)
-    return prover.decide(f"the first two threads agree unless {condition}", block, goals).status == "unsat"
+    return not isinstance(
+        prover.theory.refute(f"the first two threads agree unless {condition}", block, goals), Failure
+    )
 
 
 def reproduces(subject: Subject, sample: Sample) -> bool:
@@ -73,13 +79,13 @@ def reproduces(subject: Subject, sample: Sample) -> bool:
 
 def _prover(subject: Subject, launch: Launch, queries: Queries) -> Prover:
     program = Program(subject.program.function, launch)
-    return Prover(Dataflow(Groundwork(program, exact=False)), queries, limit=WHOLE_FUNCTION)
+    return Prover(Groundwork(program, exact=False), queries, limits=ALL_GUARDS)
 
 
-def _differing(subject: Subject, launch: Launch, queries: Queries, *, share: float = 1) -> Outcome:
+def _differing(subject: Subject, launch: Launch, queries: Queries, *, share: float = 1) -> Failure | None:
     prover, instruction = _prover(subject, launch, queries), subject.instruction
-    assert instruction.block
-    return prover.decide("two lanes differ", instruction.block, prover.differing(instruction), share=share)
+    outcome = prover.by_solver(instruction, Tactic(share=share))
+    return outcome if isinstance(outcome, Failure) else None
 
 
 def _cases_by_size(launch: Launch) -> list[str]:

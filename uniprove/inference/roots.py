@@ -26,7 +26,9 @@ from uniprove.prover.dataflow import Dataflow, Groundwork
 from uniprove.prover.queries import Queries
 from uniprove.results import Condition, ConditionalRoot, ValueResult
 from uniprove.search.evidence import Evidence
+from uniprove.semantics.markers import ASSUME
 from uniprove.semantics.program import Program
+from uniprove.semantics.table import row_of
 from uniprove.transforms.prepare import prepare
 
 _MAX_SEARCHES = 12  # for one kernel
@@ -47,12 +49,12 @@ def conditional_roots(
     uniform = {value.name for value in verdicts if value.verdict == "uniform"}
     open_names = {value.name for value in verdicts} - uniform
     groundwork = Groundwork(program, exact=False)
-    settled = Dataflow(groundwork, lambda instruction: instruction.name in uniform)
+    settled = Dataflow(groundwork, proved := {i for i in program.operations if i.name in uniform})
     slicer = Slicer(settled)
     candidates = [i for i in program.operations if i in slicer.depths and i.name in open_names]
     hopeful = _uniform_at_best(slicer, candidates, launch)
-    hoped = Dataflow(groundwork, lambda instruction: instruction.name in uniform or instruction in hopeful)
-    roots = [root for root in hoped.rescued if root in hopeful and _feeds(root, settled, hoped)]
+    hoped = Dataflow(groundwork, proved | hopeful)
+    roots = [root for root in hoped.roots if root in hopeful and _feeds(root, settled, hoped)]
     return tuple(
         ConditionalRoot(site_of(module, root), condition)
         for root, condition in _conditions(program, slicer, roots, effort)
@@ -108,7 +110,7 @@ def _conditions(
     program: Program, slicer: Slicer, roots: Sequence[Instruction], effort: Effort
 ) -> Iterator[tuple[Instruction, Condition]]:
     kernel, asked = program.function, set[_Question]()
-    assumptions = any(i.callee == "llvm.assume" or i.opcode == "unreachable" for i in kernel.instructions())
+    assumptions = any(row_of(i) is ASSUME or i.opcode == "unreachable" for i in kernel.instructions())
     for root in roots:
         piece = slicer.cut([root])
         question = _question(piece, root, program.launch, effort)
@@ -187,7 +189,7 @@ def _is_provable_at_best(subject: Subject, effort: Effort, *, whole_waves: bool)
         *(f"({parameter.text} & ~0xffc0) == 0" for parameter in subject.reads.parameters),
     ]
     queries = Queries(replace(effort, certificates=False), total=QUICK.each_query, each=QUICK.each_query)
-    return sufficiency(subject, " && ".join(favours) or "true", queries, patient=False).status == "unsat"
+    return sufficiency(subject, " && ".join(favours) or "true", queries, patient=False) is None
 
 
 def _in_terms_of(kernel: Function, piece: Slice, text: str) -> str:

@@ -89,7 +89,7 @@ class _Search:
         fuzz(evidence)
         if evidence.witnesses:
             return False
-        return sufficiency(self._subject, "true", self._queries(self._budget.for_shapes)).status == "unsat"
+        return sufficiency(self._subject, "true", self._queries(self._budget.for_shapes)) is None
 
     def _over_shapes(self, table: ShapeTable) -> tuple[list[Conjunction], str, Data]:
         """A cover, its text, and the rows in which that holds."""

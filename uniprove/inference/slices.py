@@ -79,7 +79,10 @@ class Slicer:
         if instruction.opcode == "load":  # of the launch's blocks, since a slice has no other pointer
             return kind == "int" and instruction not in self._settled.divergent
         if kind == "pointer":
-            return instruction.callee in launch_reads.BLOCK_SIZES or instruction.opcode in _PASS_ALONG
+            return (
+                self._program.operations[instruction] in launch_reads.LAUNCH_BLOCKS
+                or instruction.opcode in _PASS_ALONG
+            )
         known = operation in _ARITHMETIC or operation in _LAUNCH_READS or instruction.opcode in _PASS_ALONG
         return kind == "int" and known
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,13 +14,24 @@ from uniprove.interpreter.counterexamples import argument_labels, counterexample
 from uniprove.interpreter.runs import Pace, Run
 from uniprove.interpreter.samples import Sample
 from uniprove.interpreter.stores import first_clash
-from uniprove.ir.model import Instruction
+from uniprove.interpreter.traces import (
+    Mismatch,
+    Traces,
+    calls_of,
+    compare_traces,
+    row_in,
+    signature,
+    unrefined,
+)
+from uniprove.ir.model import Constant, Instruction, Value, name_of
 from uniprove.ir.types import integer
 from uniprove.results import Counterexample, Lane, Shown
+from uniprove.semantics.floats import LOOSE_FLAGS
+from uniprove.semantics.operation import describe
+from uniprove.semantics.pointers import ATOMIC
 from uniprove.semantics.program import Program
-from uniprove.semantics.table import describe
-from uniprove.semantics.wave import Scalar
-from uniprove.terms.arrays import Array, Data
+from uniprove.semantics.table import row_of
+from uniprove.terms.arrays import Data
 
 _MAX_LANES_SHOWN, _MAX_PATH, _MAX_WAVES_BY_BYTE = 4, 24, 12
 FULL_FUEL = 6000  # instructions that loops may repeat
@@ -43,21 +55,35 @@ def undefined(lane: int) -> Shown:
     return "undefined"
 
 
-def _float_work(program: Program) -> list[tuple[str, str, list[str]]]:
+def approximations(source: Program, target: Program) -> set[Instruction]:
+    """The uses of approximate operations that only one side has. Their results are not known."""
+    ours, theirs = (
+        {i: signature(i) for i, row in side.operations.items() if row.approximate}
+        for side in (source, target)
+    )
+    shared = set(ours.values()) & set(theirs.values())
+    return {i for i, found in (ours | theirs).items() if found not in shared and row_of(i) is not ATOMIC}
+
+
+def float_work(program: Program) -> Counter[object]:
+    """With flags that allow regrouping, an operation is the same only on the same operands."""
+
+    def moves(value: Value) -> bool:
+        return isinstance(value, Instruction) and (
+            value.opcode == "copy" or row_of(value).effects.crosses_lanes
+        )
+
+    def origin(value: Value) -> object:
+        while isinstance(value, Instruction) and value.operands and moves(value):
+            value = value.operands[0]
+        return value.elements if isinstance(value, Constant) else name_of(value)
+
     touching = (i for i in program.operations if any(v.type.scalar.kind == "float" for v in i.operands))
-    computing = (i for i in touching if not program.operations[i].crosses_lanes and i.opcode != "copy")
-    return sorted((i.opcode, i.callee, sorted(i.flags)) for i in computing)
-
-
-def _unrefined(old: Scalar[Array], new: Scalar[Array]) -> Data:
-    """The lanes in which `new` surely does not refine `old`."""
-
-    def surely(word: Array | None, truth: bool) -> Data:
-        if word is None:
-            return np.bool_(not truth)
-        return (word.data == truth) & (np.True_ if word.doubt is None else ~word.doubt)
-
-    return surely(old.poison, False) & (surely(new.poison, True) | surely(old.bits.ne(new.bits), True))
+    return Counter(
+        (describe(i), i.flags, tuple(map(origin, i.operands)) if i.flags & LOOSE_FLAGS else ())
+        for i in touching
+        if not moves(i)
+    )
 
 
 class Comparison:
@@ -74,8 +100,9 @@ class Comparison:
         fuel: int = FULL_FUEL,
     ) -> None:
         # The same float operations give the same bits on both sides, whatever a GPU's are.
-        strict, fuel = _float_work(source) != _float_work(target), fuel + 2 * len(source.operations)
+        strict, fuel = float_work(source) != float_work(target), fuel + 2 * len(source.operations)
         run = partial(Run, samples=samples, exact=True, strict_floats=strict, fuel=fuel, pace=pace)
+        run = partial(run, doubted=approximations(source, target))
         self.old = run(source, doubts_choices=not choosing)
         self.new = run(target, after=self.old)
 
@@ -87,20 +114,35 @@ class Comparison:
         with np.errstate(all="ignore"):
             wrong = np.zeros(old.wave.shape, bool)
             for before, after in zip(old.returned or (), new.returned or (), strict=False):
-                wrong |= _unrefined(before, after) & old.entering.data
+                wrong |= unrefined(before, after) & old.entering.data
             alike, examined = self._same_events(), 0
         for row in np.flatnonzero(old.defined & old.finished).tolist():
-            if row in new.wave.faults:
-                lane, cause = new.wave.faults[row]
-                yield Difference(row, lane, f"the target is undefined: {cause}", target=undefined)
-            elif not new.finished[row]:
+            is_wrong = row in new.wave.faults or (new.finished[row] and wrong[row].any())
+            is_examined = new.finished[row] and examined < max(
+                _MAX_WAVES_BY_BYTE, 600 // (1 + len(old.wave.events))
+            )
+            if not is_wrong and (alike[row] or not is_examined):
                 continue
-            elif wrong[row].any():
-                yield Difference(row, int(wrong[row].argmax()), "the returned value differs")
-            elif not alike[row] and examined < max(_MAX_WAVES_BY_BYTE, 600 // (1 + len(old.wave.events))):
-                examined += 1
-                if found := self._in_calls(row) or self._in_memory(row):
-                    yield found
+            examined += not is_wrong
+            traces = Traces() if alike[row] else compare_traces(old, new, row)
+            if found := self._in_results(row, wrong[row], traces):
+                yield found
+            elif traces.mismatch and new.finished[row]:
+                yield _in_calls(row, traces.mismatch)
+            elif new.finished[row] and not traces.unsure and (found := self._in_memory(row)):
+                yield found
+
+    def _in_results(self, row: int, wrong: Data, traces: Traces) -> Difference | None:
+        new = self.new
+        has_atomics = any(row_in(new, event) is ATOMIC for event in calls_of(new, row))
+        if ATOMIC in traces.unsure and has_atomics:
+            return None  # each side's got results of their own
+        if row in new.wave.faults and not _may_have_stopped(new, row):
+            lane, cause = new.wave.faults[row]
+            return Difference(row, lane, f"the target is undefined: {cause}", target=undefined)
+        if new.finished[row] and wrong.any():
+            return Difference(row, int(wrong.argmax()), "the returned value differs")
+        return None
 
     def counterexample(self, difference: Difference, *also: int) -> Counterexample:
         """Shows every active lane if they are few, and else the first, the failing one and `also`."""
@@ -136,34 +178,13 @@ class Comparison:
         ours, theirs = self.old.wave.events, self.new.wave.events
         alike = np.full(self.old.wave.shape[0], len(ours) == len(theirs))
         for old, new in zip(ours, theirs, strict=False):
-            if _widths(old) != _widths(new):
+            if _outline(old) != _outline(new):
                 return alike & False
             apart = old.mask != new.mask
             for before, after in zip(old.operands, new.operands, strict=True):
-                apart |= _unrefined(before, after) & old.mask
+                apart |= unrefined(before, after) & old.mask
             alike &= ~apart.any(axis=1)
         return alike
-
-    def _in_calls(self, row: int) -> Difference | None:
-        ours, theirs = (
-            [event for event in run.wave.events if _has_effect(event.instruction) and event.mask[row].any()]
-            for run in (self.old, self.new)
-        )
-        if len(ours) != len(theirs):
-            return None
-        for old, new in zip(ours, theirs, strict=True):
-            what = describe(old.instruction)
-            if what != describe(new.instruction) or _widths(old) != _widths(new):
-                return None
-            if (lanes := old.mask[row] != new.mask[row]).any():
-                runs = partial(_runs, old, row), partial(_runs, new, row)
-                return Difference(row, int(lanes.argmax()), f"other lanes run {what}", *runs, old.instruction)
-            for position, pair in enumerate(zip(old.operands, new.operands, strict=True)):
-                if (lanes := (_unrefined(*pair) & old.mask)[row]).any():
-                    passed = partial(_passed, old, position, row), partial(_passed, new, position, row)
-                    summary = f"an operand of {what} differs"
-                    return Difference(row, int(lanes.argmax()), summary, *passed, old.instruction)
-        return None
 
     def _in_memory(self, row: int) -> Difference | None:
         clash = first_clash(self.old, self.new, row)
@@ -181,12 +202,38 @@ class Comparison:
         return Difference(row, clash.lane, summary, before, after, event.instruction if event else None)
 
 
-def _widths(event: Event) -> list[int]:
-    return [element.bits.width for element in event.operands]
+def _outline(event: Event) -> object:
+    return [element.bits.width for element in event.operands], event.is_store or signature(event.instruction)
 
 
-def _runs(event: Event, row: int, lane: int) -> Shown:
-    return "runs it" if event.mask[row, lane] else "does not"
+def _may_have_stopped(run: Run, row: int) -> bool:
+    """Whether the wave made a call that perhaps never returns, such as a trap. A declared function may."""
+    return any(
+        "noreturn" in event.instruction.attributes
+        or (
+            operation.approximate
+            and operation.effects.may_not_return
+            and "willreturn" not in event.instruction.attributes
+        )
+        for event in run.wave.events
+        if event.mask[row].any() and (operation := row_in(run, event))
+    )
+
+
+def _in_calls(row: int, mismatch: Mismatch) -> Difference:
+    old, new, position = mismatch.old, mismatch.new, mismatch.position
+    event = old or new
+    assert event
+    what = describe(event.instruction)
+    if old and new and position is not None:
+        passed = partial(_passed, old, position, row), partial(_passed, new, position, row)
+        return Difference(row, mismatch.lane, f"an operand of {what} differs", *passed, event.instruction)
+    runs = partial(_runs, old, row), partial(_runs, new, row)
+    return Difference(row, mismatch.lane, f"other lanes run {what}", *runs, event.instruction)
+
+
+def _runs(event: Event | None, row: int, lane: int) -> Shown:
+    return "runs it" if event and event.mask[row, lane] else "does not"
 
 
 def _passed(event: Event, position: int, row: int, lane: int) -> Shown:
@@ -200,14 +247,3 @@ def _stored(event: Event | None, row: int, lane: int) -> Shown:
     element, kind = event.operands[1], event.instruction.operands[0].type.scalar
     width = element.bits.width
     return show([element], kind if kind.bits == width else integer(width), row, lane)
-
-
-def _has_effect(instruction: Instruction) -> bool:
-    """Whether its operands are behaviour in themselves, and not only through its result."""
-    callee, attributes = instruction.callee, instruction.attributes
-    if instruction.opcode != "call":
-        return instruction.opcode in ("atomicrmw", "cmpxchg")
-    writes = "write" in attributes.get("memory", "write") and not attributes.keys() & {"readnone", "readonly"}
-    if not writes or callee.startswith(("llvm.lifetime", "llvm.experimental", "llvm.mem")):
-        return False
-    return instruction.type.kind == "void" or "atomic" in callee or not callee.startswith("llvm.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import cycle
@@ -35,6 +35,7 @@ class Event:
     instruction: Instruction
     mask: Data
     operands: Elements[Array]
+    is_store: bool = False
 
 
 class Interpreter(Wave[Array]):
@@ -50,13 +51,14 @@ class Interpreter(Wave[Array]):
         self.running = np.ones((self.shape[0], 1), bool)
         self.undefined = self._none = np.zeros_like(self.running)
         self.doubts_choices = False  # in place of giving a value to undef or to frozen poison
+        self.doubted: Container[Instruction] = ()  # what the outside answers to these is not known
         self.used_rule = np.zeros_like(self.running)  # it read an inactive lane
         self.faults: dict[int, tuple[int, str]] = {}  # by row: the lane and the cause of undefined behaviour
         self.events: list[Event] = []
         self._clobbered: dict[int, Data] = {}  # by address space: the waves in which unknown code may write
         self._written_spaces = {cell.space for sample in self._known.values() for cell in sample.memory}
         self._noises: dict[str, Data] = {}
-        self._choices = self._effects = np.zeros((self.shape[0], 1), _U64)
+        self._choices = self._atomics = np.zeros((self.shape[0], 1), _U64)
         self.active = self.constant(1, 1)
 
     @property
@@ -140,6 +142,12 @@ class Interpreter(Wave[Array]):
             scramble(self._noise("choice") + (self._choices << _U64(6)) + self.geometry.lane.data), width
         )
 
+    def schedule(self) -> Array:
+        return self._doubtful(self.geometry.size) if self.doubts_choices else super().schedule()
+
+    def unknown(self, width: int, key: Array) -> Scalar[Array]:
+        return Scalar(self._doubtful(width), self._doubtful(1) if self.exact else None)
+
     def shared(self, name: str, width: int) -> Array:
         values = self._noise(name).copy()
         for row, sample in self._known.items():
@@ -181,13 +189,15 @@ class Interpreter(Wave[Array]):
         noise = self._noise(instruction.callee)
         if effect:
             # Other waves run between two lanes' atomics, so each lane may find anything.
-            noise = noise + scramble(self._effects) + self.geometry.lane.data
+            self._atomics = self._atomics + self.active.data
+            noise = noise + scramble(self._atomics) + self.geometry.lane.data
             self.store(instruction, inputs[0].bits, Scalar(self._doubtful(inputs[1].bits.width)))
         # Any function of the inputs will do, and the first words of a descriptor tell it from another.
         for factor, (bits, _) in zip(cycle(_FACTORS), (e for operand in operands for e in operand[:2])):
             if bits.value != 0:
                 noise = noise + (bits.low(64) if bits.width > 64 else bits).data * factor
         doubt = reduce(arrays.either, [bits.doubt for bits, _ in inputs if bits.doubt is not None], None)
+        doubt = np.True_ if instruction in self.doubted else doubt
         poison = reduce(either, [poison for _, poison in inputs if poison is not None], None)
         noise = noise ^ noise >> 29
         results = (self._outside.value(noise * factor, leaf) for factor, leaf in zip(cycle(_FACTORS), leaves))
@@ -209,15 +219,16 @@ class Interpreter(Wave[Array]):
         return self.memory.gather(Array(start.data, 64, doubt), offsets, leaves[0][1], active, stored=stored)
 
     def store(self, instruction: Instruction, address: Array, element: Scalar[Array]) -> None:
-        space = instruction.operands[instruction.opcode == "store"].type.space
+        pointer = instruction.operands[instruction.opcode == "store"]
+        space = pointer.type.space
         address, mask = flat_address(address, space, self.geometry.lane), self.everywhere(self.active.data)
         if address.doubt is not None:
             self._clobber(space, address.doubt)
         self.memory.store(address, element, mask)
         self._written_spaces.add(space)
-        if self.exact and instruction.opcode == "store":
-            visible = mask & ~is_private(address.data) if _may_be_local(instruction.operands[1]) else mask
-            self.events.append(Event(instruction, visible, [Scalar(address), element]))
+        if self.exact:
+            visible = mask & ~is_private(address.data) if may_be_local(pointer) else mask
+            self.events.append(Event(instruction, visible, [Scalar(address), element], is_store=True))
 
     def by_cases(self, word: Array, case: Callable[[int], Array]) -> Array | None:
         if word.value is not None:
@@ -288,12 +299,11 @@ class Interpreter(Wave[Array]):
             self._clobbered[touched] = arrays.either(self._clobbered.get(touched), self.waves_where(lanes))
 
     def _record(self, instruction: Instruction, operands: Sequence[Elements[Array]]) -> None:
-        self._effects = self._effects + self.waves_where(np.True_)
         if self.exact:
             flat = [element for operand in operands for element in operand]
             self.events.append(Event(instruction, self.everywhere(self.active.data), flat))
 
 
-def _may_be_local(pointer: Value) -> bool:
+def may_be_local(pointer: Value) -> bool:
     found = origins(pointer)
     return found is None or any(isinstance(o, Instruction) and o.opcode == "alloca" for o in found)

@@ -3,15 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from uniprove.interpreter.runs import Run
+from uniprove.interpreter.samples import Sample
 from uniprove.ir.model import Block, Instruction
 from uniprove.semantics.wave import Elements
 from uniprove.terms.arrays import Array, Data, by_wave, either
 
 _Result = tuple[Instruction, Elements[Array]]
+
+
+class Replay(NamedTuple):
+    """A wave that was run, and in which two lanes were seen to differ."""
+
+    sample: Sample
+    row: int  # in its run
 
 
 def apart(run: Run, data: Data, doubt: Data | None = None) -> Data:
@@ -68,6 +78,14 @@ class Watch:
                 if counts[wave]:
                     yield instruction, wave
                     break
+
+    def replays(self, run: Run) -> dict[Instruction, Replay]:
+        """For each value that has differed in a launch that counts."""
+        batch = run.wave.samples
+        if run.lanes is not None and not run.program.launch.all_lanes_enter:
+            batch = batch.entered_by(run.lanes)
+        replay = cache(lambda row: Replay(batch[row], row))
+        return {instruction: replay(row) for instruction, row in self.differing(run.intended)}
 
     def _end_block(self, run: Run, block: Block) -> None:
         if not self._pending and block in self.crowds:

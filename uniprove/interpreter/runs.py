@@ -55,6 +55,7 @@ class Run(MaskedExecution[Array]):
         exact: bool = False,
         strict_floats: bool = False,
         doubts_choices: bool = False,
+        doubted: Container[Instruction] = (),
         after: Run | None = None,
         fuel: int = AMPLE_FUEL,
         pace: Pace = Pace.PATIENT,
@@ -67,12 +68,12 @@ class Run(MaskedExecution[Array]):
         self._entrants: dict[Loop, int] = {}  # how many waves began its current run
         self._fuel, self._pace, self._observer = fuel, pace, observer
         batch = Batch.of(samples)
-        columns = np.arange(batch.size) if lanes is None else lanes
+        self.lanes, columns = lanes, np.arange(batch.size) if lanes is None else lanes
         with np.errstate(all="ignore"):
             geometry, self.entering = batch.geometry(columns)
             wave = Interpreter(program.launch, geometry, batch, exact=exact)
             wave.entered = self.entering
-            wave.strict_floats, wave.doubts_choices = strict_floats, doubts_choices
+            wave.strict_floats, wave.doubts_choices, wave.doubted = strict_floats, doubts_choices, doubted
             self._signature = after.program.function if after else program.function
             favourites = (after.program if after else program).sought_words
             wave.unwritten = Unwritten(wave.seeds, favourites, like=after.wave.unwritten if after else None)

@@ -13,14 +13,9 @@ from uniprove.interpreter.samples import lane_numbers
 from uniprove.ir.launch import Assumption, Launch, Shape
 from uniprove.semantics.execution import holds
 from uniprove.semantics.geometry import Axis, Geometry
+from uniprove.semantics.launch_reads import SHAPE_READS
 from uniprove.semantics.table import operation_of
 from uniprove.terms.arrays import Array, Data, constant
-
-_READS_ONLY_THE_SHAPE = (
-    "__ockl_get_enqueued_local_size",
-    "__ockl_get_local_size",
-    "llvm.amdgcn.wavefrontsize",
-)
 
 
 @dataclass(frozen=True)
@@ -56,7 +51,7 @@ def _is_about_shape(assumption: Assumption) -> bool:
     launch_reads = (
         i for i in function.instructions() if i.opcode == "call" and not operation_of(i).spreads_poison
     )
-    return not function.arguments and all(call.callee in _READS_ONLY_THE_SHAPE for call in launch_reads)
+    return not function.arguments and all(operation_of(call) in SHAPE_READS for call in launch_reads)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,10 @@ import numpy as np
 
 from uniprove.interpreter.concrete import Event
 from uniprove.interpreter.runs import Run
+from uniprove.interpreter.traces import may_write, row_in
 from uniprove.ir.types import integer
+from uniprove.semantics.pointers import is_in_an_alloca
+from uniprove.semantics.table import is_understood
 
 POISON, DOUBT = -1, -2  # in the place of a byte
 
@@ -28,7 +31,11 @@ def final_bytes(run: Run, row: int, *, last_writers: bool) -> dict[int, dict[int
     """For each address, the byte that each lane last stored there, or that the last store's lanes did."""
     found: dict[int, dict[int, tuple[int, Event]]] = {}
     for event in run.wave.events:
-        if event.instruction.opcode != "store":
+        if not event.is_store:
+            if _may_overwrite(run, event, row):
+                found = {
+                    place: {lane: (DOUBT, by) for lane, (_, by) in at.items()} for place, at in found.items()
+                }
             continue
         (address, _), (bits, poison) = event.operands
         touched: set[int] = set()
@@ -62,12 +69,25 @@ def first_clash(old: Run, new: Run, row: int) -> Clash | None:
 
 
 def _stores_somewhere_unknown(run: Run, row: int) -> bool:
-    stores = (event for event in run.wave.events if event.instruction.opcode == "store")
+    stores = (event for event in run.wave.events if event.is_store)
     doubts = ((event.operands[0].bits.doubt, event.mask) for event in stores)
     return any(doubt is not None and (doubt & mask)[row].any() for doubt, mask in doubts)
 
 
+def _may_overwrite(run: Run, event: Event, row: int) -> bool:
+    """Whether it writes through a pointer in a way that is not understood, as `memset` does."""
+    operation = row_in(run, event)
+    if event.is_store or is_understood(operation) or not operation.approximate or not event.mask[row].any():
+        return False
+    pointers = (
+        value for value in event.instruction.operands if value.type.scalar.kind in ("pointer", "opaque")
+    )
+    return may_write(event.instruction) and not all(map(is_in_an_alloca, pointers))
+
+
 def _held(run: Run, row: int, place: int) -> int:
+    if any(_may_overwrite(run, event, row) for event in run.wave.events):
+        return DOUBT
     with np.errstate(all="ignore"):
         bits, poison, doubt = run.wave.memory.load(np.array([place], np.uint64), integer(8), np.array([row]))
     return DOUBT if doubt is not None else POISON if poison is not None else bits.cell(0, 0)

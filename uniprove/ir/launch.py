@@ -51,6 +51,7 @@ class Launch:
     packed: bool = True  # thread ids fill lanes in linear order; otherwise they say nothing about lanes
     all_lanes_enter: bool = True  # otherwise any non-empty set of lanes may be active on entry
     permutes_in_halves: bool | None = False  # wave64 `ds.bpermute` stays within 32 lanes; None: not known
+    independent_threads: bool = False  # sm_70 and later: lanes need not have rejoined at an `activemask`
     code_object: int = 6  # 4 has no sizes among the implicit arguments
     assumptions: tuple[Assumption, ...] = ()
     stated: tuple[str, ...] = ()  # these facts and where each came from, for reports

@@ -104,6 +104,13 @@ class Instruction:
     token: Instruction | None = None  # from a "convergencectrl" bundle
     debug: str = ""  # its `!dbg` node, such as `!12`
     span: tuple[int, int] = (0, 0)  # in the module's text
+    # Those of `attributes` that only an intrinsic's declaration gives. LLVM replaces them by the true ones.
+    declared: Attributes = field(default_factory=lambda: NO_ATTRIBUTES)
+
+    @property
+    def is_intrinsic(self) -> bool:
+        """Whether it calls a name that LLVM reserves."""
+        return self.callee.startswith("llvm.")
 
     @property
     def alignment(self) -> int:
@@ -129,6 +136,7 @@ class Instruction:
             self.token,
             self.debug,
             self.span,
+            self.declared,
         )
 
     def __repr__(self) -> str:

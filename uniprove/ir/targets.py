@@ -20,6 +20,10 @@ class Target:
     waves: tuple[int, ...]  # all that it can run
     permutes_in_halves: bool = False  # in wave64, `ds.bpermute` stays within each 32 lanes
 
+    @property
+    def independent_threads(self) -> bool:
+        return self.family == "nvptx" and int(self.name.removeprefix("sm_").rstrip("af")) >= 70
+
     def limit(self, launch: Launch) -> Launch:
         """The launches among these that the hardware can start."""
         return limit_to_family(self.family, launch)

@@ -23,10 +23,10 @@ class CutWave(SymbolicWave):
     """`settled` must be a finished pass of data flow, and sets the mode."""
 
     def __init__(self, settled: Dataflow, case: Case) -> None:
-        self.settled, self.program = settled, settled.groundwork.program
-        self.flow, exact = self.program.flow, settled.groundwork.exact
-        space = SymbolicLaunch(self.program.launch, case)
-        super().__init__(space, self.program.function, exact=exact, follows_rule=exact)
+        program, exact = settled.groundwork.program, settled.groundwork.exact
+        space = SymbolicLaunch(program.launch, case, settled.groundwork.scope)
+        super().__init__(space, program, exact=exact, follows_rule=exact)
+        self.settled, self.flow = settled, program.flow
         self._current = self.flow.order[0].terminator  # where the running operation stands
         self._raised: list[Term] = []  # the conditions under which it is undefined
 
@@ -58,6 +58,9 @@ class CutWave(SymbolicWave):
 
     def choice(self, width: int) -> Term:
         return self._chosen("choice", width)
+
+    def schedule(self) -> Term:
+        return self._chosen("schedule", self.geometry.size)
 
     def undef(self, width: int) -> Scalar[Term]:
         # Each use of a value made from undef may see another. Arbitrary poison keeps two from cancelling out.

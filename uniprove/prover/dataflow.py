@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Block, Constant, Instruction, Value
 from uniprove.prover.poison import possibly_poison
 from uniprove.prover.sync_dependence import Point, SyncDependence
+from uniprove.semantics.effects import Scope
 from uniprove.semantics.program import Program, has_undef
 
 
 class Groundwork:
     """What does not change from one pass of data flow over a function to the next."""
 
-    def __init__(self, program: Program, *, exact: bool) -> None:
-        self.program, self.exact = program, exact
+    def __init__(self, program: Program, *, exact: bool, scope: Scope = Scope.WAVE) -> None:
+        self.program, self.exact, self.scope = program, exact, scope
 
     @cached_property
     def sync_dependence(self) -> SyncDependence:
@@ -29,7 +30,7 @@ class Groundwork:
 
     @cached_property
     def follows(self) -> dict[Instruction, Sequence[Value] | None]:
-        found = {instruction: self.program.follows(instruction) for instruction in self.program.flow.position}
+        found = {i: self.program.follows(i, self.scope) for i in self.program.flow.position}
         for instruction in found:
             if instruction.opcode == "freeze" and instruction.operands[0] in self.poison:
                 found[instruction] = None  # each lane makes its own choice
@@ -38,45 +39,37 @@ class Groundwork:
         return found
 
 
-class Dataflow:
-    """`rescue` may prove a value that data flow is about to give up on. It must not rest on this pass.
+class Propagation:
+    """Divergence as it spreads. A terminator is divergent if threads may part there."""
 
-    A terminator is divergent if lanes may part there.
-    """
-
-    def __init__(self, groundwork: Groundwork, rescue: Callable[[Instruction], bool] | None = None) -> None:
+    def __init__(self, groundwork: Groundwork) -> None:
         self.groundwork = groundwork
         # Each divergent value's cause: an operand, a branch, a loop that lanes leave apart, or nothing.
         self.divergent: dict[Value, Value | Loop | None] = {}
         self.split: dict[Loop, Instruction] = {}  # lanes may leave these on different trips, for this branch
-        self.rescued: list[Instruction] = []
+        self.roots: list[Instruction] = []  # where it was stopped
         self._flow = groundwork.program.flow
         self._causes: dict[Instruction, Value | Loop | None] = {}
         self._queue: list[tuple[int, Instruction]] = []
-        function = groundwork.program.function
+        program = groundwork.program
         for instruction, operands in groundwork.follows.items():
             if operands is None:
                 self._enqueue(instruction, None)
         for value in [
-            *(a for a in function.arguments if not function.shares(a)),
+            *(a for a in program.function.arguments if program.scope_of_argument(a) < groundwork.scope),
             *filter(has_undef, self._flow.users),
         ]:
             self._diverge(value, None)
+
+    def steps(self, exempt: Container[Instruction]) -> Iterator[Instruction]:
+        """Gives each instruction that divergence reaches. It stops there if that is `exempt` by then."""
         while self._queue:
             _, instruction = heapq.heappop(self._queue)
-            if rescue and rescue(instruction):
-                self.rescued.append(instruction)
+            yield instruction
+            if instruction in exempt:
+                self.roots.append(instruction)
             else:
                 self._diverge(instruction, self._causes[instruction])
-
-    def leaves_apart(self, definition: Block, use: Block) -> Loop | None:
-        """A loop between a definition and its use that lanes may leave on different trips."""
-        return next((loop for loop in self._flow.left(definition, use) if loop in self.split), None)
-
-    def is_uniform_at(self, value: Value, at: Block) -> bool:
-        """Whether the lanes that run a block together agree on a value."""
-        defined_in = value.block if isinstance(value, Instruction) else None
-        return value not in self.divergent and not (defined_in and self.leaves_apart(defined_in, at))
 
     def _enqueue(self, instruction: Instruction, cause: Value | Loop | None) -> None:
         if instruction not in self._causes:
@@ -112,3 +105,21 @@ class Dataflow:
                 )
                 if len({value.elements if isinstance(value, Constant) else value for value in incoming}) > 1:
                     self._enqueue(phi, branch)
+
+
+class Dataflow(Propagation):
+    """A finished pass, in which the `exempt` instructions are taken to be uniform."""
+
+    def __init__(self, groundwork: Groundwork, exempt: Container[Instruction] = ()) -> None:
+        super().__init__(groundwork)
+        for _ in self.steps(exempt):
+            pass
+
+    def leaves_apart(self, definition: Block, use: Block) -> Loop | None:
+        """A loop between a definition and its use that threads may leave on different trips."""
+        return next((loop for loop in self._flow.left(definition, use) if loop in self.split), None)
+
+    def is_uniform_at(self, value: Value, at: Block) -> bool:
+        """Whether the threads that run a block together agree on a value."""
+        defined_in = value.block if isinstance(value, Instruction) else None
+        return value not in self.divergent and not (defined_in and self.leaves_apart(defined_in, at))

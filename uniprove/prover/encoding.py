@@ -8,21 +8,22 @@ from itertools import takewhile
 
 from uniprove.interpreter.shapes import Case
 from uniprove.ir.flow import Loop
-from uniprove.ir.model import Argument, Attributes, Block, Instruction, Value, is_local
+from uniprove.ir.model import Argument, Block, Instruction, Value, is_local
 from uniprove.prover.cut_wave import CutWave
 from uniprove.prover.dataflow import Dataflow
 from uniprove.prover.induction import linear_steps
 from uniprove.prover.poison import frozen_inputs, has_firm_range, may_not_return, poison_is_fatal
 from uniprove.prover.recursion import Recursion, Resolver
+from uniprove.semantics.attributes import restricted
+from uniprove.semantics.effects import Scope
 from uniprove.semantics.execution import edges, merged
 from uniprove.semantics.floats import under_fast_math
+from uniprove.semantics.markers import ASSUME
 from uniprove.semantics.operation import Operation
 from uniprove.semantics.program import constant_value
-from uniprove.semantics.table import ASSUME, execute
-from uniprove.semantics.wave import Elements, Scalar, either
+from uniprove.semantics.table import execute
+from uniprove.semantics.wave import Elements, Scalar
 from uniprove.terms.term import Term
-
-_RESTRICTIONS = ("nonnull", "align", "nofpclass", "!nonnull", "!align", "!nofpclass")
 
 
 class Encoding(CutWave):
@@ -39,7 +40,9 @@ class Encoding(CutWave):
         self._frozen_inputs = cache(partial(frozen_inputs, self.program))
         self.assumed = self.assumptions()
         self.active, self._raised = self.terms.true, []
-        self.arguments = [self.promised(self.inputs[a.index], a.attributes) for a in self.signature.arguments]
+        self.arguments = [
+            restricted(self, self.inputs[a.index], a.type, a.attributes) for a in self.signature.arguments
+        ]
         self._bad_arguments = self.terms.any(self._raised)
 
     def value(self, value: Value, seen_from: Block) -> Elements[Term]:
@@ -103,25 +106,7 @@ class Encoding(CutWave):
         self._current = like
         inputs = operands()
         self._current, self._raised, self.active = like, [], self.running(like.block)
-        if not self.exact:
-            return execute(self, operation, instruction, inputs), self._raised
-        for position, attributes in enumerate(instruction.operand_attributes):
-            inputs[position] = self._restricted(inputs[position], attributes)
-        result = execute(self, operation, instruction, inputs)
-        attributes = dict(instruction.attributes)
-        if instruction.opcode in ("load", "alloca") or instruction.type.scalar.kind != "pointer":
-            attributes.pop("align", None)  # it is that of an access, or of an inlined function
-        return self._restricted(result, attributes), self._raised
-
-    def _restricted(self, elements: Elements[Term], attributes: Attributes) -> Elements[Term]:
-        """Under attributes that make some values poison. Which ones is left unknown."""
-        if "noundef" in attributes or "!noundef" in attributes:
-            return elements
-        for name in (f"breaks {key} {attributes[key]}" for key in _RESTRICTIONS if key in attributes):
-            elements = [
-                Scalar(e.bits, either(e.poison, self.function(name, 1, [e.bits], None))) for e in elements
-            ]
-        return elements
+        return execute(self, operation, instruction, inputs), self._raised
 
     # Which lanes run a block.
 
@@ -192,7 +177,9 @@ class Encoding(CutWave):
         assert block
         if instruction.opcode == "phi":
             elements = under_fast_math(self, instruction, (yield self._phi, instruction))
-        elif instruction.opcode == "freeze" and self._may_freeze_an_input(instruction):
+        elif (
+            instruction.opcode == "freeze" and self._may_freeze_an_input(instruction)
+        ) or self._is_of_one_wave(instruction):
             elements = self._opaque(instruction, per_lane=True)
         elif instruction.opcode == "alloca" and block in self.flow.loop_of:  # a new object on each trip
             per_lane = instruction in self.settled.divergent
@@ -210,6 +197,13 @@ class Encoding(CutWave):
         if self.exact and instruction in self._fatal(block):
             return [Scalar(element.bits) for element in elements]
         return elements
+
+    def _is_of_one_wave(self, instruction: Instruction) -> bool:
+        """Whether its meaning speaks of one wave, where the question is about several."""
+        if self.space.scope is not Scope.BLOCK:
+            return False
+        effects = self.program.operations[instruction].effects
+        return effects.convergent or self.program.scope(instruction) is Scope.WAVE
 
     def _may_freeze_an_input(self, freeze: Instruction) -> bool:
         return not self.exact and freeze.operands[0] in self._frozen_inputs()

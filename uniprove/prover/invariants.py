@@ -1,9 +1,10 @@
-"""Loop invariants by induction: guess, then drop guesses until the rest hold together."""
+"""Loop invariants by induction: candidates are dropped until the rest hold together."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from functools import partial
 
 from uniprove.ir.flow import Loop
@@ -15,8 +16,18 @@ from uniprove.results import Obligation
 from uniprove.semantics.wave import Elements
 from uniprove.terms.term import Term
 
-_MAX_LOW_BITS = 10
 _SLICE = 600
+
+
+class Template(Enum):
+    UNIFORM = "is uniform"
+    UNIFORM_ABOVE = "has uniform bits from {} up"
+    KEEPS_LOW_BITS = "keeps its low {} bits"
+    NOT_NEGATIVE = "is not negative"
+
+
+# For a header phi, what may be true of it on every trip: templates, each with a number of low bits.
+Candidates = Mapping[Instruction, Sequence[tuple[Template, int]]]
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,14 @@ def _bits(leaf: int, elements: Elements[Term]) -> Term:
     return elements[leaf].bits
 
 
+def _high_bits(low: int, elements: Elements[Term]) -> Term:
+    return elements[0].bits >> low
+
+
+def _ends_with(start: Term, elements: Elements[Term]) -> Term:
+    return elements[0].bits.low(start.width).eq(start)
+
+
 def _is_poison(leaf: int, elements: Elements[Term]) -> Term:
     return elements[leaf].poison or elements[leaf].bits.terms.false
 
@@ -43,10 +62,8 @@ def _is_plain(leaf: int, elements: Elements[Term]) -> Term:
 
 
 class Invariants:
-    """`spreads` gives the bits in which lanes were seen to differ, which rules most guesses out for free."""
-
-    def __init__(self, encoding: Encoding, queries: Queries, spreads: Mapping[Instruction, int]) -> None:
-        self._encoding, self._queries, self._spreads = encoding, queries, spreads
+    def __init__(self, encoding: Encoding, queries: Queries, candidates: Candidates) -> None:
+        self._encoding, self._queries, self._candidates = encoding, queries, candidates
         self._examined = 0
         self.proof: list[Obligation] = []
 
@@ -83,32 +100,24 @@ class Invariants:
         encoding, block = self._encoding, phi.block
         assert block
         loop, elements = encoding.flow.loop_of[block], encoding.value(phi, block)
-        for n, (bits, poison) in enumerate(elements):
+        for n, (_, poison) in enumerate(elements):
             if poison:
                 yield _Guess(phi, loop, "is not poison", partial(_is_plain, n), shared=False)
                 yield _Guess(phi, loop, "is poison in all lanes or none", partial(_is_poison, n))
-            if bits.op == "apply" and not self._spreads.get(phi):
-                yield _Guess(phi, loop, "is uniform", partial(_bits, n))
-        if phi.type.kind != "int":
-            return
-        low = max(self._spreads.get(phi, 0).bit_length(), encoding.terms.lane.width)
-        if elements[0].bits.op == "apply" and low <= _MAX_LOW_BITS and low < phi.type.bits:
-            start = encoding.incoming(phi, encoding.flow.entering(block))[0].bits.low(low)
-            yield _Guess(phi, loop, f"has uniform bits from {low} up", lambda e: e[0].bits >> low)
-            yield _Guess(
-                phi, loop, f"keeps its low {low} bits", lambda e: e[0].bits.low(low).eq(start), shared=False
-            )
-        if self._is_signed_dividend(phi):
-            yield _Guess(phi, loop, "is not negative", lambda e: ~e[0].bits.negative, shared=False)
-
-    def _is_signed_dividend(self, phi: Instruction) -> bool:
-        users, near = self._encoding.flow.users, [phi]
-        for _ in range(3):
-            near = [user for value in near for user in users.get(value, ())]
-            if any(user.opcode in ("sdiv", "srem") for user in near):
-                return True
-            near = [user for user in near if user.opcode in ("copy", "add", "sext", "freeze")][:8]
-        return False
+        for template, low in self._candidates.get(phi, ()):
+            low = max(low, encoding.geometry.lane.width)
+            guess = partial(_Guess, phi, loop, template.value.format(low))
+            if template is Template.NOT_NEGATIVE:
+                yield guess(lambda e: ~e[0].bits.negative, shared=False)
+            elif any(bits.op != "apply" for bits, _ in elements):
+                continue  # its closed form says more
+            elif template is Template.UNIFORM:
+                yield from (guess(partial(_bits, n)) for n in range(len(elements)))
+            elif template is Template.UNIFORM_ABOVE and low < phi.type.bits:
+                yield guess(partial(_high_bits, low))
+            elif low < phi.type.bits:
+                start = encoding.incoming(phi, encoding.flow.entering(block))[0].bits.low(low)
+                yield guess(partial(_ends_with, start), shared=False)
 
     def _statement(self, guess: _Guess) -> Term:
         header = guess.loop.header

@@ -1,4 +1,4 @@
-"""Two lanes of one wave that run a block together."""
+"""Two threads of one scope that run a block together."""
 
 from __future__ import annotations
 

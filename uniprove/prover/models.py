@@ -1,8 +1,9 @@
-"""From a solver's model to inputs that the interpreter can run."""
+"""From a solver's model to inputs that the interpreter can run. No proof rests on this."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -13,6 +14,23 @@ from uniprove.ir.launch import Shape
 from uniprove.prover.symbolic import SymbolicWave
 from uniprove.terms.term import Symbol, Term, evaluate
 from uniprove.terms.word import ones
+
+
+@dataclass(frozen=True)
+class Preference:
+    """Which model to give: one that the interpreter can follow and, if `small`, one that is easy to read."""
+
+    small: bool = False
+    unsigned: frozenset[int] = frozenset()  # rows of argument leaves
+
+    def objectives(
+        self, wave: SymbolicWave, variables: Collection[Term], lanes: Sequence[Term]
+    ) -> list[Term]:
+        """What to make small, most important first."""
+        return _small(wave, variables, lanes, self.unsigned) if self.small else _replayable(wave, variables)
+
+
+REPLAYABLE = Preference()
 
 
 def _applications(variables: Collection[Term], like: Term | None) -> list[Term]:
@@ -28,7 +46,7 @@ def _leaves(wave: SymbolicWave) -> Iterator[tuple[Term, Term | None, int | None]
         yield bits, poison, object_address(f"argument {index}", leaf) if leaf.kind == "pointer" else None
 
 
-def replayable(wave: SymbolicWave, variables: Collection[Term]) -> list[Term]:
+def _replayable(wave: SymbolicWave, variables: Collection[Term]) -> list[Term]:
     """Objectives that keep a model where the interpreter can follow: usual addresses, and first trips."""
     terms, usual = wave.terms, dict(wave.usual)
     for bits, _, address in _leaves(wave):
@@ -41,13 +59,12 @@ def replayable(wave: SymbolicWave, variables: Collection[Term]) -> list[Term]:
     return [objective for objective in (moved, late) if objective.value is None]
 
 
-def small(
+def _small(
     wave: SymbolicWave, variables: Collection[Term], lanes: Sequence[Term], unsigned: Collection[int]
 ) -> list[Term]:
-    """Objectives for a counterexample that is easy to read. `unsigned` holds rows of argument leaves."""
     space, axes = wave.space, wave.geometry.axes[::-1]
     sizes = [axis.enqueued for axis in axes]
-    objectives = [*replayable(wave, variables), space.threads(sizes[::-1]), *sizes[:2]]
+    objectives = [*_replayable(wave, variables), space.threads(sizes[::-1]), *sizes[:2]]
     places = [
         *(axis.block for axis in axes),
         *(axis.full_blocks for axis in axes),

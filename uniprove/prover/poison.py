@@ -6,19 +6,20 @@ from collections.abc import Iterator
 
 from uniprove.ir.model import Argument, Block, Constant, Instruction, Undefined, Value
 from uniprove.ir.types import CONSTANT, FLAT
-from uniprove.semantics.integers import DIVISIONS
+from uniprove.semantics import attributes
+from uniprove.semantics.effects import State
 from uniprove.semantics.program import Program
-from uniprove.semantics.table import UNMODELLED, operation_of
+from uniprove.semantics.table import operation_of
 
 
 def is_noundef(value: Argument | Instruction) -> bool:
-    return "noundef" in value.attributes or "!noundef" in value.attributes
+    return attributes.is_noundef(value.attributes)
 
 
 def has_firm_range(instruction: Instruction) -> bool:
     """Whether a result outside its range is undefined behaviour, and not merely poison."""
-    attributes = instruction.attributes
-    return ("range" in attributes or "!range" in attributes) and is_noundef(instruction)
+    stated = instruction.attributes
+    return ("range" in stated or "!range" in stated) and is_noundef(instruction)
 
 
 def _passes_poison(user: Instruction) -> bool:
@@ -38,9 +39,7 @@ def possibly_poison(program: Program, *, exact: bool) -> set[Value]:
         if value.block is None:
             return exact or any(map(is_source, value.operands))
         operation = program.operations.get(value) or operation_of(value)
-        if value.opcode == "shufflevector" and is_source(value.operands[2]):
-            return True
-        flagged = exact and bool(value.flags or value.opcode in ("call", "load", "copy"))
+        flagged = exact and bool(value.flags or value.attributes or value.opcode in ("call", "load", "copy"))
         return not is_noundef(value) and (flagged or operation.makes_poison(value))
 
     sources = [*filter(is_source, program.flow.users), *filter(_passes_poison, program.loads_of_undef)]
@@ -79,7 +78,7 @@ def written_by(program: Program, instruction: Instruction) -> list[tuple[Value, 
         return [(operands[0], operands[1].type.space)]
     if instruction.opcode == "unmodelled":
         return [(value, FLAT) for value in operands]
-    if instruction.opcode in ("atomicrmw", "cmpxchg") or program.operations[instruction] is UNMODELLED:
+    if State.MEMORY in program.operations[instruction].effects.writes:
         spaces = {value.type.scalar.space for value in operands if value.type.scalar.kind == "pointer"}
         return [(value, space) for value in operands for space in spaces]
     return []
@@ -93,33 +92,23 @@ def _is_undefined_constant(value: Value) -> bool:
     return isinstance(value, Constant) and any(isinstance(element, Undefined) for element in value.elements)
 
 
-def must_be_defined(instruction: Instruction) -> Iterator[Value]:
+def must_be_defined(program: Program, instruction: Instruction) -> Iterator[Value]:
     """The operands in which poison or undef is undefined behaviour."""
-    operands = instruction.operands
-    if instruction.opcode in ("br", "switch", "load"):
+    operands, operation = instruction.operands, program.operations.get(instruction)
+    if instruction.opcode in ("br", "switch") or (instruction.opcode == "copy" and is_noundef(instruction)):
         yield from operands[:1]
-    elif instruction.opcode == "store" or instruction.opcode in DIVISIONS:
-        yield operands[1]
-    elif instruction.callee == "llvm.assume" or (instruction.opcode == "copy" and is_noundef(instruction)):
-        yield operands[0]
-    for operand, attributes in zip(operands, instruction.operand_attributes, strict=False):
-        if "noundef" in attributes:
+    elif operation:
+        yield from (operand for n, operand in enumerate(operands) if n in operation.traps_on_poison)
+    for operand, stated in zip(operands, instruction.operand_attributes, strict=False):
+        if "noundef" in stated:
             yield operand
 
 
-def may_be_undefined(instruction: Instruction) -> bool:
-    """Whether it can be undefined even where integers wrap and poison is harmless."""
-    return (
-        has_firm_range(instruction)
-        or instruction.opcode in DIVISIONS
-        or instruction.callee.startswith(("llvm.assume", "llvm.nvvm"))
-    )
-
-
 def may_not_return(program: Program, instruction: Instruction) -> bool:
-    if instruction.opcode == "store":
-        return "volatile" in instruction.flags
-    return program.operations.get(instruction) is UNMODELLED and "willreturn" not in instruction.attributes
+    operation, promised = program.operations.get(instruction), instruction.attributes
+    if operation is None or not operation.effects.may_not_return:
+        return False
+    return not ("willreturn" in promised and ("nounwind" in promised or not operation.effects.may_unwind))
 
 
 def poison_is_fatal(program: Program, block: Block) -> set[Value]:
@@ -133,5 +122,5 @@ def poison_is_fatal(program: Program, block: Block) -> set[Value]:
                 needed.update(instruction.operands)
         if may_not_return(program, instruction):
             needed.clear()
-        needed.update(must_be_defined(instruction))
+        needed.update(must_be_defined(program, instruction))
     return fatal

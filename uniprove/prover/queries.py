@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from uniprove.ir.launch import Launch
 from uniprove.options import Effort
+from uniprove.prover.models import Preference
 from uniprove.prover.symbolic import SymbolicWave
-from uniprove.results import Certificate, Obligation
+from uniprove.results import Obligation
 from uniprove.smt.smtlib import Script, lemma_script
 from uniprove.smt.solver import Answer, Solver
 from uniprove.terms.grounding import ground
@@ -15,25 +16,10 @@ from uniprove.terms.lemmas import is_application, is_costly, quotient_facts, sup
 from uniprove.terms.polynomial import normalise
 from uniprove.terms.term import Term
 
-# Given the variables of a query, what its model should make small, most important first.
-Objectives = Callable[[Collection[Term]], Sequence[Term]]
-
 _COST_OF_A_TERM = 150  # in the solver's units, for the time that it takes to prepare a query
 
 # The script of a query that was false before any solver saw it. Replaying that would only look like a check.
-_NOTHING_TO_CHECK = ""
-
-DATA_FLOW = "data flow: which loop phis and opaque results are uniform, and which loops lanes leave together"
-_TRUSTED = (
-    "the reading of the input, and the encoding of each operation's meaning",
-    "threads fill lanes in linear order, an equation over the integers and so at every width",
-    "block sizes lie within the bounds found by enumerating the shapes that the assumptions allow",
-    "constant folding, local identities such as x + 0 = x, and unsigned bounds from intervals",
-    "each application of an unknown function is a variable, equal to another where their arguments are; "
-    "so may be a wide product, in either order of its factors, a quotient or a remainder",
-    "sums and products of n-bit words are those of the integers, modulo 2^n",
-    "a query holds instances of the lemmas before it, and its sums are in the normal forms that they give",
-)
+NOTHING_TO_CHECK = ""
 
 
 class Queries:
@@ -54,7 +40,7 @@ class Queries:
         thorough: bool = True,
         concrete: bool = True,
         limit: int = 100_000,
-        objectives: Objectives | None = None,
+        prefer: Preference | None = None,
         share: float = 1.0,
     ) -> Answer:
         """Whether the goals can hold together.
@@ -80,27 +66,23 @@ class Queries:
             if abstracted:
                 script = Script()
                 script.require([*assertions, *facts])
-            wanted = objectives(list(script.variables)) if objectives else ()
+            wanted = prefer.objectives(wave, list(script.variables), lanes) if prefer else ()
             answer = self.solver.solve(script, minimise=wanted, share=share)
         if answer.status == "unsat" and self.certifies:
             lemmas = (
                 lemma for justification in (*rewrites, *rules, *quotient_rules) for lemma in justification()
             )
             self.proof += (Obligation(f"lemma: {lemma.title}", lemma_script(lemma)) for lemma in lemmas)
-            query = _NOTHING_TO_CHECK if wave.terms.false in assertions else script.standalone()
+            query = NOTHING_TO_CHECK if wave.terms.false in assertions else script.standalone()
             self.proof.append(Obligation(f"{title}, for {wave.space.case}", query))
         return answer
 
-    def certificate(
-        self, claim: str, launch: Launch, obligations: Iterable[Obligation], *trusted: str
-    ) -> Certificate | None:
-        if not self.certifies:
-            return None
-        distinct = dict.fromkeys(obligations)
-        folded = (
-            f"folding and bounds alone rule out: {it.title}"
-            for it in distinct
-            if it.script == _NOTHING_TO_CHECK
-        )
-        checkable = tuple(it for it in distinct if it.script != _NOTHING_TO_CHECK)
-        return Certificate(claim, launch.stated, (*_TRUSTED, *trusted, *folded), checkable)
+    @contextmanager
+    def spending(self, share: float) -> Iterator[None]:
+        """Hold back all but a share of the solver's remaining budget."""
+        held = max(self.solver.left, 0) * (1 - share)
+        self.solver.left -= held
+        try:
+            yield
+        finally:
+            self.solver.left += held

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from uniprove.interpreter.samples import argument_leaves, object_address
-from uniprove.ir.model import Function
 from uniprove.ir.types import Type
 from uniprove.prover.symbolic_launch import SymbolicLaunch
 from uniprove.semantics.execution import holds
 from uniprove.semantics.pointers import flat_scratch_holds_lane
+from uniprove.semantics.program import Program
 from uniprove.semantics.wave import Elements, Scalar, Wave, choose, either
 from uniprove.terms.arrays import Array
 from uniprove.terms.term import Symbol, Term
@@ -27,22 +27,34 @@ class Read:
 
 
 class SymbolicWave(Wave[Term]):
-    """With `follows_rule`, a read of an inactive lane is poison; without, it is an unknown value."""
+    """With `follows_rule`, a read of an inactive lane is poison; without, it is an unknown value.
 
-    def __init__(self, space: SymbolicLaunch, function: Function, *, exact: bool, follows_rule: bool) -> None:
+    A wave that is `like` another has the same inputs and unknown functions, so their terms can be mixed.
+    """
+
+    def __init__(
+        self,
+        space: SymbolicLaunch,
+        program: Program,
+        *,
+        exact: bool,
+        follows_rule: bool,
+        like: SymbolicWave | None = None,
+    ) -> None:
         self.space, self.terms = space, space.terms
         self.launch, self.geometry, self.exact = space.launch, space.geometry, exact
         self.follows_rule = follows_rule
         self.rule_applied = False
-        self.signature, self.entered = function, space.entered
-        self.flat_scratch_holds_lane = flat_scratch_holds_lane(function)
-        self.reads: dict[Symbol, Read] = {}
-        self.fixed: dict[str, Term] = {}
-        self.usual: dict[Term, int] = {}  # where the interpreter puts objects, which a model should follow
-        self._symbols: dict[object, Symbol] = {}
-        self._summaries: dict[object, Term] = {}
-        self.inputs: list[Elements[Term]] = [[] for _ in function.arguments]
-        for index, leaf in argument_leaves(function):
+        self.program, self.signature, self.entered = program, program.function, space.entered
+        self.flat_scratch_holds_lane = flat_scratch_holds_lane(program.function)
+        self.reads: dict[Symbol, Read] = like.reads if like else {}
+        self.fixed: dict[str, Term] = like.fixed if like else {}
+        # Where the interpreter puts objects, which a model should follow.
+        self.usual: dict[Term, int] = like.usual if like else {}
+        self._symbols: dict[object, Symbol] = like._symbols if like else {}
+        self._summaries: dict[object, Term] = like._summaries if like else {}
+        self.inputs: list[Elements[Term]] = like.inputs if like else [[] for _ in self.signature.arguments]
+        for index, leaf in () if like else argument_leaves(self.signature):
             self.inputs[index].append(self._argument(index, leaf))
 
     @property
@@ -137,17 +149,16 @@ class SymbolicWave(Wave[Term]):
 
         return choose(condition, Scalar(stale(element.bits.width, "bits"), stale(1, "poison")), element)
 
-    def unknown_if(self, condition: Term, element: Scalar[Term], key: Term) -> Scalar[Term]:
-        def unknown(width: int) -> Term:
+    def unknown(self, width: int, key: Term) -> Scalar[Term]:
+        def some(width: int) -> Term:
             return self.terms.apply(Symbol("unknown", width, ones(width)), *self._trips(self.active), key)
 
-        poison = unknown(1) if self.exact else None
-        return choose(condition, Scalar(unknown(element.bits.width), poison), element)
+        return Scalar(some(width), some(1) if self.exact else None)
 
     def _argument(self, index: int, leaf: Type) -> Scalar[Term]:
         argument, position = self.signature.arguments[index], len(self.inputs[index])
         name = argument.name + (f"[{position}]" if argument.type.members else "")
-        lane = () if self.signature.shares(argument) else (self.terms.lane,)
+        lane = () if self.program.scope_of_argument(argument) >= self.space.scope else (self.terms.lane,)
         bits = self.terms.fresh(name, leaf.bits, *lane)
         may_be_poison = self.exact and "noundef" not in argument.attributes
         return Scalar(bits, self.terms.fresh(f"{name}.poison", 1, *lane) if may_be_poison else None)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 
 from uniprove.interpreter.shapes import Case
 from uniprove.ir.launch import Launch
+from uniprove.semantics.effects import Scope
 from uniprove.semantics.geometry import Axis, Geometry
 from uniprove.terms.polynomial import Packing
 from uniprove.terms.term import Term, Terms
@@ -20,17 +21,25 @@ def _with_axioms(variable: Term, axioms: Callable[[bool], Iterable[Term]]) -> Te
 
 
 class SymbolicLaunch:
-    """Constraints are axioms of the variables, so a query holds only those that bear on it."""
+    """Constraints are axioms of the variables, so a query holds only those that bear on it.
 
-    def __init__(self, launch: Launch, case: Case) -> None:
-        self.launch, self.case = launch, case
-        self.terms = terms = Terms(case.size.bit_length() - 1)
+    The formal `terms.lane` names a thread of the scope. In a block, its high bits are the thread's wave.
+    """
+
+    def __init__(self, launch: Launch, case: Case, scope: Scope = Scope.WAVE) -> None:
+        self.launch, self.case, self.scope = launch, case, scope
+        lane_bits, last_wave = case.size.bit_length() - 1, (case.most_threads - 1) // case.size
+        wave_bits = (last_wave if launch.packed else case.most_threads).bit_length() * (scope is Scope.BLOCK)
+        self.terms = terms = Terms(lane_bits + wave_bits)
+        lane = terms.lane.low(lane_bits)
         self._narrow = max(case.most_threads, case.size).bit_length()  # holds any size or linear id
         sizes = [self._size(d) for d in range(3)]
         self.axes = tuple(self._axis(d, size) for d, size in enumerate(sizes))
         self._strides = [axis.enqueued if case.holes else axis.actual for axis in self.axes]
-        self.wave_index = self._bounded("wave.index", (case.most_threads - 1) // case.size)
-        self._linear = self.wave_index.concat(terms.lane)
+        self.wave_index = (
+            terms.lane.extract(lane_bits, wave_bits) if wave_bits else self._bounded("wave.index", last_wave)
+        )
+        self._linear = self.wave_index.concat(lane)
         self._packing: Packing | None = None
         # Without packing, nothing says which lanes a small block leaves empty.
         is_full = launch.all_lanes_enter and launch.packed
@@ -38,7 +47,7 @@ class SymbolicLaunch:
         self.thread = self._packed_ids() if launch.packed else [self._loose_id(d) for d in range(3)]
         self.entered = self.present & self._exists() if launch.packed else self.present
         thread = tuple(word.resize(32) for word in self.thread)
-        self.geometry = Geometry(case.size, terms.lane, self.axes, thread, case.permutes_in_halves)
+        self.geometry = Geometry(case.size, lane, self.axes, thread, case.permutes_in_halves)
 
     def packings(self, lanes: Iterable[Term]) -> list[Packing]:
         if not (packing := self._packing):

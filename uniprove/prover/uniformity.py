@@ -1,164 +1,149 @@
-"""Questions about one function's lanes, put to the solver for every case of its launch."""
+"""Proofs about the threads of one function: that they agree on a value, or do not meet in a block."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 
-from uniprove.errors import InputError, Place
-from uniprove.interpreter.samples import Sample
-from uniprove.interpreter.shapes import cases
-from uniprove.ir.model import Block, Instruction, Value
-from uniprove.prover.dataflow import Dataflow
+from uniprove.ir.graph import reachable
+from uniprove.ir.model import Block, Function, Instruction, Value
+from uniprove.prover.dataflow import Dataflow, Groundwork
 from uniprove.prover.encoding import Encoding
-from uniprove.prover.invariants import Invariants
+from uniprove.prover.invariants import Candidates
 from uniprove.prover.lane_pair import LanePair
-from uniprove.prover.models import replayable, sample_of
+from uniprove.prover.poison import doubtful_loads
+from uniprove.prover.proof import Claim, Failure, Proof, Removable, RunsAlone, Uniform, Unreached
 from uniprove.prover.queries import Queries
+from uniprove.prover.seal import DATA_FLOW, premises_of, seal
+from uniprove.prover.theory import USUAL_LIMITS, USUAL_TACTIC, Goals, Limits, Tactic, Theory
 from uniprove.results import Obligation
+from uniprove.semantics.amdgpu.lanes import READ_FIRST_LANE
 from uniprove.semantics.wave import Elements, Scalar
-from uniprove.smt.solver import Answer, Status
 from uniprove.terms.lane_bits import LaneBits
 from uniprove.terms.term import Term, TooManyTermsError
 
-Goals = Callable[[Encoding, LanePair], list[Term]]
-Objectives = Callable[[Encoding, Sequence[Term], Collection[Term]], Sequence[Term]]
-
-# How far to go: a proof that ignores guards, one that uses them, or on to a model with real arithmetic.
-# "small model" goes straight there, for when a model is known to exist.
-Depth = Literal["unguarded", "guarded", "model", "small model"]
-
-_SLICE, _ROOM = 1500, 500_000
-WHOLE_FUNCTION = 1_000_000  # a `limit` that leaves no guard out
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """`unsat` is a proof. With `sat` come inputs that may show otherwise, if the model gives any."""
-
-    status: Status
-    sample: Sample | None = None
-    proof: tuple[Obligation, ...] = ()
-
-
-def _replayable(encoding: Encoding, lanes: Sequence[Term], variables: Collection[Term]) -> Sequence[Term]:
-    return replayable(encoding, variables)
-
 
 class Prover:
-    """`limit` bounds the terms of guards and invariants in a query, and `room` those of an encoding."""
+    """`lemmas` are proofs of uniformity in the same groundwork. They stop the spread of divergence."""
 
     def __init__(
         self,
-        settled: Dataflow,
+        groundwork: Groundwork,
         queries: Queries,
-        spreads: Mapping[Instruction, int] | None = None,
-        *,
-        limit: int = _SLICE,
-        room: int = _ROOM,
+        candidates: Candidates | None = None,
+        limits: Limits = USUAL_LIMITS,
+        lemmas: Iterable[Proof] = (),
     ) -> None:
-        self.settled, self.queries = settled, queries
+        self.program, self.scope, self.queries = groundwork.program, groundwork.scope, queries
+        self.premises = premises_of(self.program.launch, exact=groundwork.exact)
+        self.settled = Dataflow(groundwork, frozenset(map(self._uniform_by, lemmas)))
+        self.theory = Theory(self.settled, queries, candidates or {}, limits, self.program.permutes)
         self._lane_bits = LaneBits()
-        self._spreads, self._limit, self._room = {} if spreads is None else spreads, limit, room
+        self._refusal = self.program.refusal and Failure(f"unmodelled: {self.program.refusal}")
+
+    def suggest(self, candidates: Candidates) -> None:
+        """Other invariants to try from now on."""
+        self.theory = replace(self.theory, candidates=candidates)
+
+    def by_data_flow(self, instruction: Instruction) -> Proof | None:
+        if (
+            self._refusal
+            or instruction in self.settled.divergent
+            or instruction not in self.program.flow.position
+        ):
+            return None
+        return self._seal(Uniform(instruction, self.scope))
+
+    def by_absence(self, written: Function) -> dict[Block, Proof]:
+        """For the blocks of the function as it was written that no path leads to."""
+        reached = set(reachable(written))
+        return {block: self._seal(Unreached(block)) for block in written.blocks if block not in reached}
+
+    def by_bits(self, instruction: Instruction) -> Proof | None:
+        """If no bit of its terms can depend on the thread, which takes no solver."""
+        assert instruction.block
+        is_uniform = self.has_no_varying_bit(instruction, instruction.block)
+        return self._seal(Uniform(instruction, self.scope)) if is_uniform else None
+
+    def by_solver(
+        self, instruction: Instruction, tactic: Tactic = USUAL_TACTIC, name: str = ""
+    ) -> Proof | Failure:
+        block = instruction.block
+        assert block
+
+        def differ(encoding: Encoding, pair: LanePair) -> list[Term]:
+            elements = _observed(encoding, instruction, block)
+            return [*pair.both(encoding.reaching(instruction)), pair.differ(elements)]
+
+        title = f"two lanes differ in {name or instruction.name or 'the branch of ' + block.name}"
+        return self._prove(Uniform(instruction, self.scope), title, block, differ, tactic)
+
+    def by_running_alone(self, instruction: Instruction, alone: Proof) -> Proof | None:
+        """Threads that were alone in a block are so after it, until they leave a loop and meet."""
+        flow, block, claim = self.program.flow, instruction.block, self._claim_of(alone)
+        if not (block and isinstance(claim, RunsAlone) and claim.scope >= self.scope):
+            return None
+        if not flow.dominates(claim.block, block) or any(flow.left(claim.block, block)):
+            return None
+        return self._seal(Uniform(instruction, self.scope), alone.obligations)
+
+    def by_uniform_operand(self, read: Instruction) -> Proof | None:
+        """That a `readfirstlane` changes nothing. Data flow takes what memory holds for plain bits."""
+        if self._refusal or not self.settled.groundwork.exact or self._may_load_undef:
+            return None
+        if self.program.operations.get(read) is not READ_FIRST_LANE or [v.type for v in read.operands] != [
+            read.type
+        ]:
+            return None
+        assert read.block
+        return (
+            self._seal(Removable(read)) if self.settled.is_uniform_at(read.operands[0], read.block) else None
+        )
 
     @cached_property
-    def encodings(self) -> dict[Encoding, Invariants]:
-        program = self.settled.groundwork.program
-        encodings = [
-            Encoding(self.settled, case) for case in cases(program.launch, permutes=program.permutes)
-        ]
-        for encoding in encodings:
-            encoding.terms.limit = self._room
-        return {encoding: Invariants(encoding, self.queries, self._spreads) for encoding in encodings}
+    def _may_load_undef(self) -> bool:
+        return any(doubtful_loads(self.program))
 
-    def is_plainly_uniform(self, value: Value, seen_from: Block) -> bool:
-        """Whether no bit of its terms can depend on the lane, which takes no solver."""
+    def runs_alone(self, block: Block, tactic: Tactic = USUAL_TACTIC) -> Proof | Failure:
+        def meet(encoding: Encoding, pair: LanePair) -> list[Term]:
+            return pair.both(encoding.running(block))
+
+        return self._prove(RunsAlone(block, self.scope), f"two lanes run {block.name}", block, meet, tactic)
+
+    def unreached(self, block: Block) -> Proof | Failure:
+        def runs(encoding: Encoding, pair: LanePair) -> list[Term]:
+            return [encoding.assumed, pair.first(encoding.running(block))]
+
+        return self._prove(Unreached(block), "some lane runs it", block, runs, USUAL_TACTIC)
+
+    def has_no_varying_bit(self, value: Value, seen_from: Block) -> bool:
         try:
-            elements = (e for encoding in self.encodings for e in _observed(encoding, value, seen_from))
-            return not any(word and self._lane_bits.varying(word) for element in elements for word in element)
+            elements = (
+                e for encoding in self.theory.encodings for e in _observed(encoding, value, seen_from)
+            )
+            varying = (word and self._lane_bits.varying(word) for element in elements for word in element)
+            return not (self._refusal or any(varying))
         except TooManyTermsError:
             return False
 
-    def differing(self, instruction: Instruction) -> Goals:
-        """Two lanes compute different results or, at a terminator, go different ways."""
+    def _prove(self, claim: Claim, title: str, block: Block, goals: Goals, tactic: Tactic) -> Proof | Failure:
+        refuted = self._refusal or self.theory.refute(title, block, goals, tactic)
+        return refuted if isinstance(refuted, Failure) else self._seal(claim, refuted)
 
-        def goals(encoding: Encoding, pair: LanePair) -> list[Term]:
-            assert instruction.block
-            elements = _observed(encoding, instruction, instruction.block)
-            return [*pair.both(encoding.reaching(instruction)), pair.differ(elements)]
+    def _seal(self, claim: Claim, obligations: Iterable[Obligation] = ()) -> Proof:
+        return seal(claim, self.program, self.premises, obligations, (DATA_FLOW,))
 
-        return goals
+    def _claim_of(self, proof: Proof) -> Claim:
+        if proof.program is not self.program or proof.premises != self.premises:
+            raise ValueError("a lemma is about another program, or has other premises")
+        return proof.claim
 
-    @staticmethod
-    def reached(block: Block, *, lanes: int) -> Goals:
-        def goals(encoding: Encoding, pair: LanePair) -> list[Term]:
-            running = encoding.running(block)
-            return pair.both(running) if lanes == 2 else [encoding.assumed, pair.first(running)]
-
-        return goals
-
-    def reaches(self, block: Block) -> bool | None:
-        """Whether some lane of some allowed launch runs a block; None if that is not known."""
-        status = self.decide("some lane runs it", block, self.reached(block, lanes=1)).status
-        return {"sat": True, "unsat": False}.get(status)
-
-    def require_a_launch(self, place: Place | None, of: str = "") -> None:
-        """Raise if the facts contradict each other, since everything would then be provable.
-
-        The error points to the first assumption that has a place, or else to `place`.
-        """
-        program = self.settled.groundwork.program
-        if self.reaches(program.flow.order[0]) is False:
-            assumptions = program.launch.assumptions
-            texts = " && ".join(assumption.text for assumption in assumptions)
-            launch = f"launch of {of}" if of else "launch"
-            place = next((assumption.place for assumption in assumptions if assumption.place), place)
-            raise InputError(f"no {launch} satisfies the assumptions: {texts}", place)
-
-    def decide(
-        self, title: str, block: Block, goals: Goals, *, share: float = 1.0, depth: Depth = "model"
-    ) -> Outcome:
-        """The first case in which the goals are not refuted, or else the proof for all."""
-        proof: list[Obligation] = []
-        for outcome in self.by_case(title, block, goals, share=share, depth=depth):
-            if outcome.status != "unsat":
-                return outcome
-            proof += outcome.proof
-        return Outcome("unsat", proof=tuple(proof))
-
-    def by_case(
-        self,
-        title: str,
-        block: Block,
-        goals: Goals,
-        *,
-        objectives: Objectives = _replayable,
-        share: float = 1.0,
-        depth: Depth = "model",
-    ) -> Iterator[Outcome]:
-        for encoding, invariants in self.encodings.items():
-            if self.queries.solver.left <= 0:
-                yield Outcome("budget")
-                return
-            try:
-                pair = LanePair(encoding, block)
-                wanted = partial(objectives, encoding, pair.lanes)
-                ask = partial(self.queries.decide, encoding, title, goals(encoding, pair), pair.lanes)
-                ask = partial(ask, limit=self._limit, share=share, objectives=wanted)
-                invariants.extend()
-                self.queries.proof.clear()
-                # Most proofs need no guard, and are far quicker without one.
-                answer = Answer("sat") if depth == "small model" else ask(thorough=False, concrete=False)
-                if answer.status != "unsat" and depth != "unguarded":
-                    answer = ask(concrete="model" in depth)
-                    if answer.status != "unsat" and invariants.extend():
-                        answer = ask(concrete="model" in depth)
-            except TooManyTermsError:
-                answer = Answer("budget")
-            sample = sample_of(encoding, answer.model) if answer.model and "model" in depth else None
-            yield Outcome(answer.status, sample, (*invariants.proof, *self.queries.proof))
+    def _uniform_by(self, lemma: Proof) -> Instruction:
+        claim = self._claim_of(lemma)
+        if not (isinstance(claim, Uniform) and claim.scope >= self.scope):
+            raise ValueError("a lemma is not about uniformity in this scope")
+        return claim.instruction
 
 
 def _observed(encoding: Encoding, value: Value, block: Block) -> Elements[Term]:

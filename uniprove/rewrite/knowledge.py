@@ -17,7 +17,7 @@ _ONLY_PROPAGATING = ("llvm.amdgcn.wave.reduce", "llvm.amdgcn.wave.shuffle", "llv
 
 
 class Knowledge:
-    """`patched` is LLVM's uniformity analysis as it will be once each of `patched.rescued` is read.
+    """`patched` is LLVM's uniformity analysis as it will be once each of `patched.roots` is read.
 
     It only guides the choice of edits: nothing is taken to be uniform on its word.
     """
@@ -28,7 +28,15 @@ class Knowledge:
         groundwork = copy.copy(self.proved.groundwork)
         groundwork.follows = {i: _as_llvm_follows(i, operands) for i, operands in groundwork.follows.items()}
         self.unpatched = Dataflow(groundwork)
-        self.patched = Dataflow(groundwork, self._is_worth_reading)
+        self.patched = Dataflow(
+            groundwork,
+            set(
+                filter(
+                    self._is_worth_reading,
+                    (i for i in self.program.flow.position if i in self.unpatched.divergent),
+                )
+            ),
+        )
 
     def is_proved(self, value: Value, at: Block) -> bool:
         return self.proved.is_uniform_at(value, at)

@@ -23,7 +23,7 @@ _MAX_RECOMPUTED = 8
 def root_changes(knowledge: Knowledge, *, shape_is_stated: bool, hopeful: bool) -> Iterator[Change]:
     """With `hopeful`, also for the roots that no other uniform value depends on."""
     draft, flow = knowledge.draft, knowledge.program.flow
-    for root in sorted(knowledge.patched.rescued, key=flow.position.__getitem__):
+    for root in sorted(knowledge.patched.roots, key=flow.position.__getitem__):
         if shape_is_stated and calls(root, WORK_ITEM_ID) and knowledge.program.follows(root) is not None:
             continue  # LLVM makes it the constant 0
         with contextlib.suppress(UnwritableError):

@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 
 from uniprove.interpreter.batch import Batch
 from uniprove.interpreter.runs import Run
-from uniprove.interpreter.shapes import cases
 from uniprove.options import Effort
-from uniprove.prover.dataflow import Dataflow, Groundwork
-from uniprove.prover.poison import doubtful_loads
+from uniprove.prover.dataflow import Groundwork
 from uniprove.prover.queries import Queries
-from uniprove.prover.refinement.behaviour import Undecided
-from uniprove.prover.refinement.segments import Whole
 from uniprove.prover.uniformity import Prover
+from uniprove.search.invariants import candidate_invariants
 from uniprove.search.sampling import Sampler
 from uniprove.semantics.program import Program
-from uniprove.terms.term import TooManyTermsError
 
 _SMALL = 200  # instructions
 _FLOOR, _PER_INSTRUCTION, _EACH_QUERY = 60_000_000, 20_000, 15_000_000
@@ -27,18 +21,16 @@ _FIRST_GLANCE = 12  # samples
 
 class Baseline:
     def __init__(self, program: Program, effort: Effort) -> None:
-        self.program = program
+        self.program, self.effort = program, effort
         size = len(program.operations)
         self.queries = Queries(effort, total=_FLOOR + _PER_INSTRUCTION * size, each=_EACH_QUERY)
         self.is_small = size <= _SMALL
 
     @cached_property
     def prover(self) -> Prover:
-        return Prover(Dataflow(Groundwork(self.program, exact=True)), self.queries)
-
-    @cached_property
-    def may_load_undef(self) -> bool:
-        return any(doubtful_loads(self.program))
+        return Prover(
+            Groundwork(self.program, exact=True), self.queries, candidate_invariants(self.program.flow)
+        )
 
     @cached_property
     def batches(self) -> list[Batch]:
@@ -46,29 +38,7 @@ class Baseline:
         drawn = (sampler.draw(size, 96 if self.is_small else 24) for size in self.program.launch.waves)
         return [batch for batch in drawn if batch]
 
-    @contextmanager
-    def spending(self, share: float) -> Iterator[None]:
-        """Hold back all but a share of the solver's remaining budget."""
-        solver = self.queries.solver
-        held = max(solver.left, 0) * (1 - share)
-        solver.left -= held
-        try:
-            yield
-        finally:
-            solver.left += held
-
-    def is_always_undefined(self) -> bool:
-        if not self.is_small or self._has_defined_run():
-            return False
-        program = self.program
-        with self.spending(0.3):
-            try:
-                wholes = (Whole(program, program, case, self.queries) for case in cases(program.launch))
-                return not any(whole.can_be_defined() for whole in wholes)
-            except (Undecided, TooManyTermsError):
-                return self.prover.reaches(program.flow.order[0]) is False
-
-    def _has_defined_run(self) -> bool:
+    def has_defined_run(self) -> bool:
         # A run that is cut short in a loop counts too, since unrolling would get no further.
         loops = bool(self.program.flow.loops)
         for batch in self.batches:

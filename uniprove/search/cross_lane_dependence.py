@@ -7,7 +7,10 @@ from functools import cached_property
 
 from uniprove.ir.model import Block, Instruction
 from uniprove.search.slicing import Slicing
+from uniprove.semantics.effects import State
+from uniprove.semantics.operation import Operation
 from uniprove.semantics.program import Program
+from uniprove.semantics.table import is_understood
 
 
 class CrossLaneDependence:
@@ -18,10 +21,10 @@ class CrossLaneDependence:
     def sources(self) -> set[Instruction]:
         """What looks at other lanes: cross-lane operations, and loads of stores from before a barrier."""
         operations, slicing = self._program.operations, self._slicing
-        found = {instruction for instruction, operation in operations.items() if operation.crosses_lanes}
-        if barrier := next(
-            (i for i in operations if i in found or "barrier" in i.callee or i.opcode == "fence"), None
-        ):
+        found = {
+            instruction for instruction, operation in operations.items() if operation.effects.crosses_lanes
+        }
+        if barrier := next((i for i in operations if i in found or _synchronises(i, operations[i])), None):
             loads = (i for i in operations if i.opcode == "load" and not slicing.precedes(i, barrier))
             found.update(filter(slicing.may_write_before, loads))
         return found
@@ -65,3 +68,11 @@ class CrossLaneDependence:
         if not self.dependents.isdisjoint(self._slicing.assumptions):
             return self._flow.order[0].instructions[0]
         return next((hazard for hazard in self._slicing.hazards if hazard in self.dependents), None)
+
+
+def _synchronises(instruction: Instruction, operation: Operation) -> bool:
+    """A barrier or a fence, or an intrinsic that may be one. Atomics and calls are taken not to be."""
+    if instruction.opcode == "fence":
+        return True
+    may_order = instruction.is_intrinsic and State.ORDER in operation.effects.writes
+    return may_order and (is_understood(operation) or "convergent" in instruction.attributes)

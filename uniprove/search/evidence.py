@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from uniprove.interpreter.batch import Batch
-from uniprove.interpreter.differences import Watch, apart
+from uniprove.interpreter.differences import Replay, Watch, apart
 from uniprove.interpreter.runs import AMPLE_FUEL, Pace, Run
 from uniprove.interpreter.samples import Sample
 from uniprove.ir.model import Block, Instruction
@@ -31,7 +31,7 @@ class Evidence:
     ) -> None:
         self.program = program
         self.watched = set(watched)
-        self.witnesses: dict[Instruction, Sample] = {}
+        self.witnesses: dict[Instruction, Replay] = {}
         self.unconfirmed: dict[Instruction, Sample] = {}  # it differed in a run that left out too much
         self.visitors: dict[
             Block, Sample
@@ -82,30 +82,31 @@ class Evidence:
         lanes = self.sampler.few_lanes(batch.size) if thin else None
         observer = observe if self._phis else watch
         run = Run(self.program, batch, fuel=fuel, pace=pace, observer=observer, lanes=lanes, needed=needed)
-        intended = run.intended
-        found = dict(watch.differing(intended))
+        found = watch.replays(run)
         if scouting:
             unsure = [value for value in found if not self.cross_lane.is_independent(value)]
-            self.unconfirmed |= {value: batch[found.pop(value)] for value in unsure}
-        shown = batch
+            self.unconfirmed |= {value: batch[found.pop(value).row] for value in unsure}
         if thin and self.program.launch.all_lanes_enter:
             found = self._defined_in_other_lanes(run, found)
-        elif thin:
-            shown = batch.entered_by(lanes)
-        self.witnesses |= {value: shown[wave] for value, wave in found.items()}
+        self.witnesses |= found
         self.watched -= found.keys()
-        return run, self._note_visits(batch, watch.crowds, intended, sure=not scouting)
+        return run, self._note_visits(batch, watch.crowds, run.intended, sure=not scouting)
 
-    def _defined_in_other_lanes(self, run: Run, found: dict[Instruction, int]) -> dict[Instruction, int]:
+    def _defined_in_other_lanes(
+        self, run: Run, found: dict[Instruction, Replay]
+    ) -> dict[Instruction, Replay]:
         """What a run of few lanes has found, less the waves in which another lane is undefined before it."""
         slicing, needed = self.slicing, run.needed or ()
         hazards = [hazard for hazard in slicing.hazards if hazard in needed]
         if not (found and hazards and (run.wave.faults or run.executed < _SHORT_RUN)):
             return found
-        rows, checks = sorted(set(found.values())), {i for i in slicing.needed(hazards) if i in needed}
+        rows, checks = (
+            sorted({it.row for it in found.values()}),
+            {i for i in slicing.needed(hazards) if i in needed},
+        )
         whole = Run(self.program, run.wave.samples.take(rows), fuel=run.executed // 2, needed=checks)
         spoilt = {rows[row] for row in whole.wave.faults}
-        return {i: wave for i, wave in found.items() if wave not in spoilt or slicing.precedes(i, hazards[0])}
+        return {i: it for i, it in found.items() if it.row not in spoilt or slicing.precedes(i, hazards[0])}
 
     def _note_visits(
         self, batch: Batch, by_block: dict[Block, Data], intended: Data, *, sure: bool

@@ -9,6 +9,9 @@ from functools import cached_property
 from uniprove.interpreter.runs import Run
 from uniprove.ir.model import Block, Constant, Instruction, Value
 from uniprove.search.sampling.sampler import FIRST_ARGUMENT, THE_MEMORY, THE_PLACE
+from uniprove.semantics.effects import Scope
+from uniprove.semantics.launch_reads import LAUNCH_READS
+from uniprove.semantics.operation import Operation
 from uniprove.semantics.program import Program
 from uniprove.terms.word import signed
 
@@ -65,6 +68,10 @@ def branch_distances(run: Run, guard: Instruction, row: int) -> tuple[int, ...]:
     return tuple(found)
 
 
+def _reads_its_place(operation: Operation) -> bool:
+    return operation in LAUNCH_READS or (operation.scope is Scope.LANE and not operation.effects.convergent)
+
+
 def _tests(guard: Instruction) -> Iterator[Instruction]:
     pending: list[Value] = guard.operands[:1] if guard.opcode == "br" else [guard]
     for _ in range(2 * _MAX_TESTS):
@@ -90,9 +97,9 @@ class Influence:
             for instruction in flow.position:
                 operation = operations.get(instruction)
                 inputs = 0 if instruction.operands else THE_PLACE
-                if operation and not operation.pure:
+                if operation and not operation.effects.pure:
                     inputs = THE_MEMORY
-                elif instruction.callee.startswith(("_", "llvm.amdgcn.mbcnt")):
+                elif operation and instruction.callee and _reads_its_place(operation):
                     inputs = THE_PLACE
                 elif instruction.opcode == "phi" and instruction.block in flow.idom:
                     inputs = found[flow.idom[instruction.block].terminator]

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from uniprove.interpreter.comparison import FULL_FUEL, Comparison, Difference
 from uniprove.interpreter.runs import Pace
 from uniprove.interpreter.samples import Sample
+from uniprove.interpreter.shapes import cases
 from uniprove.interpreter.stores import POISON, final_bytes
-from uniprove.prover.refinement.segments import Whole
+from uniprove.prover.refinement.choices import no_choice_gives, uncut
+from uniprove.prover.refinement.rewrite import Rewrite, Undecided
+from uniprove.prover.refinement.segments import SegmentPair
 from uniprove.search.baseline import Baseline
 from uniprove.search.shrinking import shrink
-from uniprove.semantics.program import Program
+from uniprove.terms.term import TooManyTermsError
 
 _MAX_BYTES_PINNED = 16
 _LITTLE_FUEL = 100
@@ -29,8 +33,8 @@ class Witness:
 class Refutation:
     """A witness that reads no inactive lane is a miscompile, so it replaces one that does."""
 
-    def __init__(self, source: Baseline, target: Program) -> None:
-        self._source, self._target = source, target
+    def __init__(self, source: Baseline, rewrite: Rewrite) -> None:
+        self._source, self._rewrite, self._target = source, rewrite, rewrite.target
         self._has_sampled = False
         self.witness: Witness | None = None
 
@@ -65,19 +69,39 @@ class Refutation:
                 break
         return found
 
-    def replay_against_choices(self, whole: Whole, *samples: Sample) -> bool:
+    def replay_against_choices(self, whole: SegmentPair, *samples: Sample) -> bool:
         """Like `replay`, but where the source has choices, the solver shows that none of them helps."""
-        if not samples or self.replay(*samples) or not whole.old.choices:
+        if (
+            not samples
+            or self.replay(*samples)
+            or not (whole.is_closed and (whole.old.choices or whole.old.schedules))
+        ):
             return self.witness is not None
         comparison = self._compare(samples, FULL_FUEL, choosing=True)
         lanes = comparison.old.entering.data.sum(axis=1)
         # A lone lane agrees with itself whatever it chooses, so try the waves with several first.
         for difference in sorted(comparison.differences(), key=lambda found: -min(lanes[found.row], 3))[:3]:
-            if _beats_every_choice(whole, comparison, difference.row):
+            if _beats_every_choice(self._rewrite, whole, comparison, difference.row):
                 ruled = comparison.reads_inactive(difference.row)
                 self._keep(Witness(samples[difference.row], ruled, beats_choices=True))
                 return True
         return False
+
+    def try_whole_functions(self) -> None:
+        """What is left once the prover has given up: the source's choices, and a witness without the rule."""
+        source = self._source.program
+        for case in cases(source.launch, permutes=source.permutes or self._target.permutes):
+            with suppress(Undecided, TooManyTermsError):
+                if self.is_final:
+                    return
+                whole = uncut(self._rewrite, case)
+                if not self.witness:
+                    batches = self._source.batches
+                    self.replay_against_choices(
+                        whole, *(s for batch in batches for s in batch if s.size == case.size)
+                    )
+                if self.witness and not self.is_final:
+                    any(self.replay(*it.samples) for it in whole.check(sparing_inactive=True) if it.samples)
 
     def smallest(self) -> tuple[Comparison, Difference] | None:
         """The witness, shrunk and run alone; None if it does not fail again."""
@@ -111,12 +135,12 @@ class Refutation:
             self.witness = witness
 
 
-def _beats_every_choice(whole: Whole, comparison: Comparison, row: int) -> bool:
+def _beats_every_choice(rewrite: Rewrite, whole: SegmentPair, comparison: Comparison, row: int) -> bool:
     new = comparison.new
     active = [lane for lane in range(new.wave.shape[1]) if new.entering.cell(row, lane)]
     sample = replace(new.wave.samples[row], lanes=sum(1 << lane for lane in active))
     if row in new.wave.faults:
-        return whole.no_choice_gives(sample, None, {})
+        return no_choice_gives(rewrite, whole, sample, None, {})
     returned = new.returned or []
     outputs = {
         lane: [
@@ -128,4 +152,4 @@ def _beats_every_choice(whole: Whole, comparison: Comparison, row: int) -> bool:
     left = final_bytes(new, row, last_writers=True)
     places = sorted(left)[:_MAX_BYTES_PINNED]
     stored = {place: byte for place in places for byte, _ in left[place].values() if byte > POISON}
-    return whole.no_choice_gives(sample, outputs, stored)
+    return no_choice_gives(rewrite, whole, sample, outputs, stored)

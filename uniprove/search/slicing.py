@@ -8,8 +8,11 @@ from typing import Any
 
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.ir.types import CONSTANT
-from uniprove.prover.poison import may_be_undefined, may_overlap
+from uniprove.prover.poison import has_firm_range, may_overlap
+from uniprove.semantics.effects import State
+from uniprove.semantics.markers import ASSUME
 from uniprove.semantics.program import Program
+from uniprove.semantics.table import row_of
 
 
 class Slicing:
@@ -82,19 +85,23 @@ class Slicing:
     @cached_property
     def assumptions(self) -> list[Instruction]:
         """A launch that breaks one does not count, even where that comes after the difference."""
-        return [i for i in self._flow.position if i.callee == "llvm.assume" or i.opcode == "unreachable"]
+        return [i for i in self._flow.position if row_of(i) is ASSUME or i.opcode == "unreachable"]
 
     @cached_property
     def hazards(self) -> list[Instruction]:
         """In order: what may be undefined behaviour, though integers wrap."""
 
+        def traps(i: Instruction) -> bool:
+            operation = self._program.operations.get(i)
+            return has_firm_range(i) or bool(
+                operation and operation.effects.pure and operation.effects.may_be_undefined
+            )
+
         def branches_on_poison(i: Instruction) -> bool:
             return i.opcode in ("br", "switch") and bool(i.operands) and i.operands[0] in self._poison
 
         return [
-            i
-            for i in self._flow.position
-            if may_be_undefined(i) or i.opcode == "unmodelled" or branches_on_poison(i)
+            i for i in self._flow.position if traps(i) or i.opcode == "unmodelled" or branches_on_poison(i)
         ]
 
     @cached_property
@@ -102,7 +109,7 @@ class Slicing:
         """By address space, in order: what may write there."""
         found: dict[int, list[Instruction]] = {}
         for instruction, operation in self._program.operations.items():
-            if not operation.pure and instruction.opcode != "load":
+            if State.MEMORY in operation.effects.writes and instruction.opcode != "load":
                 pointers = instruction.operands[instruction.opcode == "store" :]
                 for space in {v.type.space for v in pointers if v.type.kind == "pointer"} - {CONSTANT}:
                     found.setdefault(space, []).append(instruction)

@@ -6,7 +6,7 @@ from uniprove.ir.model import Block, Constant, Instruction, Value, is_local
 from uniprove.prover.dataflow import Dataflow
 from uniprove.search.evidence import Evidence
 from uniprove.search.unguarded import find_unguarded_differences
-from uniprove.semantics.table import UNMODELLED
+from uniprove.semantics.markers import UNMODELLED
 
 DROPS_BITS = frozenset({"lshr", "ashr", "udiv", "sdiv"})
 _COARSENS = DROPS_BITS | {"and"}
@@ -21,7 +21,7 @@ def from_thread_ids(settled: Dataflow) -> set[Instruction]:
     program, divergent = settled.groundwork.program, settled.divergent
     if not program.launch.packed:
         return set()
-    pure = (instruction for instruction, operation in program.operations.items() if operation.pure)
+    pure = (instruction for instruction, operation in program.operations.items() if operation.effects.pure)
     found = {i for i in pure if i in divergent and i.type.kind in ("int", "pointer")}
     pending = [value for value in divergent if value not in found]
     while pending:
@@ -95,7 +95,7 @@ class Triage:
             value, position = pending.pop()
             if value not in self._divergent or not is_local(value):
                 continue
-            if not isinstance(value, Instruction) or not operations.get(value, UNMODELLED).pure:
+            if not isinstance(value, Instruction) or not operations.get(value, UNMODELLED).effects.pure:
                 return False
             if not value.type.members and value in self._evidence.witnesses:
                 return False

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
 from uniprove.ir.model import Constant, Instruction
 from uniprove.ir.types import Type
+from uniprove.semantics.effects import NONE, Scope, State
 from uniprove.semantics.floats import under_fast_math
 from uniprove.semantics.geometry import W
-from uniprove.semantics.operation import Operation, never
+from uniprove.semantics.operation import Operation, in_each_lane, never
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, choose, either
 from uniprove.terms.word import joined
 
@@ -105,14 +107,20 @@ def _may_miss_the_vector(instruction: Instruction) -> bool:
     return not (isinstance(index, Constant) and all(isinstance(n, int) and n < count for n in index.elements))
 
 
+def _has_undefined_mask(instruction: Instruction) -> bool:
+    mask = instruction.operands[2]
+    return not (isinstance(mask, Constant) and all(isinstance(n, int) for n in mask.elements))
+
+
 OPERATIONS: dict[str, Operation] = {
-    "select": Operation(_select, makes_poison=never),
-    "freeze": Operation(_freeze, makes_poison=never),
-    "bitcast": Operation(_bitcast, makes_poison=never),
-    "copy": Operation(_copy, makes_poison=never, spreads_poison=True),
-    "extractelement": Operation(_extract_element, makes_poison=_may_miss_the_vector),
-    "insertelement": Operation(_insert_element, makes_poison=_may_miss_the_vector),
-    "shufflevector": Operation(_shuffle_vector, makes_poison=never),
-    "extractvalue": Operation(_extract_value, makes_poison=never),
-    "insertvalue": Operation(_insert_value, makes_poison=never),
+    "select": in_each_lane(_select, never),
+    # Of a value that may be poison it is uniform in no scope, which data flow knows.
+    "freeze": Operation(_freeze, replace(NONE, reads=State.CHOICE), Scope.BLOCK, makes_poison=never),
+    "bitcast": in_each_lane(_bitcast, never),
+    "copy": in_each_lane(_copy, never, spreads_poison=True),
+    "extractelement": in_each_lane(_extract_element, _may_miss_the_vector),
+    "insertelement": in_each_lane(_insert_element, _may_miss_the_vector),
+    "shufflevector": in_each_lane(_shuffle_vector, _has_undefined_mask),
+    "extractvalue": in_each_lane(_extract_value, never),
+    "insertvalue": in_each_lane(_insert_value, never),
 }

@@ -1,27 +1,30 @@
-"""AMDGPU's cross-lane intrinsics, and the pieces that NVPTX's share."""
+"""The pieces from which both targets' cross-lane operations are made."""
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Sequence
-from functools import reduce
+from collections.abc import Callable
 from typing import Any
 
-from uniprove.ir.launch import Launch
-from uniprove.ir.model import Function, Instruction, Value
-from uniprove.semantics.floats import compare, under_fast_math
+from uniprove.ir.model import Instruction
+from uniprove.semantics.effects import ACROSS_LANES
+from uniprove.semantics.floats import under_fast_math
 from uniprove.semantics.geometry import W
-from uniprove.semantics.integers import COMPARISONS, EXTREMES
-from uniprove.semantics.operation import Follows, Operation, Run, Step, always_uniform, maybe, never, per_lane
-from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, choose, either
-from uniprove.terms.word import ones
+from uniprove.semantics.operation import NO_OPERAND, Meaning, Operation, ScopeRule, maybe
+from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, either
 
 
-def crossing(run: Run, follows: Follows, makes_poison: Callable[[Instruction], bool] = maybe) -> Operation:
+def crossing(
+    run: Meaning,
+    scope: ScopeRule,
+    makes_poison: Callable[[Instruction], bool] = maybe,
+    follows: slice = NO_OPERAND,
+) -> Operation:
+    """An operation among the lanes that are active where it stands."""
+
     def flagged(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
         return under_fast_math(wave, instruction, run(wave, instruction, operands))
 
-    return Operation(flagged, follows, makes_poison, crosses_lanes=True)
+    return Operation(flagged, ACROSS_LANES, scope, follows, makes_poison)
 
 
 def fetch(wave: Wave[W], element: Scalar[W], lane: W) -> Scalar[W]:
@@ -29,11 +32,10 @@ def fetch(wave: Wave[W], element: Scalar[W], lane: W) -> Scalar[W]:
 
 
 def read(
-    wave: Wave[W], elements: Elements[W], lane: W, poison: W | None, barred: W | None = None
+    wave: Wave[W], elements: Elements[W], lane: W, poison: W | None, missing: W | None = None
 ) -> Elements[W]:
-    """Each lane reads another, which must be active and not `barred`."""
-    missing = ~wave.at(wave.active, lane)
-    missing = missing if barred is None else missing | barred
+    """Each lane reads another, unless that is `missing`, as an inactive one is by default."""
+    missing = ~wave.at(wave.active, lane) if missing is None else missing
     found = (wave.unspecified(fetch(wave, e, lane), missing, [e.bits, lane]) for e in elements)
     return [Scalar(bits, either(own, poison)) for bits, own in found]
 
@@ -47,173 +49,3 @@ def immediate(operand: Elements[Any]) -> int:
     if value is None:
         raise UnmodelledError("a cross-lane pattern that is not a constant")
     return value
-
-
-def _read_first_lane(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    first = wave.first(wave.active)
-    return [fetch(wave, element, first) for element in operands[0]]
-
-
-def _read_lane(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    index = operands[1][0]
-    lane = index.bits.low(wave.geometry.lane.width)
-    first = wave.at(lane, wave.first(wave.active))
-    return read(wave, operands[0], first, any_poison(wave, index), ~wave.agrees(lane))
-
-
-def _write_lane(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    news, (index,), olds = operands
-    own = wave.geometry.lane
-    lane = index.bits.low(own.width)
-    result = []
-    for new, old in zip(news, olds, strict=True):
-        # The new value is a scalar operand, so poison in any lane's copy may be the one that is written.
-        bits, poison = choose(own.eq(lane), Scalar(new.bits, any_poison(wave, new)), old)
-        written = Scalar(bits, either(poison, any_poison(wave, index)))
-        # A value that differs by lane spoils only the lane that is written: hardware leaves the others alone.
-        differs, key = ~wave.agrees(new.bits), [bits, own]
-        written = wave.unspecified(written, differs, key, poison=False)
-        result.append(wave.unspecified(written, ~wave.agrees(lane) | differs & own.eq(lane), key))
-    return result
-
-
-def _permute_halves(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    return operands[0] if wave.geometry.size == 32 else read(wave, operands[0], wave.geometry.lane ^ 32, None)
-
-
-def _permute(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    (address,), own = operands[0], wave.geometry.lane
-    lane = address.bits.extract(2, own.width)
-    if wave.geometry.permutes_in_halves:
-        lane = lane & 31 | own & 32
-    return read(wave, operands[1], lane, address.poison)
-
-
-def _permute_follows(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value] | None:
-    return None if 64 in launch.waves and launch.permutes_in_halves is not False else instruction.operands[:1]
-
-
-def _shuffle(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    (index,) = operands[1]
-    return read(wave, operands[0], index.bits.low(wave.geometry.lane.width), index.poison)
-
-
-def _mask(wave: Wave[W], instruction: Instruction, vote: Scalar[W]) -> Elements[W]:
-    if instruction.type.bits < wave.geometry.size:
-        raise UnmodelledError(f"@{instruction.callee} on wave{wave.geometry.size}")
-    return [Scalar(wave.ballot(wave.active & vote.bits).zext(instruction.type.bits), any_poison(wave, vote))]
-
-
-def _ballot(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    return _mask(wave, instruction, operands[0][0])
-
-
-def _compare(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    (a,), (b,), predicate = operands[0], operands[1], immediate(operands[2])
-    step, is_float = Step(wave, instruction, [a, b]), instruction.operands[0].type.kind == "float"
-    if predicate not in (range(16) if is_float else range(32, 42)):
-        raise UnmodelledError(f"the predicate {predicate}")
-    if is_float:
-        vote = compare(step, predicate, a.bits, b.bits)
-    else:
-        vote = list(COMPARISONS.values())[predicate - 32](a.bits, b.bits)
-    return _mask(wave, instruction, Scalar(vote, step.poison))
-
-
-def _inverse_ballot(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    (mask,), own = operands[0], wave.geometry.lane
-    if mask.bits.width != wave.geometry.size:
-        raise UnmodelledError(f"@{instruction.callee} on wave{wave.geometry.size}")
-    bit = Scalar(mask.bits.bit(own), any_poison(wave, mask))
-    return [wave.unspecified(bit, ~wave.agrees(mask.bits), [mask.bits, own])]
-
-
-def _count_below(*, high: bool) -> Operation:
-    def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-        (mask,), (base,) = operands
-        lane = wave.geometry.lane.zext(32)
-        in_high_half, rank = lane.extract(5, 1), lane & 31
-        covered = (
-            in_high_half.choose(rank, rank.like(0)) if high else in_high_half.choose(rank.like(32), rank)
-        )
-        below = mask.bits & (rank.like(1) << covered) - 1
-        count = covered if mask.bits.value == ones(32) else below.count_ones()
-        return [Scalar(base.bits + count, either(mask.poison, base.poison))]
-
-    return Operation(run, per_lane, never)
-
-
-# Each reduction's step, and its neutral element for a width.
-_REDUCTIONS: dict[str, tuple[Callable[[Any, Any], Any], Callable[[int], int]]] = {
-    "add": (operator.add, lambda width: 0),
-    "xor": (operator.xor, lambda width: 0),
-    "or": (operator.or_, lambda width: 0),
-    "and": (operator.and_, ones),
-    "umin": (EXTREMES["umin"], ones),
-    "umax": (EXTREMES["umax"], lambda width: 0),
-    "min": (EXTREMES["smin"], lambda width: ones(width - 1)),
-    "max": (EXTREMES["smax"], lambda width: 1 << (width - 1)),
-}
-
-
-def _reduced(wave: Wave[W], name: str, word: W, depth: int = 3) -> W:
-    # Solvers cannot regroup a sum of 64 terms, so it is given in the forms that they would have to find.
-    if name == "add" and word.upper == 1:
-        return wave.ballot(wave.active & word.low(1)).count_ones().resize(word.width)
-    if depth and name in ("add", "xor", "and", "or") and (parts := wave.operands_of(word, name)):
-        left, right = (_reduced(wave, name, part, depth - 1) for part in parts)
-        return left.binary(name, right)
-    combine, neutral = _REDUCTIONS[name]
-    active, lane = wave.active, wave.geometry.lane
-    counted = active.choose(word, word.like(neutral(word.width)))
-    first, agreed = wave.at(word, wave.first(active)), wave.agrees(word)
-    count = wave.ballot(active).count_ones().resize(word.width)
-    if_agreed = {"add": first * count, "xor": count.low(1).choose(first, first.like(0))}.get(name, first)
-    if agreed.value:
-        return if_agreed
-
-    def definition() -> W:
-        total: W = reduce(combine, (wave.at(counted, lane.like(n)) for n in range(wave.geometry.size)))
-        return total
-
-    def facts(result: W) -> list[W]:
-        found = [(active & agreed).implies(result.eq(if_agreed))]
-        if name not in ("add", "xor"):
-            found.append(active.implies(combine(result, word).eq(result)))
-        if name in ("min", "max", "umin", "umax"):
-            holds_it = active & word.eq(result)
-            found.append(active.implies(wave.at(holds_it, wave.first(holds_it))))
-        return found
-
-    return wave.summary(f"reduce.{name}", word, definition, facts)
-
-
-def _reduction(name: str) -> Operation:
-    def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-        if instruction.type.kind != "int":
-            raise UnmodelledError(f"@{instruction.callee}")
-        (element,) = operands[0]
-        bits = -_reduced(wave, "add", element.bits) if name == "sub" else _reduced(wave, name, element.bits)
-        return [Scalar(bits, any_poison(wave, element))]
-
-    return crossing(run, always_uniform, never)
-
-
-_AMD = "llvm.amdgcn"
-
-OPERATIONS: dict[str, Operation] = {
-    f"{_AMD}.readfirstlane": crossing(_read_first_lane, always_uniform, never),
-    f"{_AMD}.readlane": crossing(_read_lane, always_uniform),
-    f"{_AMD}.writelane": crossing(_write_lane, per_lane),
-    f"{_AMD}.permlane64": crossing(_permute_halves, per_lane),
-    f"{_AMD}.ds.bpermute": crossing(_permute, _permute_follows),
-    f"{_AMD}.wave.shuffle": crossing(_shuffle, lambda instruction, *_: instruction.operands[1:]),
-    f"{_AMD}.ballot": crossing(_ballot, always_uniform, never),
-    f"{_AMD}.icmp": crossing(_compare, always_uniform, never),
-    f"{_AMD}.fcmp": crossing(_compare, always_uniform, never),
-    f"{_AMD}.inverse.ballot": crossing(_inverse_ballot, per_lane),
-    f"{_AMD}.mbcnt.lo": _count_below(high=False),
-    f"{_AMD}.mbcnt.hi": _count_below(high=True),
-    **{f"{_AMD}.wave.reduce.{name}": _reduction(name) for name in (*_REDUCTIONS, "sub")},
-    **{f"{_AMD}.wave.reduce.{name}": _reduction(name) for name in ("fadd", "fsub", "fmin", "fmax")},
-}

@@ -7,6 +7,7 @@ from typing import Generic
 
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Block, Instruction, Value
+from uniprove.semantics.attributes import restricted
 from uniprove.semantics.floats import under_fast_math
 from uniprove.semantics.geometry import W
 from uniprove.semantics.program import Program, constant_value, has_undef
@@ -44,6 +45,7 @@ class MaskedExecution(Generic[W]):
         self.values: dict[Value, Elements[W]] = {}
         self.returned: Elements[W] | None = None
         self.needed: Container[Value] | None = None  # if given, nothing else is computed
+        self.operations = program.operations
         self._arguments = arguments
         self._arriving: dict[Block, W] = {}
         self._phis: dict[Instruction, Elements[W]] = {}
@@ -61,15 +63,21 @@ class MaskedExecution(Generic[W]):
         """Called with each result, and with each branch's condition."""
 
     def run(self, entering: W) -> None:
-        flow, wave = self.program.flow, self.wave
-        wave.active = self._arriving[flow.order[0]] = entering
+        wave = self.wave
+        wave.active = entering
         for argument, elements in zip(self.program.function.arguments, self._arguments, strict=True):
-            self.values[argument] = wave.promised(elements, argument.attributes)
+            self.values[argument] = restricted(wave, elements, argument.type, argument.attributes)
             for element in elements if wave.exact and "inreg" in argument.attributes else ():
                 wave.undefined_if(~wave.agrees(element.bits), f"{argument.name} is inreg but differs by lane")
+        self.run_from(self.program.flow.order[0], entering)
+
+    def run_from(self, first: Block, entering: W) -> None:
+        """The values of the first block's phis must be known already."""
+        flow = self.program.flow
+        self._arriving[first], self._first = entering, first
         trips: dict[Loop, int] = {}  # the open loops, outermost first
-        position = 0
-        while position < len(flow.order):
+        position = flow.index[first]
+        while self._arriving and position < len(flow.order):
             block = flow.order[position]
             loop, ran = flow.headed_by(block), self._run_block(block)
             position = loop.stop if loop and not ran else position + 1
@@ -99,11 +107,16 @@ class MaskedExecution(Generic[W]):
             self._phis.pop(phi, None)
 
     def _run_block(self, block: Block) -> bool:
-        flow, wave, values, operations = self.program.flow, self.wave, self.values, self.program.operations
+        flow, wave, values, operations = self.program.flow, self.wave, self.values, self.operations
         mask, needed = self._arriving.get(block), self.needed
         if mask is None:
             return False
-        if needed is None and block in flow.idom and not flow.headed_by(block) and flow.always_follows(block):
+        if (
+            needed is None
+            and block is not self._first
+            and not flow.headed_by(block)
+            and flow.always_follows(block)
+        ):
             mask = self._masks[flow.idom[block]]  # the same lanes, in a form that is plainly the same
         mask = self.running(mask)
         if mask is None:
@@ -114,6 +127,8 @@ class MaskedExecution(Generic[W]):
         body = block.instructions[:-1]
         for instruction in body if needed is None else filter(needed.__contains__, body):
             if instruction.opcode == "phi":
+                if block is self._first:
+                    continue
                 result = under_fast_math(wave, instruction, self._phis.pop(instruction))
             else:
                 operands = [values.get(operand) or self.value(operand) for operand in instruction.operands]
@@ -148,7 +163,8 @@ class MaskedExecution(Generic[W]):
             wave.undefined_if(mask.like(1), REACHES_UNREACHABLE)
         operand = self.value(terminator.operands[0]) if terminator.operands else []
         if terminator.opcode == "ret":
-            result = wave.promised(operand, self.program.function.return_attributes)
+            function = self.program.function
+            result = restricted(wave, operand, function.return_type, function.return_attributes)
             self.returned = merged(mask, result, self.returned)
         elif operand and operand[0].poison:
             wave.undefined_if(operand[0].poison, "a branch on poison")
@@ -157,12 +173,14 @@ class MaskedExecution(Generic[W]):
         )
         self.computed(terminator, [Scalar(condition) for condition in taken.values()])
         for successor, condition in taken.items():
-            lanes = mask if condition.value == 1 else mask & condition
-            self._arrive(successor, lanes)
-            for phi in successor.phis():
-                if self.needed is None or phi in self.needed:
-                    incoming = self.value(phi.operands[phi.blocks.index(block)])
-                    self._phis[phi] = merged(lanes, incoming, self._phis.get(phi))
+            self.cross(block, successor, mask if condition.value == 1 else mask & condition)
+
+    def cross(self, origin: Block, destination: Block, lanes: W) -> None:
+        self._arrive(destination, lanes)
+        for phi in destination.phis():
+            if self.needed is None or phi in self.needed:
+                incoming = self.value(phi.operands[phi.blocks.index(origin)])
+                self._phis[phi] = merged(lanes, incoming, self._phis.get(phi))
 
 
 def holds(

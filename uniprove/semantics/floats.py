@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from uniprove.ir.model import Instruction
 from uniprove.ir.types import Type, integer
 from uniprove.semantics.geometry import W
-from uniprove.semantics.operation import Operation, Step, lanewise, maybe
+from uniprove.semantics.operation import Operation, Step, in_each_lane, lanewise, maybe
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave
 from uniprove.terms import arrays
 from uniprove.terms.arrays import Array, Data
@@ -32,6 +33,21 @@ _FORMATS = {
     "double": (np.float64, np.uint64),
 }
 
+
+def _least(a: Data, b: Data) -> Data:
+    """Unlike NumPy's, it puts -0 below +0, so that the order of its operands cannot show."""
+    return np.where(a == b, np.where(np.signbit(a), a, b), np.fmin(a, b))
+
+
+def _greatest(a: Data, b: Data) -> Data:
+    return -_least(-a, -b)
+
+
+def _median(a: Data, b: Data, c: Data) -> Data:
+    middle = _greatest(_least(a, b), _least(_greatest(a, b), c))
+    return np.where(np.isnan(a) | np.isnan(b) | np.isnan(c), _least(_least(a, b), c), middle)
+
+
 _CORRECTLY_ROUNDED: dict[str, Callable[..., Data]] = {
     "fadd": np.add,
     "fmul": np.multiply,
@@ -47,11 +63,13 @@ _CORRECTLY_ROUNDED: dict[str, Callable[..., Data]] = {
 }
 _APPROXIMATE: dict[str, Callable[..., Data]] = {
     **dict.fromkeys(("llvm.fma", "llvm.fmuladd"), lambda a, b, c: a * b + c),
-    **dict.fromkeys(("llvm.minnum", "llvm.minimumnum"), np.fmin),
-    **dict.fromkeys(("llvm.maxnum", "llvm.maximumnum"), np.fmax),
+    **dict.fromkeys(("llvm.minnum", "llvm.minimumnum"), _least),
+    **dict.fromkeys(("llvm.maxnum", "llvm.maximumnum"), _greatest),
+    "llvm.minimum": lambda a, b: np.where(np.isnan(a) | np.isnan(b), a + b, _least(a, b)),
+    "llvm.maximum": lambda a, b: np.where(np.isnan(a) | np.isnan(b), a + b, _greatest(a, b)),
     **dict.fromkeys(("llvm.exp2", "llvm.amdgcn.exp2"), np.exp2),
     **dict.fromkeys(("llvm.log2", "llvm.amdgcn.log"), np.log2),
-    **{f"llvm.{name}": getattr(np, name) for name in ("minimum", "maximum", "exp", "log", "log10")},
+    **{f"llvm.{name}": getattr(np, name) for name in ("exp", "log", "log10")},
     **{f"llvm.{name}": getattr(np, name) for name in ("sin", "cos", "tan", "tanh")},
     "llvm.pow": np.power,
     "llvm.round": lambda a: np.trunc(a + np.copysign(0.5, a)),
@@ -61,7 +79,7 @@ _APPROXIMATE: dict[str, Callable[..., Data]] = {
     "llvm.amdgcn.sqrt": np.sqrt,
     "llvm.amdgcn.rsq": lambda a: np.reciprocal(np.sqrt(a)),
     "llvm.amdgcn.fract": lambda a: a - np.floor(a),
-    "llvm.amdgcn.fmed3": lambda a, b, c: np.fmax(np.fmin(a, b), np.fmin(np.fmax(a, b), c)),
+    "llvm.amdgcn.fmed3": _median,
 }
 
 
@@ -110,6 +128,14 @@ class _Function:
                 doubt = arrays.either(doubt, operand.doubt)
         return encode(self._on_numbers(*map(decode, operands, self._kinds)), self.gives, doubt)
 
+    def compute_with_one_nan(self, *operands: Array) -> Array:
+        """Which operand's payload a NaN takes is the machine's choice, and so no difference."""
+        word = self.compute(*operands)
+        if self.gives.kind != "float":
+            return word
+        numbers = decode(word, self.gives)
+        return encode(np.where(np.isnan(numbers), np.nan, numbers), self.gives, word.doubt)
+
     def compute_strictly(self, *operands: Array) -> Array:
         word = self.compute(*operands)
         is_float = self.gives.kind == "float"
@@ -135,7 +161,9 @@ def _apply(
         function = _FUNCTIONS[key] = _Function(
             name, on_numbers, instruction, len(words), result or instruction.type.scalar
         )
-    compute = function.compute_strictly if step.wave.strict_floats else function.compute
+    compute = function.compute
+    if step.wave.exact:
+        compute = function.compute_strictly if step.wave.strict_floats else function.compute_with_one_nan
     return step.wave.function(
         function.name, function.gives.bits, words, compute if function.is_computable else None
     )
@@ -153,6 +181,16 @@ def _infinity(kind: Type) -> int:
 
 def is_nan(a: W, kind: Type) -> W:
     return ~_magnitude(a).ule(_infinity(kind))
+
+
+def classes_of(a: W, kind: Type) -> list[W]:
+    """Whether it is in each class, by LLVM's numbers: from a signalling NaN up to positive infinity."""
+    size, infinity, nan = _magnitude(a), _infinity(kind), is_nan(a, kind)
+    fraction = _FRACTION_BITS[kind.text]
+    quiet, tiny = a.extract(fraction - 1, 1), size.ult(1 << fraction)
+    sizes = [size.eq(0), tiny & size.ne(0), ~tiny & size.ult(infinity), size.eq(infinity)]
+    negative, positive = ([sign & it for it in sizes] for sign in (a.negative, ~a.negative))
+    return [nan & ~quiet, nan & quiet, *reversed(negative), *positive]
 
 
 def _check_fast_math(step: Step[W], words: Sequence[W], kinds: Sequence[Type]) -> None:
@@ -294,7 +332,10 @@ _LANEWISE_ONLY = """
 """
 
 OPERATIONS: dict[str, Operation] = {
-    **{f"{name}.*": Operation(_unknown_function) for name in _LANEWISE_ONLY.split()},
+    **{
+        f"{name}.*": replace(in_each_lane(_unknown_function), approximate=True)
+        for name in _LANEWISE_ONLY.split()
+    },
     **{name: _arithmetic(name, compute) for name, compute in (_CORRECTLY_ROUNDED | _APPROXIMATE).items()},
     "fadd": _checked(lambda step, a, b: _commutative(step, "fadd", a, b)),
     "fsub": _checked(lambda step, a, b: _commutative(step, "fadd", a, _negated(b))),
@@ -307,5 +348,5 @@ OPERATIONS: dict[str, Operation] = {
     "fptoui": _to_integer(signed=False),
     "sitofp": _arithmetic("sitofp", np.positive),
     "uitofp": _checked(_from_unsigned),
-    "llvm.frexp": Operation(_frexp),
+    "llvm.frexp": in_each_lane(_frexp),
 }

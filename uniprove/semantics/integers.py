@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from uniprove.ir.model import Constant, Instruction
+from uniprove.semantics.effects import TRAPS
 from uniprove.semantics.geometry import W
-from uniprove.semantics.operation import Operation, Step, lanewise, maybe
+from uniprove.semantics.operation import Operation, Step, in_each_lane, lanewise, maybe
 from uniprove.semantics.wave import Elements, Scalar, Wave, either
 from uniprove.terms.word import ON_NUMBERS, ones
-
-DIVISIONS = frozenset({"udiv", "urem", "sdiv", "srem"})
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {  # in the order of LLVM's numbers, from 32
     "eq": lambda a, b: a.eq(b),
@@ -72,7 +72,7 @@ def _dividing(*, signed: bool, quotient: bool) -> Operation:
             return a.sdiv(b) if signed else a // b
         return a.srem(b) if signed else a % b
 
-    return lanewise(meaning)
+    return replace(lanewise(meaning), effects=TRAPS, traps_on_poison=(1,))
 
 
 def _shifting(op: str) -> Operation:
@@ -177,7 +177,7 @@ def _with_overflow(op: str, *, signed: bool) -> Operation:
         results = [Scalar(a.binary(op, b), poison) for a, b, poison in pairs]
         return results + [Scalar(overflows(op, a, b, signed=signed), poison) for a, b, poison in pairs]
 
-    return Operation(run)
+    return in_each_lane(run)
 
 
 def _extreme(name: str) -> Operation:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Function, Instruction, Value
+from uniprove.ir.model import Function, Instruction
+from uniprove.semantics.effects import NONE, Scope
 from uniprove.semantics.geometry import W
-from uniprove.semantics.operation import Follows, Operation, always_uniform, its_operands, never, per_lane
+from uniprove.semantics.operation import Operation, ScopeRule, never
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave
 from uniprove.terms.word import joined
 
@@ -66,21 +67,21 @@ def launch_bytes(wave: Wave[W], block: str, offset: int, size: int) -> W:
     return joined(pieces)
 
 
-def _reading(read: Callable[[Wave[Any], Instruction], Any], follows: Follows) -> Operation:
+def _reading(read: Callable[[Wave[Any], Instruction], Any], scope: ScopeRule) -> Operation:
     def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
         if operands or instruction.type.kind not in ("int", "pointer"):
             raise UnmodelledError(f"@{instruction.callee} with this signature")
         return [Scalar(read(wave, instruction).resize(instruction.type.bits))]
 
-    return Operation(run, follows, never)
+    return Operation(run, NONE, scope, makes_poison=never)
 
 
 def _register(name: str, dimension: int) -> Operation:
-    def follows(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value] | None:
+    def scope(instruction: Instruction, function: Function, launch: Launch) -> Scope:
         always_zero = launch.blocks is not None and all(shape[dimension] == 1 for shape in launch.blocks)
-        return () if name not in _PER_LANE or always_zero else None
+        return Scope.BLOCK if name not in _PER_LANE or always_zero else Scope.LANE
 
-    return _reading(lambda wave, _: _BY_DIMENSION[name][0](wave, dimension), follows)
+    return _reading(lambda wave, _: _BY_DIMENSION[name][0](wave, dimension), scope)
 
 
 def _library_call(name: str) -> Operation:
@@ -97,16 +98,16 @@ def _library_call(name: str) -> Operation:
                 result = dimension.eq(d).choose(read(wave, d).resize(width), result)
         return [Scalar(result, poison)]
 
-    return Operation(run, per_lane if name in _PER_LANE else its_operands, never)
+    return Operation(run, NONE, Scope.LANE if name in _PER_LANE else Scope.BLOCK, makes_poison=never)
 
 
 def _lane_mask(compare: Callable[[Any], Any]) -> Operation:
-    return _reading(lambda wave, _: compare(wave.constant(1, 32) << wave.geometry.lane.zext(32)), per_lane)
+    return _reading(lambda wave, _: compare(wave.constant(1, 32) << wave.geometry.lane.zext(32)), Scope.LANE)
 
 
-_LINEAR_ID = _reading(lambda wave, _: wave.geometry.enqueued_linear_id, per_lane)
-_LANE = _reading(lambda wave, _: wave.geometry.lane, per_lane)
-_WAVE_SIZE = _reading(lambda wave, _: wave.constant(wave.geometry.size, 32), always_uniform)
+_LINEAR_ID = _reading(lambda wave, _: wave.geometry.enqueued_linear_id, Scope.LANE)
+_LANE = _reading(lambda wave, _: wave.geometry.lane, Scope.LANE)
+_WAVE_SIZE = _reading(lambda wave, _: wave.constant(wave.geometry.size, 32), Scope.BLOCK)
 _NVVM = "llvm.nvvm.read.ptx.sreg"
 _REGISTERS = {
     "llvm.amdgcn.workitem.id": "local_id",
@@ -117,7 +118,7 @@ _REGISTERS = {
     f"{_NVVM}.nctaid": "num_groups",
 }
 _POINTERS = (DISPATCH_PACKET, IMPLICIT_ARGUMENTS, "llvm.amdgcn.kernarg.segment.ptr", "llvm.amdgcn.queue.ptr")
-_FIXED = ("llvm.amdgcn.wave.id", "llvm.amdgcn.dispatch.id", "llvm.amdgcn.groupstaticsize", f"{_NVVM}.gridid")
+_FIXED = ("llvm.amdgcn.dispatch.id", "llvm.amdgcn.groupstaticsize", f"{_NVVM}.gridid")
 _DIMENSIONS = ("__ockl_get_work_dim", "_Z12get_work_dimv")
 
 OPERATIONS: dict[str, Operation] = {
@@ -132,14 +133,20 @@ OPERATIONS: dict[str, Operation] = {
     **dict.fromkeys(("_Z22get_sub_group_local_idv", "__ockl_lane_u32", f"{_NVVM}.laneid"), _LANE),
     **dict.fromkeys(("llvm.amdgcn.wavefrontsize", f"{_NVVM}.warpsize"), _WAVE_SIZE),
     "_Z16get_sub_group_idv": _reading(
-        lambda wave, _: wave.geometry.enqueued_linear_id // wave.geometry.size, per_lane
+        lambda wave, _: wave.geometry.enqueued_linear_id // wave.geometry.size, Scope.LANE
     ),
     f"{_NVVM}.lanemask.eq": _lane_mask(lambda bit: bit),
     f"{_NVVM}.lanemask.lt": _lane_mask(lambda bit: bit - 1),
     f"{_NVVM}.lanemask.le": _lane_mask(lambda bit: bit | bit - 1),
     f"{_NVVM}.lanemask.ge": _lane_mask(lambda bit: -bit),
     f"{_NVVM}.lanemask.gt": _lane_mask(lambda bit: -bit ^ bit),
-    **dict.fromkeys(_POINTERS, _reading(lambda wave, i: wave.address(i.callee, i.type), always_uniform)),
-    **dict.fromkeys(_FIXED, _reading(lambda wave, i: wave.shared(i.callee, i.type.bits), always_uniform)),
-    **dict.fromkeys(_DIMENSIONS, _reading(lambda wave, _: _dimensions(wave), always_uniform)),
+    **{name: _reading(lambda wave, i: wave.address(i.callee, i.type), Scope.BLOCK) for name in _POINTERS},
+    "llvm.amdgcn.wave.id": _reading(lambda wave, i: wave.shared(i.callee, i.type.bits), Scope.WAVE),
+    **dict.fromkeys(_FIXED, _reading(lambda wave, i: wave.shared(i.callee, i.type.bits), Scope.BLOCK)),
+    **dict.fromkeys(_DIMENSIONS, _reading(lambda wave, _: _dimensions(wave), Scope.BLOCK)),
 }
+
+LAUNCH_READS = frozenset(OPERATIONS.values())
+WORK_ITEM_IDS = tuple(OPERATIONS[f"llvm.amdgcn.workitem.id.{axis}"] for axis in "xyz")
+LAUNCH_BLOCKS = tuple(OPERATIONS[name] for name in BLOCK_SIZES)
+SHAPE_READS = (_WAVE_SIZE, OPERATIONS["__ockl_get_enqueued_local_size"], OPERATIONS["__ockl_get_local_size"])

@@ -1,28 +1,75 @@
-"""NVPTX's shuffles and votes, as the PTX ISA defines them."""
+"""NVPTX's shuffles, votes and barriers, as the PTX ISA defines them."""
 
 from __future__ import annotations
 
-from functools import reduce
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Generic, NamedTuple
 
-from uniprove.ir.model import Instruction
-from uniprove.semantics.cross_lane import any_poison, crossing, read
+from uniprove.ir.launch import Launch
+from uniprove.ir.model import Function, Instruction
+from uniprove.semantics.cross_lane import crossing, read
+from uniprove.semantics.effects import ACROSS_LANES, Scope, State, returning
+from uniprove.semantics.floats import under_fast_math
 from uniprove.semantics.geometry import W
-from uniprove.semantics.operation import Operation, always_uniform, never, per_lane
-from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, either
+from uniprove.semantics.markers import BARRIER, scalar_register
+from uniprove.semantics.operation import FIRST_OPERAND, Operation, never
+from uniprove.semantics.wave import Elements, Meeting, Scalar, UnmodelledError, Wave, either
+
+_MEETS = returning(
+    reads=State.LANES | State.PARTNERS, writes=State.PARTNERS, convergent=True, may_be_undefined=True
+)
 
 
-def _members(wave: Wave[W], operand: Elements[W]) -> W:
+class Members(NamedTuple, Generic[W]):
+    """Masks of the lanes that a `.sync` operation names."""
+
+    named: W
+    elsewhere: W  # those that are yet to meet it, at another instruction or with another mask
+
+
+# Gives the result among the members that are here, and the mask of the lanes on which it depends.
+AmongMembers = Callable[
+    [Wave[Any], Instruction, Members[Any], list[Elements[Any]]], tuple[Elements[Any], Any]
+]
+
+
+def synchronising(among: AmongMembers, scope: Scope) -> Operation:
+    """A `.sync` operation, whose first operand names its members. They meet across branches."""
+
+    def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+        members = _members(wave, operands[0])
+        result, inputs = among(wave, instruction, members, operands[1:])
+        meeting = Meeting(
+            members.elsewhere.ne(0), (members.elsewhere & inputs).ne(0), members.named.concat(inputs)
+        )
+        return under_fast_math(wave, instruction, wave.met(instruction, operands, meeting, result))
+
+    return Operation(run, _MEETS, scope, FIRST_OPERAND, traps_on_poison=(0,))
+
+
+def _members(wave: Wave[W], operand: Elements[W]) -> Members[W]:
     if wave.geometry.size != 32:
         raise UnmodelledError("a warp of 64 lanes")
-    (mask,) = operand
+    (mask,), own = operand, wave.geometry.lane
     wave.must_be_defined(mask, "a member mask is poison")
-    wave.undefined_if(~mask.bits.bit(wave.geometry.lane), "a lane is not in its own member mask")
-    return mask.bits
+    wave.undefined_if(~mask.bits.bit(own), "a lane is not in its own member mask")
+    # A member that never entered is taken to have exited.
+    away = mask.bits.like(0)
+    if wave.active is not wave.entered:
+        away = wave.ballot(wave.entered) & ~wave.ballot(wave.active)
+    if mask.bits.value is None:
+        for lane in map(own.like, range(32)):
+            differs = wave.at(wave.active, lane) & wave.at(mask.bits, lane).ne(mask.bits)
+            away |= differs.zext(32) << lane.zext(32)
+    return Members(mask.bits, mask.bits & away)
 
 
 def _shuffle(mode: str) -> Operation:
-    def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-        members, (b,), (c,) = _members(wave, operands[0]), operands[2], operands[3]
+    def among(
+        wave: Wave[W], instruction: Instruction, members: Members[W], operands: list[Elements[W]]
+    ) -> tuple[Elements[W], W]:
+        values, (b,), (c,) = operands
         own = wave.geometry.lane.zext(8)
         amount, clamp, segment = (
             word.zext(8) for word in (b.bits.low(5), c.bits.low(5), c.bits.extract(8, 5))
@@ -35,46 +82,56 @@ def _shuffle(mode: str) -> Operation:
             "idx": own & segment | amount & ~segment,
         }[mode]
         in_range = ~wanted.slt(bound) if mode == "up" else wanted.ule(bound)
-        source = in_range.choose(wanted, own).low(5)
-        poison = reduce(either, [b.poison, c.poison, operands[0][0].poison])
-        result = read(wave, operands[1], source, poison, ~members.bit(source))
-        return [*result, Scalar(in_range, poison)] if instruction.type.kind == "struct" else result
+        source, poison = in_range.choose(wanted, own).low(5), either(b.poison, c.poison)
+        comes = wave.at(wave.active, source) | members.elsewhere.bit(source)
+        result = read(wave, values, source, poison, ~(comes & members.named.bit(source)))
+        flag = [Scalar(in_range, poison)] if instruction.type.kind == "struct" else []
+        return [*result, *flag], wave.constant(1, 32) << source.zext(32)
 
-    return crossing(run, per_lane)
+    return synchronising(among, Scope.LANE)
 
 
 def _vote(kind: str) -> Operation:
-    def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-        members, (vote,) = _members(wave, operands[0]), operands[1]
-        present = wave.ballot(wave.active)
-        voters, ayes = members & present, members & wave.ballot(wave.active & vote.bits)
+    def among(
+        wave: Wave[W], instruction: Instruction, members: Members[W], operands: list[Elements[W]]
+    ) -> tuple[Elements[W], W]:
+        ((vote,),), named, present = operands, members.named, wave.ballot(wave.active)
+        voters, ayes = named & present, named & wave.ballot(wave.active & vote.bits)
         outcome = {
             "ballot": ayes,
             "any": ayes.ne(0),
             "all": ayes.eq(voters),
             "uni": ayes.eq(0) | ayes.eq(voters),
         }[kind]
-        spoilt = vote.poison and (members & wave.ballot(wave.active & vote.poison)).ne(0)
-        result = Scalar(outcome, either(spoilt, any_poison(wave, operands[0][0])))
-        # A member that never entered is taken to have exited. One that did may vote from another branch.
-        result = wave.unspecified(result, (members & ~present).ne(0), [outcome, members], poison=False)
-        elsewhere = members & wave.ballot(wave.entered) & ~present
-        return [wave.unknown_if(elsewhere.ne(0), result, members)]
+        result = Scalar(outcome, vote.poison and (named & wave.ballot(wave.active & vote.poison)).ne(0))
+        return [wave.unspecified(result, (named & ~present).ne(0), [outcome, named], poison=False)], named
 
-    return crossing(run, lambda instruction, *_: instruction.operands[:1])
-
-
-def is_vote(instruction: Instruction) -> bool:
-    """Lanes on other branches may see its operand, so it matters even where its result does not."""
-    return instruction.callee.startswith("llvm.nvvm.vote.")
+    return synchronising(among, Scope.WAVE)
 
 
 def _active_mask(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    return [Scalar(wave.ballot(wave.active).resize(32))]
+    together = wave.ballot(wave.active).resize(32)
+    if wave.launch.independent_threads:  # lanes need not have rejoined: any set that holds the caller
+        together &= wave.schedule() | wave.constant(1, 32) << wave.geometry.lane.zext(32)
+    return [Scalar(together)]
+
+
+def _active_mask_scope(instruction: Instruction, function: Function, launch: Launch) -> Scope:
+    return Scope.LANE if launch.independent_threads else Scope.WAVE
 
 
 OPERATIONS: dict[str, Operation] = {
     **{f"llvm.nvvm.shfl.sync.{mode}": _shuffle(mode) for mode in ("up", "down", "bfly", "idx")},
     **{f"llvm.nvvm.vote.{kind}.sync": _vote(kind) for kind in ("ballot", "any", "all", "uni")},
-    "llvm.nvvm.activemask": crossing(_active_mask, always_uniform, never),
+    "llvm.nvvm.activemask": replace(
+        crossing(_active_mask, _active_mask_scope, never),
+        effects=replace(ACROSS_LANES, reads=State.LANES | State.CHOICE),
+    ),
+    "llvm.nvvm.barrier0": BARRIER,
+    "llvm.nvvm.barrier.cta.sync.aligned.all": BARRIER,
+    "llvm.nvvm.bar.warp.sync": replace(BARRIER, approximate=True),  # its lanes meet across branches
+    **{
+        f"llvm.nvvm.read.ptx.sreg.{name}": scalar_register()
+        for name in ("warpid", "smid", "nsmid", "nwarpid")
+    },
 }

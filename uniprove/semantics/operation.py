@@ -1,35 +1,24 @@
-"""An entry in the table of meanings, and the common way to make one."""
+"""A row of the table of meanings, and the common way to make one."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, Generic
 
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Function, Instruction, Value
+from uniprove.ir.model import Function, Instruction
+from uniprove.semantics.effects import NONE, Effects, Scope
 from uniprove.semantics.geometry import W
 from uniprove.semantics.wave import Elements, Scalar, Wave, either
 
-Run = Callable[[Wave[Any], Instruction, list[Elements[Any]]], Elements[Any]]
+Meaning = Callable[[Wave[Any], Instruction, list[Elements[Any]]], Elements[Any]]
+ScopeRule = Scope | Callable[[Instruction, Function, Launch], Scope]
 
-# The operands whose uniformity makes the result uniform, or None if nothing does.
-Follows = Callable[[Instruction, Function, Launch], Sequence[Value] | None]
+EVERY_OPERAND, NO_OPERAND, FIRST_OPERAND = slice(None), slice(0), slice(1)
 
 _BITS = attrgetter("bits")
-
-
-def its_operands(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value]:
-    return instruction.operands
-
-
-def always_uniform(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value]:
-    return ()
-
-
-def per_lane(instruction: Instruction, function: Function, launch: Launch) -> None:
-    return None
 
 
 def never(instruction: Instruction) -> bool:
@@ -40,14 +29,47 @@ def maybe(instruction: Instruction) -> bool:
     return True
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Operation:
-    run: Run
-    follows: Follows = its_operands
+    """Its result is uniform within `scope` if the operands that it `follows` are.
+
+    A field has a default only where that default is true of any operation.
+    """
+
+    run: Meaning
+    effects: Effects
+    scope: ScopeRule
+    follows: slice = field(default_factory=lambda: EVERY_OPERAND)
     makes_poison: Callable[[Instruction], bool] = maybe  # from operands that are not, flags aside
-    pure: bool = True  # touches no memory and has no effect, though it may be undefined
-    crosses_lanes: bool = False
     spreads_poison: bool = False  # poison in any operand is poison in the result
+    traps_on_poison: tuple[int, ...] = ()  # the operands in which it is undefined behaviour
+    approximate: bool = False  # `run` stands in for a meaning that is not understood
+
+    def scope_in(self, instruction: Instruction, function: Function, launch: Launch) -> Scope:
+        return self.scope if isinstance(self.scope, Scope) else self.scope(instruction, function, launch)
+
+
+def in_each_lane(
+    run: Meaning, makes_poison: Callable[[Instruction], bool] = maybe, *, spreads_poison: bool = False
+) -> Operation:
+    """A function of one lane's operands, and of nothing else."""
+    return Operation(run, NONE, Scope.BLOCK, makes_poison=makes_poison, spreads_poison=spreads_poison)
+
+
+def unmodelled(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    return wave.unmodelled(instruction, operands, describe(instruction))
+
+
+def effect(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    return wave.outside(instruction, operands, effect=True)
+
+
+def describe(instruction: Instruction) -> str:
+    if instruction.opcode != "call":
+        return instruction.predicate if instruction.opcode == "unmodelled" else instruction.opcode
+    return {"": "an indirect call", "asm": "inline assembly"}.get(
+        instruction.callee, f"@{instruction.callee}"
+    )
 
 
 class Step(Generic[W]):
@@ -88,4 +110,4 @@ def lanewise(meaning: Callable[..., Any], makes_poison: Callable[[Instruction], 
             return [compute(wave, instruction, elements) for elements in columns]
         return [compute(wave, instruction, [element for (element,) in operands])]
 
-    return Operation(run, makes_poison=makes_poison, spreads_poison=True)
+    return in_each_lane(run, makes_poison, spreads_poison=True)

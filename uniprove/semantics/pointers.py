@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Argument, Constant, Function, Instruction, Value
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
+from uniprove.semantics.effects import NONE, Effects, Scope, State, returning
 from uniprove.semantics.geometry import W
 from uniprove.semantics.launch_reads import BLOCK_SIZES, launch_bytes
-from uniprove.semantics.operation import Operation, Step, its_operands, lanewise, never, per_lane
+from uniprove.semantics.operation import Operation, Step, lanewise, never
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, either
 from uniprove.terms.arrays import Array
 
@@ -63,10 +65,12 @@ def may_be_private(pointer: Value, function: Function) -> bool:
     return found is None or not all(map(is_public, found))
 
 
-def _load_follows(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value] | None:
-    if instruction.flags & {"volatile", "atomic"} or may_be_private(instruction.operands[0], function):
-        return None
-    return instruction.operands
+def _load_scope(instruction: Instruction, function: Function, launch: Launch) -> Scope:
+    pointer = instruction.operands[0]
+    if instruction.flags or may_be_private(pointer, function):
+        return Scope.LANE
+    # Each wave runs it at a time of its own.
+    return Scope.BLOCK if pointer.type.space == CONSTANT else Scope.WAVE
 
 
 def _placed(kind: Type, start: int) -> Iterator[tuple[int, Type]]:
@@ -198,9 +202,10 @@ def flat_scratch_holds_lane(function: Function) -> bool:
     return not re.match(r"gfx([6-9]|10|11|120)|sm_", function.attributes.get("target-cpu", ""))
 
 
-def _cast_follows(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value] | None:
-    of_scratch = instruction.operands[0].type.scalar.space == PRIVATE
-    return None if of_scratch and flat_scratch_holds_lane(function) else instruction.operands
+def _cast_scope(instruction: Instruction, function: Function, launch: Launch) -> Scope:
+    if instruction.operands[0].type.scalar.space != PRIVATE:
+        return Scope.BLOCK
+    return Scope.LANE if flat_scratch_holds_lane(function) else Scope.WAVE
 
 
 def _alloca(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
@@ -218,39 +223,34 @@ def _atomic(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]
     return [Scalar(found, result[0].poison), Scalar(found.eq(expected) & swapped, result[1].poison)]
 
 
-def _read_resource(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    if instruction.type.kind == "void":
-        raise UnmodelledError(f"@{instruction.callee}")
-    return wave.outside(instruction, operands, effect=False)
+def _accessing(reads: State, writes: State) -> Effects:
+    return returning(reads=reads, writes=writes, convergent=False, may_be_undefined=True)
 
 
-def _resource_follows(instruction: Instruction, function: Function, launch: Launch) -> Sequence[Value] | None:
-    policy = instruction.operands[-1] if instruction.operands else None
-    if not isinstance(policy, Constant) or not isinstance(bits := policy.elements[0], int):
-        return None
-    volatile = bits >> 31
-    # Without an explicit level or gradient, a sample depends on the coordinates of neighbouring lanes.
-    filtered = re.match(r"llvm\.amdgcn\.image\.(sample|gather4)", instruction.callee)
-    implicit = filtered and not re.search(r"\.(lz|l|d|cd)\.", instruction.callee)
-    return None if volatile or implicit else instruction.operands
+_ORDERED = _accessing(State.MEMORY | State.ORDER, State.MEMORY | State.ORDER)
 
-
-_CAST = lanewise(_address_space_cast)
-_RESOURCES = (
-    "image.load image.sample image.gather4 image.getresinfo s.buffer.load raw.buffer.load raw.ptr.buffer.load"
+LOAD = Operation(
+    _load,
+    _accessing(State.MEMORY, State.NOTHING),
+    _load_scope,
+    makes_poison=lambda load: load.operands[0].type.space in (FLAT, PRIVATE),
+    traps_on_poison=(0,),
 )
+STORE = Operation(_store, _accessing(State.NOTHING, State.MEMORY), Scope.LANE, traps_on_poison=(1,))
+# What `volatile` or `atomic` makes of them. A volatile store may never return.
+ORDERED_ACCESSES = {
+    LOAD: replace(LOAD, effects=_ORDERED),
+    STORE: replace(STORE, effects=replace(_ORDERED, may_not_return=True)),
+}
+ALLOCA = Operation(_alloca, replace(NONE, reads=State.REGISTERS), Scope.WAVE, makes_poison=never)
+ATOMIC = Operation(_atomic, _ORDERED, Scope.LANE, approximate=True)
 
 OPERATIONS: dict[str, Operation] = {
-    "load": Operation(
-        _load, _load_follows, lambda i: i.operands[0].type.space in (FLAT, PRIVATE), pure=False
-    ),
-    "store": Operation(_store, per_lane, pure=False),
+    "load": LOAD,
+    "store": STORE,
     "getelementptr": lanewise(_get_element_pointer),
-    "addrspacecast": Operation(_CAST.run, _cast_follows, never),
-    "alloca": Operation(_alloca, its_operands, never, pure=False),
-    **dict.fromkeys(("atomicrmw", "cmpxchg"), Operation(_atomic, per_lane, pure=False)),
-    **{
-        f"llvm.amdgcn.{name}.*": Operation(_read_resource, _resource_follows, never, pure=False)
-        for name in _RESOURCES.split()
-    },
+    "addrspacecast": replace(lanewise(_address_space_cast), scope=_cast_scope, spreads_poison=False),
+    "alloca": ALLOCA,
+    "atomicrmw": ATOMIC,
+    "cmpxchg": ATOMIC,
 }

@@ -8,7 +8,7 @@ from functools import cached_property
 from uniprove.ir.flow import Flow, Loop
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import (
-    DEFINED,
+    Argument,
     Constant,
     Function,
     Global,
@@ -17,12 +17,13 @@ from uniprove.ir.model import (
     Undefined,
     Value,
 )
+from uniprove.semantics.amdgpu.lanes import PERMUTE
+from uniprove.semantics.effects import ANY, Effects, Scope, State
 from uniprove.semantics.geometry import W
-from uniprove.semantics.operation import Operation
-from uniprove.semantics.table import CHANGES_ACTIVE_LANES, UNMODELLED, execute, operation_of
+from uniprove.semantics.markers import ENTRY_TOKEN, LOOP_TOKEN, TOKENS
+from uniprove.semantics.operation import FIRST_OPERAND, Operation
+from uniprove.semantics.table import execute, intrinsic, not_understood, operation_of, row_of
 from uniprove.semantics.wave import Elements, Scalar, Wave
-
-_MAY_WRITE_EXEC = "llvm.write_register"
 
 
 class Program:
@@ -32,20 +33,38 @@ class Program:
         self.flow = Flow(function)
         self.operations: dict[Instruction, Operation] = {
             instruction: operation_of(instruction)
-            if instruction.predicate != DEFINED and self._honours_token(instruction)
-            else UNMODELLED
+            if self._honours_token(instruction)
+            else not_understood(row_of(instruction))
             for block in self.flow.order
             for instruction in block.instructions[:-1]
         }
 
-    def follows(self, instruction: Instruction) -> Sequence[Value] | None:
-        """The operands whose uniformity makes an instruction uniform, or None if nothing does."""
+    def scope(self, instruction: Instruction) -> Scope:
+        """The widest in which an instruction is uniform, if the operands that it follows are."""
         operation = self.operations.get(instruction)
         if operation is None:
-            return None if instruction.opcode == "unmodelled" else instruction.operands[:1]
+            return Scope.LANE if instruction.opcode == "unmodelled" else Scope.BLOCK
         if instruction in self.loads_of_undef and "!noundef" not in instruction.attributes:
+            return Scope.LANE
+        return operation.scope_in(instruction, self.function, self.launch)
+
+    def follows(self, instruction: Instruction, scope: Scope = Scope.WAVE) -> Sequence[Value] | None:
+        """The operands whose uniformity in a scope makes an instruction so, or None if nothing does."""
+        if self.scope(instruction) < scope:
             return None
-        return operation.follows(instruction, self.function, self.launch)
+        operation = self.operations.get(instruction)
+        return instruction.operands[operation.follows if operation else FIRST_OPERAND]
+
+    def scope_of_argument(self, argument: Argument) -> Scope:
+        if self.function.is_kernel:
+            return Scope.BLOCK
+        return Scope.WAVE if self.function.shares(argument) else Scope.LANE
+
+    @cached_property
+    def effects(self) -> Effects:
+        """Of all its instructions. Whether its loops end is not among them."""
+        unread = [ANY for block in self.flow.order if block.terminator.opcode == "unmodelled"]
+        return Effects.of_all([*unread, *(operation.effects for operation in self.operations.values())])
 
     def downstream(self, sources: Iterable[Value], passes: Callable[[Instruction], bool]) -> set[Value]:
         found = set(sources)
@@ -74,11 +93,11 @@ class Program:
         """Why nothing can be said about this function's lanes, if that is so."""
         if self.function.convention == "amdgpu_gfx_whole_wave":
             return "a whole-wave function runs its inactive lanes"
-        called = [i.callee for i in self.operations if i.callee]
-        unmodelled = (i for i in self.flow.position if i.opcode == "unmodelled")
-        called += (value.text for i in unmodelled for value in i.operands if isinstance(value, Literal))
-        changing = (c for c in called if CHANGES_ACTIVE_LANES.match(c) or c.startswith(_MAY_WRITE_EXEC))
-        return next((f"@{callee} changes which lanes run" for callee in changing), "")
+        called = [(i.callee, operation) for i, operation in self.operations.items() if i.callee]
+        operands = (value for i in self.flow.position if i.opcode == "unmodelled" for value in i.operands)
+        called += ((value.text, intrinsic(value.text)) for value in operands if isinstance(value, Literal))
+        changing = (name for name, row in called if State.LANES in row.effects.writes)
+        return next((f"@{name} changes which lanes run" for name in changing), "")
 
     @cached_property
     def sought_words(self) -> list[int]:
@@ -94,9 +113,7 @@ class Program:
 
     @cached_property
     def permutes(self) -> bool:
-        return any(
-            instruction.callee.startswith("llvm.amdgcn.ds.bpermute") for instruction in self.operations
-        )
+        return PERMUTE in self.operations.values()
 
     @cached_property
     def escapes(self) -> dict[Loop, list[tuple[Instruction, Instruction]]]:
@@ -112,15 +129,15 @@ class Program:
 
     def _honours_token(self, instruction: Instruction) -> bool:
         """Whether its token makes it converge as the control flow does: once for each trip of each loop."""
-        if instruction.token is None or instruction.callee.startswith("llvm.experimental.convergence"):
+        if instruction.token is None or row_of(instruction) in TOKENS:
             return True
         assert instruction.block
         token: Instruction | None = instruction.token
         for loop in self.flow.enclosing(instruction.block):
-            if not token or token.block is not loop.header or not token.callee.endswith(".convergence.loop"):
+            if not token or token.block is not loop.header or row_of(token) is not LOOP_TOKEN:
                 return False
             token = token.token
-        return token is not None and token.callee.endswith(".convergence.entry")
+        return token is not None and row_of(token) is ENTRY_TOKEN
 
 
 def has_undef(value: Value) -> bool:

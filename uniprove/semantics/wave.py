@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Generic, NamedTuple
 
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Attributes, Instruction
+from uniprove.ir.model import Instruction
 from uniprove.ir.types import Type
 from uniprove.semantics.geometry import Geometry, W
 from uniprove.terms.arrays import Array
@@ -42,6 +40,12 @@ def choose(condition: W, if_true: Scalar[W], if_false: Scalar[W]) -> Scalar[W]:
         return Scalar(bits)
     never = condition.like(0)
     return Scalar(bits, condition.choose(if_true.poison or never, if_false.poison or never))
+
+
+class Meeting(NamedTuple, Generic[W]):
+    happens: W  # lanes on other branches see this one's operands
+    decides: W  # this one's result depends on theirs
+    key: W
 
 
 class UnmodelledError(Exception):
@@ -142,14 +146,25 @@ class Wave(ABC, Generic[W]):
             self.load(instruction, address + offset if offset else address, leaf) for offset, leaf in leaves
         ]
 
-    def unknown_if(self, condition: W, element: Scalar[W], key: W) -> Scalar[W]:
-        """Under `condition`, a result that depends on code elsewhere. Lanes with one `key` share it.
+    def schedule(self) -> W:
+        """For each lane, a mask of those that it happens to run with. In a run they stay together."""
+        return self.constant(-1, self.geometry.size)
 
-        Unless `exact`, a run may take the element as it stands, which is one of the possible results.
-        """
-        if not self.exact:
-            return element
-        return choose(condition, Scalar(self.function("unknown", element.bits.width, [key], None)), element)
+    def met(
+        self,
+        instruction: Instruction,
+        operands: Sequence[Elements[W]],
+        meeting: Meeting[W],
+        result: Elements[W],
+    ) -> Elements[W]:
+        """The result of an operation that may meet lanes on other branches, given that among those here."""
+        if not self.may_hold(meeting.decides):
+            return result
+        return [choose(meeting.decides, self.unknown(e.bits.width, meeting.key), e) for e in result]
+
+    @abstractmethod
+    def unknown(self, width: int, key: W) -> Scalar[W]:
+        """A result that depends on code elsewhere. The active lanes that have one `key` share it."""
 
     def operands_of(self, word: W, op: str) -> Sequence[W]:
         """The two words that `op` made this one from, if that is known."""
@@ -170,41 +185,3 @@ class Wave(ABC, Generic[W]):
     def must_be_defined(self, element: Scalar[W], cause: str) -> None:
         if self.exact and element.poison is not None:
             self.undefined_if(element.poison, cause)
-
-    def promised(self, elements: Elements[W], attributes: Attributes) -> Elements[W]:
-        """A value under its `range` and `noundef` attributes or metadata."""
-        noundef = "noundef" in attributes or "!noundef" in attributes
-        if self.exact or noundef:
-            for key in ("range", "!range"):
-                if key in attributes:
-                    elements = [self._ranged(element, _bounds(attributes[key])) for element in elements]
-        if noundef:
-            for element in elements:
-                self.must_be_defined(element, "a noundef value is poison")
-            if self.exact:
-                return [Scalar(element.bits) for element in elements]
-        return elements
-
-    def _ranged(self, element: Scalar[W], bounds: Sequence[tuple[int, int]]) -> Scalar[W]:
-        outside = self.constant(1, 1)
-        for low, high in bounds:
-            outside &= ~(element.bits - low).ult(high - low)
-        if self.exact:
-            return Scalar(element.bits, either(element.poison, outside))
-        self.undefined_if(
-            outside if element.poison is None else outside & ~element.poison, "a value is out of range"
-        )
-        return element
-
-
-@lru_cache(maxsize=256)
-def _bounds(text: str) -> tuple[tuple[int, int], ...]:
-    numbers = list(map(_number, re.findall(r"(?<![\w-])(?:-?\d+|[us]0x[0-9A-Fa-f]+|true|false)", text)))
-    return tuple(zip(numbers[::2], numbers[1::2], strict=False))
-
-
-def _number(text: str) -> int:
-    if text[1:3] != "0x":
-        return int({"true": "1", "false": "0"}.get(text, text))
-    value = int(text[3:], 16)  # after `s`, LLVM takes the highest set bit for the sign
-    return value - (1 << value.bit_length()) if text[0] == "s" and value else value

@@ -15,6 +15,8 @@ from uniprove.ir.model import (
     Value,
 )
 from uniprove.ir.types import integer
+from uniprove.semantics.markers import TOKENS
+from uniprove.semantics.table import row_of
 from uniprove.transforms.editing import append, copy_blocks, jump, rename_predecessors
 
 MAX_GROWTH = 10_000  # instructions added to one function
@@ -31,9 +33,7 @@ def can_inline(callee: Function) -> bool:
         and "..." not in callee.attributes
         and not any(_COPIED_IN_MEMORY.intersection(argument.attributes) for argument in callee.arguments)
         and any(block.terminator.opcode == "ret" for block in callee.blocks)
-        and not any(
-            i.token or i.callee.startswith("llvm.experimental.convergence") for i in callee.instructions()
-        )
+        and not any(i.token or row_of(i) in TOKENS for i in callee.instructions())
         and not _may_leak_its_stack(callee)
     )
 
@@ -93,7 +93,7 @@ def _agrees(caller: Function, call: Instruction, callee: Function) -> bool:
 def _may_use_floats(function: Function) -> bool:
     values = (value for i in function.instructions() for value in (i, *i.operands))
     return any(leaf.kind == "float" for value in values for leaf in value.type.leaves or ()) or any(
-        i.opcode == "unmodelled" or (i.opcode == "call" and not i.callee.startswith("llvm."))
+        i.opcode == "unmodelled" or (i.opcode == "call" and not i.is_intrinsic)
         for i in function.instructions()
     )
 

@@ -90,7 +90,7 @@ class _Collapse:
         for instruction in instructions:
             if instruction.opcode != "phi":
                 self.used |= dict.fromkeys(instruction.operands)
-        intrinsics = dict.fromkeys(i.callee for i in instructions if i.callee.startswith("llvm."))
+        intrinsics = dict.fromkeys(i.callee for i in instructions if i.is_intrinsic)
         self.used |= dict.fromkeys(map(hidden_intrinsic, intrinsics))
         own = set(instructions)
         outside = [value for value in self.used if _is_telling(value) and value not in own]

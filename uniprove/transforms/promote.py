@@ -9,10 +9,10 @@ from uniprove.ir.flow import Flow
 from uniprove.ir.graph import Predecessors, predecessors_of
 from uniprove.ir.model import Block, Constant, Function, Instruction, Undefined, Value
 from uniprove.ir.types import FLAT, PRIVATE, Type
+from uniprove.semantics.markers import LIFETIME_END, LIFETIME_START
+from uniprove.semantics.table import row_of
 
 _SAME_ADDRESS = ("addrspacecast", "bitcast", "copy")
-_LIFETIME = "llvm.lifetime."
-_START = f"{_LIFETIME}start"
 
 
 @dataclass(eq=False)
@@ -34,7 +34,9 @@ def find_variables(function: Function) -> list[Variable]:
         for operand in instruction.operands:
             users[operand].append(instruction)
     variables = [variable for alloca in allocas if (variable := _variable(alloca, users))]
-    if marked := {variable for variable in variables if any(access.callee for access in variable.accesses)}:
+    if marked := {
+        variable for variable in variables if any(access.opcode == "call" for access in variable.accesses)
+    }:
         predecessors = predecessors_of(function.blocks)
         position = {instruction: index for index, instruction in enumerate(function.instructions())}
         return [v for v in variables if v not in marked or _is_alive_when_used(v, predecessors, position)]
@@ -71,7 +73,7 @@ def _variable(alloca: Instruction, users: dict[Value, list[Instruction]]) -> Var
         for user in users.get(address, ()):
             if user.opcode in _SAME_ADDRESS and user.type.space in (FLAT, PRIVATE, alloca.type.space):
                 addresses.append(user)
-            elif user.callee.startswith(_LIFETIME) or (
+            elif row_of(user) in (LIFETIME_START, LIFETIME_END) or (
                 _accesses_whole(user, address, held) and user.alignment <= alloca.alignment
             ):
                 variable.accesses.append(user)
@@ -90,7 +92,7 @@ def _is_alive_when_used(
     variable: Variable, predecessors: Predecessors, position: dict[Instruction, int]
 ) -> bool:
     """Whether each path to a load or store has started the lifetime, and not ended it since."""
-    starts = {access for access in variable.accesses if access.callee.startswith(_START)} or {variable.alloca}
+    starts = {access for access in variable.accesses if row_of(access) is LIFETIME_START} or {variable.alloca}
     alive_after: dict[Block, bool] = {}  # for each block that starts or ends it
     pending: list[Block] = []  # it must be alive after these
     for access in sorted(variable.accesses, key=position.__getitem__):

@@ -46,7 +46,10 @@ def hardware_launch(module: Module, function: Function, promises: Sequence[Promi
     in_halves = target.permutes_in_halves if target else None if family == "amd" else False
     stated = [f"target {target.name} ({origin})"] if target else []
     stated.append(f"wave {_either(waves)} ({why})")
-    launch = limit_to_family(family, Launch(waves=waves, permutes_in_halves=in_halves))
+    independent = target.independent_threads if target else family == "nvptx"
+    launch = limit_to_family(
+        family, Launch(waves=waves, permutes_in_halves=in_halves, independent_threads=independent)
+    )
     return replace(launch, stated=tuple(stated), place=place)
 
 

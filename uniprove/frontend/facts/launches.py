@@ -85,6 +85,7 @@ def _covering(launches: list[Launch]) -> Launch:
         edges="partial" if any(launch.edges == "partial" for launch in launches) else "none",
         all_lanes_enter=False,
         permutes_in_halves=halves.pop() if len(halves) == 1 else None,
+        independent_threads=any(launch.independent_threads for launch in launches),
         assumptions=tuple(shared),
         stated=(
             "any launch of the kernels that call it; any set of lanes may enter",

@@ -38,6 +38,8 @@ def read_call(context: Context, scope: Scope, *, tail: bool) -> Instruction:
         merged = {name: text for name, text in declared.items() if name[:1] != "!"} | trailing | leading
         context.call_attributes[key] = {name: text for name, text in merged.items() if name not in FLAGS}
     call.attributes = context.call_attributes[key]
+    if callee and call.is_intrinsic:
+        call.declared = {name: text for name, text in callee.attributes.items() if name not in trailing}
     if tail and _may_reach_the_stack(call):
         call.attributes = {**call.attributes, "tail": ""}
     for index, argument in enumerate(callee.arguments if callee else ()):
@@ -52,7 +54,7 @@ def read_call(context: Context, scope: Scope, *, tail: bool) -> Instruction:
 
 def _may_reach_the_stack(call: Instruction) -> bool:
     """Otherwise `tail`, which promises that the callee touches no alloca, says nothing."""
-    return not call.callee.startswith("llvm.") or any(v.type.scalar.kind == "pointer" for v in call.operands)
+    return not call.is_intrinsic or any(v.type.scalar.kind == "pointer" for v in call.operands)
 
 
 def _target(context: Context, scope: Scope, call: Instruction, attributes: dict[str, str]) -> Value | None:

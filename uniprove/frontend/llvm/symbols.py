@@ -51,7 +51,7 @@ def read_header(context: Context, tokens: Tokens) -> Function:
     attributes |= _attachments(context, tokens, function)
     if tokens.peek() != END:
         raise tokens.expected("an attribute or metadata")
-    for spelling in ("comdat", "unnamed_addr", "local_unnamed_addr"):
+    for spelling in ("align", "comdat", "unnamed_addr", "local_unnamed_addr"):
         attributes.pop(spelling, None)
     space = attributes.pop("addrspace", "0")
     function.attributes = attributes

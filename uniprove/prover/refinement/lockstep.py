@@ -1,204 +1,182 @@
-"""Refinement between functions with the same control flow, by induction over their execution.
+"""The fast path: two blocks whose memory operations and calls match one for one, which takes few terms.
 
-Each value of the target either refines a value of the source, by its form or by a proof, or is open. An open
-value is pure, and is written in the source's terms. Whatever the outside can see must refine its counterpart.
+Each value of the target either refines one of the source, by its form or by a proof, or is written in the
+source's terms. Whatever the outside can see must refine its counterpart.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from functools import partial
 
-from uniprove.interpreter.samples import Sample
 from uniprove.ir.model import Block, Instruction, Literal, Value, is_local, name_of
 from uniprove.prover.encoding import Encoding
 from uniprove.prover.lane_pair import LanePair
-from uniprove.prover.refinement import attributes as promises
-from uniprove.prover.refinement.behaviour import Undecided, fails_to_refine
-from uniprove.prover.refinement.forms import same_effect, shape, spelled, stretches_of
-from uniprove.prover.refinement.translation import Translation
-from uniprove.prover.uniformity import Goals, Outcome, Prover
+from uniprove.prover.proof import HAS_A_MODEL, Failure
+from uniprove.prover.refinement.alignment import Alignment
+from uniprove.prover.refinement.attributes import IN_TERMS, Obligations
+from uniprove.prover.refinement.behaviour import fails_to_refine
+from uniprove.prover.refinement.forms import same_operation, shape, spelled
+from uniprove.prover.refinement.relation import Relation
+from uniprove.prover.refinement.rewrite import Rewrite, Undecided
+from uniprove.prover.theory import Goals
 from uniprove.results import Obligation
-from uniprove.semantics.integers import DIVISIONS
+from uniprove.semantics.effects import State
+from uniprove.semantics.markers import PHI, TOKENS
+from uniprove.semantics.operation import describe
 from uniprove.semantics.program import Program
-from uniprove.semantics.table import TOKEN, describe
 from uniprove.terms.term import Term
 
-# Gives the text of an instruction, from either side, which is all that is known of an unmodelled one.
-Spelling = Callable[[Instruction], str]
+# A step gives out each query that fails, as it may hold a counterexample, and goes on when it is asked to.
+Step = Generator[Failure, None, None]
 
 _MAX_ALIKE = 16
 
 
-class Blockwise:
-    """`after_failure` hears of each proof that fails, with its model if there is one, and may give up."""
-
+class Lockstep:
     def __init__(
-        self,
-        source: Program,
-        target: Program,
-        prover: Prover,
-        spell: Spelling,
-        after_failure: Callable[[Sample | None], None],
+        self, rewrite: Rewrite, alignment: Alignment, relation: Relation, attributes: Obligations
     ) -> None:
-        self._source, self._target, self._prover = source, target, prover
-        self._spell, self._after_failure = spell, after_failure
-        self._translation = Translation(source, target)
-        self._home, self._refines = self._translation.home, self._translation.refines
+        self._rewrite, self._source, self._target = rewrite, rewrite.source, rewrite.target
+        self._alignment, self._relation, self._attributes = alignment, relation, attributes
         self._by_form: dict[object, list[Instruction]] = {}
-        self._asked = False
-        self.proof: list[Obligation] = []
+        self.has_asked = False
+        self.obligations: list[Obligation] = []
 
-    @property
-    def applied_rule(self) -> bool:
-        """Whether a proof may rest on the inactive-lane rule."""
-        return self._asked and any(encoding.rule_applied for encoding in self._prover.encodings)
-
-    def check(self) -> None:
-        """Raise `Undecided` unless the target is proved to refine the source."""
-        self._require_none(promises.of_function(self._target, self._source))
-        for new, old in self._home.items():
-            self._check_block(new, old)
-        for loop in self._target.flow.loops:
-            for phi in loop.header.phis():
-                self._check_incoming(phi)
-
-    def _check_block(self, new_block: Block, old_block: Block) -> None:
-        new_phis, old_phis = list(new_block.phis()), list(old_block.phis())
-        named = {instruction.name: instruction for instruction in old_block.instructions if instruction.name}
-        if [phi.type for phi in new_phis] != [phi.type for phi in old_phis]:
-            raise Undecided(f"the phis of %{new_block.name} differ")
-        for new, old in zip(new_phis, old_phis, strict=True):
-            self._match_phi(new, old)
-        ours, theirs = stretches_of(self._source, old_block), stretches_of(self._target, new_block)
+    def check(self, new_block: Block, old_block: Block) -> Step:
+        """Raises `Undecided` unless the block is proved to refine its counterpart."""
+        if [self._alignment.cuts.get(block) for block in new_block.successors] != list(old_block.successors):
+            raise Undecided(f"%{new_block.name} goes elsewhere than its counterpart")
+        ours, theirs = _stretches(self._source, old_block), _stretches(self._target, new_block)
         if len(ours) != len(theirs):
             raise Undecided(f"the memory operations and calls of %{new_block.name} differ")
         for (*old_pure, old_anchor), (*new_pure, new_anchor) in zip(ours, theirs, strict=True):
             for old in old_pure:
-                self._by_form.setdefault(self._form(self._source, old, lambda value: value), []).append(old)
+                self._by_form.setdefault(self._form(old, self._source), []).append(old)
             for new in new_pure:
                 if not self._match_by_form(new):
-                    self._open(new, old_anchor, old_pure, named.get(new.name))
-            self._check_anchor(new_anchor, old_anchor)
+                    yield from self._add(new, old_anchor, old_pure)
+            yield from self._check_anchor(new_anchor, old_anchor)
+        for successor in self._target.flow.successors[new_block]:
+            for phi in successor.phis():
+                if isinstance(old_phi := self._relation.refines.get(phi), Instruction):
+                    values = (
+                        phi.operands[phi.blocks.index(new_block)],
+                        old_phi.operands[old_phi.blocks.index(old_block)],
+                    )
+                    yield from self._require_refines(
+                        *values, old_block.terminator, f"what {phi.name} receives", old_phi.block
+                    )
 
-    def _match_phi(self, new: Instruction, old: Instruction) -> None:
+    def forget(self, old_block: Block) -> None:
+        """Once a block has been run instead, the source has made its choices there for another purpose."""
+        for alike in self._by_form.values():
+            alike[:] = [old for old in alike if old.block is not old_block]
+
+    def _check_anchor(self, new: Instruction, old: Instruction) -> Step:
         assert new.block
-        if not new.flags <= old.flags:
-            raise Undecided(f"only the target's {new.name} has {', '.join(sorted(new.flags - old.flags))}")
-        self._require_none(promises.of_instruction(self._target, new, old))
-        alike = all(self._is_like(a, b) for a, b, _ in self._incoming_pairs(new, old))
-        # A header's phi is the induction hypothesis; its incoming values are checked at the end.
-        if alike or self._target.flow.headed_by(new.block):
-            self._refines[new] = old
-        else:
-            self._open(new, old, (), old)
-
-    def _incoming_pairs(self, new: Instruction, old: Instruction) -> Iterator[tuple[Value, Value, Block]]:
-        olds = dict(zip(old.blocks, old.operands, strict=True))
-        for value, origin in zip(new.operands, new.blocks, strict=True):
-            yield value, olds[self._home[origin]], self._home[origin]
-
-    def _check_incoming(self, new: Instruction) -> None:
-        old = self._refines[new]
-        assert isinstance(old, Instruction)
-        for value, counterpart, origin in self._incoming_pairs(new, old):
-            self._require_refines(value, counterpart, origin.terminator, f"what {new.name} receives")
-
-    def _check_anchor(self, new: Instruction, old: Instruction) -> None:
-        assert new.block
-        what = new.name or f"the {describe(new)} in %{new.block.name}"
-        same_token = self._refines.get(new.token, new.token) is old.token if new.token else not old.token
-        same_text = new.opcode != "unmodelled" or self._spell(new) == self._spell(old) != ""
-        if not (same_effect(new, old) and same_token and same_text):
+        what, texts = new.name or f"the {describe(new)} in %{new.block.name}", self._rewrite.texts
+        same_token = (
+            self._relation.is_like(new.token, old.token)
+            if new.token and old.token
+            else new.token is old.token
+        )
+        same_text = new.opcode != "unmodelled" or texts[new] == texts.get(old) != ""
+        if not (same_operation(new, old) and same_token and same_text):
             raise Undecided(f"{what} differs from the source's {describe(old)}")
-        self._require_none(promises.of_instruction(self._target, new, old))
+        require_none(self._attributes.of_instruction(new, old))
         for value, counterpart in zip(new.operands, old.operands, strict=True):
-            self._require_refines(value, counterpart, old, f"an operand of {what}")
-        self._refines[new] = old
+            yield from self._require_refines(value, counterpart, old, f"an operand of {what}")
+        self._relation.refines[new] = old
 
-    def _form(
-        self, program: Program, instruction: Instruction, counterpart: Callable[[Value], Value | None]
-    ) -> object:
-        operation = program.operations[instruction]
-        placed = operation.crosses_lanes or operation is TOKEN or instruction.opcode == "freeze"
-        block = instruction.block and self._home.get(instruction.block, instruction.block)
-        token = instruction.token and counterpart(instruction.token) if operation is TOKEN else None
-        operands = tuple(counterpart(v) if is_local(v) else spelled(v) for v in instruction.operands)
-        return shape(instruction), operands, block if placed else None, token
+    def _form(self, instruction: Instruction, program: Program) -> object:
+        """In the source's values and blocks."""
+        relation, operation, is_new = self._relation, program.operations[instruction], program is self._target
+
+        def counterpart(value: Value) -> object:
+            return spelled(value) if not is_local(value) else relation.refines.get(value) if is_new else value
+
+        assert instruction.block
+        block = relation.home[instruction.block] if is_new else instruction.block
+        is_placed = operation.effects.convergent or State.CHOICE in operation.effects.reads
+        token = instruction.token and counterpart(instruction.token) if operation in TOKENS else None
+        operands = tuple(map(counterpart, instruction.operands))
+        return operation, shape(instruction), operands, block if is_placed else None, token
 
     def _match_by_form(self, new: Instruction) -> bool:
         assert new.block
-        alike = self._by_form.get(self._form(self._target, new, self._refines.get), [])
+        relation, alike = self._relation, self._by_form.get(self._form(new, self._target), [])
         for old in sorted(alike[-_MAX_ALIKE:], key=lambda old: old.name != new.name):
             assert old.block
             if (
-                new.flags <= old.flags
-                and self._source.flow.dominates(old.block, self._home[new.block])
-                and not any(promises.of_instruction(self._target, new, old))
+                same_operation(new, old)
+                and self._source.flow.dominates(old.block, relation.home[new.block])
+                and not any(self._attributes.of_instruction(new, old))
             ):
-                self._refines[new] = old
-                if new.opcode == "freeze" or self._target.operations[new] is TOKEN:
-                    alike.remove(old)  # two freezes may choose differently
-                elif new.flags != old.flags or not self._translation.own_terms.isdisjoint(new.operands):
-                    self._translation.own_terms.add(new)
+                relation.refines[new] = old
+                if State.CHOICE in self._target.operations[new].effects.reads:
+                    alike.remove(old)  # two of the target's may choose differently
+                elif new.flags != old.flags or not relation.own_terms.isdisjoint(new.operands):
+                    relation.own_terms.add(new)
                 return True
         return False
 
-    def _is_like(self, new: Value, old: Value) -> bool:
-        if is_local(new):
-            return self._refines.get(new) is old
-        return not is_local(old) and spelled(new) == spelled(old)
-
-    def _open(
-        self,
-        new: Instruction,
-        anchor: Instruction,
-        beside: Sequence[Instruction],
-        namesake: Instruction | None,
-    ) -> None:
+    def _add(self, new: Instruction, anchor: Instruction, beside: Sequence[Instruction]) -> Step:
         """Show that a new instruction is defined, and try to tie it to a value of the source."""
-        if new.opcode != "phi":
-            self._require_none(promises.of_instruction(self._target, new, None, promises.MODELLED))
-        self._translation.own_terms.add(new)
-        if any(self._translation.faults(encoding, new) for encoding in self._prover.encodings):
+        relation = self._relation
+        require_none(self._attributes.of_instruction(new, None, IN_TERMS))
+        relation.own_terms.add(new)
+        if any(relation.faults(encoding, new) for encoding in self._rewrite.theory.encodings):
             what, goals = new.name or describe(new), partial(self._undefined, new, anchor, beside)
-            self._require(self._decide(f"{what} is undefined", anchor, goals), f"that {what} is defined")
+            _require(
+                (yield from self._refute(f"{what} is undefined", anchor, goals)), f"that {what} is defined"
+            )
+        old: Value | None = self._alignment.values.get(new)
+        if not (old and old.type == new.type and self._is_at_hand(old, anchor)):
+            old = self._wrapped_value(new)
+        if old and not (yield from self._prove_refines(new, old, anchor)):
+            relation.refines[new] = old
+            relation.own_terms.remove(new)
+
+    def _is_at_hand(self, old: Value, anchor: Instruction) -> bool:
         position = self._source.flow.position
-        is_at_hand = namesake and (new.opcode == "phi" or position[namesake] < position[anchor])
-        old = namesake if is_at_hand and namesake and namesake.type == new.type else self._wrapped_value(new)
-        if old and self._prove_refines(new, old, anchor).status == "unsat":
-            self._refines[new] = old
-            self._translation.own_terms.remove(new)
+        return isinstance(old, Instruction) and old.block is anchor.block and position[old] < position[anchor]
 
     def _wrapped_value(self, new: Instruction) -> Value | None:
         """The value that an inserted broadcast, and the casts around it, stand for."""
         if new.opcode not in ("call", "trunc", "bitcast", "copy"):
             return None
         value: Value = new
-        while value not in self._refines:
+        while value not in self._relation.refines:
             if not isinstance(value, Instruction) or value.opcode == "phi" or not value.operands:
                 return None
             value = value.operands[0]
-        return self._refines[value] if value.type == new.type else None
+        return self._relation.refines[value] if value.type == new.type else None
 
     # Proofs.
 
-    def _require_refines(self, new: Value, old: Value, point: Instruction, what: str) -> None:
-        if not self._is_like(new, old):
-            self._require(self._prove_refines(new, old, point), what)
+    def _require_refines(
+        self, new: Value, old: Value, point: Instruction, what: str, towards: Block | None = None
+    ) -> Step:
+        if not self._relation.is_like(new, old):
+            _require((yield from self._prove_refines(new, old, point, towards)), what)
 
-    def _prove_refines(self, new: Value, old: Value, point: Instruction) -> Outcome:
+    def _prove_refines(
+        self, new: Value, old: Value, point: Instruction, towards: Block | None = None
+    ) -> Generator[Failure, None, Failure | None]:
         def goals(encoding: Encoding, pair: LanePair) -> list[Term]:
             assert point.block
             before = encoding.value(old, point.block)
-            broken = fails_to_refine(before, self._translation.terms(encoding, new, point.block))
+            broken = fails_to_refine(before, self._relation.terms(encoding, new, point.block))
             here = encoding.reaching(point)
+            if towards:
+                here &= encoding.edges(point.block)[towards]
             return [encoding.assumed, pair.first(here), pair.first(broken or encoding.terms.false)]
 
         if new.type.leaves is None or isinstance(new, Literal) or isinstance(old, Literal):
             raise Undecided(f"unmodelled: an operand of {describe(point)}")
         names = (name_of(value) or "a constant" for value in (new, old))
-        return self._decide(" does not refine ".join(names), point, goals)
+        return (yield from self._refute(" does not refine ".join(names), point, goals))
 
     def _undefined(
         self,
@@ -209,26 +187,41 @@ class Blockwise:
         pair: LanePair,
     ) -> list[Term]:
         here, terms = encoding.reaching(anchor), encoding.terms
-        divisions = (old for old in beside if old.opcode in DIVISIONS)
-        excused = terms.any(fault for old in divisions for fault in encoding.faults(old))
-        undefined = terms.any(self._translation.faults(encoding, new))
+        trapping = (old for old in beside if self._source.operations[old].effects.may_be_undefined)
+        excused = terms.any(fault for old in trapping for fault in encoding.faults(old))
+        undefined = terms.any(self._relation.faults(encoding, new))
         return [encoding.assumed, pair.every(here.implies(~excused)), pair.first(here & undefined)]
 
-    def _decide(self, title: str, point: Instruction, goals: Goals) -> Outcome:
+    def _refute(
+        self, title: str, point: Instruction, goals: Goals
+    ) -> Generator[Failure, None, Failure | None]:
         assert point.block
-        outcome = self._prover.decide(title, point.block, goals)
-        self._asked = True
-        self.proof += outcome.proof
-        if outcome.status != "unsat":
-            self._after_failure(outcome.sample)
-        return outcome
+        self.has_asked = True
+        refuted = self._rewrite.theory.refute(title, point.block, goals)
+        if isinstance(refuted, Failure):
+            yield refuted
+            return refuted
+        self.obligations += refuted
+        return None
 
-    @staticmethod
-    def _require(outcome: Outcome, what: str) -> None:
-        if outcome.status != "unsat":
-            raise Undecided(f"no proof about {what}" if outcome.status == "sat" else outcome.status)
 
-    @staticmethod
-    def _require_none(stated: Iterator[str]) -> None:
-        if promise := next(stated, None):
-            raise Undecided(f"only the target states {promise}")
+def require_none(unmet: Iterator[str]) -> None:
+    if reason := next(unmet, None):
+        raise Undecided(reason)
+
+
+def _require(failure: Failure | None, what: str) -> None:
+    if failure:
+        raise Undecided(f"no proof about {what}" if failure.reason == HAS_A_MODEL else failure.reason)
+
+
+def _stretches(program: Program, block: Block) -> list[list[Instruction]]:
+    """Runs of pure instructions, each with the anchor that ends it: an access, a call or the terminator."""
+    stretches: list[list[Instruction]] = [[]]
+    for instruction in block.instructions:
+        operation = program.operations.get(instruction)
+        if operation is not PHI:
+            stretches[-1].append(instruction)
+            if operation and operation.effects.is_ordered:
+                stretches.append([])
+    return stretches

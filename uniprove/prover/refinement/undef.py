@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from uniprove.ir.model import Argument, Global, Instruction, Value
 from uniprove.ir.types import PRIVATE
 from uniprove.prover.poison import is_noundef, may_overlap, must_be_defined, written_by
+from uniprove.semantics.markers import MEMORY_COPY
 from uniprove.semantics.pointers import is_in_an_alloca, may_be_private, origins
 from uniprove.semantics.program import Program, has_undef
+from uniprove.semantics.table import row_of
 from uniprove.transforms import irreducible
-
-_COPIES = ("llvm.memcpy", "llvm.memmove")
 
 
 def made_from_undef(program: Program) -> set[Value]:
@@ -43,7 +43,7 @@ def is_one_choice(program: Program) -> bool:
 
     def tells_more(user: Instruction, value: Value) -> bool:
         returned = user.opcode == "ret" and "noundef" in program.function.return_attributes
-        return returned or value in must_be_defined(user) or (user.opcode == "store" and loads)
+        return returned or value in must_be_defined(program, user) or (user.opcode == "store" and loads)
 
     for value in made_from_undef(program):
         users = flow.users.get(value, [])
@@ -101,7 +101,7 @@ def _stores_of(program: Program, values: set[Value]) -> list[tuple[Instruction, 
         for value, space in written_by(program, writer)
         if value in values or writer.predicate == irreducible.REASON
     ]
-    copies = [i for i in program.operations if i.callee.startswith(_COPIES) and len(i.operands) > 1]
+    copies = [i for i in program.operations if row_of(i) is MEMORY_COPY and len(i.operands) > 1]
     sources = {copy.operands[1] for copy in copies}
     from_stack = any(_may_be_alloca(program, source) for source in sources) and any(used_allocas(program))
     # One copy may pass on what another has brought.

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from uniprove.ir.model import Instruction
 from uniprove.semantics.cross_lane import crossing, fetch, immediate, read
+from uniprove.semantics.effects import Scope
 from uniprove.semantics.geometry import W
-from uniprove.semantics.operation import Operation, per_lane
+from uniprove.semantics.operation import Operation
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, choose
 
 _ROW_BROADCAST_15, _ROW_BROADCAST_31 = 0x142, 0x143
@@ -82,7 +83,7 @@ def _swizzle(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]
 
 
 OPERATIONS: dict[str, Operation] = {
-    "llvm.amdgcn.update.dpp": crossing(_update_dpp, per_lane),
-    "llvm.amdgcn.mov.dpp": crossing(_move_dpp, per_lane),
-    "llvm.amdgcn.ds.swizzle": crossing(_swizzle, per_lane),
+    "llvm.amdgcn.update.dpp": crossing(_update_dpp, Scope.LANE),
+    "llvm.amdgcn.mov.dpp": crossing(_move_dpp, Scope.LANE),
+    "llvm.amdgcn.ds.swizzle": crossing(_swizzle, Scope.LANE),
 }

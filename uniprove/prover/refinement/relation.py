@@ -1,31 +1,40 @@
-"""The values of a target, written in the terms of a source that has the same control flow."""
+"""How the target's values stand to the source's, and so how they are written in the source's terms."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 
-from uniprove.ir.model import Block, Instruction, Value, is_local
+from uniprove.ir.model import Block, Instruction, Value, is_local, name_of
 from uniprove.prover.encoding import Encoding
-from uniprove.prover.refinement.behaviour import Undecided
+from uniprove.prover.refinement.forms import spelled
+from uniprove.prover.refinement.rewrite import Rewrite, Undecided
 from uniprove.prover.refinement.undef import possibly_undef
-from uniprove.semantics.execution import merged
-from uniprove.semantics.floats import under_fast_math
-from uniprove.semantics.program import Program, constant_value, has_undef
-from uniprove.semantics.table import PHI
+from uniprove.semantics.program import constant_value, has_undef
 from uniprove.semantics.wave import Elements
 from uniprove.terms.term import Term
 
 
-class Translation:
+class Relation:
     """A value takes the terms of the one that it refines, unless it is among those with their own."""
 
-    def __init__(self, source: Program, target: Program) -> None:
-        self._source, self._target = source, target
-        self.home = dict(zip(target.flow.order, source.flow.order, strict=True))
-        arguments = zip(target.function.arguments, source.function.arguments, strict=True)
-        self.refines: dict[Value, Value] = dict(arguments)
-        self.own_terms: set[Value] = set()  # open, or less often poison than its counterpart
+    def __init__(self, rewrite: Rewrite) -> None:
+        self._source, self._target = rewrite.source, rewrite.target
+        self.home: dict[Block, Block] = {}  # for each block of the target, the source's cut before it
+        self.refines: dict[Value, Value] = {}
+        self.own_terms: set[Value] = set()  # pure, and with no counterpart or less often poison than it
         self._computed: dict[tuple[Encoding, Value], tuple[Elements[Term], list[Term]]] = {}
+
+    def is_like(self, new: Value, old: Value) -> bool:
+        if is_local(new):
+            return self.refines.get(new) is old
+        return not is_local(old) and spelled(new) == spelled(old)
+
+    def forget(self, values: Iterable[Instruction]) -> None:
+        lost = set(values)
+        self.own_terms -= lost
+        self.refines = {new: old for new, old in self.refines.items() if new not in lost}
+        self._computed = {key: terms for key, terms in self._computed.items() if key[1] not in lost}
 
     def faults(self, encoding: Encoding, new: Instruction) -> list[Term]:
         """The conditions under which an instruction with terms of its own is undefined."""
@@ -51,7 +60,9 @@ class Translation:
     def _known_terms(self, encoding: Encoding, value: Value, seen_from: Block) -> Elements[Term]:
         if isinstance(value, Instruction) and value.block and value in self.own_terms:
             return encoding.seen(self._computed[encoding, value][0], self.home[value.block], seen_from)
-        old = self.refines[value] if is_local(value) else value
+        old = self.refines.get(value) if is_local(value) else value
+        if old is None:
+            raise Undecided(f"{name_of(value)} has no counterpart in the source")
         # The source may take one value for an undef, but the target could take another at each use.
         if has_undef(old) or old in self._undef:
             raise Undecided("a changed value depends on undef")
@@ -65,10 +76,4 @@ class Translation:
         assert new.block
         home = self.home[new.block]
         operands = [self._known_terms(encoding, operand, home) for operand in new.operands]
-        operation = self._target.operations[new]
-        if operation is PHI:
-            result = None
-            for elements, origin in zip(operands, new.blocks, strict=True):
-                result = merged(encoding.way(self.home[origin], home), elements, result)
-            return under_fast_math(encoding, new, result or []), []
-        return encoding.compute(new, home.terminator, operands.copy, operation)
+        return encoding.compute(new, home.terminator, operands.copy, self._target.operations[new])

@@ -1,0 +1,46 @@
+"""The only place where a verdict is given: a positive one for a `Proof`, a negative one for a replay."""
+
+from __future__ import annotations
+
+from uniprove.interpreter.comparison import Difference
+from uniprove.interpreter.counterexamples import Divergence
+from uniprove.interpreter.differences import Replay
+from uniprove.ir.model import Instruction
+from uniprove.prover.proof import Proof, Refines, Removable, Uniform, Unreached
+from uniprove.results import Safety, Uniformity, Validity
+
+
+def uniformity_of(instruction: Instruction, evidence: Proof | Replay | Divergence | None) -> Uniformity:
+    if isinstance(evidence, Proof):
+        claim = evidence.claim
+        _require(
+            claim.instruction is instruction
+            if isinstance(claim, Uniform)
+            else _is_dead(instruction, evidence)
+        )
+        return "uniform"
+    has_differed = evidence.reproduced if isinstance(evidence, Divergence) else evidence is not None
+    return "divergent" if has_differed else "unknown"
+
+
+def validity_of(evidence: Proof | Difference | None) -> Validity:
+    if isinstance(evidence, Proof):
+        _require(isinstance(evidence.claim, Refines))
+        return "valid"
+    return "invalid" if evidence else "unknown"
+
+
+def safety_of(call: Instruction, evidence: Proof | Difference | None) -> Safety:
+    if isinstance(evidence, Proof):
+        _require(isinstance(evidence.claim, Refines | Removable) or _is_dead(call, evidence))
+        return "safe"
+    return "unsafe" if evidence else "unknown"
+
+
+def _is_dead(instruction: Instruction, proof: Proof) -> bool:
+    return isinstance(proof.claim, Unreached) and proof.claim.block is instruction.block
+
+
+def _require(fits: bool) -> None:
+    if not fits:
+        raise ValueError("a proof is about something else")

@@ -1,0 +1,18 @@
+"""What proofs take for granted, in the words that reports and certificates use."""
+
+LANES_REJOIN = "lanes rejoin after a branch and at a loop's exit"
+FLOATS_REPEAT = "a float operation gives equal bits for equal operands"
+NO_RACES = "there are no data races"
+GENERAL = (LANES_REJOIN, FLOATS_REPEAT, NO_RACES)
+
+DENSE_EDGES = "an edge block is packed densely, by its real size"
+EITHER_EDGES = "an edge block is packed either densely or with holes"
+LINEAR_PACKING = "threads fill lanes in linear order"
+
+NO_UNDEF_INPUTS = "arguments and memory hold no undef from outside"
+NO_POISON_INPUTS = "a kernel's arguments and shared memory hold no poison"
+
+INACTIVE_LANE_RULE = (
+    "reading an inactive lane gives poison, as does a divergent operand that must be uniform, "
+    "and a member of a mask that never entered has exited"
+)

@@ -1,0 +1,80 @@
+"""What must hold of two whole functions, however they are aligned: their launches, globals and allocas."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from uniprove.interpreter.shapes import allowed_shapes
+from uniprove.ir.launch import Launch
+from uniprove.ir.model import Constant, Global, Instruction, Value
+from uniprove.prover.refinement.forms import spelled
+from uniprove.semantics.program import Program
+from uniprove.terms.arrays import Data
+
+
+def excluded_shapes(source: Launch, target: Launch, size: int) -> Data:
+    """The shapes that the source may be launched with and the target may not."""
+    ours, theirs = (allowed_shapes(launch, size) for launch in (source, target))
+    key = np.array([1, 1 << 16, 1 << 32])
+    return ours[~np.isin(ours @ key, theirs @ key)]
+
+
+def added_launch_facts(source: Launch, target: Launch) -> Iterator[str]:
+    """The target is undefined in each launch that they rule out."""
+    if replace(target, stated=source.stated, place=source.place) == source:
+        return
+    if not set(source.waves) <= set(target.waves):
+        yield f"a wave size of {target.waves[0]}"
+    elif any(len(excluded_shapes(source, target, size)) for size in source.waves):
+        yield "a narrower set of block shapes"
+    # Only a kernel packs threads itself. Another function's callers may be left out of its module.
+    if source.all_lanes_enter and source.packed and not target.packed:
+        yield "a system that may spread thread ids over lanes in any way"
+    if source.edges != "none" and target.edges == "none":
+        yield "that there are no edge blocks"
+    if any(new < old for new, old in zip(target.max_grid, source.max_grid, strict=True)):
+        yield "a smaller grid"
+    if target.code_object != source.code_object and min(target.code_object, source.code_object) < 5:
+        yield "another code object version"
+    if 64 in source.waves and {target.permutes_in_halves, source.permutes_in_halves} == {True, False}:
+        yield "a target on which ds.bpermute works differently"
+
+
+def changed_globals(source: Program, target: Program) -> Iterator[str]:
+    """Terms know a global by its name alone."""
+    contents = {found.name: spelled(found) for found in _globals_among(source.flow.users)}
+    for found in _globals_among(target.flow.users):
+        if contents.get(found.name, spelled(found)) != spelled(found):
+            yield f"other contents for {found.name}"
+
+
+def changed_allocas(
+    source: Program, target: Program, olds: Iterable[Instruction], news: Iterable[Instruction]
+) -> Iterator[str]:
+    """Among instructions that are run. Allocas of one name share an address, and what is allocated there."""
+    named = {i.name: i for i in source.flow.users if isinstance(i, Instruction) and i.opcode == "alloca"}
+    for side, instructions in ((source, olds), (target, news)):
+        for alloca in (i for i in instructions if i.opcode == "alloca" and i in side.flow.users):
+            if alloca.block in side.flow.loop_of:
+                yield f"that {alloca.name} is the same object on each trip"
+            old = named.get(alloca.name, alloca)
+            if _bytes_allocated(alloca) < _bytes_allocated(old) or alloca.alignment < old.alignment:
+                yield f"that {alloca.name} may be smaller or less aligned"
+
+
+def _bytes_allocated(alloca: Instruction) -> int:
+    assert alloca.element
+    counts = (n for count in alloca.operands if isinstance(count, Constant) for n in count.elements)
+    return alloca.element.size * prod(n if isinstance(n, int) else 0 for n in counts)
+
+
+def _globals_among(values: Iterable[Value]) -> Iterator[Global]:
+    for value in values:
+        if isinstance(value, Global):
+            yield value
+        elif isinstance(value, Instruction) and value.block is None:
+            yield from _globals_among(value.operands)

@@ -1,0 +1,102 @@
+"""AMDGPU's registers, images and buffers, barriers, and the intrinsics that change which lanes run."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from uniprove.ir.launch import Launch
+from uniprove.ir.model import Constant, Function, Instruction, Literal
+from uniprove.semantics.cross_lane import crossing
+from uniprove.semantics.effects import ANY, Scope, State, returning
+from uniprove.semantics.geometry import W
+from uniprove.semantics.markers import BARRIER, UNMODELLED_INTRINSIC, scalar_register
+from uniprove.semantics.operation import Operation, effect, never, unmodelled
+from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave
+
+_SCALAR_NAME = re.compile(r'"(m0|s\d+|s\[\d+:\d+\]|(exec|vcc|flat_scratch)(_lo|_hi)?)"')
+
+
+def _register_name(call: Instruction) -> str:
+    names = (_SCALAR_NAME.search(name.text) for name in call.operands if isinstance(name, Literal))
+    return next((match[1] for match in names if match), "")
+
+
+def _read_exec(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    if instruction.type.bits != wave.geometry.size:
+        raise UnmodelledError(f"a read of exec as {instruction.type} on wave{wave.geometry.size}")
+    return [Scalar(wave.ballot(wave.active))]
+
+
+READ_REGISTER, _READ_EXEC = scalar_register(), crossing(_read_exec, Scope.WAVE, never)
+
+
+def read_of_register(call: Instruction) -> Operation:
+    """A vector register differs by lane. Only a convergent call is sure to read exec where it stands."""
+    name = _register_name(call)
+    if name == "exec" and "convergent" in call.attributes:
+        return _READ_EXEC
+    return READ_REGISTER if name else UNMODELLED_INTRINSIC
+
+
+def _read_resource(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    if instruction.type.kind == "void":
+        raise UnmodelledError(f"@{instruction.callee}")
+    return wave.outside(instruction, operands, effect=False)
+
+
+def _resource_scope(instruction: Instruction, function: Function, launch: Launch) -> Scope:
+    policy = instruction.operands[-1] if instruction.operands else None
+    if not isinstance(policy, Constant) or not isinstance(bits := policy.elements[0], int):
+        return Scope.LANE
+    volatile = bits >> 31
+    # Without an explicit level or gradient, a sample depends on the coordinates of neighbouring lanes.
+    filtered = re.match(r"llvm\.amdgcn\.image\.(sample|gather4)", instruction.callee)
+    implicit = filtered and not re.search(r"\.(lz|l|d|cd)\.", instruction.callee)
+    return Scope.LANE if volatile or implicit else Scope.WAVE
+
+
+def _resource(reads: State, *, convergent: bool) -> Operation:
+    effects = returning(reads=reads, writes=State.NOTHING, convergent=convergent, may_be_undefined=False)
+    return Operation(_read_resource, effects, _resource_scope, makes_poison=never, approximate=True)
+
+
+def _each(names: str, operation: Operation) -> dict[str, Operation]:
+    return {f"llvm.amdgcn.{name}": operation for name in names.split()}
+
+
+_WRITES_AN_IMAGE = returning(
+    reads=State.NOTHING, writes=State.WORLD, convergent=False, may_be_undefined=False
+)
+_STEERS_THE_WAVE = returning(reads=State.WORLD, writes=State.WORLD, convergent=True, may_be_undefined=False)
+
+# These make inactive lanes compute, or stop active ones, so the control flow no longer tells which lanes run.
+_CHANGES_LANES = Operation(
+    unmodelled, replace(ANY, writes=ANY.writes | State.LANES), Scope.LANE, approximate=True
+)
+
+OPERATIONS: dict[str, Operation] = {
+    "llvm.read_register": READ_REGISTER,
+    "llvm.write_register": _CHANGES_LANES,
+    **_each("s.getpc s.getreg s.memtime s.memrealtime lds.kernel.id", scalar_register()),
+    **_each("cluster.id.* cluster.workgroup.*", scalar_register()),
+    **_each("s.sendmsg.rtn", replace(scalar_register(), effects=_STEERS_THE_WAVE)),
+    **_each(
+        "image.load.* image.getresinfo.* s.buffer.load.* raw.buffer.load.*",
+        _resource(State.WORLD, convergent=False),
+    ),
+    **_each("raw.ptr.buffer.load.*", _resource(State.MEMORY, convergent=False)),
+    **_each("image.sample.* image.gather4.*", _resource(State.WORLD | State.LANES, convergent=True)),
+    **_each("image.store.*", Operation(effect, _WRITES_AN_IMAGE, Scope.LANE, approximate=True)),
+    **_each("s.barrier wave.barrier s.barrier.signal s.barrier.wait", BARRIER),
+    **_each(
+        "s.sleep s.waitcnt s.setprio sched.barrier sched.group.barrier",
+        Operation(effect, _STEERS_THE_WAVE, Scope.LANE),
+    ),
+    **_each(
+        """set.inactive.* strict.wwm strict.wqm wwm wqm.* softwqm init.whole.wave init.exec.* kill
+        call.whole.wave.* if.* else loop end.cf""",
+        _CHANGES_LANES,
+    ),
+    **_each("wqm.vote", UNMODELLED_INTRINSIC),
+}
