@@ -9,8 +9,9 @@ Nothing here imports uniprove, so that one misreading of LLVM or of the hardware
         assert not violation(before, after)
 """
 
-from oracle.evaluator import Run, run, violation
+from oracle.evaluator import run
 from oracle.kernels import Kernel, random_kernel
+from oracle.runs import Run, violation
 from oracle.text import Function, parse
 from oracle.waves import Wave
 

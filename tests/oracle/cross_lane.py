@@ -25,7 +25,7 @@ def apply(name, wave, lanes, widths, operands):
                 return dict.fromkeys(lanes)
             return {lane: _scalar(value) if lane == target % wave.size else old[lane] for lane in lanes}
         case ["permlane64", *_], [value]:
-            return value if wave.size == 32 else {lane: value.get(lane ^ 32) for lane in lanes}
+            return {lane: value.get(lane ^ 32) for lane in lanes}
         case ["ballot", *_], [condition]:
             return _ballot(condition)
         case ["icmp", *_], [a, b, number]:

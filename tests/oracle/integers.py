@@ -83,3 +83,24 @@ def extreme(name, width, values):
         return None
     key = (lambda value: signed(value, width)) if name[0] == "s" else None
     return (min if name.endswith("min") else max)(values, key=key)
+
+
+def intrinsic(name, width, values):
+    """`llvm.NAME`, for the integer intrinsics that `opt` makes of plain arithmetic."""
+    if None in values:
+        return None
+    top = (1 << width) - 1
+    match name.split("."), values:
+        case [kind, *_], _ if kind in EXTREMES:
+            return extreme(kind, width, values)
+        case ["ctpop", *_], [a]:
+            return a.bit_count()
+        case ["abs", *_], [a, strict]:
+            return None if strict and a == 1 << (width - 1) else abs(signed(a, width))
+        case ["usub", "sat", *_], [a, b]:
+            return max(a - b, 0)
+        case ["uadd", "sat", *_], [a, b]:
+            return min(a + b, top)
+        case ["fshl", *_], [a, b, count]:
+            return (a << width | b) << count % width >> width & top
+    raise NotImplementedError(f"llvm.{name}")

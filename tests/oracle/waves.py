@@ -13,6 +13,7 @@ class Wave:
     group: tuple[int, int, int]
     ids: dict[int, tuple[int, int, int]]  # of each lane that enters
     split_permute: bool = False  # wave64 on gfx10 and gfx11
+    independent_threads: bool = False  # from sm_70 on
 
     @property
     def actual_shape(self):
