@@ -1,4 +1,4 @@
-"""Seeded random functions that any set of lanes may enter, and small edits that may or may not be valid."""
+"""Seeded random functions that any set of lanes may enter."""
 
 import random
 import re
@@ -15,8 +15,6 @@ _TARGETS = (
     ('"target-cpu"="gfx1201" "target-features"="+wavefrontsize64"', 64, False),
 )
 _PARAMETERS = "i32 noundef %a, i32 %b, i32 inreg noundef %s, i32 inreg noundef %t"
-_READ_FIRST = "call i32 @llvm.amdgcn.readfirstlane.i32"
-_BINARY = r"(?:add|sub|mul|and|or|xor|shl|lshr|ashr|[us]div|[us]rem)(?: nuw| nsw| exact| disjoint)*"
 
 
 @dataclass(frozen=True)
@@ -87,70 +85,3 @@ class _CalleeWriter(FlowWriter):
 def without_call(text, name):
     """The text with the call that defines `name` replaced by its first operand."""
     return re.sub(rf"({re.escape(name)} = )call i32 @[\w.]+\((i32 [^,)]+).*", r"\1add \2, 0", text)
-
-
-def mutated(text, rng):
-    """The text with one edit. It may no longer be well formed, since edits are blind to dominance."""
-    while True:
-        lines = text.split("\n")
-        edit = rng.choice(_EDITS)
-        rows = [n for n, line in enumerate(lines) if line.startswith("  ")]
-        rng.shuffle(rows)
-        for row in rows:
-            edit(lines, row, rng)
-            if (changed := "\n".join(lines)) != text:
-                return changed
-
-
-def _substitution(pattern, *replacements):
-    def edit(lines, row, rng):
-        lines[row] = re.sub(pattern, rng.choice(replacements), lines[row], count=1)
-
-    return edit
-
-
-def _drop_call(lines, row, _rng):
-    lines[row] = without_call(lines[row], lines[row].split()[0])
-
-
-def _hoist_through_operator(lines, row, rng):
-    call = re.match(r"  (\S+) = (call i32 @llvm.amdgcn.(?!update|ds)[\w.]+\(i32 )(%\w+)(.*)", lines[row])
-    operator = call and re.search(rf"{call[3]} = ({_BINARY}) i32 (\S+), (\S+)", "\n".join(lines))
-    if operator:
-        operands, side = [operator[2], operator[3]], rng.randrange(2)
-        moved = f"  %moved = {call[2]}{operands[side]}{call[4]}"
-        operands[side] = "%moved"
-        lines[row] = f"{moved}\n  {call[1]} = {operator[1]} i32 {', '.join(operands)}"
-
-
-def _move(lines, row, rng):
-    """Takes a cross-lane operation or a division to the end of another block, where other lanes run."""
-    if re.search(r"amdgcn\.(read|ballot|wave\.|update|ds|perm)|div ", lines[row]):
-        ends = [n for n, line in enumerate(lines) if line.startswith(("  br ", "  switch ", "  ret "))]
-        end = rng.choice(ends)
-        lines[end], lines[row] = f"{lines[row]}\n{lines[end]}", ""
-
-
-_EDITS = (
-    *[_drop_call, _hoist_through_operator, _move] * 3,
-    *[
-        _substitution(
-            rf"(%\w+) = ((?:{_BINARY}|freeze) i32 .*)", rf"%old = \2\n  \1 = {_READ_FIRST}(i32 %old)"
-        )
-    ]
-    * 3,
-    _substitution(
-        r"readfirstlane.i32\((.*)\)", r"readlane.i32(\1, i32 0)", r"wave.reduce.umax.i32(\1, i32 0)"
-    ),
-    _substitution(r"readlane.i32\((i32 \S+), .*", r"readfirstlane.i32(\1)"),
-    _substitution(r"(%\w+) = call i64 @llvm.amdgcn.ballot.i64\((.*)\)", r"\1 = sext \2 to i64"),
-    _substitution(r"= (add|sub|mul|shl) i32", r"= \1 nsw i32", r"= \1 nuw i32"),
-    _substitution(r" (nuw|nsw|exact|disjoint|samesign)", ""),
-    _substitution(r"freeze (i32 \S+)", r"add \1, 0"),
-    _substitution(rf"= ({_BINARY}|icmp \w+) i32 (\S+), (\S+)", r"= \1 i32 \3, \2"),
-    _substitution(r"= (lshr|ashr|udiv|sdiv) (exact )?", "= lshr ", "= ashr ", "= udiv ", "= sdiv "),
-    _substitution(r"select i1 \S+, (i32 \S+), .*", r"add \1, 0"),
-    _substitution(r"\[ (poison|undef|\d+),", "[ 0,", "[ poison,"),
-    _substitution(r"i1 (true|false)\)", "i1 true)", "i1 false)"),
-    _substitution(r"(?<=, )(i32 )?(\d+)(\)?)$", r"\g<1>0\3", r"\g<1>1\3", r"\g<1>5\3", r"\g<1>32\3"),
-)
