@@ -1,12 +1,9 @@
 import json
 
 import pytest
+from programs import needs
 
 from uniprove.analysis import functions
-from uniprove.tools import find_tool
-
-needs_clang = pytest.mark.skipif(not find_tool("clang"), reason="needs clang")
-needs_opt = pytest.mark.skipif(not find_tool("opt"), reason="needs opt")
 
 MODULE = """\
 target triple = "amdgcn-amd-amdhsa"
@@ -108,7 +105,7 @@ def test_an_option_that_applies_to_nothing_is_bad_input_even_from_the_cache(anal
         assert cause in done.err
 
 
-@needs_opt
+@needs("opt-22")
 def test_compare_llvm(analyze):
     done = analyze("--block", "256", "--compare-llvm", "--format", "json")
     assert "%wave" in [site["name"] for site in done.json["functions"][0]["llvm"]["missed"]]
@@ -148,7 +145,7 @@ def test_certificates_cover_the_launch_file(analyze, cli, write):
     assert "launch.yaml has changed" in cli("check", "proofs").out
 
 
-@needs_clang
+@needs("clang-22")
 def test_source_is_compiled_with_the_flags_and_a_changed_header_is_noticed(cli, write):
     write("k.hip", KERNEL)
     for shift, found in [(6, True), (1, False)]:
@@ -157,7 +154,7 @@ def test_source_is_compiled_with_the_flags_and_a_changed_header_is_noticed(cli, 
         assert (done.code, "(k.hip:3)" in done.out) == (0, found)
 
 
-@needs_clang
+@needs("clang-22")
 def test_compile_commands_go_on_past_a_file_that_does_not_compile(cli, write):
     write("k.hip", KERNEL), write("bad.hip", "nonsense"), write("shift.h", "")
     entries = [

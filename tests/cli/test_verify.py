@@ -1,6 +1,5 @@
 import pytest
-
-from uniprove.tools import find_tool
+from programs import needs
 
 TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
 DECLARATION = "declare i32 @llvm.amdgcn.readfirstlane.i32(i32)\n"
@@ -38,7 +37,7 @@ def test_two_modules_are_both_part_of_the_cache_key_and_of_the_certificate(cli, 
     assert "b.ll has changed" in cli("check", "proofs").out
 
 
-@pytest.mark.skipif(not find_tool("opt"), reason="needs opt")
+@needs("opt-22")
 def test_passes_check_only_what_changed(cli, write):
     write("test.ll", module(changed=2, same=0).removeprefix(TRIPLE))
     words = "verify", "test.ll", "--mtriple", "amdgcn-amd-amdhsa", "--format", "json"

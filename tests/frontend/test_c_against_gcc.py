@@ -1,11 +1,11 @@
 """The lowered IR, compiled for the host, must compute what g++ computes from the same text."""
 
 import random
-import shutil
 import subprocess
 
 import pytest
 import yaml
+from programs import needs
 
 from uniprove.errors import Source
 from uniprove.frontend.c.builder import Builder
@@ -15,8 +15,7 @@ from uniprove.frontend.c.types import ULONG
 from uniprove.frontend.spec import read_specs
 from uniprove.frontend.spec.body import declare_parameter, lower_body
 
-CLANG = shutil.which("clang-22")
-pytestmark = pytest.mark.skipif(not (CLANG and shutil.which("g++")), reason="needs clang-22 and g++")
+pytestmark = needs("clang-22", "g++")
 
 INPUTS = {"a": "int", "n": "int", "u": "unsigned", "w": "long", "z": "size_t", "s": "short", "c": "uint8_t"}
 TRICKY = """
@@ -120,7 +119,7 @@ def compare(folder, code, expressions):
         program = program.replace(name, text)
     (folder / "spec.ll").write_text(host_module(code, expressions))
     (folder / "main.cpp").write_text(program)
-    subprocess.run([CLANG, "-w", "-c", "spec.ll"], cwd=folder, check=True)
+    subprocess.run(["clang-22", "-w", "-c", "spec.ll"], cwd=folder, check=True)
     subprocess.run(["g++", "-std=c++17", "-fwrapv", "-w", "main.cpp", "spec.o"], cwd=folder, check=True)
     lines = subprocess.run([folder / "a.out"], capture_output=True, text=True, check=True).stdout.splitlines()
     runs = {(expressions[int(line.split()[0])], line.endswith("1")) for line in set(lines)}

@@ -3,9 +3,9 @@ import re
 import struct
 import subprocess
 from pathlib import Path
-from shutil import which
 
 import pytest
+from programs import needs
 
 from uniprove.errors import InputError, Source
 from uniprove.frontend.llvm import parse_module
@@ -35,7 +35,7 @@ def summary(module):
     ]
 
 
-@pytest.mark.skipif(not which("opt-22"), reason="needs opt-22")
+@needs("opt-22")
 def test_the_sample_reads_alike_as_llvm_prints_it():
     printed = subprocess.run(
         ["opt-22", "-S"], input=SAMPLE, capture_output=True, text=True, check=True

@@ -2,9 +2,9 @@ import json
 import os
 import subprocess
 import sys
-from shutil import which
 
 import pytest
+from programs import needs
 
 from uniprove.errors import InputError, Source
 from uniprove.frontend import files
@@ -16,9 +16,6 @@ from uniprove.frontend.opt import llvm_divergent
 from uniprove.frontend.pairs import pairs_between, pairs_changed_by, pairs_in_module
 from uniprove.frontend.run_lines import RunTarget, run_line_target
 from uniprove.tools import find_tool, run_tool
-
-needs_clang = pytest.mark.skipif(not which("clang-22"), reason="needs clang-22")
-needs_opt = pytest.mark.skipif(not which("opt-22"), reason="needs opt-22")
 
 TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
 KERNEL = """define amdgpu_kernel void @k(i32 %n) {
@@ -78,7 +75,7 @@ def test_run_lines():
     assert run_line_target(Source("t", text)) == RunTarget("amdgcn", "gfx1030", "+a,-b")
 
 
-@needs_opt
+@needs("opt-22")
 def test_bitcode():
     bitcode = subprocess.run(
         ["opt-22"], input=(TRIPLE + KERNEL).encode(), capture_output=True, check=True
@@ -104,7 +101,7 @@ void launch(float *out) { k<4><<<1, dim3(64, 4)>>>(out, 3); }
 """
 
 
-@needs_clang
+@needs("clang-22")
 @pytest.mark.parametrize(
     ("name", "runtime", "mcpu", "reads"),
     [
@@ -122,7 +119,7 @@ def test_a_self_contained_kernel_compiles(tmp_path, name, runtime, mcpu, reads):
     assert (place.file, place.line, place.line_text) == (str(path), 5, SOURCE.splitlines()[4])
 
 
-@needs_clang
+@needs("clang-22")
 def test_opencl_takes_flags_and_shows_errors(tmp_path):
     path = tmp_path / "k.cl"
     path.write_text("kernel void k(global int *out) { out[get_global_id(0)] = VALUE; }")
@@ -181,7 +178,7 @@ def test_bad_compile_commands(text, cause):
         read_compile_commands(Source("c.json", text), Compiler())
 
 
-@needs_opt
+@needs("opt-22")
 def test_llvm_divergent():
     module = load(KERNEL + "define i32 @g(i32 %a, i32 inreg %b) { %c = add i32 %b, 1  ret i32 %a }")
     assert llvm_divergent(module, "opt-22") == {"k": {"%x", '%"own sum"'}, "g": {"%a"}}
@@ -226,7 +223,7 @@ def test_another_convergence_token_is_a_change():
     assert (same.is_untouched, changed.is_untouched) == (True, False)
 
 
-@needs_opt
+@needs("opt-22")
 def test_pairs_that_a_pass_changes():
     folded = "define i32 @folded(i32 %a) { %b = add i32 %a, 0  ret i32 %b }"
     module = load("; RUN: opt -mtriple=amdgcn-- -mcpu=gfx1030 %s\n" + identity("same") + folded)

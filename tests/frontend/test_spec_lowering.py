@@ -1,10 +1,10 @@
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
+from programs import needs
 
 from uniprove.analysis.claims import prove_spec
 from uniprove.errors import InputError, Source
@@ -18,8 +18,6 @@ from uniprove.options import Effort
 
 LIBRARY = sorted((Path(__file__).parents[2] / "specs").glob("*.yaml"))
 ARGS = {"n": "int", "p": "const int*", "f": "__global const float* restrict"}
-
-needs_llc = pytest.mark.skipif(not shutil.which("llc-22"), reason="needs llc-22")
 
 
 def spec_of(*claims, **keys):
@@ -218,7 +216,7 @@ def test_kernels_are_for_amd():
         spec_kernels(spec_of(target="sm_90"))
 
 
-@needs_llc
+@needs("llc-22")
 @pytest.mark.parametrize(
     "launch", [{"block": "any"}, {"block": [64, 2], "partial_blocks": True}, {"target": "gfx942"}]
 )
@@ -236,7 +234,7 @@ def test_kernels_compile(launch):
     ]
 
 
-@needs_llc
+@needs("llc-22")
 def test_a_readfirstlane_on_the_named_index_makes_the_load_scalar():
     module = spec_kernels(
         spec_of("p[(blockIdx.x * blockDim.x + threadIdx.x) / warpSize]", block=192, wave=64)

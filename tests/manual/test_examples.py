@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from manual.pages import BLOCKS, ROOT, Example
+from programs import installed, needs
 
 import uniprove
 from uniprove.cli import main
@@ -24,10 +25,6 @@ NOT_RUN = {
     Example("certificates.md", "scripts/regenerate"): "it rewrites the checkout; CI runs its check",
 }
 CLAIMED = []
-
-needs_llvm = pytest.mark.skipif(
-    not all(map(shutil.which, ("clang-22", "opt-22", "ld.lld-22", "FileCheck-22"))), reason="needs LLVM 22"
-)
 
 ODD_BLOCK = (ROOT / "examples" / "odd_block.yaml").read_text()
 WHOLE_WAVES = "{wave: 64, block: 256, claims: [{uniform: (threadIdx.x + 64 * blockIdx.x) / 64}]}"
@@ -123,7 +120,7 @@ def shell(capfd):
 @pytest.fixture
 def llvm_on_path(monkeypatch):
     """Makes the plain names of LLVM's programs mean release 22."""
-    folder = Path(shutil.which("clang-22")).resolve().parent
+    folder = Path(installed("opt-22")).resolve().parent
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
 
 
@@ -134,7 +131,11 @@ def test_no_block_is_forgotten():
 
 @pytest.mark.parametrize(
     "block",
-    [pytest.param(b, marks=[needs_llvm] * (".hip" in b.text)) for b in BLOCKS if b.language == "console"],
+    [
+        pytest.param(b, marks=[needs("clang-22")] * (".hip" in b.text))
+        for b in BLOCKS
+        if b.language == "console"
+    ],
     ids=lambda block: block.page,
 )
 def test_a_console_prints_what_it_shows(block, shell, monkeypatch):
@@ -176,7 +177,7 @@ def test_certificates_are_written_and_checked(script, shell):
     assert "1 confirmed" in printed
 
 
-@needs_llvm
+@needs("clang-22")
 @runs("input.md", script="scan.hip")
 def test_flags_reach_clang(script, shell):
     write({"scan.hip": SOURCE.replace("64", "TILE")})
@@ -185,7 +186,7 @@ def test_flags_reach_clang(script, shell):
     assert "wave 64 (+wavefrontsize64)" in printed
 
 
-@needs_llvm
+@needs("clang-22")
 @runs("large-runs.md", script="--jobs auto")
 def test_a_whole_build(script, shell):
     entry = {"directory": "..", "file": "scale.hip", "command": "hipcc -c scale.hip"}
@@ -217,6 +218,7 @@ def test_inferred_conditions_go_into_a_patch(script, written, shell):
         assert {"%row", "%inside"} <= {value.name for value in kernel.values if value.verdict == "uniform"}
 
 
+@needs("git")
 @runs("patch.md", script="git apply", diff="%wave.lane")
 def test_a_patch_is_applied_or_written(script, diff, shell):
     original = module(WAVE_LOOKUP, "k")
@@ -230,7 +232,7 @@ def test_a_patch_is_applied_or_written(script, diff, shell):
     assert "readfirstlane" in Path("patched.ll").read_text()
 
 
-@needs_llvm
+@needs("clang-22", "ld.lld-22", "clang-offload-bundler-22", "llvm-objdump-22")
 @pytest.mark.usefixtures("llvm_on_path")
 @runs("patch.md", edit="__builtin_amdgcn_readfirstlane", script="clang-offload-bundler")
 def test_a_patch_goes_into_a_hip_build(edit, script, shell):
@@ -254,7 +256,7 @@ def test_the_fold_needs_a_uniform_addend(fold, counterexample, shell):
     assert shows(printed, counterexample.text), printed
 
 
-@needs_llvm
+@needs("opt-22", "FileCheck-22")
 @pytest.mark.usefixtures("llvm_on_path")
 @runs("verify.md", lit_test="; RUN:", script="--passes=instcombine")
 def test_the_lit_test_passes_and_its_fold_is_checked(lit_test, script, shell):

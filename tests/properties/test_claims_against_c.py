@@ -7,14 +7,13 @@ UNIPROVE_CLAIMS and UNIPROVE_SEED set the size and the seed of a run, and UNIPRO
 
 import os
 import random
-import shutil
 import subprocess
 from collections import Counter
 from dataclasses import replace
 from math import prod
 
-import pytest
 import yaml
+from programs import needs
 from properties.random_claims import Generator
 
 from uniprove.analysis.claims import prove_spec
@@ -215,7 +214,7 @@ def judge(specs, folder, verdicts):
     return [f"{line}\n{claims[int(line.split()[0])]}" for line in lines]
 
 
-@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
+@needs("g++")
 def test_verdicts_agree_with_brute_force(tmp_path):
     generator, verdicts = Generator(random.Random(SEED)), Counter()
     while (missing := CLAIMS - verdicts.total()) > 0:

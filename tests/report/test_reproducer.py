@@ -3,15 +3,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from programs import needs
 
 from uniprove import InputError, Source
 from uniprove.frontend.spec import read_specs
 from uniprove.report.reproducer import reproducer_program, runtime_for
 from uniprove.results import Counterexample, Lane
-from uniprove.tools import find_tool
-
-CLANG = find_tool("clang++")
-needs_clang = pytest.mark.skipif(CLANG is None, reason="needs clang")
 
 [SPEC] = read_specs(
     Source(
@@ -42,18 +39,18 @@ def clang(folder, name, program, *flags):
     header.parent.mkdir(exist_ok=True)
     header.write_text(f'#include "{Path(__file__).with_name("mock_runtime.h")}"\nRUNTIME({runtime.prefix})\n')
     (folder / name).write_text(program)
-    done = subprocess.run([CLANG, "-I.", *flags, name], cwd=folder, capture_output=True, text=True)
+    done = subprocess.run(["clang++-22", "-I.", *flags, name], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
-@needs_clang
+@needs("clang++-22")
 @pytest.mark.parametrize(("name", "gpu"), [("repro.hip", "gfx1100"), ("repro.cu", "sm_70")])
 def test_both_sides_of_it_compile(tmp_path, name, gpu):
     program = reproducer_program(SPEC, EXAMPLE, runtime_for(name))
     clang(tmp_path, name, program, "-fsyntax-only", "-nogpuinc", "-nogpulib", f"--offload-arch={gpu}")
 
 
-@needs_clang
+@needs("clang++-22", "ld")
 def test_run_on_the_host_it_prints_the_two_lanes(tmp_path):
     program = reproducer_program(SPEC, EXAMPLE, runtime_for("repro.cpp"))
     program = re.sub(r"(\w+)<<<(.*)>>>", r"LAUNCH(\2) \1", program)

@@ -8,10 +8,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from programs import installed
 
 from uniprove.cli import main
 from uniprove.rewrite.backend import Backend, BackendError, Machine
-from uniprove.tools import find_tool, major_version
 
 WAVE_LOOKUP = "%wave = lshr i32 %x, 6 ; which wave\nLOOK UP %wave"
 SPEC = """\
@@ -34,13 +34,6 @@ extern "C" __global__ void scale(const float *__restrict__ scales, float *__rest
   out[tid] = scales[wave];
 }
 """
-
-
-def tool(name):
-    """From the newest LLVM, whose own folder has the programs that are not on PATH."""
-    llc = find_tool("llc")
-    path = llc and major_version(llc) >= 22 and Path(llc).resolve().with_name(name)
-    return str(path) if path and path.exists() else pytest.skip(f"needs LLVM 22's {name}")
 
 
 @pytest.fixture
@@ -69,7 +62,7 @@ def test_git_applies_the_diff_and_no_other_line_changes(cli, kernel, name, spell
     Path(name).write_bytes(original)
     assert cli("patch", name, "--block", "256", "--all", "-o", "out.ll")[:2] == (0, b"")
     _, diff, report = cli("patch", name, "--block", "256", "--all")
-    subprocess.run(["git", "apply", "--whitespace=nowarn"], input=diff, check=True)
+    subprocess.run([installed("git"), "apply", "--whitespace=nowarn"], input=diff, check=True)
     patched = Path("out.ll").read_bytes()
     assert Path(name).read_bytes() == patched
     gone = set(original.splitlines(keepends=True)) - set(patched.splitlines(keepends=True))
@@ -145,27 +138,27 @@ def test_a_spec_has_its_proved_claims_patched_and_no_other(cli):
         assert kernel["costs"]["patch"]["vector_loads"] == 0
     assert "`wid / n`: a lane may divide by zero" in err
     assert cli("verify", "wave.ll", "out.ll")[0] == 0
-    subprocess.run(["git", "apply"], input=result["diff"].encode(), check=True)
+    subprocess.run([installed("git"), "apply"], input=result["diff"].encode(), check=True)
     assert Path("wave.ll").read_text() == Path("out.ll").read_text()
 
 
 def test_the_lit_test_needs_the_patch(cli, kernel):
     original = kernel(WAVE_LOOKUP)
     Path("k.ll").write_text(original)
-    cli("patch", "k.ll", "--block", "256", "--llc", tool("llc"), "--emit-test", "after.ll")
+    cli("patch", "k.ll", "--block", "256", "--llc", installed("llc-22"), "--emit-test", "after.ll")
     test = Path("after.ll").read_text()
     Path("before.ll").write_text(test.partition("target triple")[0] + original)
 
     def passes(name):
         script = " && ".join(re.findall(r"RUN: (.*)", test)).replace("%s", name).replace("%t", "scratch")
-        environment = {"PATH": str(Path(tool("FileCheck")).parent)}
+        environment = {"PATH": str(Path(installed("FileCheck-22")).resolve().parent)}
         return subprocess.run(script, shell=True, env=environment, capture_output=True).returncode == 0
 
     assert (passes("before.ll"), passes("after.ll")) == (False, True)
 
 
 def test_source_gets_an_edit(cli):
-    clang = tool("clang")
+    clang = installed("clang-22")
     Path("scale.hip").write_text(HIP)
     _, out, _ = cli(
         "patch", "scale.hip", "--block", "256", "-o", "scale.ll", "--clang", clang, "--format", "json"

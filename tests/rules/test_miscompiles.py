@@ -1,9 +1,9 @@
 """The reproducers of reports/miscompiles.md get the verdicts that it gives them."""
 
 import re
-import shutil
 
 import pytest
+from programs import needs
 from rules.expectations import RULES, describe
 
 import uniprove
@@ -26,7 +26,7 @@ def test_every_reproducer_is_listed():
     assert {REPORT.parent / name for name, _ in LISTED} == set(REPORT.parent.glob("miscompiles/*.ll"))
 
 
-@pytest.mark.skipif(not shutil.which("opt-22"), reason="the report is about LLVM 22")
+@needs("opt-22")
 @pytest.mark.parametrize(("name", "verdict"), LISTED)
 def test_reproducer(name, verdict):
     path = REPORT.parent / name
