@@ -66,7 +66,7 @@ def test_git_applies_the_diff_and_no_other_line_changes(cli, kernel, name, spell
     patched = Path("out.ll").read_bytes()
     assert Path(name).read_bytes() == patched
     gone = set(original.splitlines(keepends=True)) - set(patched.splitlines(keepends=True))
-    assert sorted(line.split()[0] for line in gone) == [b"%wave", b"define"]
+    assert sorted(line.split()[0] for line in gone) == [b"%wave", b"%x", b"define"]
     assert patched.count(b"\r\n") in (0, patched.count(b"\n"))
     assert "static counts" in report
 

@@ -1,18 +1,62 @@
 """Stating the block shape, and guarding facts on the host."""
 
+import subprocess
+
 import pytest
 
+from uniprove.tools import find_tool, major_version
+
 WAVE_LOOKUP = "%wave = lshr i32 %x, 6\nLOOK UP %wave"
+THREE_IDS = """
+    %y = tail call noundef range(i32 0, 1024) i32 @llvm.amdgcn.workitem.id.y()
+    %z = call i32 @llvm.amdgcn.workitem.id.z()
+    %row = add i32 %y, %z
+    LOOK UP %row
+"""
 
 
-def test_the_shape_is_stated_on_that_kernel_alone(kernel, patch):
-    other = "define void @other() #0 {\n  ret void\n}\n"
-    result = patch(kernel(WAVE_LOOKUP, whole_blocks=True) + other, block="128x2", everything=True)
-    assert "i32 noundef %n) convergent #1 !reqd_work_group_size !0 {" in result.patched
-    assert "!0 = !{i32 128, i32 2, i32 1}" in result.patched
-    assert '#0 = { "target-cpu"="gfx90a" "amdgpu-flat-work-group-size"="1,256"' in result.patched
-    assert '#1 = { "target-cpu"="gfx90a" "amdgpu-flat-work-group-size"="256,256"' in result.patched
-    assert other in result.patched
+def test_the_shape_is_a_flat_size_with_bounds_on_the_ids(kernel, patch):
+    patched = patch(kernel(THREE_IDS, whole_blocks=True), block="48x5", everything=True).patched
+    assert '#1 = { "target-cpu"="gfx90a" "amdgpu-flat-work-group-size"="240,240"' in patched
+    assert "%x = call range(i32 0, 48) i32 @llvm.amdgcn.workitem.id.x()" in patched
+    assert "%y = call noundef range(i32 0, 5) i32 @llvm.amdgcn.workitem.id.y()" in patched
+    assert "%z = bitcast i32 0 to i32" in patched
+    assert "reqd_work_group_size" not in patched
+
+
+def test_the_shape_is_stated_on_that_kernel_alone(kernel, patch, tmp_path):
+    others = """
+define internal i32 @row() noinline #0 {
+  %y = call i32 @llvm.amdgcn.workitem.id.y()
+  ret i32 %y
+}
+
+define amdgpu_kernel void @other(ptr addrspace(1) %out) #0 {
+  %row = call i32 @row()
+  store i32 %row, ptr addrspace(1) %out
+  ret void
+}
+"""
+    (launch := tmp_path / "launch.yaml").write_text("- {kernel: k, block: 128, partial_blocks: false}")
+    text = kernel("%row = call i32 @row()\nLOOK UP %row") + others
+    patched = patch(text, launch_file=str(launch), everything=True).patched
+    assert '"amdgpu-flat-work-group-size"="128,128"' in patched
+    assert '#0 = { "target-cpu"="gfx90a" "amdgpu-flat-work-group-size"="1,256"' in patched
+    assert others in patched
+
+
+@pytest.mark.parametrize("bounds", ["0, 32", "1, 1024"])
+def test_a_range_that_says_more_is_kept(kernel, patch, bounds):
+    text = kernel("LOOK UP %x", whole_blocks=True).replace("%x = call", f"%x = call range(i32 {bounds})")
+    patched = patch(text, block="128", everything=True).patched
+    assert f"range(i32 {bounds})" in patched
+    assert '"128,128"' in patched
+
+
+def test_old_ir_gets_range_metadata(kernel, patch):
+    text = kernel("LOOK UP %x", whole_blocks=True) + '!llvm.ident = !{!0}\n!0 = !{!"clang version 17.0.0"}\n'
+    patched = patch(text, block="128", everything=True).patched
+    assert "%x = call i32 @llvm.amdgcn.workitem.id.x(), !range !{i32 0, i32 128}\n" in patched
 
 
 def test_a_proof_wins_where_the_metadata_does_not_help(kernel, patch):
@@ -23,63 +67,27 @@ def test_a_proof_wins_where_the_metadata_does_not_help(kernel, patch):
 
 def test_no_shape_is_stated_where_blocks_may_be_partial(kernel, patch):
     result = patch(kernel(WAVE_LOOKUP), block="256", everything=True)
-    assert "reqd_work_group_size" not in result.patched
+    assert '"256,256"' not in result.patched
     assert any("partial blocks" in note for note in result.kernels[0].notes)
 
 
-@pytest.mark.parametrize("thread", ["%x", "%linear", "%low", "%rest"])
-def test_no_shape_is_stated_where_llvm_would_miscompile_a_mask(kernel, patch, thread):
-    body = f"""
-        %y = call i32 @llvm.amdgcn.workitem.id.y()
-        %linear = add i32 %x, %y
-        %low = and i32 %x, 1023
-        %rest = urem i32 %x, 128
-        %mask = shl i32 {thread}, 6
-        %index = and i32 {thread}, %mask
+@pytest.mark.parametrize("block", ["256", "128x2"])
+def test_llvm_still_calls_a_mask_divergent_after_optimising_the_patch(kernel, patch, block):
+    opt = find_tool("opt")
+    if not opt or major_version(opt) < 22:
+        pytest.skip("needs LLVM 22's opt: apt install llvm-22")
+    body = """
+        %wide = load i1, ptr addrspace(1) %own
+        %k = select i1 %wide, i32 7, i32 6
+        %high = lshr i32 %x, %k
+        %index = shl i32 %high, %k
         LOOK UP %index
     """
-    result = patch(kernel(body, whole_blocks=True), block="128", everything=True)
-    assert "reqd_work_group_size" not in result.patched
-    assert "might then take %index for uniform" in result.kernels[0].notes[0]
-
-
-IN_A_CYCLE = """
-    %odd = trunc i32 %n to i1
-    br i1 %odd, label %a, label %b
-    a:
-    %mask = shl i32 %x, 6
-    %index = and i32 %x, %mask
-    LOOK UP %index
-    br label %b
-    b:
-    %again = load volatile i1, ptr addrspace(4) null
-    br i1 %again, label %a, label %exit
-    exit:
-"""
-UNOPTIMISED_CALLEE = """
-define i32 @index_of(i32 %id, ...) {
-  %slot = alloca i32, addrspace(5)
-  store i32 %id, ptr addrspace(5) %slot
-  %copy = load i32, ptr addrspace(5) %slot
-  %mask = shl i32 %copy, 6
-  %index = and i32 %copy, %mask
-  ret i32 %index
-}
-"""
-
-
-@pytest.mark.parametrize(
-    ("body", "callee"),
-    [
-        (IN_A_CYCLE, ""),
-        ("%index = call i32 (i32, ...) @index_of(i32 %x)\nLOOK UP %index", UNOPTIMISED_CALLEE),
-    ],
-    ids=["irreducible cycle", "unoptimised callee"],
-)
-def test_no_shape_is_stated_where_such_a_mask_is_out_of_sight(kernel, patch, body, callee):
-    result = patch(kernel(body, whole_blocks=True) + callee, block="128", everything=True)
-    assert "reqd_work_group_size" not in result.patched
-    assert "might take a masked thread id for uniform" in result.kernels[0].notes[0]
+    patched = patch(kernel(body, whole_blocks=True), block=block, everything=True).patched
+    command = [opt, "-passes=default<O3>,amdgpu-attributor,print<uniformity>", "-disable-output"]
+    verdicts = subprocess.run(command, input=patched, text=True, capture_output=True, check=True).stderr
+    assert "range(i32 0, " in patched
+    assert "DIVERGENT:   %index = and i32" in verdicts
 
 
 def test_the_host_checks_each_fact_that_the_ir_lacks(kernel, patch):

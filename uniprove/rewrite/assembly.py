@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from math import prod
 
 from uniprove.ir.launch import Shape
 from uniprove.ir.model import LOCAL_LINKAGES, Function, Module
 from uniprove.rewrite.call_graph import CallGraph
 from uniprove.rewrite.changes import Change, Splice, spliced
+from uniprove.rewrite.metadata import FLAT_SIZE, flat_size
 from uniprove.rewrite.text import ModuleText, Span
 
 Changes = Mapping[Function, Sequence[Change]]
 
-_FLAT_SIZE = '"amdgpu-flat-work-group-size"'
 _GROUP = re.compile(r"#[0-9]+")
 _BEFORE_ATTRIBUTES = ("unnamed_addr", "local_unnamed_addr", "addrspace")
 
@@ -54,7 +53,6 @@ class _Assembly:
     def __init__(self, assembler: Assembler) -> None:
         self._assembler, self._text, self._module = assembler, assembler.text, assembler.module
         self._new_groups: dict[str, str] = {}
-        self._new_nodes: dict[str, str] = {}
 
     def splices(self, changes: Changes) -> Iterator[Splice]:
         everything = [change for own in changes.values() for change in own]
@@ -75,9 +73,6 @@ class _Assembly:
             ("define", "declare", "attributes"): [
                 f"attributes {name} = {{ {group} }}" for group, name in self._new_groups.items()
             ],
-            ("define", "declare", "attributes", "!"): [
-                f"{n} = {node}" for node, n in self._new_nodes.items()
-            ],
         }
         yield from (self._text.after_last(kinds, lines) for kinds, lines in additions.items() if lines)
 
@@ -88,11 +83,10 @@ class _Assembly:
             yield Splice(attributes, attributes, " convergent")
         new = {"speculatable": ""} if convergent else {}
         if shape:
-            new[_FLAT_SIZE] = f'{_FLAT_SIZE}="{prod(shape)},{prod(shape)}"'
-            if _FLAT_SIZE.strip('"') not in function.attributes:
-                yield Splice(attributes, attributes, f" {new[_FLAT_SIZE]}")
-            end = start + len(self._text.code[start:brace].rstrip())
-            yield Splice(end, end, f" !reqd_work_group_size {self._node(shape)}")
+            key = f'"{FLAT_SIZE}"'
+            new[key] = f'{key}="{flat_size(shape)}"'
+            if FLAT_SIZE not in function.attributes:
+                yield Splice(attributes, attributes, f" {new[key]}")
         yield from self._restated((attributes, brace), new)
 
     def _call_sites(self, convergent: Sequence[Function]) -> Iterator[Splice]:
@@ -138,11 +132,3 @@ class _Assembly:
             last = max(int(name[1:]) for name in _GROUP.findall(self._text.code))
             self._new_groups[attributes] = f"#{last + 1 + len(self._new_groups)}"
         return self._new_groups[attributes]
-
-    def _node(self, shape: Shape) -> str:
-        node = "!{" + ", ".join(f"i32 {size}" for size in shape) + "}"
-        numbered = {name: text for name, text in self._module.metadata.items() if name[1:].isdecimal()}
-        if existing := next((name for name, text in numbered.items() if text == node), None):
-            return existing
-        last = max((int(name[1:]) for name in numbered), default=-1)
-        return self._new_nodes.setdefault(node, f"!{last + 1 + len(self._new_nodes)}")

@@ -15,6 +15,7 @@ from uniprove.rewrite.changes import Splice
 from uniprove.rewrite.text import ModuleText
 
 READ_FIRST_LANE, READ_LANE = "llvm.amdgcn.readfirstlane", "llvm.amdgcn.readlane"
+WORK_ITEM_ID = "llvm.amdgcn.workitem.id"
 FIRST_OVERLOADED = 19  # before this LLVM, lane reads take only i32 and have no suffix
 
 _PRODUCER = re.compile(r"(?:clang|LLVM) version ([0-9]{1,3})\.")

@@ -54,7 +54,7 @@ def propose(bench: Workbench, function: Function, *, everything: bool, overloade
         return unpatched(function, f"left alone: {program.refusal}")
     draft = Draft(bench.assembler.text, function, program.flow, overloaded=overloaded)
     knowledge = Knowledge(draft, Uniformity(program, replace(bench.effort, certificates=False)))
-    metadata = metadata_change(knowledge, graph)
+    metadata = metadata_change(draft.text, function, launch, overloaded=overloaded)
     shapes, refusal = ([metadata], "") if isinstance(metadata, Change) else ([], metadata)
     shape_is_stated = bool(shapes) or (function.is_kernel and REQUIRED_SIZE in function.attributes)
     candidates = [

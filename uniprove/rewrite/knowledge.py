@@ -9,10 +9,9 @@ from uniprove.analysis.dataflow import Dataflow
 from uniprove.analysis.uniformity import Uniformity
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.ir.types import FLAT, PRIVATE
-from uniprove.rewrite.draft import READ_FIRST_LANE, READ_LANE, Draft, calls
+from uniprove.rewrite.draft import READ_FIRST_LANE, READ_LANE, WORK_ITEM_ID, Draft, calls
 from uniprove.rewrite.reads import can_read
 
-WORK_ITEM_ID = "llvm.amdgcn.workitem.id"
 _ONLY_PROPAGATING = ("llvm.amdgcn.wave.reduce", "llvm.amdgcn.wave.shuffle", "llvm.amdgcn.ds.bpermute")
 
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 from uniprove.ir.model import Block, Instruction, Value, name_of
 from uniprove.ir.types import CONSTANT, GLOBAL
 from uniprove.rewrite.changes import Change
-from uniprove.rewrite.draft import calls
-from uniprove.rewrite.knowledge import WORK_ITEM_ID, Knowledge
+from uniprove.rewrite.draft import WORK_ITEM_ID, calls
+from uniprove.rewrite.knowledge import Knowledge
 from uniprove.rewrite.reads import Reader, UnwritableError, read_result
 from uniprove.rewrite.source_edits import source_edit
 
@@ -25,7 +25,7 @@ def root_changes(knowledge: Knowledge, *, shape_is_stated: bool, hopeful: bool) 
     draft, flow = knowledge.draft, knowledge.program.flow
     for root in sorted(knowledge.patched.rescued, key=flow.position.__getitem__):
         if shape_is_stated and calls(root, WORK_ITEM_ID) and knowledge.program.follows(root) is not None:
-            continue  # LLVM makes it the constant 0
+            continue  # the shape makes it the constant 0
         with contextlib.suppress(UnwritableError):
             if _reads_operands(knowledge, root):
                 change = _read_operands(knowledge, root)
