@@ -20,12 +20,13 @@ from tabulate import tabulate
 
 import uniprove
 from uniprove.frontend.load import load_module
-from uniprove.ir.launch import Shape
+from uniprove.ir.launch import Launch, Shape
 from uniprove.ir.model import Function
-from uniprove.results import Cost, Edit
+from uniprove.results import Cost
 from uniprove.rewrite.assembly import Assembler
 from uniprove.rewrite.changes import Change
-from uniprove.rewrite.costs import costs_in, rank
+from uniprove.rewrite.costs import costs_in, is_no_worse
+from uniprove.rewrite.metadata import metadata_change
 from uniprove.tools import run_tool
 
 LAUNCHES = {
@@ -33,12 +34,12 @@ LAUNCHES = {
     "rocprim": "one row of the kernel's launch bound, or of 256 threads if that is less",
     "viennacl": "128",
 }
-TOTALS = ("vector_loads", "scalar_loads", "exec_branches", "valu", "spills", "occupancy")
+TOTALS = ("vector_loads", "scalar_loads", "exec_branches", "valu", "salu", "weighted", "spills", "occupancy")
 
 
 @dataclass(frozen=True)
 class Row:
-    """One kernel. Where the metadata would be unsound, `metadata` is the original."""
+    """One kernel. `metadata` has only the flat size and the bounds on the thread ids."""
 
     original: Cost
     metadata: Cost
@@ -83,22 +84,30 @@ def measure(path: Path, name: str, family: Family, llc: str) -> None:
         )
     print(path.name, *report.notes, sep="\n  ", file=sys.stderr)
 
-    sound = {kernel.name for kernel in result.kernels if "metadata" in kernel.costs}
-    shapes = {f: [Change(Edit(""), shape=block)] for f, block in blocks.items() if f.name in sound}
-    texts = result.original, Assembler(module).patched(shapes), result.patched
+    assembler = Assembler(module)
+    stated = {
+        kernel: metadata_change(assembler.text, kernel, Launch(blocks=(block,)), overloaded=True)
+        for kernel, block in blocks.items()
+    }
+    shapes = {kernel: [change] for kernel, change in stated.items() if isinstance(change, Change)}
+    texts = result.original, assembler.patched(shapes), result.patched
     compiled = {text: costs_in(run_tool([llc, "-O3"], text.encode()).stdout.decode()) for text in set(texts)}
     family.rows += (Row(*(compiled[text][kernel.name] for text in texts)) for kernel in blocks)
 
 
+def improves(new: Cost, old: Cost) -> bool:
+    return is_no_worse(new, old) and not is_no_worse(old, new)
+
+
 def outcomes(rows: Sequence[Row]) -> list[int]:
-    ranks = [(rank(row.original), rank(row.metadata), rank(row.patch)) for row in rows]
+    improved = [row for row in rows if improves(row.patch, row.original)]
     return [
         len(rows),
-        sum(metadata < original for original, metadata, _ in ranks),
-        sum(metadata > original for original, metadata, _ in ranks),
-        sum(patch < original for original, _, patch in ranks),
-        sum(patch < min(original, metadata) for original, metadata, patch in ranks),
-        sum(patch > min(original, metadata) for original, metadata, patch in ranks),
+        sum(improves(row.metadata, row.original) for row in rows),
+        sum(not is_no_worse(row.metadata, row.original) for row in rows),
+        len(improved),
+        sum(row.patch.weighted < row.metadata.weighted for row in improved),
+        sum(not is_no_worse(row.patch, row.original) for row in rows),
     ]
 
 
@@ -124,11 +133,15 @@ def sections(families: dict[str, Family], llc: str) -> Iterator[str]:
     )
     yield table(["family", "block"], [(name, LAUNCHES[name]) for name in families])
     yield "## Kernels"
-    yield "Variants rank by occupancy, spills, vector loads, exec-mask branches, then VALU."
+    yield (
+        "A variant harms a kernel if its [weighted cost](../docs/patch.md#what-pays), occupancy or spills\n"
+        "get worse. It improves one if none does and one gets better. The metadata is an exact flat size,\n"
+        "ranges on the thread ids and zeros for unused dimensions."
+    )
     yield table(
         [
             *("family", "kernels", "metadata alone improves", "metadata alone harms"),
-            *("patch improves", "and beats metadata alone", "patch ranks below either"),
+            *("patch improves", "and costs less than metadata alone", "patch harms"),
         ],
         [*([name, *outcomes(family.rows)] for name, family in families.items()), ["all", *outcomes(rows)]],
     )
@@ -140,10 +153,9 @@ def sections(families: dict[str, Family], llc: str) -> Iterator[str]:
             for variant in ("original", "metadata", "patch")
         ],
     )
-    improved = [row for row in rows if rank(row.patch) < rank(row.original) and row.original.valu]
-    if improved:
-        median = statistics.median(row.patch.valu / row.original.valu - 1 for row in improved)
-        yield f"In the kernels that improve, the median change in VALU is {median:+.1%}."
+    if improved := [row for row in rows if improves(row.patch, row.original)]:
+        median = statistics.median(row.patch.weighted / row.original.weighted - 1 for row in improved)
+        yield f"In the kernels that improve, the median change in weighted cost is {median:+.1%}."
     yield "## Edits and time"
     yield (
         f"{edits['kept']} edits were kept, {edits['flagless']} of them only with poison flags dropped. "

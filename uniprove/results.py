@@ -179,6 +179,15 @@ class LlvmComparison:
 
 
 @dataclass(frozen=True)
+class Hazard:
+    """A value that LLVM calls uniform because of `reqd_work_group_size`, and lanes that differ in it."""
+
+    site: Site
+    counterexample: Counterexample
+    optimised: bool = False  # `-O3` makes it; its place is that of its namesake, or else the function's
+
+
+@dataclass(frozen=True)
 class FunctionResult:
     file: str
     name: str
@@ -192,6 +201,7 @@ class FunctionResult:
     explanations: tuple[Explanation, ...] = ()
     llvm: LlvmComparison | None = None
     failure: str = ""  # the crash or hang that left every value unknown
+    hazards: tuple[Hazard, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -224,6 +234,8 @@ class Cost:
     vector_loads: int
     scalar_loads: int
     exec_branches: int
+    salu: int = 0
+    weighted: int = 0  # every instruction, by its kind and its loop depth
 
 
 @dataclass(frozen=True)
@@ -243,6 +255,7 @@ class KernelPatch:
     host_check: str = ""  # C code that guards the facts that IR cannot state
     notes: tuple[str, ...] = ()
     certificate: Certificate | None = None
+    hazards: tuple[Hazard, ...] = ()  # of the function as it was given
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,6 @@ class Change:
     splices: tuple[Splice, ...] = ()
     declarations: tuple[tuple[str, str], ...] = ()  # the name and the `declare` of each intrinsic it calls
     shape: Shape | None = None  # whose size is to be stated as the kernel's flat size
-    leaves_loop: bool = False  # a gain that static counts do not show
     flags: tuple[Splice, ...] = ()  # these drop the poison flags upstream, should the check need that
 
 

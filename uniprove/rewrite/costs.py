@@ -8,22 +8,48 @@ from uniprove.results import Cost
 from uniprove.rewrite.backend import BackendError
 from uniprove.rewrite.resources import Resources
 
+_SCALAR_ALU = (
+    "abs|add|and|ashr|bcnt|bf|bit|brev|ceil|cls|clz|cmov|cmp|cselect|ctz|cvt|ff|flbit|floor|fma|getpc|lsh"
+    "|max|min|mov|mul|nand|nor|not|or|pack|quadmask|rndne|sext|sub|trunc|wqm|xnor|xor"
+)
 # How the instructions that each count covers begin, in a syntax that FileCheck reads too.
 MNEMONICS = {
     "vector_loads": "(global|flat|buffer|tbuffer)_load",
     "exec_branches": "s_cbranch_exec",
     "scalar_loads": "s_(buffer_)?load",
     "valu": "v_",
+    "salu": f"s_({_SCALAR_ALU})",
 }
+
+# The first that matches counts. A compute unit issues a vector and a scalar instruction at the same rate.
+_WEIGHTS = {
+    re.compile(r"s_(wait|delay_alu|clause|code_end)"): 0,  # these only schedule other instructions
+    re.compile(r"(global|flat|buffer|tbuffer|scratch|image)_"): 16,  # it works out an address for each lane
+    re.compile(MNEMONICS["scalar_loads"]): 2,
+    re.compile(""): 1,
+}
+_TRIPS = 8  # of every loop, for want of a profile
 
 _VGPR_GRANULE = 8
 _START = re.compile(r"; -- Begin function (.+)")
+_BLOCK = re.compile(r"^(?:\.LBB\w+|; %bb\.[0-9]+):", re.MULTILINE)
+_LOOP_DEPTH = re.compile(r"Loop\b.* Depth=([0-9]+)")  # in the comments that head a block
+_MNEMONIC = re.compile(r"^\s+([a-z]+_\w+)", re.MULTILINE)
 
 
 def rank(cost: Cost) -> tuple[int, ...]:
-    """Lower is better. Only a kernel has an occupancy, but a callee's registers limit it."""
-    waves = -cost.occupancy or -(-cost.vgprs // _VGPR_GRANULE)
-    return waves, cost.spills, cost.vector_loads, cost.exec_branches, cost.valu
+    """Lower is better. At an equal cost, work is better off on the scalar unit."""
+    return *_burdens(cost), cost.exec_branches, cost.valu
+
+
+def is_no_worse(new: Cost, old: Cost) -> bool:
+    """Nothing static says what a wave of occupancy is worth in instructions, so they are never traded."""
+    return all(ours <= theirs for ours, theirs in zip(_burdens(new), _burdens(old), strict=True))
+
+
+def _burdens(cost: Cost) -> tuple[int, int, int]:
+    """Only a kernel has an occupancy, but a callee's registers limit it."""
+    return cost.weighted, -cost.occupancy or -(-cost.vgprs // _VGPR_GRANULE), cost.spills
 
 
 def costs_in(assembly: str) -> dict[str, Cost]:
@@ -53,8 +79,19 @@ def _cost(code: str, resources: Resources, spills: int | None) -> Cost:
         sgprs=stated("(?:Total)?NumSgprs"),
         occupancy=stated("Occupancy"),
         spills=code.count("Folded Spill") if spills is None else spills,
+        weighted=sum(map(_weighted, _BLOCK.split(code.partition("; -- End function")[0]))),
         **{name: len(re.findall(rf"^\s+{start}", code, re.MULTILINE)) for name, start in MNEMONICS.items()},
     )
+
+
+def _weighted(block: str) -> int:
+    depth = max(map(int, _LOOP_DEPTH.findall(block)), default=0)
+    trips: int = _TRIPS**depth
+    return trips * sum(map(_weight, _MNEMONIC.findall(block)))
+
+
+def _weight(mnemonic: str) -> int:
+    return next(weight for start, weight in _WEIGHTS.items() if start.match(mnemonic))
 
 
 def _kernel_spills(assembly: str) -> dict[str, int]:

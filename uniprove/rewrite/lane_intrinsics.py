@@ -102,7 +102,7 @@ class _Site:
         hoisted = reader.define(reader.read(value.type, name_of(value)))
         description = f"hoist {self.written.name} out of the loop at %{outermost.header.name}"
         splices = self.draft.text.before(terminator.span, reader.lines), self._alias(hoisted)
-        return replace(reader.change(self.draft.edit(description, self.written), splices), leaves_loop=True)
+        return reader.change(self.draft.edit(description, self.written), splices)
 
     def hoist_through_operations(self) -> Change | None:
         value, passed = self.instruction.operands[0], list[tuple[Instruction, Value]]()

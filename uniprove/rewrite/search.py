@@ -2,37 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import inf
 
 from uniprove.results import Cost
 from uniprove.rewrite.changes import Change
-from uniprove.rewrite.costs import rank
+from uniprove.rewrite.costs import is_no_worse, rank
 
 _MAX_GROUPS = 8  # with more changes than this, neighbours are tried together
 
 
 def paying(changes: Sequence[Change], measure: Callable[[Sequence[Change]], Cost | None]) -> list[Change]:
-    """Climb until none of the rest helps. A run on the result would try the same steps, and so take none.
+    """Climb until no step helps. A run on the result would try only steps tried here, and so take none.
 
     `measure` gives None for a set that does not compile.
     """
 
+    def cost(chosen: frozenset[Change]) -> Cost | None:
+        return measure([change for change in changes if change in chosen])
+
     def score(chosen: frozenset[Change]) -> tuple[float, ...]:
-        cost = measure([change for change in changes if change in chosen])
-        return (*rank(cost), sum(-1 if c.leaves_loop else 1 for c in chosen)) if cost else (inf,)
+        return (*rank(found), len(chosen)) if (found := cost(chosen)) else (inf,)
+
+    def best_step(start: frozenset[Change], steps: Iterable[frozenset[Change]]) -> frozenset[Change]:
+        old = cost(start)
+        harmless = (step for step in steps if old and (new := cost(step)) and is_no_worse(new, old))
+        return min([start, *harmless], key=score)
 
     chosen = frozenset[Change]()
-    while groups := _groups([change for change in changes if change not in chosen]):
+    while True:
+        groups = _groups([change for change in changes if change not in chosen])
         # Some changes pay only together, so start from all of them as well as from each.
-        pruned = chosen.union(*groups)
+        together = chosen.union(*groups)
         for group in reversed(groups):
-            pruned = min(pruned, pruned - group, key=score)
-        best = min(chosen, pruned, *(chosen | group for group in groups), key=score)
+            together = min(together, together - group, key=score)
+        best = best_step(chosen, [together, *(chosen | group for group in groups)])
+        if best == chosen:  # a change may have come in with its group, or been outdone by a later one
+            best = best_step(chosen, (chosen - {change} for change in changes if change in chosen))
         if best == chosen:
-            break
+            return [change for change in changes if change in chosen]
         chosen = best
-    return [change for change in changes if change in chosen]
 
 
 def _groups(changes: Sequence[Change]) -> list[frozenset[Change]]:
