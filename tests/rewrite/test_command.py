@@ -138,6 +138,7 @@ def test_a_spec_has_its_proved_claims_patched_and_no_other(cli):
         assert kernel["costs"]["patch"]["vector_loads"] == 0
     assert "`wid / n`: a lane may divide by zero" in err
     assert cli("verify", "wave.ll", "out.ll")[0] == 0
+    assert "reqd_work_group_size" not in Path("out.ll").read_text()
     subprocess.run([installed("git"), "apply"], input=result["diff"].encode(), check=True)
     assert Path("wave.ll").read_text() == Path("out.ll").read_text()
 

@@ -11,7 +11,8 @@ from uniprove.analysis.uniformity import Uniformity
 from uniprove.errors import Source
 from uniprove.frontend.facts import launch_for
 from uniprove.frontend.spec import read_specs
-from uniprove.frontend.spec.kernel import spec_kernels
+from uniprove.frontend.spec.kernel import SpecKernels, spec_kernels
+from uniprove.ir.launch import show_shape
 from uniprove.ir.model import Function, Instruction
 from uniprove.ir.prepare import prepare
 from uniprove.ir.types import GLOBAL
@@ -20,13 +21,24 @@ from uniprove.results import ClaimResult, Edit
 from uniprove.rewrite.changes import Change
 from uniprove.rewrite.draft import Draft
 from uniprove.rewrite.functions import Proposal, choose, unpatched
+from uniprove.rewrite.metadata import REQUIRED_SIZE
 from uniprove.rewrite.reads import read_result
 from uniprove.rewrite.trials import Workbench
 from uniprove.rewrite.vector_loads import vector_load_notes
 from uniprove.semantics.program import Program
 
-_SHAPE_NODE = re.compile(
-    r"(?<=!reqd_work_group_size !)[0-9]+|(?<=^!)[0-9]+(?= = !\{i32 \d+, i32)", re.MULTILINE
+_REQUIRED_SIZE = re.compile(rf" {REQUIRED_SIZE} ![0-9]+( \{{\n.*:\n)")  # up to the first instruction
+_SHAPE_NODE = re.compile(r"^![0-9]+ = !\{i32 [0-9]+, i32 .*\n", re.MULTILINE)
+_SHAPE_ASSUMPTION = """\
+  %shape..args = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %shape..field = getelementptr i8, ptr addrspace(4) %shape..args, i64 12
+  %shape..sizes = load i48, ptr addrspace(4) %shape..field, align 4
+  %shape..holds = icmp eq i48 %shape..sizes, {sizes} ; {shape}
+  call void @llvm.assume(i1 %shape..holds)
+"""
+_SHAPE_DECLARATIONS = (
+    "declare ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()",
+    "declare void @llvm.assume(i1)",
 )
 
 
@@ -53,7 +65,7 @@ def spec_module(source: Source, effort: Effort) -> SpecModule:
         if sum(other.name == spec.name for other in specs) > 1:
             spec = replace(spec, name=f"{spec.name}_{number}")
         lowered, results = spec_kernels(spec), prove_spec(spec, effort)
-        texts.append(lowered.text)
+        texts.append(_with_shapes_assumed(lowered))
         notes += lowered.notes
         notes += [
             f"{r.place}: no readfirstlane on `{r.claim}`: {why}" for r in results if (why := _obstacle(r))
@@ -74,19 +86,22 @@ def _obstacle(result: ClaimResult) -> str:
     return "a lane may divide by zero or shift by the width or more" if result.leaves_lanes_out else ""
 
 
+def _with_shapes_assumed(lowered: SpecKernels) -> str:
+    """In place of `reqd_work_group_size`, with which LLVM would miscompile a mask that differs by lane."""
+    text = _SHAPE_NODE.sub("", lowered.text)
+    for x, y, z in (shapes := [kernel.block for kernel in lowered.kernels if kernel.block]):
+        assumption = _SHAPE_ASSUMPTION.format(sizes=x | y << 16 | z << 32, shape=show_shape((x, y, z)))
+        text = _REQUIRED_SIZE.sub(rf"\1{assumption}", text, count=1)
+    return text + "".join(f"{line}\n" for line in _SHAPE_DECLARATIONS if shapes and line not in text)
+
+
 def _linked(texts: Sequence[str]) -> str:
-    """Give each module's shapes numbers of their own, and keep one copy of the lines that they share."""
+    """Keep one copy of the lines that modules share."""
     lines: list[str] = []
-    offset = 0
     for text in texts:
         shared = {line for line in lines if line.startswith(("target ", "declare ", "!"))}
-        lines += (line for line in _renumbered(text, offset).splitlines() if line not in shared)
-        offset += max(map(int, _SHAPE_NODE.findall(text)), default=0)
+        lines += (line for line in text.splitlines() if line not in shared)
     return "\n".join(lines) + "\n"
-
-
-def _renumbered(text: str, offset: int) -> str:
-    return _SHAPE_NODE.sub(lambda match: str(int(match[0]) + offset), text)
 
 
 def propose_claims(bench: Workbench, kernel: Function, spec: SpecModule, *, overloaded: bool) -> Proposal:
