@@ -6,14 +6,16 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
 from uniprove.api.inputs import Input
 from uniprove.api.ledger import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, Ledger
 from uniprove.api.modules import Ir, find_units, read_units
 from uniprove.api.proofs import ProofFolder
-from uniprove.api.write_launch import refuse_to_overwrite_facts, write_launch_file
+from uniprove.api.write_launch import add_launch_file
 from uniprove.errors import InputError
+from uniprove.frontend.bitcode import is_bitcode
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.demangle import demangle, matches, spellings
 from uniprove.frontend.facts import UserFacts, gather_facts, launch_for
@@ -21,10 +23,15 @@ from uniprove.frontend.load import load_module
 from uniprove.frontend.opt import llvm_divergent
 from uniprove.ir.model import Function, Module
 from uniprove.options import Effort, Facts, several
+from uniprove.output import Outputs
 from uniprove.report.model import OPENCL_COPY, Report
 from uniprove.results import Certificate, FunctionResult, LaneRead, ValueResult
 from uniprove.run.execution import Execution
 from uniprove.run.task import Part, Plan, Task
+from uniprove.tools import find_tool
+
+if TYPE_CHECKING:
+    from uniprove.rewrite.hazards import HazardSearch
 
 _BATCH = 256  # files whose IR is held in memory at once
 
@@ -52,8 +59,11 @@ def analyze(
     `readfirstlane` that is not safe and not allowed decides the exit code. `infer` looks for conditions under
     which more is uniform; `write_launch` does too, and writes them to a launch file.
     """
-    ledger, folder = Ledger[FunctionResult](effort, execution), ProofFolder(proofs)
+    ledger, outputs, notes = Ledger[FunctionResult](effort, execution), Outputs(), []
     with ledger.catching():
+        outputs.protect(facts.launch_file)
+        outputs.reserve("--write-launch", write_launch, replaces_own=True)
+        folder = ProofFolder(proofs, outputs)
         question = Question(
             user=gather_facts(facts),
             effort=folder.asking(effort),
@@ -64,12 +74,10 @@ def analyze(
             opt=opt,
             mcpu=facts.mcpu,
         )
-        if write_launch is not None:
-            refuse_to_overwrite_facts(os.fspath(write_launch), facts)
         units = list(find_units(inputs, Compiler(clang, several(clang_flags), facts.mcpu)))
         with ledger.progress(len(units)):
             for start in range(0, len(units), _BATCH):
-                batch = read_units(units[start : start + _BATCH], execution)
+                batch = read_units(units[start : start + _BATCH], execution, outputs)
                 tasks = [
                     AnalyzeTask(ir.origin.name, ir.data, question) if isinstance(ir, Ir) else ir
                     for ir in batch
@@ -81,7 +89,9 @@ def analyze(
             refuse_unused_facts(question.user, ledger.remarks)
             _refuse_unmatched(question, ledger.results)
             if write_launch is not None:
-                ledger.notes.append(write_launch_file(os.fspath(write_launch), ledger.results))
+                notes.append(add_launch_file(outputs, os.fspath(write_launch), ledger.results))
+        outputs.write()
+        ledger.notes += notes
     ledger.results = [_with_allowed(function, several(allow)) for function in ledger.results]
     return ledger.report("analyze", partial(_judge, strict))
 
@@ -105,31 +115,38 @@ class AnalyzeTask(Task[FunctionResult]):
     question: Question
 
     def plan(self) -> Plan[FunctionResult]:
+        from uniprove.rewrite.hazards import HazardSearch
+
         question, module = self.question, load_module(self.name, self.data)
         by_llvm = llvm_divergent(module, question.opt, question.mcpu) if question.compare_llvm else {}
+        search = HazardSearch(module, question.opt, question.mcpu)
         parts = [
             Part(
                 demangle(function.name),
-                partial(self._analyze, module, function, by_llvm.get(function.name)),
+                partial(self._analyze, module, function, by_llvm.get(function.name), search),
                 partial(self._unanalysed, function),
             )
             for function in module.definitions
             if not question.functions or matches(spellings(function.name), question.functions)
         ]
         notes = module.notes if module.definitions else [*module.notes, f"{self.name} defines no function"]
-        return Plan(parts, notes, remarks_on_facts(module, question.user))
+        return Plan(parts, [*notes, *search.notes], remarks_on_facts(module, question.user))
 
     def options(self) -> str | None:
         if self.question.compare_llvm:
             return None  # the answer depends on which `opt` is installed
+        may_ask_opt = b"!reqd_work_group_size" in self.data or is_bitcode(self.data)
+        opt = may_ask_opt and (self.question.opt or find_tool("opt"))
         # Source files are named relative to the working directory.
-        return repr((self.question, os.getcwd() if b"!DIFile" in self.data else ""))
+        return repr((self.question, opt, os.getcwd() if b"!DIFile" in self.data else ""))
 
     def is_final(self, result: FunctionResult) -> bool:
         reasons = {value.reason for value in result.values} | {read.reason for read in result.lane_reads}
         return not any("timeout" in reason for reason in reasons)
 
-    def _analyze(self, module: Module, function: Function, by_llvm: frozenset[str] | None) -> FunctionResult:
+    def _analyze(
+        self, module: Module, function: Function, by_llvm: frozenset[str] | None, search: HazardSearch
+    ) -> FunctionResult:
         from uniprove.analysis.functions import analyze_function
 
         question = self.question
@@ -139,6 +156,7 @@ class AnalyzeTask(Task[FunctionResult]):
         result = analyze_function(
             module, function, launch, question.effort, explain=explain, llvm_divergent=by_llvm
         )
+        result = replace(result, hazards=search.hazards(function, launch, question.effort))
         if not question.infer:
             return result
         from uniprove.analysis.conditions.roots import conditional_roots

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import os
+import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from uniprove.api.inputs import Content, Input, find_files, try_to_read
 from uniprove.errors import InputError, Place, Source
-from uniprove.frontend.clang import SOURCE_SUFFIXES, Compiler, compile_source, is_source
+from uniprove.frontend.clang import SOURCE_SUFFIXES, Compiler, compile_source, dependencies, is_source
 from uniprove.frontend.compile_commands import read_compile_commands
 from uniprove.frontend.files import read_source
 from uniprove.options import Effort
+from uniprove.output import Outputs
 from uniprove.run.execution import Execution
 from uniprove.run.runner import run_tasks
 from uniprove.run.task import Part, Plan, Task
+
+_Compiled = tuple[bytes, list[str]]  # IR, and the files that clang read for it
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,7 @@ class Unit:
 
     file: str | Source | InputError
     compiler: Compiler
+    database: str | None = None  # the `compile_commands.json` that lists it
 
 
 @dataclass(frozen=True)
@@ -34,14 +40,18 @@ def find_units(inputs: Sequence[Input], compiler: Compiler) -> Iterator[Unit]:
     for file in find_files(inputs, (".ll", ".bc", *SOURCE_SUFFIXES)):
         if isinstance(file, str) and file.lower().endswith(".json"):
             try:
-                yield from (Unit(*unit) for unit in read_compile_commands(read_source(file), compiler))
+                listed = read_compile_commands(read_source(file), compiler)
+                yield from (Unit(path, own, file) for path, own in listed)
             except InputError as error:
-                yield Unit(error, compiler)
+                yield Unit(error, compiler, file)
         else:
             yield Unit(file, compiler)
 
 
-def read_units(units: Sequence[Unit], execution: Execution) -> list[Ir | InputError]:
+def read_units(
+    units: Sequence[Unit], execution: Execution, outputs: Outputs, *, in_place: bool = False
+) -> list[Ir | InputError]:
+    """No output may then replace a file that was read, unless that holds IR and `in_place` is set."""
     contents = [try_to_read(unit.file) for unit in units]
     found = [Ir(content, content.data) if isinstance(content, Content) else content for content in contents]
     sources = {
@@ -49,15 +59,23 @@ def read_units(units: Sequence[Unit], execution: Execution) -> list[Ir | InputEr
         for position, (unit, content) in enumerate(zip(units, contents, strict=True))
         if isinstance(content, Content) and is_source(content.name, unit.compiler)
     }
+    for position, unit in enumerate(units):
+        is_kept = isinstance(unit.file, str) and (position in sources or not in_place)
+        outputs.protect(unit.database, str(unit.file) if is_kept else None)
     tasks = [_compile_task(content, units[position].compiler) for position, content in sources.items()]
     outcomes = run_tasks(tasks, Execution(jobs=execution.jobs), Effort())
     for (position, content), outcome in zip(sources.items(), outcomes, strict=True):
-        found[position] = outcome.errors[0] if outcome.errors else Ir(content, outcome.results[0])
+        if outcome.errors:
+            found[position] = outcome.errors[0]
+        else:
+            data, included = outcome.results[0]
+            found[position] = Ir(content, data)
+            outputs.protect(*included)
     return found
 
 
-def read_unit(unit: Unit, execution: Execution) -> Ir:
-    [ir] = read_units([unit], execution)
+def read_unit(unit: Unit, execution: Execution, outputs: Outputs, *, in_place: bool = False) -> Ir:
+    [ir] = read_units([unit], execution, outputs, in_place=in_place)
     if isinstance(ir, InputError):
         raise ir
     return ir
@@ -70,8 +88,13 @@ def _compile_task(content: Content, compiler: Compiler) -> CompileTask | InputEr
 
 
 @dataclass(frozen=True)
-class CompileTask(Task[bytes]):
+class CompileTask(Task[_Compiled]):
     compiler: Compiler
 
-    def plan(self) -> Plan[bytes]:
-        return Plan([Part("its IR", lambda: compile_source(self.name, self.compiler).text.encode())])
+    def plan(self) -> Plan[_Compiled]:
+        return Plan([Part("its IR", self._compile)])
+
+    def _compile(self) -> _Compiled:
+        with tempfile.TemporaryDirectory() as folder:
+            compiler = replace(self.compiler, dependency_file=os.path.join(folder, "dependencies"))
+            return compile_source(self.name, compiler).text.encode(), dependencies(compiler)

@@ -18,18 +18,20 @@ from uniprove.api.specs import SPEC_SUFFIXES
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.demangle import demangle
-from uniprove.frontend.facts import UserFacts, gather_facts
+from uniprove.frontend.facts import UserFacts, gather_facts, launch_for
 from uniprove.frontend.files import decode
 from uniprove.frontend.load import load_module
 from uniprove.ir.model import Function
 from uniprove.ir.targets import family_of
 from uniprove.options import Effort, Facts, several
+from uniprove.output import Outputs
 from uniprove.report.model import OPENCL_COPY, Report
 from uniprove.results import PatchResult
 from uniprove.rewrite.assembly import Assembler
 from uniprove.rewrite.backend import Backend
 from uniprove.rewrite.draft import FIRST_OVERLOADED, has_overloaded_reads
 from uniprove.rewrite.functions import Proposal, propose, unpatched
+from uniprove.rewrite.hazards import HazardSearch
 from uniprove.rewrite.lit import lit_test
 from uniprove.rewrite.modules import combine
 from uniprove.rewrite.trials import Workbench
@@ -65,12 +67,17 @@ def patch(
     With `everything`, edits that do not improve the generated code are kept too. `output`, `emit_ir` and
     `emit_test` are files for the patched module, the module that the diff applies to, and a lit test.
     """
-    ledger, folder = Ledger[Proposal](effort, execution), ProofFolder(proofs)
+    ledger, outputs = Ledger[Proposal](effort, execution), Outputs()
     results: list[PatchResult] = []
     with ledger.catching():
+        outputs.protect(facts.launch_file)
+        for option, path in (("-o", output), ("--emit-ir", emit_ir), ("--emit-test", emit_test)):
+            outputs.reserve(option, path)
+        folder = ProofFolder(proofs, outputs)
         llc = llc and find_tool("llc", llc)
-        question = Question(gather_facts(facts), folder.asking(effort), everything, llc)
-        ir, spec = _load(file, facts, Compiler(clang, several(clang_flags), facts.mcpu), effort, execution)
+        question = Question(gather_facts(facts), folder.asking(effort), everything, llc, facts.mcpu)
+        compiler = Compiler(clang, several(clang_flags), facts.mcpu)
+        ir, spec = _load(file, facts, compiler, effort, execution, outputs)
         name = ir.origin.name
         with ledger.progress(1):
             [proposals] = ledger.run([ProposeTask(name, ir.data, question, spec)])
@@ -78,15 +85,17 @@ def patch(
             refuse_unused_facts(question.user, ledger.remarks)
             result = _only_result(CombineTask(name, ir.data, question, tuple(proposals)), effort, execution)
             paths = (None if path is None else os.fspath(path) for path in (output, emit_ir, emit_test))
-            results.append(Delivery(ir, *paths).deliver(result, facts, effort))
+            result = Delivery(ir, outputs, *paths).deliver(result, facts, effort)
             certificates = ((f"patch of {kernel.name}", kernel.certificate) for kernel in result.kernels)
             ledger.notes += folder.write([ir.origin, *launch_file(facts)], certificates)
+            outputs.write()
+            results.append(result)
     report = ledger.report("patch", lambda proposal: Exit.HOLDS)
     return replace(cast("Report[PatchResult]", report), results=tuple(results))
 
 
 def _load(
-    file: Input, facts: Facts, compiler: Compiler, effort: Effort, execution: Execution
+    file: Input, facts: Facts, compiler: Compiler, effort: Effort, execution: Execution, outputs: Outputs
 ) -> tuple[Ir, SpecModule | None]:
     name = file.name if isinstance(file, Source) else os.fspath(file)
     if not isinstance(file, Source) and os.path.isdir(name):
@@ -94,13 +103,14 @@ def _load(
     if name.lower().endswith(SPEC_SUFFIXES):
         if facts != NO_FACTS:
             raise InputError("a spec states its own launch; put these facts into it", Place(name))
+        outputs.protect(None if isinstance(file, Source) else file)
         content = read(file)
         spec = _only_result(SpecTask(content.name, content.data, effort), effort, execution)
         return Ir(content, spec.text.encode()), spec
     units = list(find_units([file], compiler))
     if len(units) != 1:
         raise InputError(f"a patch is for one file, and this lists {len(units)}", Place(name))
-    return read_unit(units[0], execution), None
+    return read_unit(units[0], execution, outputs, in_place=True), None
 
 
 def _only_result(task: Task[R], effort: Effort, execution: Execution) -> R:
@@ -116,6 +126,7 @@ class Question:
     effort: Effort
     everything: bool
     llc: str | None
+    mcpu: str | None
 
     def workbench(self, name: str, data: bytes) -> Workbench:
         module = load_module(name, data)
@@ -145,19 +156,29 @@ class ProposeTask(Task[Proposal]):
         module, calls = bench.assembler.module, bench.assembler.calls
         is_old_llc = llc and 0 < major_version(llc) < FIRST_OVERLOADED
         overloaded = has_overloaded_reads(bench.assembler.text) and not is_old_llc
+        search = HazardSearch(module, None, self.question.mcpu)
         parts = [
             Part(
                 demangle(function.name),
-                partial(self._propose, bench, function, overloaded),
+                partial(self._propose, bench, function, overloaded, search),
                 partial(unpatched, function),
             )
             for function in module.definitions
             if not function.name.startswith(OPENCL_COPY) or len(calls.with_callers(function)) > 1
         ]
-        notes = [*module.notes, *(self.spec.notes if self.spec else ())]
+        notes = [*module.notes, *search.notes, *(self.spec.notes if self.spec else ())]
         return Plan(parts, notes, remarks_on_facts(module, self.question.user))
 
-    def _propose(self, bench: Workbench, function: Function, overloaded: bool) -> Proposal:
+    def _propose(
+        self, bench: Workbench, function: Function, overloaded: bool, search: HazardSearch
+    ) -> Proposal:
+        proposal = self._edit(bench, function, overloaded)
+        hazards = search.hazards(
+            function, launch_for(bench.assembler.module, function, bench.user), bench.effort
+        )
+        return replace(proposal, kernel=replace(proposal.kernel, hazards=hazards))
+
+    def _edit(self, bench: Workbench, function: Function, overloaded: bool) -> Proposal:
         if self.spec is None:
             return propose(bench, function, everything=self.question.everything, overloaded=overloaded)
         from uniprove.rewrite.specs import propose_claims

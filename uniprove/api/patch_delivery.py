@@ -11,7 +11,7 @@ from pathlib import Path
 from uniprove.api.modules import Ir
 from uniprove.frontend.bitcode import is_bitcode
 from uniprove.options import Effort, Facts
-from uniprove.output import write_file
+from uniprove.output import Outputs
 from uniprove.results import PatchResult
 from uniprove.rewrite.diff import unified_diff
 
@@ -25,20 +25,21 @@ _BYTE_ORDER_MARKS = {
 @dataclass(frozen=True)
 class Delivery:
     ir: Ir
+    outputs: Outputs
     output: str | None
     emit_ir: str | None
     emit_test: str | None
 
     def deliver(self, result: PatchResult, facts: Facts, effort: Effort) -> PatchResult:
-        """Write the files that were asked for, and give the result with its diff."""
+        """Add the files that were asked for, and give the result with its diff."""
         marks = (encoding for mark, encoding in _BYTE_ORDER_MARKS.items() if self.ir.data.startswith(mark))
         encoding, notes = next(marks, None), []
         original, patched = (f"\ufeff{t}" if encoding else t for t in (result.original, result.patched))
         for path, text in ((self.emit_ir, original), (self.output, patched)):
             if path is not None:
-                write_file(path, text.encode(encoding or "utf-8"))
+                self.outputs.add(path, text.encode(encoding or "utf-8"))
         if self.emit_test is not None and result.lit_test:
-            write_file(self.emit_test, result.lit_test)
+            self.outputs.add(self.emit_test, result.lit_test)
         elif self.emit_test is not None:
             notes.append(f"no count of instructions changes, so {self.emit_test} was not written")
         if original != patched:

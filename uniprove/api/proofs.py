@@ -12,17 +12,18 @@ from pathlib import Path
 
 from uniprove.api.inputs import Content
 from uniprove.options import Effort
-from uniprove.output import write_file
+from uniprove.output import Outputs
 from uniprove.results import Certificate
 
 _SLUG_LENGTH = 60
 
 
 class ProofFolder:
-    """With no path, it asks for no certificates and writes none."""
+    """With no path, it asks for no certificates and writes none. With `outputs`, they go out with those."""
 
-    def __init__(self, path: str | os.PathLike[str] | None) -> None:
-        self._path = path
+    def __init__(self, path: str | os.PathLike[str] | None, outputs: Outputs | None = None) -> None:
+        self._path, self._outputs, self._is_alone = path, outputs or Outputs(), outputs is None
+        self._outputs.reserve("--proofs", path)
         self._uses = Counter[str]()
 
     def asking(self, effort: Effort) -> Effort:
@@ -30,9 +31,12 @@ class ProofFolder:
 
     def write(self, inputs: Sequence[Content], proofs: Iterable[tuple[str, Certificate | None]]) -> list[str]:
         """Write each proof about `inputs[0]` to a file that is named after its subject. Returns notes."""
-        return [] if self._path is None else list(self._write(Path(self._path), inputs, proofs))
+        notes = [] if self._path is None else list(self._add(Path(self._path), inputs, proofs))
+        if self._is_alone:
+            self._outputs.write()
+        return notes
 
-    def _write(
+    def _add(
         self, folder: Path, inputs: Sequence[Content], proofs: Iterable[tuple[str, Certificate | None]]
     ) -> Iterator[str]:
         from uniprove.report.certificate import NO_FILE, format_certificate
@@ -43,8 +47,9 @@ class ProofFolder:
         hashes = {relative(c) if c.on_disk else NO_FILE: hashlib.sha256(c.data).hexdigest() for c in inputs}
         for subject, certificate in proofs:
             if certificate and certificate.obligations:
-                name = self._file_name(Path(inputs[0].name).stem, subject)
-                write_file(folder / name, format_certificate(certificate, hashes))
+                path = folder / self._file_name(Path(inputs[0].name).stem, subject)
+                self._outputs.reserve("--proofs", path)
+                self._outputs.add(path, format_certificate(certificate, hashes))
             elif certificate:
                 yield f"{inputs[0].name}: no certificate for {subject}: its proof has only trusted steps"
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from uniprove.api.inputs import Content, Input, read_all
+from uniprove.api.inputs import Content, Input, find_files, try_to_read
 from uniprove.api.ledger import IN_PROCESS, USUAL_EFFORT, Exit, Ledger
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.specs import SPEC_SUFFIXES, one_spec_for_each_claim
 from uniprove.options import Effort
-from uniprove.output import write_file
+from uniprove.output import Outputs
 from uniprove.report.model import Report
 from uniprove.results import ClaimResult
 from uniprove.run.execution import Execution
@@ -34,9 +34,12 @@ def prove(
 
     `proofs` is a folder for certificates, and `reproducer` a file for a program that runs a counterexample.
     """
-    ledger, folder = Ledger[ClaimResult](effort, execution), ProofFolder(proofs)
+    ledger, outputs = Ledger[ClaimResult](effort, execution), Outputs()
     with ledger.catching():
-        contents = read_all(inputs, SPEC_SUFFIXES)
+        files = find_files(inputs, SPEC_SUFFIXES)
+        outputs.protect(*(file for file in files if isinstance(file, str)))
+        outputs.reserve("--reproducer", reproducer, replaces_own=True)
+        folder, contents = ProofFolder(proofs, outputs), list(map(try_to_read, files))
         effort = folder.asking(effort)
         tasks = [ProveTask(c.name, c.data, effort) if isinstance(c, Content) else c for c in contents]
         with ledger.progress(len(tasks)):
@@ -45,8 +48,9 @@ def prove(
             ]
         for content, results in done:
             ledger.notes += folder.write([content], ((_subject(r), r.certificate) for r in results))
-        if reproducer is not None:
-            ledger.notes.append(_write_reproducer(os.fspath(reproducer), done))
+        notes = [] if reproducer is None else [_add_reproducer(outputs, os.fspath(reproducer), done)]
+        outputs.write()
+        ledger.notes += notes
     return ledger.report("prove", _judge)
 
 
@@ -91,7 +95,9 @@ def _undecided(spec: Spec, reason: str) -> ClaimResult:
     return undecided(spec, spec.claims[0], reason)
 
 
-def _write_reproducer(path: str, done: Sequence[tuple[Content, Sequence[ClaimResult]]]) -> str:
+def _add_reproducer(
+    outputs: Outputs, path: str, done: Sequence[tuple[Content, Sequence[ClaimResult]]]
+) -> str:
     """For the first refuted claim or, if there is none, the first that is divergent as expected."""
     from uniprove.report.reproducer import reproducer_program, runtime_for
 
@@ -103,5 +109,5 @@ def _write_reproducer(path: str, done: Sequence[tuple[Content, Sequence[ClaimRes
     specs = one_spec_for_each_claim(content.name, content.data)
     spec = next(s for s in specs if (s.name, s.claims[0].place) == (result.spec, result.place))
     assert result.counterexample is not None
-    write_file(path, reproducer_program(spec, result.counterexample, runtime))
+    outputs.add(path, reproducer_program(spec, result.counterexample, runtime))
     return f"{path} runs the counterexample to {result.claim}, for waves of {result.counterexample.wave}"

@@ -19,6 +19,7 @@ from uniprove.frontend.facts import UserFacts, gather_facts
 from uniprove.frontend.load import load_module
 from uniprove.frontend.pairs import Pair, pairs_between, pairs_changed_by, pairs_in_module
 from uniprove.options import Effort, Facts, several
+from uniprove.output import Outputs
 from uniprove.report.model import Report
 from uniprove.results import RewriteResult
 from uniprove.run.execution import Execution
@@ -47,14 +48,18 @@ def verify(
     With `target`, check each function of `source` against the one of its name there. With `passes`, check
     each function against what that `opt` pipeline makes of it.
     """
-    ledger, folder = Ledger[RewriteResult](effort, execution), ProofFolder(proofs)
+    ledger, outputs = Ledger[RewriteResult](effort, execution), Outputs()
     with ledger.catching():
+        outputs.protect(facts.launch_file)
+        folder = ProofFolder(proofs, outputs)
         if target is not None and passes is not None:
             raise InputError("give a second module or --passes, not both")
         compiler = Compiler(clang, several(clang_flags), facts.mcpu)
         question = Question(gather_facts(facts), folder.asking(effort), passes, opt, mtriple, facts.mcpu)
-        sources = read_units(list(find_units([source], compiler)), execution)
-        second = None if target is None else _second_module(target, len(sources), compiler, execution)
+        sources = read_units(list(find_units([source], compiler)), execution, outputs)
+        second = (
+            None if target is None else _second_module(target, len(sources), compiler, execution, outputs)
+        )
         tasks = [
             VerifyTask(ir.origin.name, ir.data, second, question) if isinstance(ir, Ir) else ir
             for ir in sources
@@ -66,14 +71,17 @@ def verify(
                     ledger.notes += folder.write(inputs, ((r.name, r.certificate) for r in results))
         if not ledger.errors:
             refuse_unused_facts(question.user, ledger.remarks)
+        outputs.write()
     return ledger.report("verify", lambda result: _EXITS[result.verdict])
 
 
-def _second_module(target: Input, sources: int, compiler: Compiler, execution: Execution) -> Ir:
+def _second_module(
+    target: Input, sources: int, compiler: Compiler, execution: Execution, outputs: Outputs
+) -> Ir:
     units = list(find_units([target], compiler))
     if sources != 1 or len(units) != 1:
         raise InputError("two inputs must be one module each: the source, then the target")
-    return read_unit(units[0], execution)
+    return read_unit(units[0], execution, outputs)
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Iterator, Sequence
 
-from uniprove.errors import InputError, Place
-from uniprove.options import Facts
-from uniprove.output import write_file
+from uniprove.output import Outputs
 from uniprove.report.document import clip, count, printable
 from uniprove.results import FunctionResult
 
@@ -19,12 +16,7 @@ _HEADER = """\
 """
 
 
-def refuse_to_overwrite_facts(path: str, facts: Facts) -> None:
-    if facts.launch_file and os.path.realpath(facts.launch_file) == os.path.realpath(path):
-        raise InputError("`--write-launch` would replace the facts that `--launch` reads", Place(path))
-
-
-def write_launch_file(path: str, functions: Sequence[FunctionResult]) -> str:
+def add_launch_file(outputs: Outputs, path: str, functions: Sequence[FunctionResult]) -> str:
     """Returns a note on what it did."""
     kernels: dict[str, list[FunctionResult]] = {}
     for function in functions:
@@ -32,7 +24,7 @@ def write_launch_file(path: str, functions: Sequence[FunctionResult]) -> str:
             kernels.setdefault(function.name, []).append(function)
     if not kernels:
         return f"no condition was found, so {path} was not written"
-    write_file(path, _HEADER + "".join(f"{line}\n" for alike in kernels.values() for line in _entry(alike)))
+    outputs.add(path, _HEADER + "".join(f"{line}\n" for alike in kernels.values() for line in _entry(alike)))
     return f"{path} has conditions for {count(len(kernels), 'kernel')}; confirm them before you use it"
 
 

@@ -53,7 +53,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     group.add_argument("--compare-llvm", action="store_true", help="list what LLVM misses or gets wrong")
     group.add_argument(
-        "--opt", metavar="PROGRAM", help="the opt to compare with (default: the newest on PATH)"
+        "--opt",
+        metavar="PROGRAM",
+        help="the opt to ask what LLVM calls uniform (default: the newest on PATH)",
     )
     group.add_argument(
         "--strict", action="store_true", help="exit 1 if a readfirstlane is unsafe, 3 if undecided"

@@ -22,6 +22,8 @@ SOURCE_SUFFIXES = tuple(_LANGUAGES)
 _DEFAULT_CPUS: dict[Family, str] = {"amd": "gfx90a", "nvptx": "sm_70"}
 _CPU_FLAG = re.compile(r"(?:--offload-arch|--cuda-gpu-arch|--amdgpu-target|-mcpu|-march)=([^,]+).*")
 _COMMON_FLAGS = ("-S", "-emit-llvm", "-O3", "-gline-tables-only", "-fno-discard-value-names", "-w")
+_MAKE_WORD = re.compile(r"(?:\\ |[^ \n])+")
+_MAKE_ESCAPE = re.compile(r"\\(?=[ #])|\$(?=\$)")
 _ADVICE = "install it (`apt install clang`, or ROCm), name it with --clang, or pass LLVM IR instead"
 
 
@@ -31,6 +33,7 @@ class Compiler:
     flags: tuple[str, ...] = ()  # come after the defaults, and so override them
     mcpu: str | None = None
     directory: str | None = None  # where to run it
+    dependency_file: str | None = None  # where it is to list the files that it reads
 
 
 def is_source(path: str, compiler: Compiler) -> bool:
@@ -53,6 +56,9 @@ def compile_source(path: str, compiler: Compiler) -> Source:
     flags = [flag for flag in compiler.flags if not _CPU_FLAG.fullmatch(flag)]
     file = os.path.abspath(path) if compiler.directory or path.startswith(("-", "@")) else path
     command = [clang, *_COMMON_FLAGS, *_target_flags(language, target), *flags]
+    if compiler.dependency_file:  # the driver ignores `-MD` on the device side
+        listing = "-dependency-file", compiler.dependency_file, "-MT", "ir", "-sys-header-deps"
+        command += (word for flag in listing for word in ("-Xclang", flag))
     failures = []
     for runtime in _runtimes(language, target, flags):
         try:
@@ -61,6 +67,15 @@ def compile_source(path: str, compiler: Compiler) -> Source:
         except InputError as error:
             failures.append(error)
     raise failures[0]
+
+
+def dependencies(compiler: Compiler) -> list[str]:
+    """The files that its last compilation read, from the rule that clang wrote for `make`."""
+    if not (compiler.dependency_file and os.path.isfile(compiler.dependency_file)):
+        return []
+    rule = os.fsdecode(Path(compiler.dependency_file).read_bytes()).partition(": ")[2]
+    names = (_MAKE_ESCAPE.sub("", word) for word in _MAKE_WORD.findall(rule.replace("\\\n", " ")))
+    return [os.path.join(compiler.directory or "", name) for name in names]
 
 
 def language_flag(flags: tuple[str, ...]) -> str | None:

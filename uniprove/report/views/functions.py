@@ -31,6 +31,7 @@ from uniprove.report.views.common import (
     tally,
     verdict,
 )
+from uniprove.report.views.hazards import hazard_finding, hazard_section
 from uniprove.results import Explanation, FunctionResult, LaneRead, LlvmComparison, Root, Site
 
 _LIBRARY = ("__ocml_", "__ockl_", "__oclc_", "__nv_", "__hip_", "__clc_", "__internal_", "std::")
@@ -77,7 +78,9 @@ def _alarms(function: FunctionResult) -> int:
     """How many things in a function were asked about, or may be wrong."""
     doubtful = sum(read.verdict != "safe" for read in function.lane_reads)
     contradicted = len(function.llvm.contradicted) if function.llvm else 0
-    return doubtful + contradicted + len(function.explanations) + bool(function.failure)
+    return (
+        doubtful + contradicted + len(function.hazards) + len(function.explanations) + bool(function.failure)
+    )
 
 
 def _name(function: FunctionResult, width: int = _NAME_WIDTH) -> Span:
@@ -88,6 +91,7 @@ def _function_blocks(function: FunctionResult) -> Iterator[Block]:
     if function.failure:
         yield Paragraph([Span("Not analysed", "bad"), f": {function.failure}"])
         return
+    yield from map(hazard_section, function.hazards)
     yield from (_root(root) for root in function.roots if root.loads or root.branches)
     if idle := [root.site for root in function.roots if not (root.loads or root.branches)]:
         yield Section(
@@ -191,6 +195,7 @@ def analyze_findings(function: FunctionResult) -> Iterator[Finding]:
         text = f"In {_name(function).text}, {site.name} {message}"
         return Finding(rule, "warning" if warn else "note", text, best_place(site), allowed)
 
+    yield from map(hazard_finding, function.hazards)
     for root in function.roots:
         uses = f"{count(len(root.loads), 'load')} and {count(len(root.branches), 'branch', 'branches')}"
         yield finding("uniform-root", root.site, f"is proved uniform, and feeds {uses}.")

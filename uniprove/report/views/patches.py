@@ -19,6 +19,7 @@ from uniprove.report.document import (
     faint,
 )
 from uniprove.report.views.common import assuming, best_place, where
+from uniprove.report.views.hazards import hazard_finding, hazard_section
 from uniprove.results import Edit, KernelPatch, PatchResult
 
 _COUNTS = {
@@ -27,16 +28,18 @@ _COUNTS = {
     "occupancy": "occupancy",
     "spills": "spills",
     "valu": "VALU",
+    "salu": "SALU",
     "vector_loads": "vector loads",
     "scalar_loads": "scalar loads",
     "exec_branches": "exec-mask branches",
+    "weighted": "weighted",
 }
 
 
 def patch_document(results: Sequence[PatchResult]) -> Iterator[Block]:
     for result in results:
         for kernel in result.kernels:
-            if kernel.edits or kernel.notes:
+            if kernel.edits or kernel.notes or kernel.hazards:
                 title = [code(clip(kernel.demangled or kernel.name, 160)), faint(f"  ({result.file})")]
                 yield Section(title, list(_kernel_blocks(kernel)))
         if result.notes:
@@ -46,11 +49,15 @@ def patch_document(results: Sequence[PatchResult]) -> Iterator[Block]:
         f"{sum(bool(kernel.edits) for kernel in kernels)} of {count(len(kernels), 'kernel')} patched."
     )
     if any(kernel.costs for kernel in kernels):
-        yield Paragraph("The costs are static counts from the generated code. Nothing was run on a GPU.")
+        yield Paragraph(
+            "The costs are static counts from the generated code. Nothing was run on a GPU. "
+            "The weighted cost covers every instruction, and counts memory accesses and loops for more."
+        )
 
 
 def _kernel_blocks(kernel: KernelPatch) -> Iterator[Block]:
     yield from assuming(kernel.assumptions)
+    yield from map(hazard_section, kernel.hazards)
     if kernel.edits:
         yield Items([_edit(edit) for edit in kernel.edits])
     if kernel.costs:
@@ -78,6 +85,7 @@ def _edit(edit: Edit) -> Line:
 
 def patch_findings(result: PatchResult) -> Iterator[Finding]:
     for kernel in result.kernels:
+        yield from map(hazard_finding, kernel.hazards)
         for edit in kernel.edits:
             if edit.site:
                 message = edit.description + (
