@@ -39,7 +39,7 @@ def test_decoding_keeps_line_endings(encoding):
 
 def test_unreadable_files(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 8)
-    for name, data in {"large": b"x" * 9, "latin": b"a\n\xe9", "binary": b"a\0"}.items():
+    for name, data in {"large": b"x" * 9, "latin": b"a\n\xe9", "binary": b"ab\0"}.items():
         (tmp_path / name).write_bytes(data)
     causes = {
         "absent": "cannot read",

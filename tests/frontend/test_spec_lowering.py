@@ -8,7 +8,7 @@ from programs import needs
 
 from uniprove.analysis.claims import prove_spec
 from uniprove.errors import InputError, Source
-from uniprove.frontend.c.assumptions import UnknownName, compile_assumption
+from uniprove.frontend.c.assumptions import UnknownName, argument_spellings, compile_assumption
 from uniprove.frontend.files import read_source
 from uniprove.frontend.llvm import parse_module
 from uniprove.frontend.spec import read_specs
@@ -185,6 +185,18 @@ def test_assumptions_for_ir_use_the_kernels_arguments():
             compile_assumption(unknown, None, arguments)
     with pytest.raises(InputError, match="lane"):
         compile_assumption("threadIdx.x < 64", None, arguments)
+
+
+def test_each_spelling_of_an_argument_reads_back_as_that_argument():
+    listed = "ptr %p, i32 %arg0, i32 %arg1, i32 %0, i32 %arg3, i32 %int, i32 %warpSize, i32 %n.coerce, i8 %n"
+    text = f"define amdgpu_kernel void @k({listed}) {{\n  ret void\n}}\n"
+    arguments = parse_module(Source("k.ll", text)).functions["k"].arguments
+    words = argument_spellings(arguments)
+    assert words == [None, "arg0", "arg1", None, "arg3", "arg5", "arg6", "arg7", "n"]
+    for word, argument in zip(words, arguments, strict=True):
+        if word:
+            [assumption] = compile_assumption(f"{word} % warpSize == 0", None, arguments)
+            assert [named.name for named in assumption.function.arguments] == [argument.name]
 
 
 @pytest.mark.parametrize("path", LIBRARY, ids=lambda path: path.stem)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import sys
 
 from uniprove.errors import InputError, Place, Source
@@ -36,15 +36,12 @@ def display_name(path: str) -> str:
 
 
 def decode(name: str, data: bytes) -> Source:
-    """Text from UTF-8 or, given its byte order mark, UTF-16. Line endings are kept."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = "utf-16" if wide else "utf-8"
-    data = data.removeprefix(codecs.BOM_UTF8)
+    """Text from UTF-8, UTF-16 or UTF-32, which YAML and JSON tell apart alike. Line endings are kept."""
     try:
-        source = Source(name, data.decode(encoding))
+        source = Source(name, data.decode(json.detect_encoding(data)))
     except UnicodeDecodeError as error:
-        place = Source(name, data[: error.start].decode(encoding, "replace")).place(error.start)
-        raise InputError(f"it is not {encoding.upper()} text", Place(name, place.line)) from None
+        place = Place(name, error.object.count(b"\n", 0, error.start) + 1)
+        raise InputError(f"it is not {error.encoding.upper()} text; save it as UTF-8", place) from None
     if (offset := source.text.find("\0")) >= 0:
         raise InputError("it is not text: it holds a zero byte", Place(name, source.place(offset).line))
     return source

@@ -10,18 +10,19 @@ from tree_sitter import Node
 
 from uniprove.errors import Place, Source
 from uniprove.frontend.c.builder import Builder, Operand
-from uniprove.frontend.c.builtins import LaunchValues
+from uniprove.frontend.c.builtins import VARIABLE_NAMES, LaunchValues
 from uniprove.frontend.c.context import Context
 from uniprove.frontend.c.expressions import Expressions, UnknownName
 from uniprove.frontend.c.snippet import Snippet
 from uniprove.frontend.c.syntax import Syntax, child, without_parentheses
+from uniprove.frontend.c.tokens import is_free_name
 from uniprove.frontend.c.types import BOOL, SIGNED, CType
 from uniprove.frontend.c.variables import Unusable, Variable
 from uniprove.frontend.llvm import parse_module
 from uniprove.ir.launch import Assumption
 from uniprove.ir.model import Argument
 
-__all__ = ["Parameter", "UnknownName", "compile_assumption", "compile_conjuncts"]
+__all__ = ["Parameter", "UnknownName", "argument_spellings", "compile_assumption", "compile_conjuncts"]
 
 _IDENTIFIER = re.compile(r"(?<![.\w])[A-Za-z_]\w*")
 
@@ -30,6 +31,27 @@ _IDENTIFIER = re.compile(r"(?<![.\w])[A-Za-z_]\w*")
 class Parameter:
     ir_name: str
     type: CType
+
+
+def argument_spellings(arguments: Sequence[Argument]) -> list[str | None]:
+    """For each argument, a word that a condition reads as that very argument, if there is one."""
+    words = {argument.index: name for name, argument in _arguments_by_name(arguments).items()}
+    return [words.get(argument.index) if _c_type(argument) else None for argument in arguments]
+
+
+def _arguments_by_name(arguments: Sequence[Argument]) -> dict[str, Argument]:
+    """A real name wins over a position, and comes after it. The launch's own words win over both."""
+    named = {
+        name: argument
+        for argument in arguments
+        if is_free_name(name := argument.name.removeprefix("%")) and name not in VARIABLE_NAMES
+    }
+    placed = {f"arg{argument.index}": argument for argument in arguments}
+    return {name: argument for name, argument in placed.items() if name not in named} | named
+
+
+def _c_type(argument: Argument) -> CType | None:
+    return {1: BOOL, **SIGNED}.get(argument.type.bits) if argument.type.kind == "int" else None
 
 
 def compile_assumption(
@@ -41,9 +63,8 @@ def compile_assumption(
     text names something that is not an integer argument.
     """
     names: dict[str, Parameter | Unusable] = {}
-    aliases = [(f"arg{argument.index}", argument) for argument in arguments]
-    for name, argument in (*aliases, *((a.name.removeprefix("%"), a) for a in arguments)):
-        ctype = {1: BOOL, **SIGNED}.get(argument.type.bits) if argument.type.kind == "int" else None
+    for name, argument in _arguments_by_name(arguments).items():
+        ctype = _c_type(argument)
         not_integer = Unusable(f"`{name}` has the type `{argument.type}`, which is not a C integer type")
         names[name] = Parameter(argument.name, ctype) if ctype else not_integer
     refused = {
@@ -68,7 +89,7 @@ def compile_conjuncts(
     *,
     block_size: str,
 ) -> tuple[Assumption, ...]:
-    syntax = Syntax(snippet)
+    syntax = Syntax(snippet, condition=True)
     return tuple(
         _compile(syntax, conjunct, names, LaunchValues(Builder(), refused, block_size))
         for conjunct in _conjuncts(syntax.root)

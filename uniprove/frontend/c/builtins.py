@@ -103,13 +103,13 @@ _CONSTANTS = {
     for name, ctype in _LIMITED.items()
     for which in (("min", "max") if ctype.signed else ("max",))
 }
+VARIABLE_NAMES = (*VECTORS, *_VARIABLES, *_CONSTANTS)
 
 
 class Builtins:
     def __init__(self, arithmetic: Arithmetic, launch: LaunchValues) -> None:
         self.arithmetic = arithmetic
         self.launch = launch
-        self.variable_names = (*VECTORS, *_VARIABLES, *_CONSTANTS)
         # Each with its number of arguments.
         self.functions: dict[str, tuple[int, Callable[..., Operand]]] = {
             **{name: (0, partial(self._unsigned, *source)) for name, source in _NULLARY.items()},

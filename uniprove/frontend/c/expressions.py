@@ -9,11 +9,12 @@ from tree_sitter import Node
 
 from uniprove.errors import InputError
 from uniprove.frontend.c.builder import Operand, constant
-from uniprove.frontend.c.builtins import AXES, VECTORS
+from uniprove.frontend.c.builtins import AXES, VARIABLE_NAMES, VECTORS
 from uniprove.frontend.c.context import Context, Load
 from uniprove.frontend.c.literals import literal
 from uniprove.frontend.c.snippet import suggestion
-from uniprove.frontend.c.syntax import ASSIGNMENTS, Syntax, child, without_parentheses
+from uniprove.frontend.c.syntax import Syntax, child, without_parentheses
+from uniprove.frontend.c.tokens import ASSIGNMENTS
 from uniprove.frontend.c.types import AUTO, BOOL, INT, LONG, ULONG, CType, common_type
 from uniprove.frontend.c.variables import Array, Unusable, Variable
 
@@ -112,10 +113,7 @@ class Expressions:
         return self.variables.values[binding]
 
     def _unknown(self, name: str) -> UnknownName:
-        known = (
-            *self.context.builtins.variable_names,
-            *(n for scope in self.variables.scopes for n in scope),
-        )
+        known = (*VARIABLE_NAMES, *(n for scope in self.variables.scopes for n in scope))
         return UnknownName(f"unknown name `{name}`{suggestion(name, known)}")
 
     def _component(self, node: Node) -> Operand:

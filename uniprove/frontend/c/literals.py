@@ -44,7 +44,9 @@ def _integer(text: str) -> Operand:
 def _character(text: str) -> Operand:
     match = _CHARACTER.fullmatch(text)
     if not match or (match[4] and match[4] not in _ESCAPES):
-        raise InputError(f"{text} is not one ASCII character or escape")
+        raise InputError(
+            f"{text} is not one ASCII character or escape; inside YAML's `\"`, write each `\\` twice"
+        )
     if match["octal"] or match["hex"]:
         return constant(CHAR, int(match["octal"], 8) if match["octal"] else int(match["hex"], 16))
     return constant(CHAR, ord(match["plain"] or _ESCAPES[match[4]]))

@@ -18,6 +18,11 @@ _VISIBLE = {
     '"': re.compile(r"\\[nrtvfNLP_\s]|(\\x..|\\u.{4}|\\U.{8}|\\.|\S)"),
 }
 
+# As compilers read them: a bare CR ends a line, and a `\` joins two lines even if spaces follow it.
+SPLICE = r"\\[ \t]*(?:\r\n?|\n)"
+LINE_COMMENT = rf"//(?:{SPLICE}|[^\r\n])*"
+COMMENTS = re.compile(rf"(?P<block>/\*[\s\S]*?(?:\*/|\Z))|(?P<line>{LINE_COMMENT})|{SPLICE}")
+
 
 @dataclass(frozen=True)
 class Snippet:
@@ -36,7 +41,7 @@ class Snippet:
 
     @property
     def one_line(self) -> str:
-        return " ".join(self.text.split())
+        return on_one_line(self.text)
 
     def place_of(self, offset: int) -> Place:
         if not self.written:
@@ -52,6 +57,11 @@ class Snippet:
 
     def error(self, cause: str, offset: int = 0) -> InputError:
         return InputError(cause, self.place_of(offset))
+
+
+def on_one_line(text: str) -> str:
+    """The same C, so without the `//` comments that would swallow what follows them."""
+    return " ".join(COMMENTS.sub(lambda found: found["block"] or " ", text).split())
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -14,25 +14,28 @@ import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
 from uniprove.errors import InputError
-from uniprove.frontend.c.snippet import Snippet
-from uniprove.frontend.c.tokens import Token, tokenize
+from uniprove.frontend.c.slips import check_condition, check_expression, check_numbers
+from uniprove.frontend.c.snippet import Snippet, on_one_line
+from uniprove.frontend.c.tokens import ASSIGNMENTS, STEPS, Token, tokenize
 
-ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})
-
-_STEPS = ("++", "--")
 _SLOT = 8
 
 
 class Syntax:
     """A parsed snippet. `root` is an expression in parentheses, or a compound statement."""
 
-    def __init__(self, snippet: Snippet, *, statements: bool = False) -> None:
+    def __init__(self, snippet: Snippet, *, statements: bool = False, condition: bool = False) -> None:
         self.snippet = snippet
         self.tokens = tokenize(snippet)
         if not statements and self.tokens and self.tokens[-1].text == ";":
             self.tokens.pop()
         if not statements and not self.tokens:
             raise snippet.error("expected a C expression")
+        check_numbers(snippet, self.tokens)
+        if not statements:
+            check_expression(snippet, self.tokens)
+        if condition:
+            check_condition(snippet, self.tokens)
         opening, closing = ("{", "}") if statements else ("{return(", ");}")
         slots = ["void f()", opening, *self._skeleton(), closing]
         tree = _parser().parse("".join(slot.ljust(_SLOT) for slot in slots).encode())
@@ -50,7 +53,7 @@ class Syntax:
 
     def text(self, node: Node) -> str:
         last = self.tokens[self._index(node.end_byte - 1)]
-        return " ".join(self.snippet.text[self.token(node).start : last.end].split())
+        return on_one_line(self.snippet.text[self.token(node).start : last.end])
 
     def error(self, node: Node, cause: str) -> InputError:
         return self.snippet.error(cause, self.token(node).start)
@@ -71,7 +74,7 @@ class Syntax:
             if token.kind == "symbol":
                 depth += (token.text in "([{") - (token.text in ")]}")
                 declaring_at = None if token.text == ";" else declaring_at
-                is_postfix = token.text in _STEPS and bool(before) and before[-1].kind == "name"
+                is_postfix = token.text in STEPS and bool(before) and before[-1].kind == "name"
                 yield f"{token.text})" if is_postfix else token.text
             elif token.kind == "type":
                 # `sizeof(int) - 1` could be the size of a cast.
@@ -80,7 +83,7 @@ class Syntax:
             elif token.kind == "name" and (follows_type or (previous == "," and depth == declaring_at)):
                 declaring_at = depth
                 yield "v"
-            elif token.kind == "name" and following in _STEPS:
+            elif token.kind == "name" and following in STEPS:
                 yield "(true"  # or `-i++` would be `(-i)++`
             elif previous == "." and token.kind == "name":
                 yield "v"

@@ -7,19 +7,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from uniprove.frontend.c.snippet import Snippet, suggestion
+from uniprove.frontend.c.snippet import LINE_COMMENT, SPLICE, Snippet, suggestion
 from uniprove.frontend.c.types import QUALIFIERS, TYPE_WORDS, CType, type_named
 
 Kind = Literal["name", "literal", "type", "symbol"]
 
+ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})
+STEPS = ("++", "--")
+
 _TOKEN = re.compile(
-    r"""(?P<space> \s+ | \\\r?\n | //(?:\\\r?\n|.)* | /\*[\s\S]*?\*/ )
-      | (?P<name> (?:::)? [A-Za-z_]\w* (?:::[A-Za-z_]\w*)* )
+    rf"(?P<space> \s+ | {SPLICE} | {LINE_COMMENT} | /\*[\s\S]*?\*/ )"
+    r"""| (?P<name> (?:::)? [A-Za-z_]\w* (?:::[A-Za-z_]\w*)* )
       | (?P<literal> \.?[0-9] (?:[eEpP][-+]|'?\w|\.)* | '(?:\\.|[^\\'\n])*' )
       | (?P<symbol> \+\+ | -- | && | \|\| | (?:<<|>>|[-+*%&|^<>=!]|/(?!\*))=? | [~?:;,.()\[\]{}] )
       | (?P<stray> /\* | . )""",
     re.VERBOSE,
 )
+_ODD_BREAK = re.compile("[\v\f\x85\u2028\u2029]")
 _KEYWORDS = frozenset({"if", "else", "return", "sizeof"})
 _OPERATOR_WORDS = {"and": "&&", "or": "||", "not": "!", "xor": "^", "bitand": "&", "bitor": "|", "compl": "~"}
 _TEMPLATES = frozenset({"static_cast", "min", "max", "std::min", "std::max", "std::numeric_limits"})
@@ -41,7 +45,7 @@ _STRAY = {
     "/*": "this comment is never closed",
     "#": "preprocessor lines are not supported; write a macro as a `const` variable",
     '"': "strings are not supported",
-    "'": "this character literal is never closed",
+    "'": "this character literal is never closed; inside YAML's `\"`, write each `\\` twice",
 }
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
@@ -74,6 +78,9 @@ def _scan(snippet: Snippet) -> Iterator[Token]:
     previous = ""
     for match in _TOKEN.finditer(snippet.text):
         text, (start, end) = match[0], match.span()
+        if text.startswith("//") and (odd := _ODD_BREAK.search(text.rstrip())):
+            cause = f"editors disagree on whether {odd[0]!r} ends this comment; use an ordinary line break"
+            raise snippet.error(cause, start)
         if match["space"] or (previous, text) == ("if", "constexpr"):
             continue
         if match["stray"]:

@@ -74,7 +74,7 @@ def _lower_claim(
     values_before = dict(variables.values)
     skipped: list[TextBlock] = []
     if claim.guard:
-        syntax = Syntax(claim.guard)
+        syntax = Syntax(claim.guard, condition=True)
         holds = Expressions(syntax, context).value_as(syntax.root, BOOL)
         guarded, *skipped = builder.branch(holds, f"{name}.when", f"{name}.skip")
         builder.enter(guarded)

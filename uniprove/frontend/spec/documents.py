@@ -2,76 +2,75 @@
 
 from __future__ import annotations
 
+import io
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import yaml
 
 from uniprove.errors import InputError, Place, Source
-from uniprove.frontend.c.snippet import Snippet, suggestion
+from uniprove.frontend.c.builtins import VARIABLE_NAMES
+from uniprove.frontend.c.snippet import suggestion
+from uniprove.frontend.spec.directives import refuse_directives
+from uniprove.frontend.spec.scanner import FOLD, Scanner
 
 MAX_CHARACTERS = 1_000_000
 MAX_NESTING = 20
 MAX_ALIASES = 1000
 
-# C that YAML would take for a tag, an alias or a mapping is hidden from it behind stand-ins. Each is one
-# character for one, so that every position stays true.
-_STAND_INS = {character: chr(0xFDD0 + n) for n, character in enumerate("!*?:")}
-_RESTORE = str.maketrans({stand_in: character for character, stand_in in _STAND_INS.items()})
-_ANCHOR = re.compile(r"(?<![^\s\[{,])&([\w-]+)")
-_RISKY = re.compile(r"\n *\t*|\s#.*|[,{] *\w+:(?=\s)|::|[!?:\t]|\*(?=([\w-]*))")
-_SCALAR_OPENING = re.compile(r"(?:&\S+\s+)?(?:[|>].*\s*|['\"])?")
+_AN_ANCHOR = "YAML reads a leading `&` as an anchor; if this is C, put it in quotes"
 
 
 @dataclass(frozen=True)
 class Node:
     source: Source
-    node: yaml.Node
+    start: int  # after its anchor, if it is a scalar
+    kind: Literal["scalar", "list", "mapping"] = "scalar"
+    children: tuple[Node, ...] = ()  # of a mapping: each key, then its value
+    value: str = ""  # with a FOLD where YAML joins two lines
+    end: int = 0
+    style: str = ""  # a quote, or `|` for either kind of block scalar
+    alias: Node | None = None  # the `*name` that stands for it here
 
     @property
     def place(self) -> Place:
-        return self.source.place(self.node.start_mark.index)
+        return self.source.place(self.start)
 
     @property
     def is_list(self) -> bool:
-        return isinstance(self.node, yaml.SequenceNode)
+        return self.kind == "list"
 
     @property
     def is_mapping(self) -> bool:
-        return isinstance(self.node, yaml.MappingNode)
+        return self.kind == "mapping"
 
     @property
     def is_empty(self) -> bool:
-        node = self.node
-        return isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("", "~", "null")
+        return self.kind == "scalar" and not self.style and self.value in ("", "~", "null")
+
+    @property
+    def is_blank(self) -> bool:
+        return self.is_empty or (self.kind == "scalar" and not self.value.strip(f" \t\n{FOLD}"))
 
     def error(self, cause: str) -> InputError:
         return InputError(cause, self.place)
 
     def text(self, expected: str) -> str:
-        if not isinstance(self.node, yaml.ScalarNode):
-            raise self.error(f"expected {expected}, not a {'list' if self.is_list else 'mapping'}")
-        text: str = self.node.value.translate(_RESTORE).strip()
+        if self.kind != "scalar":
+            raise self.error(f"expected {expected}, not a {self.kind}")
+        text = self.value.replace(FOLD, " ").strip()
         if not text:
             raise self.error(f"expected {expected}")
         if re.search("[\ud800-\udfff]", text):
             raise self.error("an escape here is not a Unicode character")
         return text
 
-    def snippet(self, expected: str) -> Snippet:
-        text, whole = self.text(expected), self.source.text
-        opening = _SCALAR_OPENING.match(whole, self.node.start_mark.index)
-        assert opening and isinstance(self.node, yaml.ScalarNode)
-        place = self.source.place(opening.end())
-        end = whole.find("\n", self.node.end_mark.index)
-        written = whole[opening.end() - place.column + 1 : end if end >= 0 else None]
-        return Snippet(text, place, written, self.node.style if self.node.style in ("'", '"') else "")
-
     def items(self) -> list[Node]:
         """The items of a list. Anything else stands for a list of itself."""
         if self.is_list:
-            return [Node(self.source, item) for item in self.node.value]
+            return list(self.children)
         return [] if self.is_empty else [self]
 
     def pairs(self, expected: str) -> list[tuple[Node, Node]]:
@@ -79,7 +78,7 @@ class Node:
             return []
         if not self.is_mapping:
             raise self.error(f"expected {expected}")
-        pairs = [(Node(self.source, key), Node(self.source, value)) for key, value in self.node.value]
+        pairs = list(zip(self.children[::2], self.children[1::2], strict=True))
         seen: dict[str, Node] = {}
         for key, _ in pairs:
             name = key.text("a key")
@@ -93,6 +92,8 @@ class Node:
             name = key.text("a key")
             if name not in known:
                 advice = suggestion(name, known) or f"; the keys here are {', '.join(known)}"
+                if name[0].isdigit():
+                    advice = "; a comma ends a value inside `{...}`, so write a number without one"
                 raise key.error(f"unknown key `{name}`{advice}")
             found[name] = value
         return found
@@ -108,77 +109,88 @@ def read_documents(source: Source) -> list[Node]:
     """The documents of a file, without the empty ones."""
     if len(source.text) > MAX_CHARACTERS:
         raise InputError(f"it is longer than the limit of {MAX_CHARACTERS:,} characters", Place(source.name))
+    # One kind of line end, for YAML, C and places alike. No-break spaces come with text from a web page.
+    text = io.StringIO(source.text, newline=None).read()
+    source = Source(source.name, text.replace("\x85", "\n").replace("\N{NO-BREAK SPACE}", " "))
     try:
-        composer = _Composer(source)
-        documents = []
-        while composer.check_node():
-            root = composer.get_node()
-            assert root is not None
-            documents.append(Node(source, root))
+        scanner = Scanner(source.text)
+        composer = _Composer(source, scanner)
+        documents = list(composer.documents())
     except yaml.MarkedYAMLError as error:
         raise _explain(error, source) from None
     except yaml.reader.ReaderError as error:
         raise InputError("YAML does not allow this character", source.place(error.position)) from None
     except (ValueError, OverflowError):
-        raise InputError("a number here is out of range", source.place(composer.index)) from None
+        raise InputError("a number here is out of range", source.place(scanner.index)) from None
+    scalars = (token.value for token in scanner.taken if isinstance(token, yaml.ScalarToken))
+    words = {word for scalar in scalars for word in re.findall(r"\w+", scalar)}
+    refuse_directives(source, scanner.comments(), words)
+    for alias, anchor in composer.doubtful.items():
+        if alias[1:] in words or alias[1:] in VARIABLE_NAMES:
+            raise anchor.error(_AN_ANCHOR)
     return [document for document in documents if not document.is_empty]
 
 
-class _Composer(yaml.BaseLoader):
-    def __init__(self, source: Source) -> None:
-        super().__init__(_hide_c(source.text))
-        self.source = source
-        self.nesting = self.aliases = 0
+class _Composer:
+    def __init__(self, source: Source, scanner: Scanner) -> None:
+        self.source, self.scanner = source, scanner
+        self.anchors: dict[str, Node] = {}  # of this document, by their aliases
+        self.doubtful: dict[str, Node] = {}  # anchors that may be C, until an alias shows otherwise
+        self.aliases = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
-        event = self.peek_event()  # type: ignore[no-untyped-call]
-        self.aliases += isinstance(event, yaml.AliasEvent)
-        if self.aliases > MAX_ALIASES:
-            raise self._refusal(f"there are more than the limit of {MAX_ALIASES} aliases", event)
-        if self.nesting >= MAX_NESTING:
-            raise self._refusal(f"this is nested deeper than the limit of {MAX_NESTING} levels", event)
-        if isinstance(event, yaml.ScalarEvent) and event.anchor and not event.value:
-            raise self._refusal("YAML reads a leading `&` as an anchor; put the expression in quotes", event)
-        self.nesting += 1
-        node = super().compose_node(parent, index)
-        self.nesting -= 1
+    def documents(self) -> Iterator[Node]:
+        while event := self.scanner.get_event():
+            if isinstance(event, yaml.DocumentStartEvent):
+                self.anchors = {}
+                yield self._node(nesting=0)
+
+    def _node(self, nesting: int) -> Node:
+        event = self.scanner.get_event()
+        node = opening = Node(self.source, event.start_mark.index)
+        if nesting >= MAX_NESTING:
+            raise node.error(f"this is nested deeper than the limit of {MAX_NESTING} levels")
+        if isinstance(event, yaml.CollectionStartEvent):
+            children = []
+            while not self.scanner.check_event(yaml.CollectionEndEvent):
+                children.append(self._node(nesting + 1))
+            self.scanner.get_event()
+            is_list = isinstance(event, yaml.SequenceStartEvent)
+            node = replace(node, kind="list" if is_list else "mapping", children=tuple(children))
+        elif event.value or event.style:
+            start, end = self.scanner.taken[-1].start_mark.index, event.end_mark.index
+            node = replace(node, start=start, end=end, value=event.value, style=event.style or "")
+        elif event.anchor:
+            raise node.error(_AN_ANCHOR)
+        if event.anchor:
+            self._define(event.anchor, opening, node)
+        elif not node.style and node.value in self.anchors:
+            return self._follow(node)
         return node
 
-    def _refusal(self, cause: str, event: yaml.Event) -> InputError:
-        assert event.start_mark
-        return InputError(cause, self.source.place(event.start_mark.index))
+    def _define(self, name: str, anchor: Node, node: Node) -> None:
+        if first := self.anchors.get(f"*{name}"):
+            raise anchor.error(f"the anchor `&{name}` is repeated; it is first on line {first.place.line}")
+        self.anchors[f"*{name}"] = node
+        if not node.style and node.value.startswith(("+", "-")):  # as in `&n + 1`
+            self.doubtful[f"*{name}"] = anchor
 
-
-def _hide_c(text: str) -> str:
-    anchors = set(_ANCHOR.findall(text))
-    open_conditionals = 0
-
-    def hide(match: re.Match[str]) -> str:
-        nonlocal open_conditionals
-        found = match[0]
-        if found.startswith("\n"):
-            open_conditionals = 0
-            return found
-        if found == "?":
-            open_conditionals += 1
-        elif found == ":" and open_conditionals:
-            open_conditionals -= 1
-        elif found == ":" or (found == "*" and match[1] in anchors):
-            return found
-        return _STAND_INS.get(found) or found.replace("\t", " ")
-
-    return _RISKY.sub(hide, text.replace("\N{NO-BREAK SPACE}", " "))  # as pasted from a web page
+    def _follow(self, alias: Node) -> Node:
+        self.aliases += 1
+        if self.aliases > MAX_ALIASES:
+            raise alias.error(f"there are more than the limit of {MAX_ALIASES} aliases")
+        self.doubtful.pop(alias.value, None)
+        return replace(self.anchors[alias.value], alias=alias)
 
 
 def _explain(error: yaml.MarkedYAMLError, source: Source) -> InputError:
     mark = error.problem_mark or error.context_mark
-    if error.context_mark and mark and mark.index >= len(source.text):
-        mark = error.context_mark  # something was never closed, and its start says more than the file's end
+    is_unfinished = (mark and mark.index >= len(source.text)) or "simple key" in (error.context or "")
+    if error.context_mark and is_unfinished:
+        mark = error.context_mark  # its start says more than the place where YAML gave up
     assert mark
     place = source.place(mark.index)
     if source.text.startswith("\t", mark.index):
         return InputError("YAML does not allow a tab here; indent with spaces", place)
     cause = ", ".join(filter(None, (error.context, error.problem)))
-    if re.search(r"\b(uniform|divergent|when|assume)\s*:|^\s*- |^[^#]* : ", place.line_text):
-        cause += "; if this is a C expression, put it in quotes"
-    return InputError(f"invalid YAML: {cause}", place)
+    cure = "check the indentation, and put C in quotes or on lines of its own under `|`"
+    return InputError(f"invalid YAML: {cause}; {cure}", place)

@@ -9,6 +9,7 @@ from math import prod
 
 from uniprove.errors import InputError, Place
 from uniprove.frontend.c.snippet import Snippet
+from uniprove.frontend.spec.c_text import read_conditions
 from uniprove.frontend.spec.documents import Node
 from uniprove.ir.launch import Launch, Shape, show_shape
 from uniprove.ir.targets import Target, target_named
@@ -40,21 +41,21 @@ def parse_shape(text: str, place: Place | None = None) -> Shape:
     text = text.strip()
     bracketed = re.fullmatch(r"(?:dim3\s*)?\((.*)\)|\[(.*)\]", text)
     inner = (bracketed[1] or bracketed[2] or "") if bracketed else text
-    parts = [inner] if _NUMBER.fullmatch(inner) else re.split(r"[xX\N{MULTIPLICATION SIGN},]", inner)
+    separator = "," if "," in inner else r"[xX\N{MULTIPLICATION SIGN}]"  # `8x4, 16` is not one shape
+    parts = [inner] if _NUMBER.fullmatch(inner) else re.split(separator, inner)
     return _shape_of([_number(part.strip()) for part in parts], text, place)
 
 
 def read_launch_keys(fields: Mapping[str, Node]) -> LaunchKeys:
     target = _target(fields["target"]) if "target" in fields else None
     limit = _thread_limit(fields["max_block_threads"]) if "max_block_threads" in fields else None
-    assumed = fields["assume"].items() if "assume" in fields else None
     return LaunchKeys(
         waves=_waves(fields["wave"], target) if "wave" in fields else None,
         target=target,
         blocks=_blocks(fields, limit or DEFAULT_BLOCK_THREADS, target),
         max_block_threads=limit,
         partial_blocks=_truth(fields["partial_blocks"]) if "partial_blocks" in fields else None,
-        assume=None if assumed is None else tuple(item.snippet("a C condition") for item in assumed),
+        assume=read_conditions(fields["assume"]) if "assume" in fields else None,
     )
 
 
@@ -88,6 +89,9 @@ def _blocks(fields: Mapping[str, Node], limit: int, target: Target | None) -> tu
         nodes = fields["blocks"].items()
         if not nodes:
             raise fields["blocks"].error("`blocks` lists no shape")
+        if "," in fields["blocks"].value and not fields["blocks"].value.rstrip().endswith(")"):
+            cure = "write `blocks: [128, 8]` for two, or `block: 128x8` for one"
+            raise fields["blocks"].error(f"this could be one shape or several; {cure}")
     elif "block" in fields:
         nodes = [fields["block"]]
     else:
@@ -99,6 +103,8 @@ def _blocks(fields: Mapping[str, Node], limit: int, target: Target | None) -> tu
 
 def _possible_shape(node: Node, limit: int, target: Target | None) -> Shape:
     shape = _shape(node)
+    if re.fullmatch(r"[1-9],[0-9]{3}", node.value) and (threads := shape[0] * 1000 + shape[1]) <= limit:
+        raise node.error(f"this could be two sizes or one; write `{shape[0]}x{shape[1]}` or `{threads}`")
     if prod(shape) > limit:
         raise node.error(
             f"the block {show_shape(shape)} has {prod(shape)} threads, more than the limit of {limit}; "

@@ -30,7 +30,8 @@ class Claim:
 
     @property
     def text(self) -> str:
-        return self.expression.one_line
+        written = self.expression.text
+        return self.expression.one_line if "\n" in written else " ".join(written.split())
 
     @property
     def when(self) -> str | None:

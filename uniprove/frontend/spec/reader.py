@@ -10,6 +10,7 @@ from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.c.snippet import suggestion
 from uniprove.frontend.c.tokens import is_free_name
 from uniprove.frontend.c.types import AUTO, HALF, QUALIFIERS, TYPE_WORDS, CType, type_named
+from uniprove.frontend.spec.c_text import read_condition, read_expression, read_statements
 from uniprove.frontend.spec.documents import MAX_CHARACTERS, Node, read_documents
 from uniprove.frontend.spec.launch_keys import (
     DEFAULT_BLOCK_THREADS,
@@ -42,25 +43,24 @@ def _spec(document: Node, default_name: str) -> Spec:
     listed = fields["claims"].items() if "claims" in fields else []
     if not listed:
         raise fields.get("claims", document).error(f"the spec has no `claims`; it needs at least {_A_CLAIM}")
+    inputs = tuple(_inputs(fields))
+    loads = {f"*{entry.name}" for entry in inputs if entry.is_pointer}
+    given = {key for key, node in fields.items() if not node.is_blank}
     spec = Spec(
         file=document.source.name,
-        name=fields["name"].text("a name") if _has_text(fields.get("name")) else default_name,
+        name=fields["name"].text("a name") if "name" in given else default_name,
         place=document.place,
         target=keys.target,
         launch=_launch(keys, keys.assume[0].place if keys.assume else about_launch.place),
-        inputs=tuple(_inputs(fields)),
+        inputs=inputs,
         assumptions=keys.assume or (),
-        code=fields["code"].snippet("C statements") if _has_text(fields.get("code")) else None,
-        claims=tuple(map(_claim, listed)),
+        code=read_statements(fields["code"]) if "code" in given else None,
+        claims=tuple(_claim(node, loads) for node in listed),
     )
     texts = [*spec.assumptions, *(part for claim in spec.claims for part in (claim.expression, claim.guard))]
     if sum(len(snippet.text) for snippet in texts if snippet) > MAX_CHARACTERS:
         raise document.error(f"its aliases expand to more than the limit of {MAX_CHARACTERS:,} characters")
     return spec
-
-
-def _has_text(node: Node | None) -> bool:
-    return node is not None and not node.is_empty and bool(str(node.node.value).strip())
 
 
 def _launch(keys: LaunchKeys, place: Place) -> Launch:
@@ -122,13 +122,17 @@ def _input_type(node: Node) -> tuple[CType, bool]:
     return ctype, "*" in words
 
 
-def _claim(node: Node) -> Claim:
+def _claim(node: Node, loads: set[str]) -> Claim:
     fields = node.fields(_A_CLAIM, ("uniform", "divergent", "when"))
     if "uniform" in fields and "divergent" in fields:
         raise fields["divergent"].error("a claim is `uniform` or `divergent`; start each claim with `- `")
-    guard = fields["when"].snippet("a C condition") if "when" in fields else None
+    for alias in (value.alias for value in fields.values()):
+        if alias and alias.value in loads:
+            cause = f"`{alias.value}` is both a YAML alias and a load from a pointer"
+            raise alias.error(f"{cause}; rename the anchor, or write `{alias.value[1:]}[0]`")
+    guard = read_condition(fields["when"]) if "when" in fields else None
     if "uniform" in fields:
-        return Claim("uniform", fields["uniform"].snippet("a C expression"), guard)
+        return Claim("uniform", read_expression(fields["uniform"]), guard)
     if "divergent" in fields:
-        return Claim("divergent", fields["divergent"].snippet("a C expression"), guard)
+        return Claim("divergent", read_expression(fields["divergent"]), guard)
     raise node.error(f"expected {_A_CLAIM}")
