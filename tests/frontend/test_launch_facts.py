@@ -196,6 +196,73 @@ def test_launch_file_patterns(tmp_path, pattern):
     assert (other.blocks, other.waves, other.assumptions) == (None, (32, 64), ())
 
 
+OVERLOADS = {
+    "k(int*)": "_Z1kPi",
+    "k(int*, int*)": "_Z1kPiS_",
+    "k(int const*)": "_Z1kPKi",
+    "k(int)": "_Z1ki",
+    "t<int*>": "_Z1tIPiEvv",
+    "t<int, 4>": "_Z1tIiLi4EEvv",
+}
+
+
+def overloads(names):
+    return parse("\n".join(f"define amdgpu_kernel void @{OVERLOADS[n]}() {{ ret void }}" for n in names))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "absent", "matched"),
+    [
+        ("k(int*)", "", ["k(int*)"]),
+        ("k(int *)", "", ["k(int*)"]),
+        ("k(int *,int *)", "", ["k(int*, int*)"]),
+        ("t<int*>", "", ["t<int*>"]),
+        ("k(int*)", "k(int*)", ["k(int const*)"]),
+        ("t<int*>", "t<int*>", ["t<int, 4>"]),
+        ("k(int*, *)", "", ["k(int*, int*)"]),
+        ("k(*)", "", list(OVERLOADS)[:4]),
+        ("k(int*", "", list(OVERLOADS)[:4]),
+        ("k", "", list(OVERLOADS)[:4]),
+    ],
+)
+def test_an_exact_name_beats_a_pattern(tmp_path, pattern, absent, matched):
+    user = from_file(tmp_path, f"- kernel: {pattern}\n  block: 64")
+    names = [name for name in OVERLOADS if name != absent]
+    module = overloads(names)
+    assert [n for n in names if launch_for(module, module.functions[OVERLOADS[n]], user).blocks] == matched
+    check_facts_apply(user, [fact_uses(module, user)])
+
+
+def test_a_name_in_one_module_is_no_pattern_in_another(tmp_path):
+    user = from_file(tmp_path, "- kernel: t<int*>\n  block: 64")
+    with pytest.raises(InputError, match="mangled name"):
+        check_facts_apply(user, [fact_uses(overloads([name]), user) for name in ("t<int*>", "t<int, 4>")])
+
+
+@pytest.mark.parametrize(
+    ("condition", "cause"),
+    [
+        ("n % 1,024 == 0", "without commas"),
+        ("n > 0, n < 9", "discards"),
+        ("0 < n < 9", "a < b && b < c"),
+        ("n > 0 # && n < 9", "preprocessor"),
+    ],
+)
+def test_slips_in_an_option(condition, cause):
+    with pytest.raises(InputError, match=cause):
+        fact_uses(parse(TWO_KERNELS), gather_facts(Facts(assume=(condition,))))
+
+
+def test_a_comment_in_a_condition_ends_with_its_line(tmp_path):
+    module = parse(TWO_KERNELS)
+    for user in (
+        from_file(tmp_path, "- kernel: plain\n  assume:\n  - n > // why\n    0 && n < 9"),
+        gather_facts(Facts(assume=("n > // why\r0 && n < 9",))),
+    ):
+        launch = launch_for(module, module.functions["plain"], user)
+        assert [assumption.with_casts for assumption in launch.assumptions] == ["(int)n > 0", "(int)n < 9"]
+
+
 def test_an_assumption_binds_only_functions_that_share_its_argument():
     module, user = parse(TWO_KERNELS), gather_facts(Facts(assume=("n % 64 == 0",)))
     assert [len(launch_for(module, function, user).assumptions) for function in module.definitions] == [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 
 from uniprove.api.inputs import Content, read
 from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses
@@ -31,4 +32,6 @@ def refuse_unused_facts(user: UserFacts, remarks: Iterable[Remarks]) -> None:
 
 
 def _facts(user: UserFacts) -> list[Promise | Condition]:
-    return [*user.promises, *(condition for promise in user.promises for condition in promise.conditions)]
+    exact = (replace(promise, is_exact=True) for promise in user.promises)
+    conditions = (condition for promise in user.promises for condition in promise.conditions)
+    return [*user.promises, *exact, *conditions]

@@ -35,7 +35,7 @@ def launch_for(module: Module, function: Function, user: UserFacts) -> Launch:
 
 
 def _own_launch(module: Module, survey: _Survey, function: Function, user: UserFacts) -> Launch:
-    promises = [promise for promise in user.promises if promise.covers(function)]
+    promises = [promise for promise in user.within(module) if promise.covers(function)]
     launch = with_shapes(hardware_launch(module, function, promises), function, promises)
     packed = function.convention in _PACKING_CONVENTIONS and not _GRAPHICS_TRIPLE.search(module.triple)
     launch = replace(launch, packed=packed, all_lanes_enter=function.is_kernel)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from uniprove.errors import InputError, Place
 from uniprove.frontend.demangle import matches, spellings
@@ -13,6 +15,9 @@ from uniprove.ir.launch import Assumption, Shape
 from uniprove.ir.model import Function, Module
 from uniprove.ir.targets import Target, require_target
 from uniprove.options import Facts
+
+_WILDCARD = re.compile(r"(?:^|[(,<:]) *\*|\*[^,)]*$")  # a `*` that cannot end a pointer's type
+_NAMES: WeakKeyDictionary[Module, frozenset[str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Promise:
     """The facts of the command line, or of one entry of a launch file. None says nothing."""
 
     pattern: str | None = None  # None: every function
+    is_exact: bool = False  # the pattern is a function's own name, so its `*` is no wildcard
     place: Place | None = None
     waves: tuple[int, ...] | None = None
     target: Target | None = None
@@ -38,7 +44,16 @@ class Promise:
         return f"{self.place.file}:{self.place.line}" if self.place else flag
 
     def covers(self, function: Function) -> bool:
-        return self.pattern is None or matches(spellings(function.name), [self.pattern])
+        if self.pattern is None:
+            return True
+        names = spellings(function.name)
+        if self.is_exact:
+            return _unspaced(self.pattern) in map(_unspaced, names)
+        parameters = self.pattern.partition("(")[2]
+        if "*" in parameters and not _WILDCARD.search(parameters):
+            # Every `*` is a pointer's: `k(int*)` may stand for `k(int const*)`, but not for `k(int*, int*)`.
+            names = [name for name in names if _punctuation(name) == _punctuation(self.pattern)]
+        return matches(names, [self.pattern])
 
 
 @dataclass(frozen=True)
@@ -46,6 +61,15 @@ class UserFacts:
     """Needs no file, so it can be sent to a worker, and its `repr` can be part of a cache key."""
 
     promises: tuple[Promise, ...] = ()
+
+    def within(self, module: Module) -> list[Promise]:
+        """The promises as they hold for a module, where an exact name beats a pattern."""
+        return [
+            replace(promise, is_exact=True)
+            if promise.pattern and _unspaced(promise.pattern) in _names(module)
+            else promise
+            for promise in self.promises
+        ]
 
 
 # For each pattern and condition that was tried on a module: None if it applied to some function, or why not.
@@ -105,7 +129,7 @@ def assumptions_for(condition: Condition, function: Function) -> tuple[Assumptio
 
 def fact_uses(module: Module, user: UserFacts) -> FactUses:
     uses: dict[Promise | Condition, InputError | None] = {}
-    for promise in user.promises:
+    for promise in user.within(module):
         covered = [function for function in module.definitions if promise.covers(function)]
         if covered:
             uses[promise] = None
@@ -121,16 +145,35 @@ def fact_uses(module: Module, user: UserFacts) -> FactUses:
 
 def check_facts_apply(user: UserFacts, uses: Iterable[FactUses]) -> None:
     """Refuse a pattern or a condition that applies to nothing in any of a run's modules."""
-    faults: dict[Promise | Condition, InputError | None] = {
-        promise: InputError(f"no function matches `{promise.pattern}`", promise.place)
-        for promise in user.promises
-        if promise.pattern is not None
-    }
+    faults: dict[Promise | Condition, InputError | None] = {}
     for found in uses:
         for fact, fault in found.items():
             faults[fact] = fault and faults.get(fact, fault)
+    for promise in (promise for promise in user.promises if promise.pattern is not None):
+        as_pattern, as_name = promise in faults, replace(promise, is_exact=True) in faults
+        if as_pattern and as_name:
+            cause = f"`{promise.pattern}` is a function's name in one module, and a pattern in another"
+            raise InputError(f"{cause}; give the mangled name", promise.place)
+        if not (as_pattern or as_name):
+            raise InputError(f"no function matches `{promise.pattern}`", promise.place)
     for fault in filter(None, faults.values()):
         raise fault
+
+
+def _names(module: Module) -> frozenset[str]:
+    if module not in _NAMES:
+        every = (name for function in module.definitions for name in spellings(function.name))
+        _NAMES[module] = frozenset(map(_unspaced, every))
+    return _NAMES[module]
+
+
+def _unspaced(name: str) -> str:
+    """So that `k(int *,int)` is `k(int*, int)`."""
+    return re.sub(r" ?([*&,()<>]) ?", r"\1", name)
+
+
+def _punctuation(name: str) -> list[str]:
+    return re.findall(r"[*,]", name.partition("(")[2])
 
 
 @lru_cache(maxsize=256)
