@@ -1,9 +1,10 @@
-"""The warning about a kernel's own `reqd_work_group_size`."""
+"""`reqd_work_group_size`: a kernel's own gets a warning, and a patch switches on none of its rules."""
 
 import json
+import subprocess
 
 import pytest
-from programs import needs
+from programs import installed, needs
 
 import uniprove
 
@@ -65,3 +66,13 @@ def test_without_opt_a_note_says_that_nothing_was_checked(kernel):
     assert report.exit_code == 0
     assert "reqd_work_group_size was not checked" in report.notes[0]
     assert uniprove.analyze(uniprove.Source("k.ll", text), opt="no-such-opt").notes == ()
+
+
+@pytest.mark.parametrize("block", ["256", "128x2"])
+def test_llvm_still_calls_a_mask_divergent_after_optimising_the_patch(kernel, patch, block):
+    opt = installed("opt-22")
+    patched = patch(kernel(SHIFTS, whole_blocks=True), block=block, everything=True).patched
+    command = [opt, "-passes=default<O3>,amdgpu-attributor,print<uniformity>", "-disable-output"]
+    verdicts = subprocess.run(command, input=patched, text=True, capture_output=True, check=True).stderr
+    assert "range(i32 0, " in patched
+    assert "DIVERGENT:   %index = and i32" in verdicts

@@ -1,10 +1,6 @@
 """Stating the block shape, and guarding facts on the host."""
 
-import subprocess
-
 import pytest
-
-from uniprove.tools import find_tool, major_version
 
 WAVE_LOOKUP = "%wave = lshr i32 %x, 6\nLOOK UP %wave"
 THREE_IDS = """
@@ -69,25 +65,6 @@ def test_no_shape_is_stated_where_blocks_may_be_partial(kernel, patch):
     result = patch(kernel(WAVE_LOOKUP), block="256", everything=True)
     assert '"256,256"' not in result.patched
     assert any("partial blocks" in note for note in result.kernels[0].notes)
-
-
-@pytest.mark.parametrize("block", ["256", "128x2"])
-def test_llvm_still_calls_a_mask_divergent_after_optimising_the_patch(kernel, patch, block):
-    opt = find_tool("opt")
-    if not opt or major_version(opt) < 22:
-        pytest.skip("needs LLVM 22's opt: apt install llvm-22")
-    body = """
-        %wide = load i1, ptr addrspace(1) %own
-        %k = select i1 %wide, i32 7, i32 6
-        %high = lshr i32 %x, %k
-        %index = shl i32 %high, %k
-        LOOK UP %index
-    """
-    patched = patch(kernel(body, whole_blocks=True), block=block, everything=True).patched
-    command = [opt, "-passes=default<O3>,amdgpu-attributor,print<uniformity>", "-disable-output"]
-    verdicts = subprocess.run(command, input=patched, text=True, capture_output=True, check=True).stderr
-    assert "range(i32 0, " in patched
-    assert "DIVERGENT:   %index = and i32" in verdicts
 
 
 def test_the_host_checks_each_fact_that_the_ir_lacks(kernel, patch):
