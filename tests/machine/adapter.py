@@ -1,0 +1,79 @@
+"""All that these tests know of uniprove's internals. The oracle itself imports none of it."""
+
+from functools import cache
+
+import numpy as np
+
+from uniprove import Facts, Source
+from uniprove.frontend.facts import gather_facts, launch_for
+from uniprove.frontend.load import read_module
+from uniprove.ir.model import Argument, Instruction
+from uniprove.ir.prepare import prepare
+from uniprove.rewrite.backend import Backend
+from uniprove.semantics import table
+from uniprove.semantics.program import Program
+from uniprove.semantics.runs import Run
+from uniprove.semantics.samples import Sample
+
+_backend = cache(Backend)
+
+
+def share_one_backend(monkeypatch):
+    """Starting LLVM takes `patch` longer than most kernels do."""
+    monkeypatch.setattr("uniprove.api.patch.Backend", _backend)
+
+
+def rows():
+    """The names in the table of meanings."""
+    return list(table._TABLE)
+
+
+class Meaning:
+    """What the table says of a module's only function, which takes and returns scalars."""
+
+    def __init__(self, text):
+        module = read_module(Source("row.ll", text))
+        [function] = module.definitions
+        self._program = Program(
+            prepare(function, module), launch_for(module, function, gather_facts(Facts()))
+        )
+
+    def uniform_given(self):
+        """The names of the arguments whose uniformity makes the result uniform, or None if nothing does."""
+        found, pending = set(), [self._program.flow.order[-1].terminator]
+        while pending:
+            value = pending.pop()
+            if isinstance(value, Argument):
+                found.add(value.name)
+            elif isinstance(value, Instruction):
+                if (operands := self._program.follows(value)) is None:
+                    return None
+                pending += operands
+        return found
+
+    def results(self, launch, arguments, active):
+        """By wave and lane: the result's bits, and whether they are defined.
+
+        `arguments` is by wave, argument and lane. `active` is by wave and lane.
+        """
+        samples = [
+            Sample(
+                len(lanes),
+                launch.shape,
+                own,
+                block=launch.block,
+                full_blocks=launch.full_blocks,
+                remainder=launch.remainder,
+                wave_index=index,
+                lanes=sum(1 << int(lane) for lane in np.flatnonzero(lanes)),
+                permutes_in_halves=self._program.launch.permutes_in_halves,
+            )
+            for index, (own, lanes) in enumerate(zip(arguments, active, strict=True))
+        ]
+        run = Run(self._program, samples, exact=True, strict_floats=True, doubts_choices=True)
+        assert run.finished.all()
+        [(word, poison)] = run.returned
+        defined = active.copy()
+        for flags in (word.doubt, *((poison.data, poison.doubt) if poison else ())):
+            defined &= True if flags is None else ~flags
+        return np.broadcast_to(word.data, active.shape).astype(np.uint64), defined
