@@ -1,5 +1,7 @@
 """Instructions that go to global memory or LDS: their addresses and data registers."""
 
+import re
+
 import numpy as np
 
 from machine.errors import MachineError
@@ -7,6 +9,8 @@ from machine.lanes import fetched, swizzle_sources
 from machine.manuals import routine
 from machine.operands import FIRST_VGPR, Bound, Operand, constant, register
 from machine.values import integer, ones
+
+_PLAIN = re.compile(r"(DS|GLOBAL)_(LOAD|STORE|READ|WRITE)(2|2ST64)?_")  # as against atomic
 
 
 def _address(parts, offset, width=64):
@@ -76,7 +80,7 @@ def lds_step(gpu, instruction, text):
 
 def _access(gpu, instruction, meaning, operands, space):
     bound = Bound(gpu, meaning, operands)
-    if instruction.op_name.split("_")[1].startswith(("LOAD", "STORE", "READ", "WRITE")):
+    if _PLAIN.match(instruction.op_name):
         return lambda wave: bound(wave, wave.active, getattr(wave, space))
 
     def atomic(wave):

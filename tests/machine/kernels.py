@@ -19,6 +19,7 @@ _PREDICATES = ("eq", "ne", "ult", "ugt", "slt", "sge")
 
 
 class RandomKernel(NamedTuple):
+    seed: int
     text: str
     gpu: Gpu
     arguments: list
@@ -47,9 +48,8 @@ attributes #0 = {{ convergent {gpu.attributes} "uniform-work-group-size"="{str(w
     n = np.uint32(rng.choice((rng.randrange(4), rng.randrange(300), rng.getrandbits(32))))
     remainder = 0 if whole_blocks else rng.randrange(shape[0])
     block = 5 if remainder and rng.random() < 0.7 else rng.randrange(5)
-    return RandomKernel(
-        text, gpu, [table, out, n], Launch(shape, (5, 1, 1), (remainder, 0, 0), (block, 0, 0))
-    )
+    launch = Launch(shape, (5, 1, 1), (remainder, 0, 0), (block, 0, 0))
+    return RandomKernel(seed, text, gpu, [table, out, n], launch)
 
 
 class _Writer:

@@ -39,7 +39,7 @@ def decode(isa, code):
 
 def text_named(isa, name):
     texts = _texts(isa)
-    return texts.get(name) or texts.get(f"{name}_E32", "")
+    return texts.get(name) or texts.get(f"{name}_E32") or texts.get(f"{name}_E64", "")
 
 
 @cache

@@ -1,7 +1,7 @@
 """Translates an instruction's pseudocode, once, into closures that run it for all lanes together."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, reduce
 from typing import Any
 
@@ -37,7 +37,7 @@ class Frame:
     memory: Any = None  # what `MEM[address]` names
     lanes: Any = True  # those that may touch memory
     live: Any = True  # those that reach the current statement: all, none, or a flag for each
-    result: Any = field(default=None, init=False)
+    result: Any = None  # of a lambda
 
 
 class Routine:

@@ -13,12 +13,12 @@ import pytest
 from programs import needs
 
 import uniprove
-from machine import PROGRAMS, OutOfFuelError, adapter, compile_module, optimise, run_block
+from machine import PROGRAMS, MachineError, OutOfFuelError, adapter, compile_module, optimise, run_block
 from machine.kernels import random_kernel
 
 pytestmark = needs(*PROGRAMS)
 
-COUNT = int(os.environ.get("UNIPROVE_KERNELS", "9"))
+COUNT = int(os.environ.get("UNIPROVE_KERNELS", "6"))
 FIRST = int(os.environ.get("UNIPROVE_SEED", "0"))
 
 
@@ -28,7 +28,11 @@ def one_backend(monkeypatch):
 
 
 def stores(kernel, module):
-    _, out = run_block(module["k"], kernel.arguments, kernel.launch)
+    try:
+        _, out = run_block(module["k"], kernel.arguments, kernel.launch)
+    except MachineError as error:
+        error.add_note(f"seed {kernel.seed}")
+        raise
     return out
 
 

@@ -74,8 +74,7 @@ class _Fields:
 
     def _carry(self):
         """The long encodings name other registers in place of VCC."""
-        is_named = not self._is_short and self._types.get("src2", (None,))[0] is not None
-        is_named = is_named and self._types["src2"][0].name == "FMT_NUM_M64"
+        is_named = "src2" in self._types and self._types["src2"][0].name == "FMT_NUM_M64"
         written = lane_mask(self.gpu, self["sdst"] if self.has("sdst") and not self._is_short else VCC)
         return (
             written._replace(read=self._plain(self["src2"], self.gpu.wave, "").read) if is_named else written

@@ -1,0 +1,191 @@
+"""Calls that try each AMDGPU row of the table of meanings, and why some rows have none."""
+
+import re
+from typing import NamedTuple
+
+from machine import GFX90A, GFX1100_WAVE64
+
+AMD = "llvm.amdgcn"
+SHARED = "%shared"  # an operand whose name begins so is uniform, as its intrinsic demands
+
+# Why a row has no exact meaning. For these, only the claim of uniformity is checked.
+APPROXIMATE = "GPUs approximate it, so the table does not vouch for its bits"
+LANE_WISE = "the table knows it only as a function of each lane's operands"
+UNMODELLED = "the table knows only that it is uniform"
+ARBITRARY = "it is fixed for a wave, and the table makes up a value"
+
+BITS, UNIFORMITY = "bits", "uniformity"
+
+NOT_RUN = {
+    "it gives no value": f"""
+        {AMD}.s.barrier {AMD}.s.barrier.signal {AMD}.s.barrier.wait {AMD}.wave.barrier {AMD}.s.sleep
+        {AMD}.s.waitcnt {AMD}.s.setprio {AMD}.sched.barrier {AMD}.sched.group.barrier {AMD}.image.store.*""",
+    "neither gfx90a nor gfx1100 has it": f"""
+        {AMD}.wave.id {AMD}.cluster.id.* {AMD}.cluster.workgroup.* {AMD}.rcp.legacy.* {AMD}.rsq.legacy.*
+        {AMD}.log.clamp.* {AMD}.cvt.f32.*""",
+    "LLVM 22 no longer has it": f"{AMD}.ldexp.*",
+    "only LLVM's own lowering of LDS gives it a value": f"{AMD}.lds.kernel.id",
+    "the oracle has no images or buffer resources": f"""
+        {AMD}.image.load.* {AMD}.image.sample.* {AMD}.image.gather4.* {AMD}.image.getresinfo.*
+        {AMD}.s.buffer.load.* {AMD}.raw.buffer.load.* {AMD}.raw.ptr.buffer.load.*""",
+    "the oracle has no clocks or hardware registers": f"""
+        {AMD}.s.getreg {AMD}.s.memtime {AMD}.s.memrealtime {AMD}.s.sendmsg.rtn""",
+    "its pseudocode leaves the result unwritten for most operands": f"{AMD}.div.scale.*",
+    "its pseudocode needs 1,201 bits of pi": f"{AMD}.trig.preop.*",
+    "its pseudocode changes the rounding mode": f"{AMD}.cvt.pkrtz.*",
+}
+
+
+class Case(NamedTuple):
+    callee: str
+    parameters: dict  # each one's type
+    result: str  # the type of %r
+    body: str
+    inexact: str  # the reason, if it is
+    disagreement: str = ""  # BITS or UNIFORMITY, if the table and the machine are known to differ in that
+
+
+def _call(result, name, operands="", *, inexact="", then=None):
+    """`then` is the type and the instructions that make %r from the call's result, %given."""
+    callee, parameters, lines = name if name.startswith("llvm.") else f"{AMD}.{name}", {}, []
+    for type_, parameter in re.findall(r"(<.*?>|\w+) (%\w+)", operands):
+        if type_.startswith("<"):
+            lines.append(f"{parameter} = bitcast i32 {parameter}.bits to {type_}")
+            type_, parameter = "i32", f"{parameter}.bits"
+        parameters[parameter] = type_
+    if result.startswith("<"):
+        then = "i32", f"%r = bitcast {result} %given to i32"
+    lines.append(f"{'%given' if then else '%r'} = call {result} @{callee}({operands}) convergent")
+    result, *rest = then or (result,)
+    return Case(callee, parameters, result, "\n  ".join([*lines, *rest]), inexact)
+
+
+def _lane_reads(gpu):
+    for type_ in ("i32", "i64", "float", "i16"):
+        yield _call(type_, "readfirstlane", f"{type_} %a")
+        yield _call(type_, "readlane", f"{type_} %a, i32 %shared_lane")
+    for type_ in ("i32", "i64"):
+        yield _call(type_, "writelane", f"{type_} %shared_new, i32 %shared_lane, {type_} %old")
+        # On wave32 it writes nothing.
+        if gpu == GFX1100_WAVE64:
+            yield _call(type_, "permlane64", f"{type_} %a")
+    yield _call("i32", "ds.bpermute", "i32 %address, i32 %a")
+    shuffle = _call("i32", "wave.shuffle", "i32 %a, i32 %lane")
+    # There an inactive source, which is poison, gives zero to its own half and its register to the other.
+    yield shuffle._replace(disagreement=UNIFORMITY) if gpu == GFX1100_WAVE64 else shuffle
+
+
+def _masks(gpu, rng):
+    mask = f"i{gpu.wave}"
+    for type_ in dict.fromkeys((mask, "i64")):
+        yield _call(type_, "ballot", "i1 %a")
+    for predicate in range(32, 42):
+        type_ = rng.choice(("i32", "i64"))
+        yield _call(mask, "icmp", f"{type_} %a, {type_} %b, i32 {predicate}")
+    for predicate in range(1, 15):  # all but `false` and `true`
+        type_ = rng.choice(("float", "double"))
+        case = _call(mask, "fcmp", f"{type_} %a, {type_} %b, i32 {predicate}")
+        # For `one`, llc selects v_cmp_neq, which is `une`: it holds for a NaN.
+        yield case._replace(disagreement=BITS) if predicate == 6 else case
+    yield _call("i1", "inverse.ballot", f"{mask} %shared_mask")
+    for half in ("lo", "hi"):
+        yield _call("i32", f"mbcnt.{half}", "i32 %mask, i32 %base")
+        yield _call("i32", f"mbcnt.{half}", "i32 -1, i32 %base")
+    if gpu.wave == 64:
+        yield _call("i64", "llvm.read_register", 'metadata !{!"exec"}')
+
+
+def _reductions(rng):
+    for name in ("add", "sub", "and", "or", "xor", "min", "max", "umin", "umax"):
+        type_ = rng.choice(("i32", "i64"))
+        yield _call(type_, f"wave.reduce.{name}", f"{type_} %a, i32 {rng.randrange(3)}")
+    for name in ("fadd", "fsub", "fmin", "fmax"):
+        yield _call("float", f"wave.reduce.{name}", "float %a, i32 0", inexact=UNMODELLED)
+
+
+def _patterns(gpu, rng):
+    controls = [rng.randrange(256), *(base + rng.randint(1, 15) for base in (0x100, 0x110, 0x120))]
+    controls += [0x140, 0x141, 0x150 + rng.randrange(16)]
+    controls += [0x130, 0x134, 0x138, 0x13C, 0x142, 0x143] if gpu == GFX90A else [0x160 + rng.randrange(16)]
+
+    def fields(control):
+        rows, banks = (rng.choice((15, rng.randint(1, 15))) for _ in range(2))
+        # Row 0 and the last row are kept, so that some lane of a full wave has a source.
+        rows |= 1 if control < 0x142 or control > 0x143 else 8
+        banks |= {0x10: 1, 0x11: 8}.get(control >> 4, 0)
+        return f"i32 {control}, i32 {rows}, i32 {banks}, i1 {rng.choice(('true', 'false'))}"
+
+    for control in controls:
+        type_ = rng.choice(("i32", "i32", "i64"))
+        yield _call(type_, "update.dpp", f"{type_} %old, {type_} %a, {fields(control)}")
+    for control in rng.sample(controls, 3):
+        yield _call("i32", "mov.dpp", f"i32 %a, {fields(control)}")
+    for pattern in (0x8000 + rng.randrange(256), rng.randrange(0x8000), rng.randrange(32) << 10 | 31):
+        yield _call("i32", "ds.swizzle", f"i32 %a, i32 {pattern}")
+
+
+def _launch_reads():
+    for axis in "xyz":
+        yield _call("i32", f"workitem.id.{axis}")
+        yield _call("i32", f"workgroup.id.{axis}")
+    yield _call("i32", "wavefrontsize")
+    pointer = "ptr addrspace(4)"
+    fields = {
+        "dispatch.ptr": {4: "i32", 8: "i16", 12: "i64", 20: "i32"},
+        "implicitarg.ptr": {0: "i64", 8: "i64", 16: "i64", 40: "i64"},
+    }
+    for name, types in fields.items():
+        for offset, type_ in types.items():
+            load = (
+                f"%at = getelementptr i8, {pointer} %given, i64 {offset}",
+                f"%r = load {type_}, {pointer} %at, align 4",
+            )
+            yield _call(pointer, name, then=(type_, *load))
+    for name in ("kernarg.segment.ptr", "queue.ptr"):
+        yield _call(pointer, name, inexact=ARBITRARY, then=("i64", f"%r = ptrtoint {pointer} %given to i64"))
+    yield _call("i64", "dispatch.id", inexact=ARBITRARY)
+    yield _call("i32", "groupstaticsize", inexact=ARBITRARY)
+    yield _call("i64", "s.getpc", inexact=UNMODELLED)
+
+
+def _arithmetic(gpu):
+    def operands(*types):
+        return ", ".join(f"{type_} %{name}" for type_, name in zip(types, "abcd", strict=False))
+
+    def lane_wise(result, names, *types, more=""):
+        return [_call(result, name, operands(*types) + more, inexact=LANE_WISE) for name in names.split()]
+
+    for name in ("mul.u24", "mul.i24"):
+        for type_ in ("i32", "i64"):
+            yield _call(type_, name, operands("i32", "i32"))
+    for name in ("exp2", "log", "rcp", "sqrt", "rsq", "fract"):
+        yield _call("float", name, "float %a", inexact=APPROXIMATE)
+    three_floats, three_words, shorts = ["float"] * 3, ["i32"] * 3, "<2 x i16>"
+    yield _call("float", "fmed3", operands(*three_floats), inexact=APPROXIMATE)
+    yield from lane_wise("float", "sin cos frexp.mant rsq.clamp", "float")
+    yield from lane_wise("float", "fmul.legacy", "float", "float")
+    yield from lane_wise("float", "div.fixup", *three_floats)
+    yield from lane_wise("float", "div.fmas", *three_floats, "i1")
+    yield from lane_wise("float", "fmad.ftz" if gpu == GFX90A else "fma.legacy", *three_floats)
+    yield from lane_wise("float", "fdot2", "<2 x half>", "<2 x half>", "float", more=", i1 false")
+    yield from lane_wise("i1", "class", "float", "i32")
+    yield from lane_wise("i1", "is.shared is.private", "ptr")
+    yield from lane_wise("i32", "sffbh", "i32")
+    yield from lane_wise("i32", "mulhi.u24", "i32", "i32")
+    yield from lane_wise("i32", "ubfe sbfe perm alignbyte lerp sad.u8", *three_words)
+    yield from lane_wise("i32", "sdot4 udot4 sdot8 udot8", *three_words, more=", i1 false")
+    if gpu == GFX90A:
+        yield from lane_wise("i32", "sdot2 udot2", shorts, shorts, "i32", more=", i1 false")
+    yield from lane_wise(shorts, "cvt.pk.u16", "i32", "i32")
+    yield from lane_wise(shorts, "cvt.pknorm.i16", "float", "float")
+    resource = "ptr addrspace(8)"
+    low_bits = "i64", f"%bits = ptrtoint {resource} %given to i128", "%r = trunc i128 %bits to i64"
+    yield _call(
+        resource, "make.buffer.rsrc", operands("ptr", "i16", "i64", "i32"), inexact=LANE_WISE, then=low_bits
+    )
+
+
+def cases(gpu, rng):
+    """The generator draws operands that must be constants, such as a DPP pattern."""
+    groups = _lane_reads(gpu), _masks(gpu, rng), _reductions(rng), _patterns(gpu, rng)
+    return [case for group in (*groups, _launch_reads(), _arithmetic(gpu)) for case in group]
