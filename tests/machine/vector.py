@@ -62,6 +62,8 @@ class _Fields:
         found |= {"EXEC": lane_mask(gpu, EXEC), "VCC": self._carry(), "D0": self._destination()}
         found |= {"SRC0": constant(self["src0"] - FIRST_VGPR), "VDST": constant(self["vdst"] % FIRST_VGPR)}
         found |= {"SIMM32": constant(self["literal"]), "OPSEL": constant(self["opsel"])}
+        if "FMAC" in self.name:  # its destination is its third source
+            found["S2"] = found["D0"]
         if "D1" in meaning.names:
             found["D1"] = lane_mask(gpu, self["sdst"], at_own_bit=False)
         if "NEG" in meaning.names:
