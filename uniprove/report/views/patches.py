@@ -61,11 +61,11 @@ def _kernel_blocks(kernel: KernelPatch) -> Iterator[Block]:
     if kernel.edits:
         yield Items([_edit(edit) for edit in kernel.edits])
     if kernel.costs:
-        rows = [
-            [variant, *(str(getattr(cost, name)) for name in _COUNTS)]
-            for variant, cost in kernel.costs.items()
-        ]
-        yield Table(["", *_COUNTS.values()], rows, numbers_from=1)
+        # Any code has some weight, so a cost with none was made without these two counts.
+        is_weighed = any(cost.weighted for cost in kernel.costs.values())
+        shown = [name for name in _COUNTS if is_weighed or name not in ("salu", "weighted")]
+        rows = [[variant, *(str(getattr(cost, n)) for n in shown)] for variant, cost in kernel.costs.items()]
+        yield Table(["", *(_COUNTS[name] for name in shown)], rows, numbers_from=1)
     if kernel.host_check:
         yield Section(
             "Check this on the host: a wrong fact miscompiles silently", [Listing(kernel.host_check)]
