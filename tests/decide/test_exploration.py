@@ -116,8 +116,8 @@ def test_each_witness_shows_again_when_all_lanes_run_everything(generate):
     for seed in range(12):
         program = program_of(generate(seed).text)
         witnesses = explored(program).witnesses
-        for sample in set(witnesses.values()):
-            watch = Watch(value for value, witness in witnesses.items() if witness is sample)
+        for witness in set(witnesses.values()):
+            watch = Watch(value for value, own in witnesses.items() if own == witness)
             expected = set(watch.watched)
             run = Run(program, [witness.sample], observer=watch)
             assert {value for value, _ in watch.differing(run.intended)} == expected, seed

@@ -1,14 +1,14 @@
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
+from programs import needs
 
 from uniprove.decide.claims import prove_spec
 from uniprove.errors import InputError, Source
-from uniprove.frontend.c.assumptions import UnknownName, compile_assumption
+from uniprove.frontend.c.assumptions import UnknownName, argument_spellings, compile_assumption
 from uniprove.frontend.files import read_source
 from uniprove.frontend.llvm import parse_module
 from uniprove.frontend.spec import read_specs
@@ -18,8 +18,6 @@ from uniprove.options import Effort
 
 LIBRARY = sorted((Path(__file__).parents[2] / "specs").glob("*.yaml"))
 ARGS = {"n": "int", "p": "const int*", "f": "__global const float* restrict"}
-
-needs_llc = pytest.mark.skipif(not shutil.which("llc-22"), reason="needs llc-22")
 
 
 def spec_of(*claims, **keys):
@@ -189,6 +187,18 @@ def test_assumptions_for_ir_use_the_kernels_arguments():
         compile_assumption("threadIdx.x < 64", None, arguments)
 
 
+def test_each_spelling_of_an_argument_reads_back_as_that_argument():
+    listed = "ptr %p, i32 %arg0, i32 %arg1, i32 %0, i32 %arg3, i32 %int, i32 %warpSize, i32 %n.coerce, i8 %n"
+    text = f"define amdgpu_kernel void @k({listed}) {{\n  ret void\n}}\n"
+    arguments = parse_module(Source("k.ll", text)).functions["k"].arguments
+    words = argument_spellings(arguments)
+    assert words == [None, "arg0", "arg1", None, "arg3", "arg5", "arg6", "arg7", "n"]
+    for word, argument in zip(words, arguments, strict=True):
+        if word:
+            [assumption] = compile_assumption(f"{word} % warpSize == 0", None, arguments)
+            assert [named.name for named in assumption.function.arguments] == [argument.name]
+
+
 @pytest.mark.parametrize("path", LIBRARY, ids=lambda path: path.stem)
 def test_the_library_states_the_right_verdicts(path):
     results = [result for spec in read_specs(read_source(str(path))) for result in prove_spec(spec, Effort())]
@@ -218,7 +228,7 @@ def test_kernels_are_for_amd():
         spec_kernels(spec_of(target="sm_90"))
 
 
-@needs_llc
+@needs("llc-22")
 @pytest.mark.parametrize(
     "launch", [{"block": "any"}, {"block": [64, 2], "partial_blocks": True}, {"target": "gfx942"}]
 )
@@ -236,7 +246,7 @@ def test_kernels_compile(launch):
     ]
 
 
-@needs_llc
+@needs("llc-22")
 def test_a_readfirstlane_on_the_named_index_makes_the_load_scalar():
     module = spec_kernels(
         spec_of("p[(blockIdx.x * blockDim.x + threadIdx.x) / warpSize]", block=192, wave=64)

@@ -13,6 +13,8 @@ from uniprove.ir.model import Argument, Block, Function, Instruction, Module, Va
 from uniprove.results import Edit
 from uniprove.rewrite.changes import Splice
 from uniprove.rewrite.text import ModuleText
+from uniprove.semantics.markers import ENTRY_TOKEN, LOOP_TOKEN, TOKENS
+from uniprove.semantics.table import row_of
 
 READ_FIRST_LANE, READ_LANE = "llvm.amdgcn.readfirstlane", "llvm.amdgcn.readlane"
 FIRST_OVERLOADED = 19  # before this LLVM, lane reads take only i32 and have no suffix
@@ -20,14 +22,6 @@ FIRST_OVERLOADED = 19  # before this LLVM, lane reads take only i32 and have no 
 _PRODUCER = re.compile(r"(?:clang|LLVM) version ([0-9]{1,3})\.")
 _TYPED_POINTER = re.compile(r"addrspace\([0-9]+\)\*|\b(?:i[0-9]+|float|double)\*")
 _OUR_NAME = re.compile(r"%.*\.(?:lane|first)[0-9]*")
-_TOKEN_SOURCE = "llvm.experimental.convergence."
-
-
-def calls(value: Value, *intrinsics: str) -> bool:
-    """With or without a suffix for its type."""
-    return isinstance(value, Instruction) and f"{value.callee}.".startswith(
-        tuple(f"{i}." for i in intrinsics)
-    )
 
 
 def is_numbered(instruction: Instruction) -> bool:
@@ -94,12 +88,12 @@ class Draft:
         if not self._tokens:
             return ""
         loop = self.flow.loop_of.get(block)
-        home, kind = (loop.header, "loop") if loop else (self.flow.order[0], "entry")
-        return next((i.name for i in self._tokens if i.block is home and i.callee.endswith(kind)), None)
+        home, kind = (loop.header, LOOP_TOKEN) if loop else (self.flow.order[0], ENTRY_TOKEN)
+        return next((i.name for i in self._tokens if i.block is home and row_of(i) is kind), None)
 
     def end_of_phis(self, block: Block) -> Instruction:
         """The last instruction that a new lane read may not come before."""
-        hearts = [i for i in block.instructions if i.callee == f"{_TOKEN_SOURCE}loop"]
+        hearts = [i for i in block.instructions if row_of(i) is LOOP_TOKEN]
         return [*block.phis(), *hearts][-1]
 
     def mentions(self, instruction: Instruction) -> int:
@@ -121,4 +115,4 @@ class Draft:
 
     @cached_property
     def _tokens(self) -> list[Instruction]:
-        return [i for i in self.flow.position if i.callee.startswith(_TOKEN_SOURCE)]
+        return [i for i in self.flow.position if row_of(i) in TOKENS]

@@ -54,7 +54,7 @@ def propose(bench: Workbench, function: Function, *, everything: bool, overloade
         return unpatched(function, f"left alone: {program.refusal}")
     draft = Draft(bench.assembler.text, function, program.flow, overloaded=overloaded)
     knowledge = Knowledge(draft, Uniformity(program, replace(bench.effort, certificates=False)))
-    metadata = metadata_change(knowledge, graph)
+    metadata = metadata_change(draft.text, function, launch, overloaded=overloaded)
     shapes, refusal = ([metadata], "") if isinstance(metadata, Change) else ([], metadata)
     shape_is_stated = bool(shapes) or (function.is_kernel and REQUIRED_SIZE in function.attributes)
     candidates = [
@@ -139,7 +139,7 @@ def _require_readable(bench: Workbench, machine: Machine) -> None:
 
 
 def _target(module: Module, function: Function, user: UserFacts) -> Target | None:
-    promised = (promise.target for promise in user.promises if promise.covers(function))
+    promised = (promise.target for promise in user.within(module) if promise.covers(function))
     named = (function.attributes.get("target-cpu", ""), run_line_target(module.source).cpu)
     own, run_line = map(target_named, named)
     return next(filter(None, (own, *promised, run_line)), None)

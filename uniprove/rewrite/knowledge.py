@@ -9,11 +9,13 @@ from uniprove.decide.values import Uniformity
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.ir.types import FLAT, PRIVATE
 from uniprove.prover.dataflow import Dataflow
-from uniprove.rewrite.draft import READ_FIRST_LANE, READ_LANE, Draft, calls
+from uniprove.rewrite.draft import READ_FIRST_LANE, READ_LANE, Draft
 from uniprove.rewrite.reads import can_read
+from uniprove.semantics.amdgpu.lanes import PERMUTE, REDUCTIONS, SHUFFLE
+from uniprove.semantics.launch_reads import WORK_ITEM_IDS
+from uniprove.semantics.table import calls, operation_of, row_of
 
-WORK_ITEM_ID = "llvm.amdgcn.workitem.id"
-_ONLY_PROPAGATING = ("llvm.amdgcn.wave.reduce", "llvm.amdgcn.wave.shuffle", "llvm.amdgcn.ds.bpermute")
+_ONLY_PROPAGATING = (*REDUCTIONS, SHUFFLE, PERMUTE)
 
 
 class Knowledge:
@@ -76,20 +78,20 @@ class Knowledge:
 
 
 def _has_effects(instruction: Instruction) -> bool:
-    if instruction.opcode == "call":
-        return not instruction.callee.startswith("llvm.") or "atomic" in instruction.callee
-    return instruction.opcode in ("atomicrmw", "cmpxchg", "unmodelled") or "volatile" in instruction.flags
+    return bool(operation_of(instruction).effects.writes)
 
 
 def _as_llvm_follows(instruction: Instruction, operands: Sequence[Value] | None) -> Sequence[Value] | None:
     """LLVM knows nothing of the launch, of what a function returns, or of what private memory holds."""
     if not instruction.name:
         return operands
-    is_opaque_call = instruction.opcode == "call" and not instruction.callee.startswith(("llvm.", "asm"))
-    if is_opaque_call or instruction.opcode == "copy" or calls(instruction, WORK_ITEM_ID):
+    is_opaque_call = (
+        instruction.opcode == "call" and not instruction.is_intrinsic and "asm" not in instruction.attributes
+    )
+    if is_opaque_call or instruction.opcode == "copy" or row_of(instruction) in WORK_ITEM_IDS:
         return None
     if instruction.opcode == "load" and instruction.operands[0].type.space in (FLAT, PRIVATE):
         return None
-    if instruction.opcode == "freeze" or calls(instruction, *_ONLY_PROPAGATING):
+    if instruction.opcode == "freeze" or row_of(instruction) in _ONLY_PROPAGATING:
         return instruction.operands
     return operands

@@ -9,9 +9,10 @@ from dataclasses import replace
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Block, Constant, Instruction, Value, name_of
 from uniprove.rewrite.changes import Change, Splice
-from uniprove.rewrite.draft import READ_FIRST_LANE, READ_LANE, calls, is_numbered, is_ours
+from uniprove.rewrite.draft import READ_FIRST_LANE, READ_LANE, is_numbered, is_ours
 from uniprove.rewrite.knowledge import Knowledge
 from uniprove.rewrite.reads import Reader, UnwritableError, bits_of, can_read
+from uniprove.semantics.table import calls
 
 # Each of these gives back a uniform operand, at the position shown. A sum or xor counts the lanes.
 _IDEMPOTENT = ("min", "umin", "max", "umax", "and", "or")
@@ -102,7 +103,7 @@ class _Site:
         hoisted = reader.define(reader.read(value.type, name_of(value)))
         description = f"hoist {self.written.name} out of the loop at %{outermost.header.name}"
         splices = self.draft.text.before(terminator.span, reader.lines), self._alias(hoisted)
-        return replace(reader.change(self.draft.edit(description, self.written), splices), leaves_loop=True)
+        return reader.change(self.draft.edit(description, self.written), splices)
 
     def hoist_through_operations(self) -> Change | None:
         value, passed = self.instruction.operands[0], list[tuple[Instruction, Value]]()

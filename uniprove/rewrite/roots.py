@@ -9,10 +9,11 @@ from dataclasses import replace
 from uniprove.ir.model import Block, Instruction, Value, name_of
 from uniprove.ir.types import CONSTANT, GLOBAL
 from uniprove.rewrite.changes import Change
-from uniprove.rewrite.draft import calls
-from uniprove.rewrite.knowledge import WORK_ITEM_ID, Knowledge
+from uniprove.rewrite.knowledge import Knowledge
 from uniprove.rewrite.reads import Reader, UnwritableError, read_result
 from uniprove.rewrite.source_edits import source_edit
+from uniprove.semantics.launch_reads import WORK_ITEM_IDS
+from uniprove.semantics.table import row_of
 
 # Reading a pointer hides what it points into, and an i1 has to go through a vector register first. So the
 # integers that these are made from are read: op(read(x)) is read(op(x)), even where x is not uniform.
@@ -24,8 +25,8 @@ def root_changes(knowledge: Knowledge, *, shape_is_stated: bool, hopeful: bool) 
     """With `hopeful`, also for the roots that no other uniform value depends on."""
     draft, flow = knowledge.draft, knowledge.program.flow
     for root in sorted(knowledge.patched.roots, key=flow.position.__getitem__):
-        if shape_is_stated and calls(root, WORK_ITEM_ID) and knowledge.program.follows(root) is not None:
-            continue  # LLVM makes it the constant 0
+        if shape_is_stated and row_of(root) in WORK_ITEM_IDS and knowledge.program.follows(root) is not None:
+            continue  # the shape makes it the constant 0
         with contextlib.suppress(UnwritableError):
             if _reads_operands(knowledge, root):
                 change = _read_operands(knowledge, root)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from uniprove.ir.flow import Flow
 from uniprove.ir.model import Argument, Instruction, Value
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL
+from uniprove.semantics.table import row_of
 
 _MAX_NAMED = 4
 _KEEPS_ITS_OBJECT = ("getelementptr", "addrspacecast", "bitcast", "copy")
@@ -49,7 +50,7 @@ def _reason(flow: Flow, load: Instruction, writes: list[Instruction]) -> str:
 
 def _may_write_global(instruction: Instruction) -> bool:
     if instruction.opcode == "call":
-        return not instruction.callee.startswith(("llvm.", "__ockl_get_")) and not (
+        return not (instruction.is_intrinsic or row_of(instruction).effects.pure) and not (
             instruction.attributes.get("memory") in ("none", "read") or "readnone" in instruction.attributes
         )
     address = _written_address(instruction)

@@ -64,6 +64,15 @@ def row_of(value: Value) -> Operation:
     return TABLE.get(value.callee, external) if value.callee.startswith("_") else external
 
 
+def calls(value: Value, *rows: str) -> bool:
+    """Whether it calls the intrinsic of one of these rows, for whichever types."""
+    return (
+        isinstance(value, Instruction)
+        and value.is_intrinsic
+        and any(row_of(value) is TABLE[name] for name in rows)
+    )
+
+
 def operation_of(instruction: Instruction) -> Operation:
     found = row_of(instruction)
     if instruction.flags:

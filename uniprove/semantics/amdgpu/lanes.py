@@ -197,3 +197,5 @@ OPERATIONS: dict[str, Operation] = {
     **{f"{_AMD}.wave.reduce.{name}": _reduction(name) for name in (*_REDUCTIONS, "sub")},
     **{f"{_AMD}.wave.reduce.{name}": _reduction(name) for name in ("fadd", "fsub", "fmin", "fmax")},
 }
+
+REDUCTIONS = tuple(row for name, row in OPERATIONS.items() if ".wave.reduce." in name)
