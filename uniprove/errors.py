@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,6 +32,10 @@ class Source:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.text.encode(errors="backslashreplace")).hexdigest()
 
     def place(self, offset: int) -> Place:
         line = bisect_right(self._line_starts, offset)

@@ -34,6 +34,7 @@ class Certificate:
     trusted: tuple[str, ...]
     obligations: tuple[Obligation, ...]
     premises: tuple[str, ...] = ()  # what the proof takes for granted, beside the facts of the launch
+    modules: tuple[tuple[str, str], ...] = ()  # the IR that it is about: each side's name and SHA-256
 
 
 @dataclass(frozen=True)
@@ -260,6 +261,7 @@ class KernelPatch:
     notes: tuple[str, ...] = ()
     certificate: Certificate | None = None
     hazards: tuple[Hazard, ...] = ()  # of the function as it was given
+    premises: tuple[str, ...] = ()  # of the proof that it refines the original
 
 
 @dataclass(frozen=True)
@@ -272,6 +274,10 @@ class PatchResult:
     lit_test: str = ""
     notes: tuple[str, ...] = ()
 
+    @property
+    def premises(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(premise for kernel in self.kernels for premise in kernel.premises))
+
 
 @dataclass(frozen=True)
 class CheckResult:
@@ -279,3 +285,4 @@ class CheckResult:
     claim: str
     verdict: Literal["confirmed", "refuted", "altered", "input changed", "timeout"]
     detail: str = ""
+    command: str = ""  # the one that wrote the certificate, where that is recorded

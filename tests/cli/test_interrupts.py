@@ -58,5 +58,5 @@ def test_it_stops_z3(tmp_path):
 def test_it_stops_cvc5(tmp_path):
     pytest.importorskip("cvc5")
     certificate = Certificate("a prime", (), (), (Obligation("it has no factors", ENDLESS),))
-    (tmp_path / "a.smt2").write_text(format_certificate(certificate, {}))
+    (tmp_path / "a.smt2").write_text(format_certificate(certificate, {}, ""))
     assert interrupt("check", tmp_path / "a.smt2") == -signal.SIGINT  # which a shell reports as 130

@@ -6,6 +6,7 @@ import z3
 import uniprove
 from uniprove.api.inputs import read
 from uniprove.api.proofs import ProofFolder
+from uniprove.output import Outputs
 from uniprove.report.certificate import format_certificate
 from uniprove.results import Certificate, Obligation
 
@@ -25,6 +26,12 @@ FACTORING = obligation(
 DIVISION = obligation("(distinct a (bvadd (bvmul (bvudiv a b) b) (bvurem a b)))")  # too hard for bit-blasting
 
 
+def write_proofs(folder, content, proofs):
+    outputs = Outputs()
+    ProofFolder(folder, outputs).write([content], proofs, "uniprove prove")
+    outputs.write()
+
+
 @pytest.fixture
 def write(tmp_path):
     """Writes a certificate about spec.yaml, and gives its path."""
@@ -33,7 +40,7 @@ def write(tmp_path):
         spec = tmp_path / "spec.yaml"
         spec.write_text("the input")
         certificate = Certificate(claim, ("wave 64",), ("data flow",), obligations)
-        ProofFolder(tmp_path / "proofs").write([read(spec)], [(claim, certificate)])
+        write_proofs(tmp_path / "proofs", read(spec), [(claim, certificate)])
         [path] = (tmp_path / "proofs").iterdir()
         return path
 
@@ -127,7 +134,7 @@ def test_a_file_that_asks_no_plain_question_never_passes(write, script):
 
 
 def test_a_header_alone_never_passes():
-    text = format_certificate(Certificate("x", (), (), ()), {})
+    text = format_certificate(Certificate("x", (), (), ()), {}, "")
     assert outcome(uniprove.Source("empty.smt2", text)) == ("altered", 1)
 
 
@@ -138,7 +145,7 @@ def test_other_smt_files_are_bad_input():
 
 def test_claims_that_read_alike_get_files_of_their_own(tmp_path):
     proofs = [(claim, Certificate(claim, (), (), (TRUE,))) for claim in ("a / b", "a % b", "a / b", "../..")]
-    ProofFolder(tmp_path).write([read(uniprove.Source("s.yaml", ""))], proofs)
+    write_proofs(tmp_path, read(uniprove.Source("s.yaml", "")), proofs)
     assert len(list(tmp_path.glob("s.*.smt2"))) == 4
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from uniprove.api.command_lines import command_line
 from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
 from uniprove.api.inputs import Input
 from uniprove.api.modules import Ir, find_units, read_units
@@ -84,7 +85,12 @@ def analyze(
                 ]
                 for ir, results in zip(batch, builder.run(tasks), strict=True):
                     if proofs is not None and isinstance(ir, Ir):
-                        builder.notes += folder.write([ir.origin, *launch_file(facts)], _proofs(results))
+                        command = command_line(
+                            ["analyze", ir.origin.name], facts, effort, [("--clang", clang)], ir.clang_flags
+                        )
+                        builder.notes += folder.write(
+                            [ir.origin, *launch_file(facts)], _proofs(results), command
+                        )
         if not builder.errors:
             refuse_unused_facts(question.user, builder.remarks)
             _refuse_unmatched(question, builder.results)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from uniprove.api.inputs import Content, Input, read, read_all
 from uniprove.api.report_builder import IN_PROCESS, Exit, ReportBuilder
@@ -50,6 +50,9 @@ class CheckTask(Task[CheckResult]):
         )
 
     def _check(self) -> CheckResult:
+        return replace(self._replay(), command=self.certificate.command)
+
+    def _replay(self) -> CheckResult:
         certificate = self.certificate
         about = self.name, certificate.claim
         if not certificate.obligations:

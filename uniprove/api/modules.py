@@ -34,6 +34,7 @@ class Unit:
 class Ir:
     origin: Content
     data: bytes  # text or bitcode
+    clang_flags: tuple[str, ...] = ()  # those that the user or a `compile_commands.json` gave
 
 
 def find_units(inputs: Sequence[Input], compiler: Compiler) -> Iterator[Unit]:
@@ -69,7 +70,7 @@ def read_units(
             found[position] = outcome.errors[0]
         else:
             data, included = outcome.results[0]
-            found[position] = Ir(content, data)
+            found[position] = Ir(content, data, units[position].compiler.flags)
             outputs.protect(*included)
     return found
 

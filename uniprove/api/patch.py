@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
+from uniprove.api.command_lines import command_line
 from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
 from uniprove.api.inputs import Input, read
 from uniprove.api.modules import Ir, find_units, read_unit
@@ -87,7 +88,9 @@ def patch(
             paths = (None if path is None else os.fspath(path) for path in (output, emit_ir, emit_test))
             result = Delivery(ir, outputs, *paths).deliver(result, facts, effort)
             certificates = ((f"patch of {kernel.name}", kernel.certificate) for kernel in result.kernels)
-            builder.notes += folder.write([ir.origin, *launch_file(facts)], certificates)
+            options = [("--all", everything), ("--llc", llc), ("--clang", clang)]
+            command = command_line(["patch", name], facts, effort, options, ir.clang_flags)
+            builder.notes += folder.write([ir.origin, *launch_file(facts)], certificates, command)
             outputs.write()
             results.append(result)
     report = builder.report("patch", lambda proposal: Exit.HOLDS)
@@ -198,5 +201,10 @@ class CombineTask(Task[PatchResult]):
         bench = self.question.workbench(self.name, self.data)
         patched, proposals = combine(bench, self.proposals)
         test = lit_test(patched, [(p.kernel, p.machine) for p in proposals if p.changes and p.machine])
-        kernels = tuple(proposal.kernel for proposal in proposals)
+        # Each kernel was proved in an excerpt of these.
+        sides = ("source", bench.assembler.module.source.digest), ("target", Source("", patched).digest)
+        kernels = tuple(
+            replace(it, certificate=it.certificate and replace(it.certificate, modules=sides))
+            for it in (proposal.kernel for proposal in proposals)
+        )
         return PatchResult(self.name, bench.assembler.text.text, patched, "", kernels, test)

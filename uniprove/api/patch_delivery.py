@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import codecs
 import os
-import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from uniprove.api.command_lines import command_line
 from uniprove.api.modules import Ir
 from uniprove.frontend.bitcode import is_bitcode
 from uniprove.options import Effort, Facts
@@ -73,14 +73,4 @@ class Delivery:
 
     def _verify_command(self, facts: Facts, effort: Effort) -> str:
         source = self._kept_original or f"{self._stem}.original.ll"
-        words = ["uniprove", "verify", source, self.output or f"{self._stem}.patched.ll"]
-        options = [
-            ("--block", facts.block),
-            ("--wave", facts.wave),
-            ("--mcpu", facts.mcpu),
-            *(("--assume", condition) for condition in facts.assume),
-            ("--launch", facts.launch_file),
-            ("--budget", effort.budget != Effort.budget and effort.budget),
-        ]
-        words += (word for flag, value in options if value for word in (flag, str(value)))
-        return shlex.join([*words, "--no-partial-blocks"] if facts.partial_blocks is False else words)
+        return command_line(["verify", source, self.output or f"{self._stem}.patched.ll"], facts, effort)

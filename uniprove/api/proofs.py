@@ -19,25 +19,28 @@ _SLUG_LENGTH = 60
 
 
 class ProofFolder:
-    """With no path, it asks for no certificates and writes none. With `outputs`, they go out with those."""
+    """With no path, it asks for no certificates and writes none. They go out with the other `outputs`."""
 
-    def __init__(self, path: str | os.PathLike[str] | None, outputs: Outputs | None = None) -> None:
-        self._path, self._outputs, self._is_alone = path, outputs or Outputs(), outputs is None
+    def __init__(self, path: str | os.PathLike[str] | None, outputs: Outputs) -> None:
+        self._path, self._outputs = path, outputs
         self._outputs.reserve("--proofs", path)
         self._uses = Counter[str]()
 
     def asking(self, effort: Effort) -> Effort:
         return effort if self._path is None else replace(effort, certificates=True)
 
-    def write(self, inputs: Sequence[Content], proofs: Iterable[tuple[str, Certificate | None]]) -> list[str]:
+    def write(
+        self, inputs: Sequence[Content], proofs: Iterable[tuple[str, Certificate | None]], command: str
+    ) -> list[str]:
         """Write each proof about `inputs[0]` to a file that is named after its subject. Returns notes."""
-        notes = [] if self._path is None else list(self._add(Path(self._path), inputs, proofs))
-        if self._is_alone:
-            self._outputs.write()
-        return notes
+        return [] if self._path is None else list(self._add(Path(self._path), inputs, proofs, command))
 
     def _add(
-        self, folder: Path, inputs: Sequence[Content], proofs: Iterable[tuple[str, Certificate | None]]
+        self,
+        folder: Path,
+        inputs: Sequence[Content],
+        proofs: Iterable[tuple[str, Certificate | None]],
+        command: str,
     ) -> Iterator[str]:
         from uniprove.report.certificate import NO_FILE, format_certificate
 
@@ -49,7 +52,7 @@ class ProofFolder:
             if certificate and certificate.obligations:
                 path = folder / self._file_name(Path(inputs[0].name).stem, subject)
                 self._outputs.reserve("--proofs", path)
-                self._outputs.add(path, format_certificate(certificate, hashes))
+                self._outputs.add(path, format_certificate(certificate, hashes, command))
             elif certificate:
                 yield f"{inputs[0].name}: no certificate for {subject}: its proof has only trusted steps"
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from uniprove.api.command_lines import command_line
 from uniprove.api.inputs import Content, Input, find_files, try_to_read
 from uniprove.api.proofs import ProofFolder
-from uniprove.api.report_builder import IN_PROCESS, USUAL_EFFORT, Exit, ReportBuilder
+from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.specs import SPEC_SUFFIXES, one_spec_for_each_claim
 from uniprove.options import Effort
 from uniprove.output import Outputs
@@ -47,7 +48,8 @@ def prove(
                 (c, r) for c, r in zip(contents, builder.run(tasks), strict=True) if isinstance(c, Content)
             ]
         for content, results in done:
-            builder.notes += folder.write([content], ((_subject(r), r.certificate) for r in results))
+            command = command_line(["prove", content.name], NO_FACTS, effort)
+            builder.notes += folder.write([content], ((_subject(r), r.certificate) for r in results), command)
         notes = [] if reproducer is None else [_add_reproducer(outputs, os.fspath(reproducer), done)]
         outputs.write()
         builder.notes += notes

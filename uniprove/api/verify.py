@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from uniprove.api.command_lines import command_line
 from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
 from uniprove.api.inputs import Input
 from uniprove.api.modules import Ir, find_units, read_unit, read_units
@@ -67,8 +68,19 @@ def verify(
         with builder.progress(len(tasks)):
             for ir, results in zip(sources, builder.run(tasks), strict=True):
                 if proofs is not None and isinstance(ir, Ir):
-                    inputs = [ir.origin, *([second.origin] if second else []), *launch_file(facts)]
-                    builder.notes += folder.write(inputs, ((r.name, r.certificate) for r in results))
+                    modules = [ir.origin, *([second.origin] if second else [])]
+                    options = [
+                        ("--passes", passes),
+                        ("--opt", opt),
+                        ("--mtriple", mtriple),
+                        ("--clang", clang),
+                    ]
+                    words = ["verify", *(module.name for module in modules)]
+                    command = command_line(words, facts, effort, options, ir.clang_flags)
+                    found = (
+                        (f"{r.name} after {passes}" if passes else r.name, r.certificate) for r in results
+                    )
+                    builder.notes += folder.write([*modules, *launch_file(facts)], found, command)
         if not builder.errors:
             refuse_unused_facts(question.user, builder.remarks)
         outputs.write()
@@ -132,7 +144,7 @@ class VerifyTask(Task[RewriteResult]):
         from uniprove.decide.rewrites import verify_pair
 
         question = self.question
-        return verify_pair(pair, question.user, question.effort, from_passes=question.passes is not None)
+        return verify_pair(pair, question.user, question.effort, passes=question.passes)
 
     def _undecided(self, pair: Pair, reason: str) -> RewriteResult:
         return RewriteResult(

@@ -53,9 +53,13 @@ def audit(
                 else None
             )
             yield (
-                LaneRead(site, safety_of(read, decision.evidence), reason, shown, certificate),
+                LaneRead(site, safety_of(read, decision.evidence), reason, shown, about(module, certificate)),
                 decision.proof,
             )
+
+
+def about(module: Module, certificate: Certificate | None) -> Certificate | None:
+    return certificate and replace(certificate, modules=(("source", module.source.digest),))
 
 
 def _removal(baseline: Baseline, read: Instruction) -> Refinement:

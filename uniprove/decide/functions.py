@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal
 
-from uniprove.decide.audit import audit
+from uniprove.decide.audit import about, audit
 from uniprove.decide.explanations import explain_value, site_of
 from uniprove.decide.values import NO_WITNESS, Uniformity
 from uniprove.decide.verdicts import uniformity_of
@@ -137,5 +137,5 @@ def _roots(module: Module, uniformity: Uniformity) -> Iterator[Root]:
                 site_of(module, root),
                 tuple(site_of(module, user) for user in found if user.opcode == "load"),
                 tuple(site_of(module, user) for user in found if user.opcode in ("br", "switch")),
-                uniformity.certificate(root, claim),
+                about(module, uniformity.certificate(root, claim)),
             )

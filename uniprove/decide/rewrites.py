@@ -20,7 +20,8 @@ from uniprove.transforms.prepare import prepare
 _ALWAYS_UNDEFINED = "the source is undefined for all inputs, or its precondition never holds"
 
 
-def verify_pair(pair: Pair, user: UserFacts, effort: Effort, *, from_passes: bool = False) -> RewriteResult:
+def verify_pair(pair: Pair, user: UserFacts, effort: Effort, *, passes: str | None = None) -> RewriteResult:
+    """`passes` is the pipeline that made the target, if one did."""
     launch = launch_for(pair.source_module, pair.source, user)
     baseline = Baseline(Program(prepare(pair.source, pair.source_module), launch), effort)
     rewrite = Rewrite.of_pair(baseline.prover, pair, user)
@@ -29,21 +30,24 @@ def verify_pair(pair: Pair, user: UserFacts, effort: Effort, *, from_passes: boo
     if not pair.is_untouched and baseline.is_small and not baseline.has_defined_run():
         with baseline.queries.spending(0.3):
             void = by_undefined_source(rewrite)
-        if void and not from_passes:
+        if void and passes is None:
             raise InputError(f"@{pair.name}: {_ALWAYS_UNDEFINED}, so any target would refine it", place)
         if void:
             notes = (f"{_ALWAYS_UNDEFINED}, so anything refines it",)
             return replace(result, verdict=validity_of(void), notes=notes, premises=void.premises)
     refinement = Refinement(baseline, rewrite)
     decision = refinement.decide()
-    statement = f"@{pair.target.name} refines @{pair.name}"
     proof, replay = decision.proof, decision.replay
+    statement = f"@{pair.target.name}{f' after {passes}' if passes else ''} refines @{pair.name}"
+    if certificate := refinement.certificate(proof, statement) if proof else None:
+        sides = ("source", pair.source_module.source.digest), ("target", pair.target_module.source.digest)
+        certificate = replace(certificate, modules=sides)
     return replace(
         result,
         verdict=validity_of(decision.evidence),
         reason=decision.reason,
         reads_inactive_lane=decision.reads_inactive_lane,
         counterexample=replay[0].counterexample(replay[1]) if replay else None,
-        certificate=refinement.certificate(proof, statement) if proof else None,
+        certificate=certificate,
         premises=proof.premises if proof else (),
     )

@@ -27,14 +27,18 @@ class CertificateFile:
     inputs: tuple[tuple[str, str], ...]  # a path relative to the certificate, and that file's SHA-256
     obligations: tuple[Obligation, ...]
     intact: bool  # the digest matches
+    command: str
 
 
-def format_certificate(certificate: Certificate, inputs: Mapping[str, str]) -> str:
+def format_certificate(certificate: Certificate, inputs: Mapping[str, str], command: str) -> str:
     """`inputs` maps each path, relative to the certificate, to its SHA-256."""
     header = [
         f"uniprove certificate, format {FORMAT}. Every (check-sat) must answer unsat.",
         f"claim: {certificate.claim}",
+        f"command: {command}",
+        *(f"{side} IR: sha256 {digest}" for side, digest in certificate.modules),
         *(f"assumption: {assumption}" for assumption in certificate.assumptions),
+        *(f"premise: {premise}" for premise in certificate.premises),
         *(f"trusted: {step}" for step in certificate.trusted),
         f"proved by: uniprove {version()}, Z3 {version('z3-solver')}",
     ]
@@ -58,12 +62,14 @@ def parse_certificate(source: Source) -> CertificateFile:
             f"it has format {stated[1]}, and this uniprove reads format {FORMAT}", source.place(0)
         )
     head, _, body = text.partition("\n\n")
-    claim, digest = re.search(r"^; claim: (.*)", head, re.MULTILINE), _DIGEST.search(text)
+    claim, command = (re.search(f"^; {key}: (.*)", head, re.MULTILINE) for key in ("claim", "command"))
+    digest = _DIGEST.search(text)
     return CertificateFile(
         claim[1] if claim else "",
         tuple((json.loads(path, strict=False), digest) for path, digest in _INPUT.findall(head)),
         tuple(_obligation(script) for script in body.split(_RESET) if script.strip()),
         intact=digest is not None and digest[1] == _digest(_DIGEST.sub("", text, count=1)),
+        command=command[1] if command else "",
     )
 
 

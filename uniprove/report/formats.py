@@ -6,13 +6,18 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from uniprove import premises
 from uniprove.report.diagnostics import format_error
 from uniprove.report.document import Block, Finding, Listing, Paragraph, Section, Table, clip, count
 from uniprove.report.model import Format, Report, Stats
 from uniprove.report.views import checks, claims, functions, patches, rewrites
-from uniprove.report.views.common import IR_PREMISES, SPEC_PREMISES, assuming
+from uniprove.report.views.common import assuming
 
 _SLOWEST = 10
+
+# What a command's counterexamples and conditions take for granted too. A proof may add to them.
+_OF_SPECS = (*premises.GENERAL, premises.DENSE_EDGES)
+_OF_IR = (*premises.GENERAL, premises.EITHER_EDGES)
 
 
 @dataclass(frozen=True)
@@ -23,11 +28,11 @@ class _View:
 
 
 _VIEWS = {
-    "prove": _View(claims.prove_document, claims.prove_findings, SPEC_PREMISES),
-    "infer": _View(claims.infer_document, claims.infer_findings, SPEC_PREMISES),
-    "analyze": _View(functions.analyze_document, functions.analyze_findings, IR_PREMISES),
-    "verify": _View(rewrites.verify_document, rewrites.verify_findings, IR_PREMISES),
-    "patch": _View(patches.patch_document, patches.patch_findings, IR_PREMISES),
+    "prove": _View(claims.prove_document, claims.prove_findings, _OF_SPECS),
+    "infer": _View(claims.infer_document, claims.infer_findings, _OF_SPECS),
+    "analyze": _View(functions.analyze_document, functions.analyze_findings, _OF_IR),
+    "verify": _View(rewrites.verify_document, rewrites.verify_findings, _OF_IR),
+    "patch": _View(patches.patch_document, patches.patch_findings, _OF_IR),
     "check": _View(checks.check_document, checks.check_findings),
 }
 
@@ -41,7 +46,7 @@ def render(
         case "json":
             from uniprove.report.json import render_json
 
-            return render_json(report, view.premises, stats)
+            return render_json(report, _premises(report), stats)
         case "sarif":
             from uniprove.report.sarif import render_sarif
 
@@ -63,9 +68,16 @@ def render(
     raise ValueError(f"unknown format {format!r}")
 
 
+def _premises(report: Report[object]) -> list[str]:
+    of_proofs = (premise for result in report.results for premise in getattr(result, "premises", ()))
+    return list(dict.fromkeys([*_VIEWS[report.command].premises, *of_proofs]))
+
+
 def _document(report: Report[object], stats: bool) -> list[Block]:
     view = _VIEWS[report.command]
-    blocks = [*view.document(report.results), *assuming(view.premises, "Premises")] if report.results else []
+    blocks = (
+        [*view.document(report.results), *assuming(_premises(report), "Premises")] if report.results else []
+    )
     return [*blocks, _times(report.stats)] if stats else blocks
 
 

@@ -113,7 +113,8 @@ def choose(
     if chosen:
         wave_is_fixed = _states_wave(function) or bool(target and len(target.waves) == 1)
         check = host_check(launch, launch_for(module, function, UserFacts()), wave_is_fixed=wave_is_fixed)
-        kernel = replace(kernel, host_check=check, certificate=trials.verify(chosen).certificate)
+        proved = trials.verify(chosen)
+        kernel = replace(kernel, host_check=check, certificate=proved.certificate, premises=proved.premises)
     proposal = Proposal(kernel, tuple(chosen), machine)
     return proposal if target else proposal.noting(f"no GPU is named, so the costs are for {machine.cpu}")
 

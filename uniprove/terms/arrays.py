@@ -69,7 +69,8 @@ class Array(Word):
         """The low bits of integers of any NumPy type, or of Python's."""
         data = np.asarray(data)
         if width > 64 or data.dtype == object:
-            data = np.asarray(data.astype(object) & ones(width), dtype=object)
+            # With no axis, NumPy would turn each result into a Python number.
+            data = np.atleast_2d(data).astype(object) & ones(width)
         elif width not in _SIGNED:
             data = data.astype(_U64, copy=False) & _MASKS[width]
         return Array(data.astype(storage(width), copy=False), width, doubt)
@@ -174,7 +175,9 @@ def _cell(data: Data, row: int, lane: int) -> Any:
 @lru_cache(maxsize=1 << 14)
 def constant(value: int, width: int) -> Array:
     value &= ones(width)
-    word = Array(np.bool_(value) if width == 1 else np.array(value, storage(width)), width)
+    word = Array(
+        np.bool_(value) if width == 1 else np.array(value, storage(width), ndmin=2 * (width > 64)), width
+    )
     word.value = word.upper = value
     return word
 

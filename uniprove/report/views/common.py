@@ -23,14 +23,6 @@ from uniprove.report.document import (
 from uniprove.report.lanes import describe_lanes
 from uniprove.results import Condition, Counterexample, Lane, Shown, Site
 
-_PREMISES = (
-    "lanes rejoin after a branch and at a loop's exit",
-    "a float operation gives equal bits for equal operands",
-    "there are no data races",
-)
-SPEC_PREMISES = (*_PREMISES, "an edge block is packed densely, by its real size")
-IR_PREMISES = (*_PREMISES, "an edge block is packed either densely or with holes")
-
 _STYLES: dict[str, Style] = {
     **dict.fromkeys(("uniform", "safe", "valid", "confirmed"), "good"),
     **dict.fromkeys(("unknown", "timeout"), "warning"),
