@@ -62,16 +62,18 @@ def compare(alter=lambda text, kernel: text):
     for seed in islice(filter(patched, range(FIRST, FIRST + 3 * COUNT)), COUNT):
         kernel, (text, edits, expected) = random_kernel(seed), patched(seed)
         module = compile_module(optimise(alter(text, kernel), kernel.gpu), kernel.gpu, ["-O3"])
-        seen.update({"patched": 1, str(kernel.gpu): 1, "edits": edits, "with edits": int(edits > 0)})
+        seen.update(
+            {"patched": 1, str(kernel.gpu): 1, "edits": edits, "with reads": int("readfirstlane" in text)}
+        )
         try:
             if not np.array_equal(stores(kernel, module), expected):
                 differing.append(seed)
         except OutOfFuelError:
             endless.append(seed)
     print(dict(seen), f"up to seed {seed}; {len(differing)} differ, {len(endless)} do not end")
-    # Patches that change nothing would show no difference.
+    # Patches that only state the block shape would test little.
     assert seen["patched"] == COUNT
-    assert seen["with edits"] >= COUNT / 2
+    assert seen["with reads"] >= COUNT / 2
     return differing, endless
 
 
