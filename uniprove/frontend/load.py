@@ -12,11 +12,7 @@ from uniprove.frontend.run_lines import run_line_target
 from uniprove.ir.model import Module
 from uniprove.ir.targets import family_of
 
-BUNDLED_LLVM = 22
-
 _TRIPLE_LINE = re.compile(r"^[ \t]*target\s+triple", re.MULTILINE)
-_PRODUCER = re.compile(r" version (?:(?<=clang version )|(?<=LLVM version ))([0-9]{1,3})\.")
-_NEW_FLOAT = re.compile(r" f0x[0-9A-F]{4}")
 
 
 def load_module(name: str, data: bytes, triple: str | None = None) -> Module:
@@ -39,19 +35,4 @@ def read_module(source: Source, triple: str | None = None) -> Module:
         line = _TRIPLE_LINE.search(source.text)
         cause = f"the target is {module.triple}, not AMDGPU or NVPTX; pass the device side of the program"
         raise InputError(cause, source.place(line.end() - len("triple")) if line else Place(source.name))
-    if evidence := _newer_than_bundled(module):
-        module.notes.append(
-            f"{source.name} comes from an LLVM newer than {BUNDLED_LLVM} ({evidence}); "
-            "anything unfamiliar in it is treated as unknown"
-        )
     return module
-
-
-def _newer_than_bundled(module: Module) -> str:
-    if module.triple.startswith("amdgpu"):
-        return f"its triple is {module.triple}"
-    producer = _PRODUCER.search(module.source.text)
-    if producer and int(producer[1]) > BUNDLED_LLVM:
-        return f"it names version {producer[1]}"
-    text = module.source.text
-    return "it spells floats as f0x" if "f0x" in text and _NEW_FLOAT.search(text) else ""

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from uniprove.errors import InputError
+from uniprove.frontend.llvm.attributes import check_attributes
 from uniprove.frontend.llvm.context import Context, UnfamiliarError
 from uniprove.frontend.llvm.instructions import InstructionReader
-from uniprove.frontend.llvm.opcodes import OPCODES, TERMINATORS, UNMODELLED_TERMINATORS
+from uniprove.frontend.llvm.opcodes import CALL_MARKERS, OPCODES, TERMINATORS, UNMODELLED_TERMINATORS
+from uniprove.frontend.llvm.outline import check_directives
 from uniprove.frontend.llvm.scope import UNKNOWN_TYPE, Scope
 from uniprove.frontend.llvm.tokens import END, Tokens, is_word, symbol_name
 from uniprove.ir.graph import predecessors_of
@@ -14,8 +18,13 @@ from uniprove.ir.types import VOID
 
 MAX_INSTRUCTIONS = 2_000_000
 
-_CONTINUATIONS = frozenset({"to", "unwind", "cleanup", "catch", "filter"})  # of `invoke` and `landingpad`
-_ALIGNED = frozenset({"load", "store", "alloca"})
+_CONTINUATIONS = frozenset({"to", "unwind", "cleanup", "catch", "filter", ",", "["})  # on a new line
+_ENDS_A_BLOCK = TERMINATORS | UNMODELLED_TERMINATORS
+_NEVER_AN_OPERAND = _ENDS_A_BLOCK | CALL_MARKERS | {"call", "load", "store", "fence", "atomicrmw", "cmpxchg"}
+_EXITS = re.compile(  # a terminator must name all its successors, even if it is not modelled
+    r"(invoke .* to label %.* unwind|catchret .* to) label %.*|(callbr .* to label %.*|indirectbr .*,) \[.*\]"
+    r"|(catchswitch|cleanupret) .* unwind (to caller|label %.*)|resume .*\w.* .+"
+)
 
 
 class BodyReader:
@@ -33,9 +42,10 @@ class BodyReader:
         tokens, blocks = self.tokens, self.function.blocks
         while not blocks or tokens.peek() not in (END, "uselistorder"):
             start = tokens.at
-            label = "%" + tokens.take()[:-1] if tokens.peek()[-1:] == ":" else ""
+            label = "%" + tokens.take()[:-1] if tokens.peek()[1:][-1:] == ":" else ""
             blocks.append(self.scope.define_block(label, start))
             self.fill(blocks[-1])
+        check_directives(tokens.source, tokens.text, *tokens.span(tokens.at, len(tokens.items) - 1))
         self.scope.resolve(self._incomplete)
 
     def fill(self, block: Block) -> None:
@@ -47,8 +57,9 @@ class BodyReader:
             token, name = items[start], ""
             if token[:1] == "%" and items[start + 1] == "=":
                 name, tokens.at = token, start + 2
-            elif token.startswith("#dbg_"):
-                tokens.at = tokens.after_arguments(start)
+            elif token.startswith("#dbg_") and items[start + 1] == "(":
+                tokens.at = tokens.after(start + 1)
+                tokens.check_words(start, tokens.at)
                 continue
             elif self._at_block_end():
                 raise tokens.error(f"block '%{block.name}' does not end with a terminator", max(0, start - 1))
@@ -57,18 +68,22 @@ class BodyReader:
                 raise tokens.expected("an instruction")
             try:
                 instruction = self.instructions.read()
-                ends = instruction.opcode in TERMINATORS
+                last = tokens.at + (items[tokens.at] == ",")
+                is_attached = last > tokens.at or not (items[last] in OPCODES or tokens.starts_line(last))
+                if is_attached and is_word(items[last]):
+                    tokens.unfamiliar("part of this instruction", last)
+                    raise UnfamiliarError(f"{instruction.opcode} with an unfamiliar word")
             except UnfamiliarError as unfamiliar:
-                tokens.at = opcode_at
                 del forward[awaited:]
-                instruction = self._unmodelled(str(unfamiliar), named=bool(name))
-                ends = bool(instruction.blocks) or items[opcode_at] in UNMODELLED_TERMINATORS
-                ends = ends or (items[opcode_at] not in OPCODES and not name and self._at_block_end())
+                instruction = self._unmodelled(str(unfamiliar), opcode_at, named=bool(name))
             if items[tokens.at] == ",":
                 self._attachments(instruction)
-            if instruction.opcode in _ALIGNED and "align" not in instruction.attributes:
-                _align_by_type(instruction)
-            if instruction.callee.startswith("llvm.dbg."):
+            ends = items[opcode_at] in _ENDS_A_BLOCK
+            if instruction.blocks and not ends and instruction.opcode != "phi":
+                tokens.unfamiliar("terminator", opcode_at)
+                if not (ends := self._at_block_end()):  # what follows would be cut off from the entry
+                    raise tokens.error("an instruction that names a block must end its own", opcode_at)
+            if instruction.callee.startswith("llvm.dbg.") and instruction.type is VOID and not name:
                 continue
             if instruction.type is not VOID:
                 scope.define_value(name, instruction, start)
@@ -88,32 +103,38 @@ class BodyReader:
         return self.tokens.peek()[-1:] in (END, ":")
 
     def _attachments(self, instruction: Instruction) -> None:
-        tokens, context = self.tokens, self.context
-        found = {}
+        tokens, metadata = self.tokens, self.context.metadata
         while tokens.accept(","):
-            if tokens.accept("!dbg"):
-                instruction.debug = context.metadata.reference(tokens)
-            elif tokens.accept("!DIAssignID"):
-                context.metadata.reference(tokens)
-            elif tokens.peek()[:1] == "!":
-                kind = tokens.take()
-                found[kind] = context.metadata.content(tokens)
-            elif tokens.accept("align"):
-                found["align"] = str(tokens.number())
-            elif is_word(tokens.peek()) and not context.types.starts(tokens, tokens.at):
-                key, text = context.attributes.one(tokens)
-                found[key] = tokens.take() if tokens.peek().isdigit() else text
+            start, kind = tokens.at, metadata.kind(tokens)
+            if kind == "!dbg":
+                instruction.debug = metadata.reference(tokens)
+            elif kind == "!DIAssignID":
+                metadata.reference(tokens)
+            elif kind == "!range" and instruction.opcode not in ("load", "call", "unmodelled"):
+                raise tokens.error("only a load or a call can have '!range'", start)
             else:
-                raise tokens.expected("'align' or metadata")
-        if found:
-            instruction.attributes = {**instruction.attributes, **found} if instruction.attributes else found
+                found = {kind: metadata.content(tokens, has_scopes=kind in ("!alias.scope", "!noalias"))}
+                check_attributes(tokens, found, instruction.type, start)
+                instruction.attributes = {**instruction.attributes, **found}
 
-    def _unmodelled(self, what: str, *, named: bool) -> Instruction:
+    def _unmodelled(self, what: str, start: int, *, named: bool) -> Instruction:
         """Step over an instruction of unknown syntax, and keep the values, blocks and groups it names."""
-        tokens, scope = self.tokens, self.scope
+        tokens, scope, items, types = self.tokens, self.scope, self.tokens.items, self.context.types
+        read, tokens.at, blocks = tokens.at, start, []
+        stop = self._unmodelled_stop()
+        if items[start] not in OPCODES:
+            is_typed = any(types.starts(tokens, n) for n in range(start + 1, stop))
+            is_plain = (
+                named and is_typed and items[start + 1] not in OPCODES and not types.starts(tokens, start)
+            )
+            tokens.unfamiliar("instruction", start, tolerated=is_plain)
+        elif items[start] in UNMODELLED_TERMINATORS and not _EXITS.fullmatch(tokens.spelled(start, stop)):
+            raise tokens.error(f"this '{items[start]}' is not complete")
+        else:
+            tokens.check_words(read, stop)
         instruction = Instruction(UNKNOWN_TYPE if named else VOID, "", "unmodelled", [], predicate=what)
-        stop, blocks = self._unmodelled_stop(), []
-        self.context.constants.mention(tokens, tokens.at, stop)
+        instruction.attributes = {"text": " ".join(t for t in items[start:stop] if t[0] not in "%#")}
+        self.context.constants.mention(tokens, start, stop)
         while tokens.at < stop:
             token = tokens.peek()
             if token == "blockaddress":
@@ -127,7 +148,7 @@ class BodyReader:
                 tokens.at += 1
             elif tokens.peek(-1) == "label":
                 blocks.append(scope.block())
-            elif token in scope.values or token not in self.context.types.names:
+            elif token in scope.values or token not in types.names:
                 instruction.operands.append(scope.value(UNKNOWN_TYPE))
             else:
                 tokens.at += 1
@@ -136,23 +157,16 @@ class BodyReader:
 
     def _unmodelled_stop(self) -> int:
         tokens, items = self.tokens, self.tokens.items
-        index = tokens.at + 1
-        while (token := items[index]) != END:
+        index = tokens.at + 1 + (tokens.peek() in CALL_MARKERS)
+        while (token := items[index]) != END and token not in _NEVER_AN_OPERAND:
             if token[-1] == ":" or token.startswith("#dbg_") or (token[0] == "%" and items[index + 1] == "="):
                 break
             if token == "," and items[index + 1][:1] == "!" and items[index + 2][:1] == "!":
                 break
-            if is_word(token) and token not in _CONTINUATIONS and items[index - 1] != ",":
-                is_type = self.context.types.starts(tokens, index)
-                if token in TERMINATORS or token == "store" or (tokens.starts_line(index) and not is_type):
-                    break
+            if tokens.starts_line(index) and token not in _CONTINUATIONS and items[index - 1] != ",":
+                break
             index = tokens.after(index)
         return index
-
-
-def _align_by_type(instruction: Instruction) -> None:
-    of = instruction.operands[0].type if instruction.opcode == "store" else instruction.type
-    instruction.attributes = {**instruction.attributes, "align": str((instruction.element or of).align)}
 
 
 def check_edges(function: Function, module: Module) -> None:

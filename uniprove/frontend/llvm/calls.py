@@ -2,27 +2,42 @@
 
 from __future__ import annotations
 
+from uniprove.frontend.llvm.attributes import check_attributes, flag_set
 from uniprove.frontend.llvm.context import Context, UnfamiliarError
-from uniprove.frontend.llvm.opcodes import FLAGS
+from uniprove.frontend.llvm.keywords import ASM_FLAGS, CONVENTIONS, OF_A_CALL, OF_A_RESULT
+from uniprove.frontend.llvm.opcodes import FLAGS_OF
 from uniprove.frontend.llvm.scope import Scope
 from uniprove.frontend.llvm.tokens import is_word, symbol_name
 from uniprove.frontend.llvm.types import METADATA
-from uniprove.ir.model import DEFINED, NO_ATTRIBUTES, Attributes, Function, Instruction, Literal, Value
+from uniprove.ir.model import (
+    DEFINED,
+    NO_ATTRIBUTES,
+    Attributes,
+    Constant,
+    Function,
+    Instruction,
+    Literal,
+    Value,
+)
 from uniprove.ir.types import Type
 
+_LEADING = CONVENTIONS | OF_A_RESULT | {"addrspace"}
+_LEADING_OR_FLAGS = _LEADING | FLAGS_OF["call"]
 
-def read_call(context: Context, scope: Scope, *, tail: bool) -> Instruction:
-    """Read what follows `call`."""
-    tokens, reader = scope.tokens, context.attributes
-    start = tokens.at
-    leading = reader.before_type(tokens)
-    call = Instruction(context.types.read(tokens), "", "call", [])
-    call.flags = reader.flag_set(tuple(word for word in leading if word in FLAGS))
+
+def read_call(context: Context, scope: Scope, marker: str) -> Instruction:
+    """Read what follows `call`. An unfamiliar word before the type is a flag, which leaves it unmodelled."""
+    tokens, reader, start = scope.tokens, context.attributes, scope.tokens.at
+    words = reader.before_type(tokens, _LEADING_OR_FLAGS, "flag of 'call'", lax=True)
+    leading = {word: text for word, text in words.items() if word in _LEADING}
+    call = Instruction(context.types.read(tokens, or_function=True), "", "call", [])
+    call.flags = flag_set((*(words.keys() - _LEADING), *{marker} & {"musttail"}))
+    check_attributes(tokens, leading, call.type, start)
     target = _target(context, scope, call, leading)
     before = tokens.written(start, tokens.at) if target is None else ""
     site = _arguments(context, scope, call)
     start = tokens.at
-    trailing = reader.of_function(tokens, in_body=True)
+    trailing = reader.of_function(tokens, OF_A_CALL)
     after = tokens.written(start, tokens.at)
     if tokens.accept("["):
         _bundles(context, scope, call)
@@ -34,20 +49,29 @@ def read_call(context: Context, scope: Scope, *, tail: bool) -> Instruction:
         raise UnfamiliarError("call that does not match its callee's type")
     key = call.callee, before, after
     if target is not None or key not in context.call_attributes:
-        declared = {**callee.attributes, **callee.return_attributes} if callee else {}
-        merged = {name: text for name, text in declared.items() if name[:1] != "!"} | trailing | leading
-        context.call_attributes[key] = {name: text for name, text in merged.items() if name not in FLAGS}
+        own = callee.attributes.items() if callee else ()  # its `align` is that of its code, not its result
+        declared = {name: text for name, text in own if name[:1] != "!" and name != "align"}
+        declared |= callee.return_attributes if callee else {}
+        context.call_attributes[key] = _merged(call, declared, {**trailing, **leading})
     call.attributes = context.call_attributes[key]
-    if tail and _may_reach_the_stack(call):
+    if marker in ("tail", "musttail") and _may_reach_the_stack(call):
         call.attributes = {**call.attributes, "tail": ""}
     for index, argument in enumerate(callee.arguments if callee else ()):
         if argument.attributes:
-            site[index] = {**argument.attributes, **site[index]} if site[index] else argument.attributes
+            site[index] = _merged(call, argument.attributes, site[index])
+            if "immarg" in site[index] and not isinstance(call.operands[index], Constant):
+                raise tokens.error(f"argument {index + 1} of '@{call.callee}' must be a number", start - 1)
     if any(site):
         call.operand_attributes = tuple(site)
     if target is not None:
         call.operands.append(target)
     return call
+
+
+def _merged(call: Instruction, declared: Attributes, stated: Attributes) -> Attributes:
+    """Where the two differ both hold, except for an intrinsic, whose declaration LLVM replaces."""
+    hidden = (k for k, text in stated.items() if declared.get(k, text) != text and call.callee[:5] != "llvm.")
+    return {**declared, **stated, **{f"declared {key}": declared[key] for key in hidden}}
 
 
 def _may_reach_the_stack(call: Instruction) -> bool:
@@ -68,16 +92,14 @@ def _target(context: Context, scope: Scope, call: Instruction, attributes: dict[
         tokens.at += 1
     elif tokens.accept("asm"):
         call.callee = "asm"
-        while is_word(tokens.peek()):
+        while tokens.peek() in ASM_FLAGS:
             attributes[tokens.take()] = ""
         attributes["asm"] = tokens.string()
         tokens.expect(",")
         attributes["constraints"] = tokens.string()
     elif token[:1] == "%":
-        space = attributes.get("addrspace", "0")
-        if not space.isdecimal() or len(space) > 8:
-            raise UnfamiliarError("indirect call")
-        return scope.value(context.types.layout.pointer(int(space)))
+        layout = context.types.layout
+        return scope.value(layout.pointer(layout.space(attributes.get("addrspace", "P"))))
     elif is_word(token):
         raise UnfamiliarError("call through a constant")
     else:
@@ -88,10 +110,7 @@ def _target(context: Context, scope: Scope, call: Instruction, attributes: dict[
 def _arguments(context: Context, scope: Scope, call: Instruction) -> list[Attributes]:
     tokens = scope.tokens
     attributes: list[Attributes] = []
-    tokens.expect("(")
-    while not tokens.accept(")"):
-        if attributes:
-            tokens.expect(",")
+    for _ in tokens.listed("("):
         if tokens.peek() == "...":
             raise UnfamiliarError("call that forwards variable arguments")
         of = context.types.read(tokens)
@@ -99,7 +118,7 @@ def _arguments(context: Context, scope: Scope, call: Instruction) -> list[Attrib
             attributes.append(NO_ATTRIBUTES)
             call.operands.append(_metadata(context, scope, call, of))
         else:
-            attributes.append(context.attributes.of_argument(tokens))
+            attributes.append(context.attributes.of_parameter(tokens, of, before_value=True))
             call.operands.append(scope.value(of))
     return attributes
 
@@ -110,6 +129,7 @@ def _metadata(context: Context, scope: Scope, call: Instruction, of: Type) -> Li
         return Literal(of, context.metadata.content(tokens))
     while tokens.peek() not in (",", ")", ""):
         tokens.at = tokens.after(tokens.at)
+    tokens.check_words(start, tokens.at)
     return Literal(of, tokens.spelled(start, tokens.at))
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from uniprove.frontend.llvm import opcodes
+from uniprove.frontend.llvm.keywords import KEYWORDS
 from uniprove.frontend.llvm.numbers import float_bits, integer_bits
-from uniprove.frontend.llvm.opcodes import CASTS, INTEGER_OPERATORS, address_type, can_cast
-from uniprove.frontend.llvm.tokens import CLOSERS, Tokens, is_word, symbol_name, unescape
+from uniprove.frontend.llvm.tokens import CLOSERS, Tokens, is_word, stray_words, symbol_name, unescape
 from uniprove.frontend.llvm.types import TypeReader
 from uniprove.ir.model import Constant, Global, Instruction, Literal, Undefined, Value
 from uniprove.ir.types import Type
@@ -44,10 +45,12 @@ class ConstantReader:
         return self.read(tokens, self.types.read(tokens))
 
     def contents(self, tokens: Tokens, of: Type) -> bytes | None:
-        """The bytes of an initialiser, if they are all plain numbers."""
-        stop = self._stop(tokens)
+        """Step over an initialiser, and give its bytes if they are all plain numbers."""
+        start = tokens.at
         found = self._bytes(tokens, of) if of.kind != "opaque" and of.size <= MAX_CONTENTS_BYTES else None
-        tokens.at = stop
+        if found is None:
+            tokens.at = start
+            self.read(tokens, of)
         return found
 
     def mention(self, tokens: Tokens, start: int, stop: int) -> None:
@@ -59,9 +62,9 @@ class ConstantReader:
         token = items[index]
         if token in ("dso_local_equivalent", "no_cfi"):
             return tokens.after(index + 1)
-        if token in CLOSERS or not is_word(token.lstrip("+-")):
+        if token in CLOSERS or token in opcodes.PLAIN_CONSTANTS or not is_word(token.lstrip("+-")):
             return tokens.after(index)
-        if token in INTEGER_OPERATORS or token in CASTS or token in ("getelementptr", "icmp", "fcmp"):
+        if token in opcodes.OPCODES:
             while is_word(items[index + 1]):
                 index = tokens.after(index + 2) - 1 if items[index + 1] == "inrange" else index + 1
         return tokens.after_arguments(index)
@@ -74,12 +77,14 @@ class ConstantReader:
             raise tokens.expected(f"a value of type {of}")
         text = tokens.spelled(start, stop)
         value: Value | None = None
-        if token in INTEGER_OPERATORS or token in CASTS or token == "getelementptr":
+        if token in opcodes.INTEGER_OPERATORS or token in opcodes.CASTS or token == "getelementptr":
             value = self._expression(tokens, of, stop)
         elif of.leaves is not None:
             elements = self._elements(tokens, of, text)
             value = None if elements is None else Constant(of, elements)
         self.mention(tokens, start, stop)
+        if value is None:
+            tokens.check_words(start, stop)
         return value or Literal(of, text)
 
     def _global(self, tokens: Tokens, of: Type) -> Global | Literal:
@@ -101,6 +106,7 @@ class ConstantReader:
             tokens.take()
             tokens.expect("(")
             parts = [self.read(tokens, self._member_type(tokens, of.scalar))] * of.count
+            tokens.expect(")")
         elif token in CLOSERS and of.kind in ("vector", "array", "struct"):
             for index, member in enumerate(self._open(tokens, of)):
                 parts.append(self.read(tokens, self._member_type(tokens, member, index)))
@@ -125,7 +131,7 @@ class ConstantReader:
             bits = float_bits(text, of)
         elif of.kind == "pointer" and text == "null":
             bits = 0
-        unfamiliar = is_word(tokens.peek()) and text not in ("true", "false", "null")
+        unfamiliar = is_word(tokens.peek()) and text not in KEYWORDS and text[1:3] != "0x"
         if bits is None and not unfamiliar and not (of.kind == "float" and of.bits > 64):
             raise tokens.expected(f"a value of type {of}")
         return bits
@@ -183,10 +189,11 @@ class ConstantReader:
 
     def _expression(self, tokens: Tokens, of: Type, stop: int) -> Instruction | None:
         start, opcode = tokens.at, tokens.take()
-        if "inrange" in tokens.items[start:stop]:
+        stray = stray_words(tokens.text, *tokens.span(start, stop))
+        if "inrange" in tokens.items[start:stop] or any(stray):
             return None
         flags = set()
-        while is_word(tokens.peek()):
+        while tokens.peek() in opcodes.FLAGS_OF.get(opcode, ()):
             flags.add(tokens.take())
         tokens.expect("(")
         element = None
@@ -198,10 +205,12 @@ class ConstantReader:
             operands.append(self.typed(tokens))
         named = [operand.type for operand in operands]
         if element is not None:
-            fits = address_type(self.types.layout, element, operands) == of
-        elif opcode in CASTS:
+            fits = opcodes.address_type(self.types.layout, element, operands) == of
+        elif opcode in opcodes.CASTS:
             tokens.expect("to")
-            fits = self.types.read(tokens) == of and len(named) == 1 and can_cast(opcode, named[0], of)
+            fits = (
+                self.types.read(tokens) == of and len(named) == 1 and opcodes.can_cast(opcode, named[0], of)
+            )
         else:
             fits = named == [of, of] and of.scalar.kind == "int"
         tokens.expect(")")

@@ -15,7 +15,7 @@ from uniprove.frontend.llvm.body import MAX_INSTRUCTIONS, BodyReader
 from uniprove.frontend.llvm.context import Context
 from uniprove.frontend.llvm.opcodes import TERMINATORS
 from uniprove.frontend.llvm.scope import Numbering
-from uniprove.frontend.llvm.tokens import Tokens
+from uniprove.frontend.llvm.tokens import Tokens, stray_words
 from uniprove.ir.model import Argument, Block, Function, Instruction
 from uniprove.ir.types import Type
 
@@ -91,7 +91,7 @@ class FormReader:
             if block is None:
                 _require(not blocks)
                 blocks.append(block := Block(Numbering(function.arguments).name("")[1:]))
-            if form is None and _DEBUG_RECORD.fullmatch(text):
+            if form is None and _DEBUG_RECORD.fullmatch(text) and not any(stray_words(text, 0, len(text))):
                 first += text.count(_GAP)
                 continue
             form = form or self._learn(text, function.return_type)

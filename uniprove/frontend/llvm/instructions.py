@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from uniprove.frontend.llvm import opcodes
+from uniprove.frontend.llvm.attributes import flag_set
 from uniprove.frontend.llvm.calls import read_call
 from uniprove.frontend.llvm.context import Context, UnfamiliarError
 from uniprove.frontend.llvm.scope import Scope
@@ -28,28 +29,41 @@ class InstructionReader:
         self._start = start = tokens.at + (marker in opcodes.CALL_MARKERS)
         opcode = tokens.items[start]
         tokens.at = start + 1
+        if marker != opcode != "call":
+            raise tokens.error(f"expected 'call' after '{marker}'", start)
         if opcode == "call":
-            return read_call(self.context, self.scope, tail=marker in ("tail", "musttail"))
-        syntax = _SYNTAX.get(opcode)
-        if syntax is None:
+            instruction = read_call(self.context, self.scope, marker)
+        elif opcode in _SYNTAX:
+            _SYNTAX[opcode](self, instruction := Instruction(VOID, "", opcode, []))
+        else:
             raise UnfamiliarError(opcode)
-        instruction = Instruction(VOID, "", opcode, [])
-        syntax(self, instruction)
+        if instruction.flags and opcode in opcodes.TERMINATORS:
+            raise UnfamiliarError(f"{opcode} with an unfamiliar flag")
+        has_floats = opcode == "fcmp" or instruction.type.scalar.kind not in ("int", "pointer", "void")
+        if instruction.flags & opcodes.FAST_MATH and not has_floats:
+            raise tokens.error(f"fast-math flags do not apply to {instruction.type}", start)
         return instruction
+
+    def _type(self, instruction: Instruction) -> Type:
+        """Read flags and the type after them. An unfamiliar flag leaves its instruction unmodelled."""
+        if self.tokens.peek()[:1] != '"' and self.tokens.peek() not in self.types.known:
+            allowed, what = opcodes.FLAGS_OF.get(instruction.opcode, ()), f"flag of '{instruction.opcode}'"
+            words = self.context.attributes.before_type(self.tokens, allowed, what, lax=True)
+            instruction.flags = flag_set(tuple(words))
+        return self.types.read(self.tokens)
 
     def _typed(self) -> Value:
         return self.scope.value(self.types.read(self.tokens))
 
     def _operands(self, instruction: Instruction, count: int) -> list[Type]:
         """Read flags and operands that each have their type before them, and give those types."""
-        tokens, types = self.tokens, []
-        instruction.flags = self.context.attributes.flags(tokens)
+        types: list[Type] = []
         while True:
-            types.append(of := self.types.read(tokens))
+            types.append(of := self.types.read(self.tokens) if types else self._type(instruction))
             instruction.operands.append(self.scope.value(of))
             if len(types) == count:
                 return types
-            tokens.expect(",")
+            self.tokens.expect(",")
 
     def _pair(self, instruction: Instruction) -> Type:
         [of] = self._operands(instruction, 1)
@@ -90,14 +104,18 @@ class InstructionReader:
 
     def _compare(self, instruction: Instruction) -> None:
         of = self._pair(instruction)
-        predicates = instruction.flags & opcodes.PREDICATES[instruction.opcode]
-        if len(predicates) != 1:
-            raise UnfamiliarError(f"{instruction.opcode} with an unfamiliar predicate")
+        self._predicate(instruction, opcodes.PREDICATES[instruction.opcode])
         if of.scalar.kind not in (("int", "pointer") if instruction.opcode == "icmp" else ("float",)):
             raise self._misfit(of)
-        [instruction.predicate] = predicates
-        instruction.flags = self.context.attributes.flag_set(tuple(instruction.flags - predicates))
         instruction.type = self._condition_for(of)
+
+    def _predicate(self, instruction: Instruction, known: frozenset[str]) -> None:
+        predicates = instruction.flags & known
+        if not (predicates or instruction.flags <= opcodes.FLAGS):
+            raise UnfamiliarError(f"{instruction.opcode} with an unfamiliar predicate")
+        if len(predicates) != 1:
+            raise self.tokens.error(f"'{instruction.opcode}' needs exactly one operation", self._start)
+        [instruction.predicate], instruction.flags = predicates, flag_set(tuple(instruction.flags - known))
 
     def _condition_for(self, of: Type) -> Type:
         return self.layout.vector(of.count, self.types.boolean) if of.kind == "vector" else self.types.boolean
@@ -116,8 +134,7 @@ class InstructionReader:
 
     def _phi(self, instruction: Instruction) -> None:
         tokens = self.tokens
-        instruction.flags = self.context.attributes.flags(tokens)
-        instruction.type = self.types.read(tokens)
+        instruction.type = self._type(instruction)
         blocks: list[Block] = []
         while self._more() if blocks else tokens.peek() == "[":
             tokens.expect("[")
@@ -162,8 +179,7 @@ class InstructionReader:
         instruction.type = types[0] if types[1:] else member
 
     def _address(self, instruction: Instruction) -> None:
-        instruction.flags = self.context.attributes.flags(self.tokens)
-        instruction.element = element = self.types.read(self.tokens)
+        instruction.element = element = self._type(instruction)
         self.tokens.expect(",")
         instruction.operands.append(self._typed())
         while self._more():
@@ -174,58 +190,54 @@ class InstructionReader:
         instruction.type = found
 
     def _alloca(self, instruction: Instruction) -> None:
-        tokens = self.tokens
-        instruction.flags = self.context.attributes.flags(tokens)
-        instruction.element = self.types.read(tokens)
-        if self._more():
-            instruction.operands.append(self._typed())
-        if tokens.peek() == "," and tokens.peek(1) == "align":
-            tokens.at += 2
-            instruction.attributes = {"align": str(tokens.number())}
-        tokens.at += tokens.peek() == "," and tokens.peek(1) == "addrspace"
-        instruction.type = self.layout.pointer(self.types.address_space(tokens))
+        instruction.element = self._type(instruction)
+        instruction.operands += [self._typed()] if self._more() else []
+        self._alignment(instruction, instruction.element)
+        has_space = self.tokens.peek(1) == "addrspace" and self.tokens.accept(",")
+        instruction.type = self.layout.pointer(self.types.address_space(self.tokens) if has_space else 0)
 
     def _load(self, instruction: Instruction) -> None:
-        instruction.flags = self.context.attributes.flags(self.tokens)
-        instruction.type = self.types.read(self.tokens)
+        instruction.type = self._type(instruction)
         self.tokens.expect(",")
         instruction.operands.append(pointer := self._typed())
-        if pointer.type.kind != "pointer" or instruction.type is VOID:
-            raise self._misfit(instruction.type, pointer.type)
-        if "atomic" in instruction.flags:
-            self._ordering(instruction)
+        self._access(instruction, instruction.type, pointer.type)
 
     def _store(self, instruction: Instruction) -> None:
-        stored, pointer = self._operands(instruction, 2)
-        if pointer.kind != "pointer":
-            raise self._misfit(stored, pointer)
-        if "atomic" in instruction.flags:
-            self._ordering(instruction)
+        self._access(instruction, *self._operands(instruction, 2))
 
     def _compare_exchange(self, instruction: Instruction) -> None:
         pointer, old, new = self._operands(instruction, 3)
-        if pointer.kind != "pointer" or old != new:
+        if old != new:
             raise self._misfit(pointer, old, new)
         instruction.type = self.layout.struct([old, self.types.boolean])
-        self._ordering(instruction)
+        self._access(instruction, old, pointer)
 
     def _read_modify_write(self, instruction: Instruction) -> None:
-        words = list(self.context.attributes.before_type(self.tokens))
         pointer, instruction.type = self._operands(instruction, 2)
-        if pointer.kind != "pointer" or not words:
-            raise self._misfit(pointer, instruction.type)
-        instruction.predicate = words.pop()
-        instruction.flags = frozenset(words)
-        self._ordering(instruction)
+        self._predicate(instruction, opcodes.FLAGS_OF["atomicrmw"] - {"volatile"})
+        self._access(instruction, instruction.type, pointer)
+
+    def _access(self, instruction: Instruction, accessed: Type, pointer: Type) -> None:
+        if pointer.kind != "pointer" or accessed is VOID:
+            raise self._misfit(accessed, pointer)
+        if "atomic" in instruction.flags or instruction.opcode not in ("load", "store"):
+            self._ordering(instruction)
+        self._alignment(instruction, accessed)
+
+    def _alignment(self, instruction: Instruction, of: Type) -> None:
+        is_stated = self.tokens.peek(1) == "align" and self.tokens.accept(",")
+        text = self.context.attributes.one(self.tokens, ("align",), "word")[1] if is_stated else str(of.align)
+        instruction.attributes = {**instruction.attributes, "align": text}
 
     def _ordering(self, instruction: Instruction) -> None:
-        tokens, attributes, orderings = self.tokens, {}, []
+        tokens, opcode, attributes, orderings = self.tokens, instruction.opcode, {}, []
         if tokens.peek() == "syncscope":
-            attributes["syncscope"] = self.context.attributes.one(tokens)[1].strip('"')
-        while tokens.peek() in opcodes.ORDERINGS:
+            attributes["syncscope"] = self.context.attributes.one(tokens, ("syncscope",), "word")[1][1:-1]
+        for _ in range(2 if opcode == "cmpxchg" else 1):
             orderings.append(tokens.take())
-        if not orderings:
-            raise UnfamiliarError(f"{instruction.opcode} with an unfamiliar ordering")
+            if orderings[-1] not in opcodes.ORDERINGS:
+                tokens.unfamiliar(f"ordering of '{opcode}'", tokens.at - 1)
+                raise UnfamiliarError(f"{opcode} with an unfamiliar ordering")
         instruction.flags |= {"atomic"}
         instruction.attributes = {**attributes, "ordering": " ".join(orderings)}
 
@@ -274,15 +286,13 @@ _SYNTAX: dict[str, Callable[[InstructionReader, Instruction], None]] = {
     **dict.fromkeys(opcodes.INTEGER_OPERATORS | opcodes.FLOAT_OPERATORS, InstructionReader._binary),
     **dict.fromkeys(opcodes.PREDICATES, InstructionReader._compare),
     **dict.fromkeys(opcodes.CASTS, InstructionReader._cast),
-    "fneg": InstructionReader._unary,
-    "freeze": InstructionReader._unary,
+    **dict.fromkeys(("fneg", "freeze"), InstructionReader._unary),
     "select": InstructionReader._select,
     "phi": InstructionReader._phi,
     "extractelement": InstructionReader._extract_element,
     "insertelement": InstructionReader._insert_element,
     "shufflevector": InstructionReader._shuffle,
-    "extractvalue": InstructionReader._member,
-    "insertvalue": InstructionReader._member,
+    **dict.fromkeys(("extractvalue", "insertvalue"), InstructionReader._member),
     "getelementptr": InstructionReader._address,
     "alloca": InstructionReader._alloca,
     "load": InstructionReader._load,

@@ -20,6 +20,8 @@ _AMDGPU = (
 _NVPTX = "p6:32:32-i64:64-i128:128-i256:256"
 _ENTRY = re.compile(r"([pifvaAGP])([0-9]{0,8})(?::([0-9]{1,5})(?::([0-9]{1,5}))?(?::[0-9]+)*)?")
 
+LITTLE_ENDIAN = re.compile(r"(?:(?:e|m:[a-z]|(?:p[ue]*|ni|F[in]|[ifvasnSAGP])[0-9]*(?::[0-9]+)*)(?:-|$))*")
+
 
 def default_layout(triple: str) -> str:
     if triple.startswith("nvptx"):
@@ -47,6 +49,10 @@ class Layout:
                 self._aligns[letter][key] = max(1, first // 8)
             elif first:
                 self._pointers[key] = first, max(1, second // 8)
+
+    def space(self, text: str) -> int:
+        """The address space that the argument of `addrspace` names."""
+        return int(text) if text.isdecimal() and len(text) < 9 else self.named_spaces.get(text.strip('"'), 0)
 
     def integer(self, bits: int) -> Type:
         stated = self._aligns["i"]

@@ -11,7 +11,7 @@ from uniprove.frontend.llvm.tokens import CLOSERS, Tokens
 _STRING = r'"[^"]*"'
 _REFERENCE = re.compile(rf"{_STRING}|![0-9]+")
 _PUNCTUATION = re.compile(rf"{_STRING}|[,()\[\]{{}}<>]")
-_MAX_NODES = 1000
+_NODE = re.compile(r'![0-9]+|!".*"|!|!(?:Generic)?DI\w+', re.DOTALL)  # how one starts
 _MAX_CONTENT = 200  # characters; a graph with more is given by its digest
 
 
@@ -32,27 +32,33 @@ def fields(node: str) -> list[str]:
 class MetadataReader:
     def __init__(self, nodes: Mapping[str, str]) -> None:
         self._nodes = nodes
-        self._contents: dict[str, str] = {}
+        self._contents: dict[tuple[str, bool], str] = {}
+        self._twins: dict[str, dict[str, int]] = {}  # numbers for the scopes that are spelled alike
+
+    def kind(self, tokens: Tokens) -> str:
+        if tokens.peek()[:1] != "!" or tokens.peek()[1:2] in '"0123456789':
+            raise tokens.expected("a kind of metadata")
+        return tokens.take()
 
     def reference(self, tokens: Tokens) -> str:
         """Step over `!12`, `!{...}`, `!"text"` or `!DIExpression(...)`, and give it as written."""
-        start = tokens.at
-        if tokens.peek()[:1] != "!":
+        start, token = tokens.at, tokens.peek()
+        if not _NODE.fullmatch(token) or (token == "!" and tokens.peek(1) != "{"):
             raise tokens.expected("metadata")
-        tokens.at = tokens.after(start + 1) if tokens.peek() == "!" else tokens.after_arguments(start)
+        tokens.at = tokens.after(start + 1) if token == "!" else tokens.after_arguments(start)
+        tokens.check_words(start, tokens.at)
         return tokens.written(start, tokens.at)
 
-    def content(self, tokens: Tokens) -> str:
+    def content(self, tokens: Tokens, *, has_scopes: bool = False) -> str:
         """Step over a node, and give its operands followed by those of each node that it leads to."""
-        start = tokens.at
-        reference = self.reference(tokens)
-        if reference not in self._contents:
+        start, reference = tokens.at, self.reference(tokens)
+        if (key := (reference, has_scopes)) not in self._contents:
             if reference[1:].isdigit() and reference not in self._nodes:
                 raise tokens.error(f"use of undefined metadata '{reference}'", start)
-            self._contents[reference] = self._spell(reference)
-        return self._contents[reference]
+            self._contents[key] = self._spell(*key)
+        return self._contents[key]
 
-    def _spell(self, root: str) -> str:
+    def _spell(self, root: str, has_scopes: bool) -> str:
         order, numbers = [root], {root: 0}
 
         def renumber(match: re.Match[str]) -> str:
@@ -65,10 +71,12 @@ class MetadataReader:
 
         # Debug nodes have no `fields`, so the walk never enters the debug information.
         spelled: list[str] = []
-        while len(spelled) < min(len(order), _MAX_NODES):
-            reference = order[len(spelled)]
+        for reference in order:  # which grows
             operands = [reference] if reference[1:2] == '"' else fields(self._nodes.get(reference, reference))
             spelled.append(_REFERENCE.sub(renumber, ", ".join(operands)))
+            if has_scopes and reference != root:  # two scopes are not one for being spelled alike
+                twins = self._twins.setdefault(re.sub("![0-9]+", "", spelled[-1]), {})
+                spelled[-1] += f" #{twins.setdefault(reference, len(twins))}"
         content = "; ".join(spelled)
         if len(spelled) > 1 and len(content) > _MAX_CONTENT:
             return hashlib.sha256(content.encode()).hexdigest()

@@ -11,17 +11,23 @@ from uniprove.frontend.llvm.annotations import upgrade_annotations
 from uniprove.frontend.llvm.body import BodyReader, check_edges
 from uniprove.frontend.llvm.context import Context
 from uniprove.frontend.llvm.forms import FormReader
-from uniprove.frontend.llvm.layout import Layout, default_layout
-from uniprove.frontend.llvm.outline import Entity, entities
-from uniprove.frontend.llvm.symbols import declare_variable, mark_undef, read_header
-from uniprove.frontend.llvm.tokens import Tokens, blank_comments
+from uniprove.frontend.llvm.keywords import OF_A_CALL
+from uniprove.frontend.llvm.layout import LITTLE_ENDIAN, Layout, default_layout
+from uniprove.frontend.llvm.outline import Entity, check_directives, entities
+from uniprove.frontend.llvm.symbols import declare_variable, define_variable, mark_undef, read_header
+from uniprove.frontend.llvm.tokens import Tokens, blank_comments, stray_words
 from uniprove.frontend.llvm.types import TypeReader
 from uniprove.ir.model import Module
+
+BUNDLED_LLVM = 22
 
 _TELLTALES = {
     "amdgcn-amd-amdhsa": re.compile(r'@llvm\.amdgcn\.|\bamdgpu_[a-z]|"target-cpu"="gfx|"amdgpu-'),
     "nvptx64-nvidia-cuda": re.compile(r'@llvm\.nvvm\.|\bptx_kernel\b|"target-cpu"="sm_|!nvvm\.annotations'),
 }
+_PRODUCER = re.compile(r" version (?:(?<=clang version )|(?<=LLVM version ))([0-9]{1,3})\.")
+_NEW_FLOAT = re.compile(r" f0x[0-9A-F]{4}")
+_NODE = re.compile(r"(?:distinct\s+)?!(?:\{.*\}|\w+\s*\(.*\))", re.DOTALL)
 
 
 def parse_module(source: Source, triple: str = "") -> Module:
@@ -41,29 +47,39 @@ class _ModuleReader:
         self.text = blank_comments(source.text)
         self.module = Module(source)
         self.entities: dict[str, list[Entity]] = defaultdict(list)
+        self.is_newer, self.noted = False, dict[str, int]()
         for entity in entities(source, self.text):
+            if entity.kind not in ("define", "declare", "attributes", "target", "!", "%", "@"):
+                check_directives(source, self.text, entity.start, entity.stop)
             self.entities["define" if entity.kind == "declare" else entity.kind].append(entity)
 
     def read(self, triple: str) -> Module:
-        module = self.module
+        module, layout = self.module, self._target(triple)
+        if evidence := _newer_than_bundled(module):
+            self.is_newer = True
+            module.notes.append(
+                f"{self.source.name} comes from an LLVM newer than {BUNDLED_LLVM} ({evidence}); "
+                "anything unfamiliar in it is treated as unknown"
+            )
         self._metadata()
-        context = Context(module, TypeReader(self._target(triple), self._named_types()))
+        context = Context(module, TypeReader(layout, self._named_types()))
         self._attribute_groups(context)
         variables = [self._tokens(entity.start, entity.stop) for entity in self.entities["@"]]
-        constants = [(declare_variable(context, tokens), tokens) for tokens in variables]
+        declared = [(tokens, *declare_variable(context, tokens)) for tokens in variables]
         mark_undef(context, variables)
         bodies = []
         for entity in self.entities["define"]:
             function = read_header(context, self._tokens(entity.rest, entity.body or entity.stop))
             function.span = entity.start, entity.start + len(self.text[entity.start : entity.stop].rstrip())
             module.functions[function.name] = function
+            if entity.body and function.name.startswith("llvm."):
+                raise InputError("an intrinsic cannot have a body", module.place(function))
             if entity.body:
                 bodies.append((function, entity.body + 1, entity.stop - 1))
             else:
                 context.declared.add(function.name)
-        for constant, tokens in constants:
-            if constant is not None:
-                constant.contents = context.constants.contents(tokens, context.types.read(tokens))
+        for variable in declared:
+            define_variable(context, *variable)
         forms = FormReader(context)
         for function, start, stop in bodies:
             if not forms.read(function, self.text[start:stop], start):
@@ -71,10 +87,14 @@ class _ModuleReader:
             check_edges(function, module)
         upgrade_annotations(module)
         module.address_taken = frozenset(context.constants.mentioned & module.functions.keys())
+        for cause, offset in self.noted.items():
+            module.notes.append(f"{self.source.place(offset)}: {cause}, and is not modelled")
         return module
 
     def _tokens(self, start: int, stop: int) -> Tokens:
-        return Tokens(self.source, self.text, start, stop)
+        tokens = Tokens(self.source, self.text, start, stop)
+        tokens.is_newer, tokens.noted = self.is_newer, self.noted
+        return tokens
 
     def _metadata(self) -> None:
         nodes = self.module.metadata
@@ -82,8 +102,10 @@ class _ModuleReader:
             if entity.name in nodes and entity.name[1:].isdigit():
                 raise InputError(f"'{entity.name}' is defined twice", self.source.place(entity.start))
             text = self.text[entity.rest : entity.stop].strip()
-            if not text.endswith((")", "}")):
+            if not _NODE.fullmatch(text):
                 raise InputError(f"'{entity.name}' is not a complete node", self.source.place(entity.start))
+            if any(stray_words(text, 0, len(text))):
+                self._tokens(entity.rest, entity.stop).check_words(0, -1)
             # A second named list adds to the first.
             nodes[entity.name] = f"{nodes[entity.name][:-1]}, {text[2:]}" if entity.name in nodes else text
 
@@ -94,6 +116,8 @@ class _ModuleReader:
             key = tokens.take()
             tokens.expect("=")
             stated[key] = tokens.string()
+            if key == "datalayout" and not LITTLE_ENDIAN.fullmatch(stated[key]):
+                raise tokens.error("this is not a well-formed, little-endian data layout", 2)
         suggested = (name for name, telltale in _TELLTALES.items() if telltale.search(self.text))
         self.module.triple = stated.get("triple") or triple or next(suggested, "")
         return Layout(stated.get("datalayout") or default_layout(self.module.triple))
@@ -108,6 +132,7 @@ class _ModuleReader:
             tokens.expect("=")
             if not tokens.accept("type"):
                 raise tokens.error("this instruction is outside any function", 0)
+            tokens.check_words(3 + (tokens.peek() == "opaque"), -1)
         return definitions
 
     def _attribute_groups(self, context: Context) -> None:
@@ -117,5 +142,15 @@ class _ModuleReader:
             name = tokens.take()
             tokens.expect("=")
             tokens.expect("{")
-            groups[name] = {**groups.get(name, {}), **context.attributes.of_function(tokens)}
+            found = context.attributes.of_function(tokens, OF_A_CALL | {"align"}, lax=True)
+            groups[name] = {**groups.get(name, {}), **found}
             tokens.expect("}")
+
+
+def _newer_than_bundled(module: Module) -> str:
+    if module.triple.startswith("amdgpu"):
+        return f"its triple is {module.triple}"
+    text = module.source.text
+    if (producer := _PRODUCER.search(text)) and int(producer[1]) > BUNDLED_LLVM:
+        return f"it names version {producer[1]}"
+    return "it spells floats as f0x" if "f0x" in text and _NEW_FLOAT.search(text) else ""

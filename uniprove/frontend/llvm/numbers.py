@@ -14,7 +14,8 @@ _DOUBLE_FRACTION_BITS = _FRACTION_BITS["double"]
 
 _DECIMAL_INTEGER = re.compile(r"-?[0-9]{1,4000}")
 _HEX_INTEGER = re.compile(r"([us])0x([0-9A-Fa-f]+)")
-_RAW_FLOAT = re.compile(r"(?:f0x|0x[HRK])([0-9A-Fa-f]+)")
+_RAW_FLOAT = re.compile(r"(f0x|0x[HRK])([0-9A-Fa-f]+)")
+_RAW_PREFIXES = {"half": "0xH", "bfloat": "0xR", "x86_fp80": "0xK"}
 _SWAPPED_FLOAT = re.compile(r"0x[LM]([0-9A-Fa-f]{16})([0-9A-Fa-f]{16})")  # the low half comes first
 _DOUBLE_BITS = re.compile(r"0x([0-9A-Fa-f]{1,16})")
 _DECIMAL_FLOAT = re.compile(r"[-+]?[0-9]{1,1000}\.[0-9]{0,2000}(?:[eE][-+]?[0-9]{1,4})?")
@@ -22,7 +23,7 @@ _HEX_FLOAT = re.compile(r"[-+]?0x([0-9A-Fa-f]+)\.([0-9A-Fa-f]*)[pP]([-+]?[0-9]{1
 _SPECIAL_FLOAT = re.compile(r"[-+]?(inf|qnan|nan|snan)(?:\(0x([0-9A-Fa-f]+)\))?")
 
 
-def integer_bits(text: str, width: int) -> int | None:
+def integer_bits(text: str, width: int, *, wraps: bool = True) -> int | None:
     if width == 1 and text in ("true", "false"):
         return int(text == "true")
     if _DECIMAL_INTEGER.fullmatch(text):
@@ -33,14 +34,26 @@ def integer_bits(text: str, width: int) -> int | None:
             value -= 1 << value.bit_length()
     else:
         return None
-    return value % (1 << width)
+    return value % (1 << width) if wraps or -1 << width - 1 <= value < 1 << width else None
+
+
+def is_range(text: str, width: int, *, is_metadata: bool) -> bool:
+    """Whether `i8 0, 9`, or as metadata `i8 0, i8 9, ...`, gives intervals that neither touch nor overlap."""
+    pair, size = rf"i{width} ([-\w]+), {f'i{width} ' * is_metadata}([-\w]+)", 1 << width
+    written = [bound for bounds in re.findall(pair, text) for bound in bounds]
+    bounds = [n for bound in written if (n := integer_bits(bound, width, wraps=is_metadata)) is not None]
+    if len(bounds) < len(written) or not re.fullmatch(f"{pair}(, {pair})*" if is_metadata else pair, text):
+        return False
+    steps = [(after - before) % size for before, after in zip(bounds, bounds[1:] + bounds[:1], strict=True)]
+    return (all(steps) and sum(steps) == size) or (bounds == [0, 0] and not is_metadata)
 
 
 def float_bits(text: str, of: Type) -> int | None:
     if match := _RAW_FLOAT.fullmatch(text):
-        return int(match[1], 16) % (1 << of.bits)
-    if match := _SWAPPED_FLOAT.fullmatch(text):
-        return int(match[2] + match[1], 16) % (1 << of.bits)
+        fits = match[1] in ("f0x", _RAW_PREFIXES.get(of.text)) and len(match[2]) * 4 <= of.bits
+        return int(match[2], 16) if fits else None
+    if of.bits == 128 and (match := _SWAPPED_FLOAT.fullmatch(text)):
+        return int(match[2] + match[1], 16)
     if of.text not in _FRACTION_BITS:
         return None
     fraction_bits = _FRACTION_BITS[of.text]

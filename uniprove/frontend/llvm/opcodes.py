@@ -9,22 +9,34 @@ from uniprove.ir.model import Constant, Value
 from uniprove.ir.types import Type
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-INTEGER_OPERATORS = _words("add sub mul udiv sdiv urem srem shl lshr ashr and or xor")
-FLOAT_OPERATORS = _words("fadd fsub fmul fdiv frem")
-TERMINATORS = _words("ret br switch unreachable")
-UNMODELLED_TERMINATORS = _words("invoke callbr indirectbr resume catchswitch catchret cleanupret")
-CALL_MARKERS = _words("tail musttail notail")
+INTEGER_OPERATORS = words("add sub mul udiv sdiv urem srem shl lshr ashr and or xor")
+FLOAT_OPERATORS = words("fadd fsub fmul fdiv frem")
+TERMINATORS = words("ret br switch unreachable")
+UNMODELLED_TERMINATORS = words("invoke callbr indirectbr resume catchswitch catchret cleanupret")
+CALL_MARKERS = words("tail musttail notail")
 PREDICATES = {
-    "icmp": _words("eq ne ugt uge ult ule sgt sge slt sle"),
-    "fcmp": _words("false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"),
+    "icmp": words("eq ne ugt uge ult ule sgt sge slt sle"),
+    "fcmp": words("false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"),
 }
-FAST_MATH = _words("nnan ninf nsz arcp contract afn reassoc")
-FLAGS = FAST_MATH | _words("fast nuw nsw exact disjoint nneg samesign inbounds nusw volatile atomic weak")
-ORDERINGS = _words("unordered monotonic acquire release acq_rel seq_cst")
+FAST_MATH = words("nnan ninf nsz arcp contract afn reassoc")
+FLAGS_OF = {
+    **dict.fromkeys(words("add sub mul shl trunc"), words("nuw nsw")),
+    **dict.fromkeys(words("udiv sdiv lshr ashr"), words("exact")),
+    **dict.fromkeys(FLOAT_OPERATORS | words("fneg fptrunc fpext select phi call"), FAST_MATH | {"fast"}),
+    **{"icmp": PREDICATES["icmp"] | {"samesign"}, "fcmp": PREDICATES["fcmp"] | FAST_MATH | {"fast"}},
+    **{"zext": words("nneg"), "uitofp": words("nneg"), "cmpxchg": words("weak volatile")},
+    **dict.fromkeys(("load", "store"), words("atomic volatile")),
+    **{"getelementptr": words("inbounds nusw nuw"), "alloca": words("inalloca swifterror")},
+    "or": words("disjoint"),
+    "atomicrmw": words("""volatile xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin
+        fmaximum fminimum uinc_wrap udec_wrap usub_cond usub_sat"""),
+}
+FLAGS = frozenset().union(*FLAGS_OF.values())
+ORDERINGS = words("unordered monotonic acquire release acq_rel seq_cst")
 
 # The kinds that a cast converts between, and the sign of its change in width if that is fixed.
 CASTS: dict[str, tuple[str, str, int]] = {
@@ -44,24 +56,12 @@ CASTS: dict[str, tuple[str, str, int]] = {
     "bitcast": ("pointer", "pointer", 0),
 }
 
-OPCODES = frozenset().union(
-    *(
-        INTEGER_OPERATORS,
-        FLOAT_OPERATORS,
-        TERMINATORS,
-        UNMODELLED_TERMINATORS,
-        CALL_MARKERS,
-        PREDICATES,
-        CASTS,
-    ),
-    _words("fneg freeze select phi call alloca load store getelementptr fence cmpxchg atomicrmw va_arg"),
-    _words(
-        "extractelement insertelement shufflevector extractvalue insertvalue landingpad catchpad cleanuppad"
-    ),
-)
-CONSTANT_WORDS = OPCODES | _words(
-    "true false null none undef poison zeroinitializer splat blockaddress dso_local_equivalent no_cfi ptrauth"
-)
+OPCODES = words("""fneg freeze select phi call alloca load store getelementptr fence cmpxchg atomicrmw va_arg
+    extractelement insertelement shufflevector extractvalue insertvalue landingpad catchpad cleanuppad""")
+OPCODES |= {*INTEGER_OPERATORS, *FLOAT_OPERATORS, *PREDICATES, *CASTS}
+OPCODES |= TERMINATORS | UNMODELLED_TERMINATORS | CALL_MARKERS
+PLAIN_CONSTANTS = words("true false null none undef poison zeroinitializer")
+CONSTANT_WORDS = OPCODES | PLAIN_CONSTANTS | words("splat blockaddress dso_local_equivalent no_cfi ptrauth")
 
 
 def can_cast(opcode: str, source: Type, result: Type) -> bool:
@@ -72,7 +72,7 @@ def can_cast(opcode: str, source: Type, result: Type) -> bool:
     return (
         (before.kind, after.kind, _lanes(source)) == (kind_before, kind_after, _lanes(result))
         and (not growth or (after.bits - before.bits) * growth > 0)
-        and (opcode != "bitcast" or before.space == after.space)
+        and (kind_before != kind_after or (before.space != after.space) == (opcode == "addrspacecast"))
     )
 
 

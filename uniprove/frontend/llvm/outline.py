@@ -19,6 +19,12 @@ _NEXT_BRACKET = {
     opener: re.compile(rf'[^"\{opener}\{closer}]*+(?:"[^"]*+"|(.)|\Z)') for opener, closer in CLOSERS.items()
 }
 _SIGNATURE = re.compile(r'@(?:[-\w$.]++|"[^"]*+")\(')
+_DIRECTIVES = re.compile(  # these have no bearing on what a function means
+    r"""(?: \s*+ (?: (?:source_filename\s*= | module\s+asm) \s*"[^"]*+" | deplibs\s*=\s*\[[^]]*+\]
+        | \$(?:"[^"]*+"|\S+?) \s*=\s* comdat\s+(?:any|exactmatch|largest|nodeduplicate|samesize)\b
+        | \^\d+\s*=\s*\w+:\s*(?:\d+|\(.*\)) | uselistorder(?:_bb)?\s.*,\s*\{[\d,\s]*+\} ) )*+\s*+""",
+    re.VERBOSE,
+)
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -44,6 +50,11 @@ def entities(source: Source, text: str) -> Iterator[Entity]:
     if stray := _NOT_SPACE.search(text, position):
         cause = "expected a function, a global, a type, attributes or metadata"
         raise InputError(cause if position else f"this is not LLVM IR: {cause}", source.place(stray.start()))
+
+
+def check_directives(source: Source, text: str, start: int, stop: int) -> None:
+    if (known := _DIRECTIVES.match(text, start, stop)) and known.end() < stop:
+        raise InputError("this is not a directive, nor part of one", source.place(known.end()))
 
 
 def _extent(source: Source, text: str, kind: str, position: int) -> tuple[int, int]:

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from uniprove.frontend.llvm import keywords
+from uniprove.frontend.llvm.attributes import check_attributes
 from uniprove.frontend.llvm.context import Context
-from uniprove.frontend.llvm.scope import Numbering
+from uniprove.frontend.llvm.scope import UNKNOWN_TYPE, Numbering
 from uniprove.frontend.llvm.tokens import END, Tokens, is_word, symbol_name
-from uniprove.ir.model import INTERPOSABLE_LINKAGES, LOCAL_LINKAGES, Argument, Function, Global
+from uniprove.ir.model import INTERPOSABLE_LINKAGES, Argument, Function, Global
 from uniprove.ir.types import SHARED, VOID
 
-_LINKAGES = (
-    INTERPOSABLE_LINKAGES | LOCAL_LINKAGES | {"external", "available_externally", "linkonce_odr", "weak_odr"}
-)
-_VISIBILITY = {"default", "hidden", "protected", "dso_local", "dso_preemptable", "dllimport", "dllexport"}
-_CONVENTION = re.compile(r"\w*cc[0-9]*|(?:amdgpu|ptx|spir)_\w+")
+_BEFORE_A_FUNCTION = keywords.LINKAGES | keywords.VISIBILITY | keywords.CONVENTIONS | keywords.OF_A_RESULT
+_REPLACEABLE = INTERPOSABLE_LINKAGES | {"external", "appending", "externally_initialized"}
 _NUMBERED_CONVENTIONS = {
     **{"cc71": "ptx_kernel", "cc76": "spir_kernel", "cc91": "amdgpu_kernel"},
     **{"cc124": "amdgpu_gfx_whole_wave", "ccc": "", "cc0": ""},
@@ -27,60 +25,74 @@ def read_header(context: Context, tokens: Tokens) -> Function:
     """Read what follows `define` or `declare`, up to the body."""
     function = Function("", VOID, [])
     attributes = _attachments(context, tokens, function)
-    returned = {}
-    for key, text in context.attributes.before_type(tokens).items():
-        if key in _LINKAGES:
+    returned, start = {}, tokens.at
+    words = context.attributes.before_type(tokens, _BEFORE_A_FUNCTION, "word before a function", lax=False)
+    for key, text in words.items():
+        if key in keywords.LINKAGES:
             function.linkage = key
-        elif _CONVENTION.fullmatch(key):
+        elif key in keywords.CONVENTIONS or key.startswith(("amdgpu_", "ptx_")) or key.endswith("cc"):
             function.convention = _NUMBERED_CONVENTIONS.get(key + text, key + text)
-        elif key not in _VISIBILITY:
+        elif key not in keywords.VISIBILITY:
             returned[key] = text
     function.return_attributes = returned
     function.return_type = context.types.read(tokens)
+    check_attributes(tokens, returned, function.return_type, start)
     start = tokens.at
     if tokens.peek()[:1] != "@":
         raise tokens.expected("the name of a function")
     function.name = symbol_name(tokens.take())
     if _parameters(context, tokens, function):
         attributes["..."] = ""
-    attributes |= context.attributes.of_function(tokens)
+    attributes |= context.attributes.of_function(tokens, keywords.OF_A_FUNCTION)
     if tokens.peek() in ("personality", "prefix", "prologue"):
-        context.constants.mention(tokens, tokens.at, len(tokens.items))
+        context.constants.mention(tokens, first := tokens.at, len(tokens.items))
         while tokens.peek()[:1] not in (END, "!"):
             tokens.at = tokens.after(tokens.at)
+        tokens.check_words(first, tokens.at)
+        attributes[tokens.items[first]] = tokens.spelled(first + 1, tokens.at)
     attributes |= _attachments(context, tokens, function)
-    if tokens.peek() != END:
-        raise tokens.expected("an attribute or metadata")
+    tokens.expect(END)
     for spelling in ("comdat", "unnamed_addr", "local_unnamed_addr"):
         attributes.pop(spelling, None)
-    space = attributes.pop("addrspace", "0")
     function.attributes = attributes
-    _declare(context, tokens, start, int(space) if space.isdecimal() and len(space) < 9 else 0)
+    _declare(context, tokens, start, context.types.layout.space(attributes.pop("addrspace", "P")))
     return function
 
 
-def declare_variable(context: Context, tokens: Tokens) -> Global | None:
-    """Read a global up to its type. Give it if it is a constant whose initialiser is final."""
-    tokens.at = 2
-    words: set[str] = set()
-    space = 0
-    while not words & {"global", "constant", "alias", "ifunc"}:
-        if tokens.peek() == "addrspace":
-            space = context.types.address_space(tokens)
-        elif is_word(tokens.peek()):
-            words.add(context.attributes.one(tokens)[0])
-        else:
-            raise tokens.expected("'global' or 'constant'")
-    context.constants.mention(tokens, tokens.at, len(tokens.items))
-    if "alias" in words:
-        context.types.read(tokens)
+def declare_variable(context: Context, tokens: Tokens) -> tuple[Global, set[str]]:
+    """Read a global up to its type, and give the words before that too."""
+    tokens.at, stated = 2, dict[str, str]()
+    while is_word(tokens.peek()) and tokens.peek() not in ("global", "constant", "alias", "ifunc"):
+        key, stated[key] = context.attributes.one(tokens, keywords.BEFORE_A_GLOBAL, "word before a global")
+    if not is_word(kind := tokens.take()):
+        raise tokens.error("expected 'global' or 'constant'", tokens.at - 1)
+    start, space = tokens.at, context.types.layout.space(stated.get("addrspace", "0"))
+    if kind == "alias":
+        context.types.read(tokens, or_function=True)
         tokens.expect(",")
         space = context.types.read(tokens).space if context.types.starts(tokens, tokens.at) else 0
-    variable = _declare(context, tokens, 0, space)
-    if "thread_local" in words:
+    variable, tokens.at = _declare(context, tokens, 0, space), start
+    if "thread_local" in stated:
         context.constants.thread_local.add(variable)
-    replaceable = words & (INTERPOSABLE_LINKAGES | {"external", "appending", "externally_initialized"})
-    return variable if "constant" in words and not replaceable else None
+    return variable, {kind, *stated}
+
+
+def define_variable(context: Context, tokens: Tokens, variable: Global, words: set[str]) -> None:
+    """Read the rest of a global, which may name any other. Only a final constant gets its contents."""
+    types, constants, is_alias = context.types, context.constants, bool(words & {"alias", "ifunc"})
+    of = types.read(tokens, or_function=is_alias)
+    if is_alias and tokens.accept(","):
+        constants.read(tokens, types.read(tokens) if types.starts(tokens, tokens.at) else UNKNOWN_TYPE)
+    elif words - keywords.BEFORE_A_GLOBAL == {"constant"} and not words & _REPLACEABLE:
+        variable.contents = constants.contents(tokens, of)
+    elif not words & {"external", "extern_weak"}:
+        constants.read(tokens, of)
+    while is_word(tokens.peek(1)) and tokens.accept(","):
+        context.attributes.one(tokens, keywords.AFTER_A_GLOBAL, "property of a global")
+    while tokens.accept(",") and context.metadata.kind(tokens):
+        context.metadata.reference(tokens)
+    context.attributes.of_function(tokens, keywords.OF_A_CALL)
+    tokens.expect(END)
 
 
 def mark_undef(context: Context, variables: Sequence[Tokens]) -> None:
@@ -113,15 +125,12 @@ def _declare(context: Context, tokens: Tokens, index: int, space: int) -> Global
 def _parameters(context: Context, tokens: Tokens, function: Function) -> bool:
     """Read the parameters, and say whether more may follow them."""
     numbering, names, arguments = Numbering(), set(), function.arguments
-    tokens.expect("(")
-    while not tokens.accept(")"):
-        if arguments:
-            tokens.expect(",")
+    for _ in tokens.listed("("):
         if tokens.accept("..."):
             tokens.expect(")")
             return True
         of = context.types.read(tokens)
-        attributes = context.attributes.of_parameter(tokens)
+        attributes = context.attributes.of_parameter(tokens, of)
         name = numbering.name(tokens.take() if tokens.peek()[:1] == "%" else "")
         if name in names:
             raise tokens.error(f"'{name}' is defined twice", tokens.at - 1)
@@ -135,7 +144,7 @@ def _parameters(context: Context, tokens: Tokens, function: Function) -> bool:
 def _attachments(context: Context, tokens: Tokens, function: Function) -> dict[str, str]:
     found = {}
     while tokens.peek()[:1] == "!":
-        kind = tokens.take()
+        kind = context.metadata.kind(tokens)
         if kind == "!dbg":
             function.debug = context.metadata.reference(tokens)
         else:

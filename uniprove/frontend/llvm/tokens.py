@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import accumulate
 
 from uniprove.errors import InputError, Source
+from uniprove.frontend.llvm.keywords import KEYWORDS
 
 MAX_NESTING = 100
 CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
@@ -21,20 +24,28 @@ _TOKEN = re.compile(
               | \S )""",
     re.VERBOSE,
 )
-_STRING_OR_COMMENT = re.compile(r'"[^"]*"|;[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_STRING_OR_COMMENT = re.compile(r'"[^"]*"|;[^\r\n]*|/\*.*?(?:\*/|(\Z))', re.DOTALL)
 _NEEDLESS_QUOTES = re.compile(r'([%@]?)"([-A-Za-z$._][-\w$.]*)"(:?)', re.ASCII)
 _WORD = re.compile(r"[A-Za-z_][\w.]*", re.ASCII)
+# Steps over strings, names, numbers, integer types, and the fields and constants of debug information.
+_BARE_WORD = re.compile(
+    r'(?:\w++:\ ?\w*+|[^-+\w"%@!#^$]++|c?"[^"]*+"|(?:[-+%@!#^$\d]|DW_|DI|[usf]0x)[-+\w$.\\]*+|i\d++\b)*+(\w*)'
+)
 _ESCAPE = re.compile(rb"\\(\\|[0-9A-Fa-f]{2})")
 _LOOKAHEAD = 4
 
 
 def blank_comments(text: str) -> str:
     """The text with spaces in place of its comments, so that all offsets stay as they are."""
-    return _STRING_OR_COMMENT.sub(lambda m: m[0] if m[0][0] == '"' else " " * len(m[0]), text)
+    return _STRING_OR_COMMENT.sub(lambda m: m[0] if m[0][0] == '"' or m[1] == "" else " " * len(m[0]), text)
 
 
 def is_word(token: str) -> bool:
     return _WORD.fullmatch(token) is not None
+
+
+def stray_words(text: str, start: int, stop: int) -> Iterator[re.Match[str]]:
+    return (m for m in _BARE_WORD.finditer(text, start, stop) if m[1] and m[1] not in KEYWORDS)
 
 
 def unescape(text: str) -> bytes:
@@ -51,10 +62,12 @@ def symbol_name(token: str) -> str:
 class Tokens:
     """A cursor over one stretch of a module. Past the last token it reads `END`."""
 
-    __slots__ = ("_ends", "_written", "at", "items", "source", "text")
+    __slots__ = ("_ends", "_written", "at", "is_newer", "items", "noted", "source", "text")
 
     def __init__(self, source: Source, text: str, start: int, stop: int) -> None:
         self.source = source
+        self.is_newer = False  # whether the text comes from an LLVM with more words than are known
+        self.noted: dict[str, int] | None = None  # where each unfamiliar word that was let pass first stands
         self.text = text  # without comments
         stretch = text[start:stop].rstrip()
         matches = _TOKEN.findall(stretch)
@@ -84,7 +97,7 @@ class Tokens:
 
     def expect(self, token: str) -> None:
         if self.items[self.at] != token:
-            raise self.expected(f"'{token}'")
+            raise self.expected(f"'{token}'" if token else "nothing more")
         self.at += 1
 
     def number(self) -> int:
@@ -100,6 +113,15 @@ class Tokens:
             raise self.expected("a string")
         self.at += 1
         return token[1:-1]
+
+    def listed(self, opener: str) -> Iterator[None]:
+        """Step through brackets, and stop before each of the items that commas part."""
+        self.expect(opener)
+        first = self.at
+        while not self.accept(CLOSERS[opener]):
+            if self.at > first:
+                self.expect(",")
+            yield
 
     def after(self, index: int) -> int:
         """The index that follows a token or, if it opens a bracket, the matching one."""
@@ -151,6 +173,18 @@ class Tokens:
     def expected(self, what: str) -> InputError:
         found = self.peek()
         return self.error(f"expected {what}, found '{found[:40]}'" if found else f"expected {what} here")
+
+    def unfamiliar(self, what: str, index: int, *, tolerated: bool = False) -> None:
+        """Refuse a word that is not known in its place, or note it if a newer LLVM may have written it."""
+        cause = f"'{self.items[index][:40]}' is not a known {what}"
+        if self.noted is None or not (self.is_newer or (tolerated and self.items[index] not in KEYWORDS)):
+            raise self.error(cause, index)
+        self.noted.setdefault(cause, self.span(index, index)[0])
+
+    def check_words(self, start: int, stop: int) -> None:
+        """Among tokens whose syntax is not followed."""
+        for word in stray_words(self.text, *self.span(start, stop)):
+            self.unfamiliar("word", bisect_right(self._ends, word.start(1)) - 1)
 
     def too_deep(self, index: int | None = None) -> InputError:
         return self.error(f"this is nested more than {MAX_NESTING} levels deep", index)

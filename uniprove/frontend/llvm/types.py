@@ -26,12 +26,8 @@ class TypeReader:
         self._depth = 0
         self.boolean = layout.integer(1)
         self.known = {name: layout.floating(name) for name in FLOAT_BITS}  # by how they are written
-        self.known |= {
-            "void": VOID,
-            "metadata": METADATA,
-            "token": opaque("token"),
-            "label": opaque("label"),
-        }
+        self.known |= {name: opaque(name) for name in ("token", "label", "x86_amx", "x86_mmx")}
+        self.known |= {"void": VOID, "metadata": METADATA}
 
     def starts(self, tokens: Tokens, index: int) -> bool:
         """Whether a familiar type starts at a token."""
@@ -40,10 +36,10 @@ class TypeReader:
             return tokens.items[index + 2] == "x"
         if token in self.known or token in self._definitions or token[:1] in ("<", "{"):
             return True
-        return self._simple(token) is not None
+        return token == "target" or self._simple(token) is not None
 
-    def read(self, tokens: Tokens) -> Type:
-        """A type. For a function type, which only a call spells out, its return type."""
+    def read(self, tokens: Tokens, *, or_function: bool = False) -> Type:
+        """A type. For a function type, its return type."""
         items, start = tokens.items, tokens.at
         known = self.known.get(items[start])
         if known is not None and items[start + 1] not in _SUFFIXES:
@@ -51,9 +47,14 @@ class TypeReader:
             return known
         # Suffixes come first: a pointee is never read, so a struct may point to itself.
         tokens.at = stop = tokens.after_arguments(start) if items[start] == "target" else tokens.after(start)
-        if pointer := self._pointer_suffixes(tokens):
+        pointer, end = self._pointer_suffixes(tokens), tokens.at
+        if end > stop:
+            tokens.check_words(start, end)
+        if pointer:
             return pointer
-        end, tokens.at = tokens.at, start
+        if end > stop and not or_function:
+            raise tokens.error("a function type cannot stand here", start)
+        tokens.at = start
         written = tokens.written(start, stop)
         found = self.known.get(written) or self._simple(items[start])
         if found is None:
@@ -96,9 +97,8 @@ class TypeReader:
             found = self.layout.integer(int(match[1]))
         elif match := _POINTER.fullmatch(token):
             found = self.layout.pointer(int(match[1] or 0))
-        elif match := _VECTOR.fullmatch(token):
-            element = self.known.get(match[2]) or self._simple(match[2]) or opaque(match[2])
-            found = self.layout.vector(int(match[1]), element)
+        elif (m := _VECTOR.fullmatch(token)) and (of := self.known.get(m[2]) or self._simple(m[2])):
+            found = self.layout.vector(int(m[1]), of)
         else:
             return None
         self.known[token] = found
@@ -108,30 +108,23 @@ class TypeReader:
         start, token = tokens.at, tokens.peek()
         if token[:1] == "%":
             return self._named(tokens)
-        if is_word(token) or (token == "<" and tokens.peek(1) == "vscale"):
+        if is_word(token) or _VECTOR.fullmatch(token) or (token == "<" and tokens.peek(1) == "vscale"):
+            if stop == start + 1 and (token, tokens.peek(-1)) != ("opaque", "type"):
+                tokens.unfamiliar("type", start)
             return opaque(tokens.spelled(start, stop))
         if token == "{":
-            return self.layout.struct(self._members(tokens))
+            return self.layout.struct([self.read(tokens) for _ in tokens.listed("{")])
         if token not in ("<", "["):
             raise tokens.expected("a type")
         tokens.take()
         if token == "<" and tokens.peek() == "{":
-            found = self.layout.struct(self._members(tokens), packed=True)
+            found = self.layout.struct([self.read(tokens) for _ in tokens.listed("{")], packed=True)
         else:
             count = tokens.number()
             tokens.expect("x")
             found = (self.layout.vector if token == "<" else self.layout.array)(count, self.read(tokens))
         tokens.expect(">" if token == "<" else "]")
         return found
-
-    def _members(self, tokens: Tokens) -> list[Type]:
-        tokens.expect("{")
-        members: list[Type] = []
-        while not tokens.accept("}"):
-            if members:
-                tokens.expect(",")
-            members.append(self.read(tokens))
-        return members
 
     def _named(self, tokens: Tokens) -> Type:
         name = tokens.peek()
