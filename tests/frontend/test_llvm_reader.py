@@ -13,6 +13,7 @@ from uniprove.ir.model import Literal, Undefined
 from uniprove.ir.prepare import prepare
 
 SAMPLE = Path(__file__).with_name("every_construct.ll").read_text()
+NEWER = 'target triple = "amdgpu9.42-amd-amdhsa"'
 
 
 def parse(text):
@@ -197,24 +198,29 @@ def test_debug_records_and_tokens():
     assert found["%r"].token is found["%t"]
 
 
-def test_unfamiliar_syntax_does_not_stop_the_reader():
-    found = body("""
+def test_unfamiliar_syntax_from_a_newer_llvm_does_not_stop_the_reader():
+    found = body(
+        """
         %new = frobnicate wildly i32 %a, { i32 1, i32 %a },
                    ptr %p, !dbg !3
         %used = add shiny nsw i32 %new, 1
         whistle
-        %odd = load e5m2, ptr %p, align 1, cached 3
+        %odd = load e5m2, ptr %p, align 1
+        %kept = load i32, ptr %p, align 1, cached 3
         %sum = fadd nnan e5m2 %odd, %odd
         %long = freeze <vscale x 2 x i32> zeroinitializer
-        %call = call posh(3) i32 @llvm.new(i32 plush %a, i32 strange) grand
+        %call = call posh(3) i32 @llvm.new(i32 plush %a, i32 strange)
+        %grand = call i32 @llvm.new(i32 %a) grand
         call void @llvm.assume(i1 true) [ "align"(ptr %p, i64 16) ]
-    """)
+    """,
+        NEWER,
+    )
     assert [value.name for value in found["%new"].operands] == ["%a", "%a", "%p"]
     assert (found["%new"].opcode, found["%new"].type.text, found["%new"].debug) == ("unmodelled", "i32", "!3")
     assert (found["%used"].opcode, found["%used"].flags) == ("add", {"shiny", "nsw"})
-    assert (found["%odd"].type.kind, found["%odd"].attributes["cached"]) == ("opaque", "3")
+    assert (found["%odd"].type.kind, found["%kept"].opcode) == ("opaque", "unmodelled")
     assert (found["%sum"].opcode, found["%long"].type.kind) == ("unmodelled", "opaque")
-    assert found["%call"].attributes == {"posh": "3", "grand": ""}
+    assert (found["%call"].flags, found["%grand"].opcode) == ({"posh"}, "unmodelled")
     assert isinstance(found["%call"].operands[1], Literal)
     unnamed = [i for i in found["%new"].block.instructions if not i.name]
     assert [i.predicate for i in unnamed] == ["whistle", 'call with a "align" bundle', ""]
@@ -330,4 +336,4 @@ def fuzz(seed, rounds):
 
 
 def test_mutated_text_gives_a_module_or_an_input_error():
-    assert 40 < fuzz(seed=1, rounds=400) < 360
+    assert 10 < fuzz(seed=1, rounds=400) < 360

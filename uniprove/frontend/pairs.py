@@ -105,7 +105,7 @@ def _layouts(function: Function) -> Iterator[tuple[str, object]]:
     pending, seen = list(named.values()), set(named)
     while pending:
         of = pending.pop()
-        yield of.text, (of.size, of.offsets, of.members)
+        yield of.text, (of.bits, of.size, of.offsets, of.members)
         pending += [member for member in of.members if member.text not in seen]
         seen.update(member.text for member in of.members)
 

@@ -7,7 +7,7 @@ from collections.abc import Container
 from functools import cache
 
 from uniprove.frontend.llvm import keywords
-from uniprove.frontend.llvm.keywords import KEYWORDS, MODIFIERS, OF_A_CALL, OF_A_PARAMETER
+from uniprove.frontend.llvm.keywords import ARGUMENTS, KEYWORDS, MODIFIERS, OF_A_CALL, OF_A_PARAMETER
 from uniprove.frontend.llvm.numbers import is_range
 from uniprove.frontend.llvm.opcodes import CONSTANT_WORDS, FAST_MATH
 from uniprove.frontend.llvm.tokens import Tokens, is_word
@@ -26,10 +26,13 @@ class AttributeReader:
     def one(self, tokens: Tokens, allowed: Container[str], what: str, lax: bool = False) -> tuple[str, str]:
         """`what` names what is `allowed`. If `lax`, a word that LLVM does not have gets only a note."""
         start, text = tokens.at, ""
-        if tokens.peek()[:1] == '"':  # which must not pass for a keyword, or for metadata
+        if tokens.peek()[:1] == '"' and ("noundef" in allowed or "nounwind" in allowed):
+            # A string attribute must not pass for a keyword, or for metadata.
             key = f'"{key}"' if (key := tokens.string()) in KEYWORDS or key[:1] in "!." else key
             return key, tokens.string() if tokens.accept("=") else ""
-        if (key := tokens.take())[:2] == "cc" and key[2:].isdecimal() and "cc" in allowed:
+        if (key := tokens.take()) in allowed and key not in ARGUMENTS and tokens.peek() not in ("(", "="):
+            return key, ""
+        if key[:2] == "cc" and key[2:].isdecimal() and "cc" in allowed:
             return "cc", key[2:]
         if tokens.peek() == "(":
             tokens.at = tokens.after(tokens.at)
@@ -45,7 +48,7 @@ class AttributeReader:
             raise tokens.error("an alignment must be a power of two, at most 2^32", start)
         if key in keywords.TAKE_A_TYPE:
             tokens.check_words(start, tokens.at)
-        elif not re.fullmatch(keywords.ARGUMENTS.get(key, ""), text):
+        elif not re.fullmatch(ARGUMENTS.get(key, ""), text):
             tokens.unfamiliar(f"{what} with {repr(text[:40]) if text else 'nothing'} for an argument", start)
         return key, text
 
@@ -53,7 +56,7 @@ class AttributeReader:
         start, found = tokens.at, dict[str, str]()
         while self._precedes_type(tokens):
             key, found[key] = self.one(tokens, allowed, what, lax)
-        for kind in (keywords.LINKAGES, keywords.CONVENTIONS):
+        for kind in (keywords.LINKAGES, keywords.CONVENTIONS) if len(found) > 1 else ():
             if len(rivals := kind.intersection(found)) > 1:
                 raise tokens.error(f"only one of these may be stated: {', '.join(sorted(rivals))}", start)
         return found

@@ -18,13 +18,16 @@ from uniprove.ir.types import VOID
 
 MAX_INSTRUCTIONS = 2_000_000
 
-_CONTINUATIONS = frozenset({"to", "unwind", "cleanup", "catch", "filter", ",", "["})  # on a new line
+_CONTINUATIONS = frozenset({"to", "unwind", "cleanup", "catch", "filter", "label", ",", "["})  # on a new line
 _ENDS_A_BLOCK = TERMINATORS | UNMODELLED_TERMINATORS
 _NEVER_AN_OPERAND = _ENDS_A_BLOCK | CALL_MARKERS | {"call", "load", "store", "fence", "atomicrmw", "cmpxchg"}
-_EXITS = re.compile(  # a terminator must name all its successors, even if it is not modelled
-    r"(invoke .* to label %.* unwind|catchret .* to) label %.*|(callbr .* to label %.*|indirectbr .*,) \[.*\]"
-    r"|(catchswitch|cleanupret) .* unwind (to caller|label %.*)|resume .*\w.* .+"
-)
+_LABELS = r"\[( label %( ,)?)* \]"
+_ENDINGS = {  # of the instructions that have no meaning here, so that none loses a successor
+    **{"invoke": "to label % unwind label %", "callbr": f"to label % {_LABELS}"},
+    **dict.fromkeys(("catchswitch", "cleanupret"), "(within|from) .* unwind (to caller|label %)"),
+    **dict.fromkeys(("va_arg", "landingpad", "catchpad", "cleanuppad"), ".+"),
+    **{"catchret": "from % to label %", "indirectbr": f", {_LABELS}"},
+}
 
 
 class BodyReader:
@@ -44,60 +47,58 @@ class BodyReader:
             start = tokens.at
             label = "%" + tokens.take()[:-1] if tokens.peek()[1:][-1:] == ":" else ""
             blocks.append(self.scope.define_block(label, start))
-            self.fill(blocks[-1])
+            while not self.step(blocks[-1]):
+                pass
         check_directives(tokens.source, tokens.text, *tokens.span(tokens.at, len(tokens.items) - 1))
         self.scope.resolve(self._incomplete)
 
-    def fill(self, block: Block) -> None:
-        """Read instructions up to a terminator."""
+    def step(self, block: Block) -> bool:
+        """Read one instruction, and say whether it ends its block."""
         tokens, scope = self.tokens, self.scope
-        items, forward = tokens.items, scope.forward
-        while True:
-            start = tokens.at
-            token, name = items[start], ""
-            if token[:1] == "%" and items[start + 1] == "=":
-                name, tokens.at = token, start + 2
-            elif token.startswith("#dbg_") and items[start + 1] == "(":
-                tokens.at = tokens.after(start + 1)
-                tokens.check_words(start, tokens.at)
-                continue
-            elif self._at_block_end():
-                raise tokens.error(f"block '%{block.name}' does not end with a terminator", max(0, start - 1))
-            opcode_at, awaited = tokens.at, len(forward)
-            if items[opcode_at] not in OPCODES and not is_word(items[opcode_at]):
-                raise tokens.expected("an instruction")
-            try:
-                instruction = self.instructions.read()
-                last = tokens.at + (items[tokens.at] == ",")
-                is_attached = last > tokens.at or not (items[last] in OPCODES or tokens.starts_line(last))
-                if is_attached and is_word(items[last]):
-                    tokens.unfamiliar("part of this instruction", last)
-                    raise UnfamiliarError(f"{instruction.opcode} with an unfamiliar word")
-            except UnfamiliarError as unfamiliar:
-                del forward[awaited:]
-                instruction = self._unmodelled(str(unfamiliar), opcode_at, named=bool(name))
-            if items[tokens.at] == ",":
-                self._attachments(instruction)
-            ends = items[opcode_at] in _ENDS_A_BLOCK
-            if instruction.blocks and not ends and instruction.opcode != "phi":
-                tokens.unfamiliar("terminator", opcode_at)
-                if not (ends := self._at_block_end()):  # what follows would be cut off from the entry
-                    raise tokens.error("an instruction that names a block must end its own", opcode_at)
-            if instruction.callee.startswith("llvm.dbg.") and instruction.type is VOID and not name:
-                continue
-            if instruction.type is not VOID:
-                scope.define_value(name, instruction, start)
-            elif name:
-                raise tokens.error(f"'{name}' names an instruction that has no result", start)
-            if len(forward) > awaited:
-                self._incomplete.append(instruction)
-            instruction.block, instruction.span = block, tokens.span(start, tokens.at)
-            block.instructions.append(instruction)
-            self._count += 1
-            if self._count > MAX_INSTRUCTIONS:
-                raise tokens.error(f"a function may have at most {MAX_INSTRUCTIONS:,} instructions")
-            if ends:
-                return
+        items, forward, start = tokens.items, scope.forward, tokens.at
+        token, name = items[start], ""
+        if token[:1] == "%" and items[start + 1] == "=":
+            name, tokens.at = token, start + 2
+        elif token.startswith("#dbg_") and items[start + 1] == "(":
+            tokens.at = tokens.after(start + 1)
+            tokens.check_words(start, tokens.at)
+            return False
+        elif self._at_block_end():
+            raise tokens.error(f"block '%{block.name}' does not end with a terminator", max(0, start - 1))
+        opcode_at, awaited = tokens.at, len(forward)
+        if items[opcode_at] not in OPCODES and not is_word(items[opcode_at]):
+            raise tokens.expected("an instruction")
+        try:
+            instruction = self.instructions.read()
+            last = tokens.at + (items[tokens.at] == ",")
+            is_attached = last > tokens.at or not (items[last] in OPCODES or tokens.starts_line(last))
+            if is_attached and is_word(items[last]):
+                tokens.unfamiliar("part of this instruction", last)
+                raise UnfamiliarError(f"{instruction.opcode} with an unfamiliar word")
+        except UnfamiliarError as unfamiliar:
+            del forward[awaited:]
+            instruction = self._unmodelled(str(unfamiliar), opcode_at, named=bool(name))
+        if items[tokens.at] == ",":
+            self._attachments(instruction)
+        ends = items[opcode_at] in _ENDS_A_BLOCK
+        if instruction.blocks and not ends and instruction.opcode != "phi":
+            tokens.unfamiliar("terminator", opcode_at)
+            if not (ends := self._at_block_end()):  # what follows would be cut off from the entry
+                raise tokens.error("an instruction that names a block must end its own", opcode_at)
+        if instruction.callee.startswith("llvm.dbg.") and instruction.type is VOID and not name:
+            return False
+        if instruction.type is not VOID:
+            scope.define_value(name, instruction, start)
+        elif name:
+            raise tokens.error(f"'{name}' names an instruction that has no result", start)
+        if len(forward) > awaited:
+            self._incomplete.append(instruction)
+        instruction.block, instruction.span = block, tokens.span(start, tokens.at)
+        block.instructions.append(instruction)
+        self._count += 1
+        if self._count > MAX_INSTRUCTIONS:
+            raise tokens.error(f"a function may have at most {MAX_INSTRUCTIONS:,} instructions")
+        return ends
 
     def _at_block_end(self) -> bool:
         return self.tokens.peek()[-1:] in (END, ":")
@@ -119,45 +120,42 @@ class BodyReader:
 
     def _unmodelled(self, what: str, start: int, *, named: bool) -> Instruction:
         """Step over an instruction of unknown syntax, and keep the values, blocks and groups it names."""
-        tokens, scope, items, types = self.tokens, self.scope, self.tokens.items, self.context.types
-        read, tokens.at, blocks = tokens.at, start, []
-        stop = self._unmodelled_stop()
-        if items[start] not in OPCODES:
-            is_typed = any(types.starts(tokens, n) for n in range(start + 1, stop))
-            is_plain = (
-                named and is_typed and items[start + 1] not in OPCODES and not types.starts(tokens, start)
-            )
+        tokens, scope, context, items = self.tokens, self.scope, self.context, self.tokens.items
+        types, opcode, read, blocks = context.types, items[start], tokens.at, []
+        tokens.at, stop = start, self._unmodelled_stop()
+        if opcode not in OPCODES:
+            first_type = next((n for n in range(start, stop) if types.starts(tokens, n)), start)
+            is_plain = named and first_type > start and items[read] not in OPCODES
             tokens.unfamiliar("instruction", start, tolerated=is_plain)
-        elif items[start] in UNMODELLED_TERMINATORS and not _EXITS.fullmatch(tokens.spelled(start, stop)):
-            raise tokens.error(f"this '{items[start]}' is not complete")
         else:
             tokens.check_words(read, stop)
+            ending = " ".join("%" if token[0] == "%" else token for token in items[read:stop])
+            if not re.fullmatch(_ENDINGS.get(opcode, ".*" if tokens.is_newer else ""), ending):
+                raise tokens.error(f"this is not how '{opcode}' ends", read)
         instruction = Instruction(UNKNOWN_TYPE if named else VOID, "", "unmodelled", [], predicate=what)
-        instruction.attributes = {"text": " ".join(t for t in items[start:stop] if t[0] not in "%#")}
-        self.context.constants.mention(tokens, start, stop)
+        attributes = {"text": " ".join(t for t in items[start:stop] if t[0] not in "%#")}
+        context.constants.mention(tokens, start, stop)
         while tokens.at < stop:
             token = tokens.peek()
             if token == "blockaddress":
                 tokens.at = tokens.after_arguments(tokens.at)
             elif token[0] == "@" and symbol_name(token).startswith("llvm."):
                 instruction.operands.append(hidden_intrinsic(symbol_name(tokens.take())))
-            elif token in self.context.attributes.groups:
-                group = self.context.attributes.groups[tokens.take()]
-                instruction.attributes = {**instruction.attributes, **group}
-            elif token[0] != "%":
-                tokens.at += 1
-            elif tokens.peek(-1) == "label":
+            elif token[0] == "@" and (f := context.module.functions.get(symbol_name(token))):
+                attributes[tokens.take()] = repr([f.attributes, f.return_attributes, *f.arguments])
+            elif token in context.attributes.groups:
+                attributes |= context.attributes.groups[tokens.take()]
+            elif token[0] == "%" and tokens.peek(-1) == "label":
                 blocks.append(scope.block())
-            elif token in scope.values or token not in types.names:
+            elif token[0] == "%" and (token in scope.values or token not in types.names):
                 instruction.operands.append(scope.value(UNKNOWN_TYPE))
             else:
                 tokens.at += 1
-        instruction.blocks = tuple(blocks)
+        instruction.blocks, instruction.attributes = tuple(blocks), attributes
         return instruction
 
     def _unmodelled_stop(self) -> int:
-        tokens, items = self.tokens, self.tokens.items
-        index = tokens.at + 1 + (tokens.peek() in CALL_MARKERS)
+        tokens, items, index = self.tokens, self.tokens.items, self.tokens.at
         while (token := items[index]) != END and token not in _NEVER_AN_OPERAND:
             if token[-1] == ":" or token.startswith("#dbg_") or (token[0] == "%" and items[index + 1] == "="):
                 break

@@ -7,18 +7,10 @@ from uniprove.frontend.llvm.context import Context, UnfamiliarError
 from uniprove.frontend.llvm.keywords import ASM_FLAGS, CONVENTIONS, OF_A_CALL, OF_A_RESULT
 from uniprove.frontend.llvm.opcodes import FLAGS_OF
 from uniprove.frontend.llvm.scope import Scope
-from uniprove.frontend.llvm.tokens import is_word, symbol_name
+from uniprove.frontend.llvm.tokens import symbol_name
 from uniprove.frontend.llvm.types import METADATA
-from uniprove.ir.model import (
-    DEFINED,
-    NO_ATTRIBUTES,
-    Attributes,
-    Constant,
-    Function,
-    Instruction,
-    Literal,
-    Value,
-)
+from uniprove.ir import model
+from uniprove.ir.model import DEFINED, NO_ATTRIBUTES, Attributes, Function, Instruction, Literal, Value
 from uniprove.ir.types import Type
 
 _LEADING = CONVENTIONS | OF_A_RESULT | {"addrspace"}
@@ -39,8 +31,8 @@ def read_call(context: Context, scope: Scope, marker: str) -> Instruction:
     start = tokens.at
     trailing = reader.of_function(tokens, OF_A_CALL)
     after = tokens.written(start, tokens.at)
-    if tokens.accept("["):
-        _bundles(context, scope, call)
+    if tokens.peek() == "[":
+        _bundles(scope, call)
 
     callee = context.module.functions.get(call.callee)
     if callee and not _matches(callee, call):
@@ -52,6 +44,8 @@ def read_call(context: Context, scope: Scope, marker: str) -> Instruction:
         own = callee.attributes.items() if callee else ()  # its `align` is that of its code, not its result
         declared = {name: text for name, text in own if name[:1] != "!" and name != "align"}
         declared |= callee.return_attributes if callee else {}
+        if callee and callee.name[:5] != "llvm." and {callee.convention} - {""} != CONVENTIONS & {*leading}:
+            declared["declared convention"] = callee.convention or "ccc"  # which makes the call undefined
         context.call_attributes[key] = _merged(call, declared, {**trailing, **leading})
     call.attributes = context.call_attributes[key]
     if marker in ("tail", "musttail") and _may_reach_the_stack(call):
@@ -59,7 +53,7 @@ def read_call(context: Context, scope: Scope, marker: str) -> Instruction:
     for index, argument in enumerate(callee.arguments if callee else ()):
         if argument.attributes:
             site[index] = _merged(call, argument.attributes, site[index])
-            if "immarg" in site[index] and not isinstance(call.operands[index], Constant):
+            if "immarg" in site[index] and not isinstance(call.operands[index], model.Constant):
                 raise tokens.error(f"argument {index + 1} of '@{call.callee}' must be a number", start - 1)
     if any(site):
         call.operand_attributes = tuple(site)
@@ -97,13 +91,9 @@ def _target(context: Context, scope: Scope, call: Instruction, attributes: dict[
         attributes["asm"] = tokens.string()
         tokens.expect(",")
         attributes["constraints"] = tokens.string()
-    elif token[:1] == "%":
+    else:
         layout = context.types.layout
         return scope.value(layout.pointer(layout.space(attributes.get("addrspace", "P"))))
-    elif is_word(token):
-        raise UnfamiliarError("call through a constant")
-    else:
-        raise tokens.expected("a function to call")
     return None
 
 
@@ -111,8 +101,8 @@ def _arguments(context: Context, scope: Scope, call: Instruction) -> list[Attrib
     tokens = scope.tokens
     attributes: list[Attributes] = []
     for _ in tokens.listed("("):
-        if tokens.peek() == "...":
-            raise UnfamiliarError("call that forwards variable arguments")
+        if "musttail" in call.flags and tokens.accept("..."):
+            continue
         of = context.types.read(tokens)
         if of is METADATA:
             attributes.append(NO_ATTRIBUTES)
@@ -133,14 +123,13 @@ def _metadata(context: Context, scope: Scope, call: Instruction, of: Type) -> Li
     return Literal(of, tokens.spelled(start, tokens.at))
 
 
-def _bundles(context: Context, scope: Scope, call: Instruction) -> None:
+def _bundles(scope: Scope, call: Instruction) -> None:
     tokens = scope.tokens
-    if (tag := tokens.string()) != "convergencectrl":
+    bundles = [(tokens.string(), [scope.typed() for _ in tokens.listed("(")]) for _ in tokens.listed("[")]
+    for tag in (tag for tag, _ in bundles if tag != "convergencectrl"):
         raise UnfamiliarError(f'call with a "{tag}" bundle')
-    tokens.expect("(")
-    token = scope.value(context.types.read(tokens))
-    tokens.expect(")")
-    if not isinstance(token, Instruction) or not tokens.accept("]"):
+    values = [value for _, values in bundles for value in values]
+    if len(values) != 1 or not isinstance(token := values[0], Instruction):
         raise UnfamiliarError("call with an unfamiliar bundle")
     call.token = token
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from uniprove.frontend.llvm import opcodes
 from uniprove.frontend.llvm.keywords import KEYWORDS
 from uniprove.frontend.llvm.numbers import float_bits, integer_bits
-from uniprove.frontend.llvm.tokens import CLOSERS, Tokens, is_word, stray_words, symbol_name, unescape
+from uniprove.frontend.llvm.opcodes import CASTS, INTEGER_OPERATORS, address_type, can_cast
+from uniprove.frontend.llvm.tokens import CLOSERS, Tokens, has_stray_word, is_word, symbol_name, unescape
 from uniprove.frontend.llvm.types import TypeReader
 from uniprove.ir.model import Constant, Global, Instruction, Literal, Undefined, Value
 from uniprove.ir.types import Type
@@ -77,7 +78,7 @@ class ConstantReader:
             raise tokens.expected(f"a value of type {of}")
         text = tokens.spelled(start, stop)
         value: Value | None = None
-        if token in opcodes.INTEGER_OPERATORS or token in opcodes.CASTS or token == "getelementptr":
+        if token in INTEGER_OPERATORS or token in CASTS or token == "getelementptr":
             value = self._expression(tokens, of, stop)
         elif of.leaves is not None:
             elements = self._elements(tokens, of, text)
@@ -131,7 +132,8 @@ class ConstantReader:
             bits = float_bits(text, of)
         elif of.kind == "pointer" and text == "null":
             bits = 0
-        unfamiliar = is_word(tokens.peek()) and text not in KEYWORDS and text[1:3] != "0x"
+        is_whole = tokens.peek() not in KEYWORDS or text[-1] == ")" or tokens.peek(1)[:1] == "@"
+        unfamiliar = is_word(tokens.peek()) and is_whole and text[1:3] != "0x"
         if bits is None and not unfamiliar and not (of.kind == "float" and of.bits > 64):
             raise tokens.expected(f"a value of type {of}")
         return bits
@@ -189,8 +191,7 @@ class ConstantReader:
 
     def _expression(self, tokens: Tokens, of: Type, stop: int) -> Instruction | None:
         start, opcode = tokens.at, tokens.take()
-        stray = stray_words(tokens.text, *tokens.span(start, stop))
-        if "inrange" in tokens.items[start:stop] or any(stray):
+        if "inrange" in tokens.items[start:stop] or has_stray_word(tokens.written(start, stop)):
             return None
         flags = set()
         while tokens.peek() in opcodes.FLAGS_OF.get(opcode, ()):
@@ -205,12 +206,10 @@ class ConstantReader:
             operands.append(self.typed(tokens))
         named = [operand.type for operand in operands]
         if element is not None:
-            fits = opcodes.address_type(self.types.layout, element, operands) == of
-        elif opcode in opcodes.CASTS:
+            fits = address_type(self.types.layout, element, operands) == of
+        elif opcode in CASTS:
             tokens.expect("to")
-            fits = (
-                self.types.read(tokens) == of and len(named) == 1 and opcodes.can_cast(opcode, named[0], of)
-            )
+            fits = self.types.read(tokens) == of and len(named) == 1 and can_cast(opcode, named[0], of)
         else:
             fits = named == [of, of] and of.scalar.kind == "int"
         tokens.expect(")")

@@ -15,7 +15,7 @@ from uniprove.frontend.llvm.body import MAX_INSTRUCTIONS, BodyReader
 from uniprove.frontend.llvm.context import Context
 from uniprove.frontend.llvm.opcodes import TERMINATORS
 from uniprove.frontend.llvm.scope import Numbering
-from uniprove.frontend.llvm.tokens import Tokens, stray_words
+from uniprove.frontend.llvm.tokens import END, Tokens, has_stray_word
 from uniprove.ir.model import Argument, Block, Function, Instruction
 from uniprove.ir.types import Type
 
@@ -91,7 +91,7 @@ class FormReader:
             if block is None:
                 _require(not blocks)
                 blocks.append(block := Block(Numbering(function.arguments).name("")[1:]))
-            if form is None and _DEBUG_RECORD.fullmatch(text) and not any(stray_words(text, 0, len(text))):
+            if form is None and _DEBUG_RECORD.fullmatch(text) and not has_stray_word(text):
                 first += text.count(_GAP)
                 continue
             form = form or self._learn(text, function.return_type)
@@ -114,12 +114,11 @@ class FormReader:
         *pieces, last = text.split(_GAP)
         probes = [f"!{gap}" if piece.endswith("!dbg ") else f"%.{gap}" for gap, piece in enumerate(pieces)]
         line = "".join(map(str.__add__, pieces, probes)) + last
-        source, block = Source("", f"{line}\nunreachable"), Block("")
-        tokens = Tokens(source, source.text, 0, len(source.text))
-        BodyReader(self._context, Function("", return_type, []), tokens).fill(block)
+        tokens, block = Tokens(Source("", line), line, 0, len(line)), Block("")
+        BodyReader(self._context, Function("", return_type, []), tokens).step(block)
+        _require(bool(block.instructions) and tokens.peek() == END)
         model = block.instructions[0]
         _require(model.opcode != "unmodelled" and model.token is None)
-        _require(source.text[slice(*model.span)] == line.strip())
 
         local = {n: v for n, v in enumerate(model.operands) if isinstance(v, Instruction) and v.name}
         labels = [f"%{label.name}" for label in model.blocks]
@@ -141,7 +140,7 @@ class FormReader:
 
 def _connect(arguments: list[Argument], blocks: list[Block], copies: list[_Copy], names: list[str]) -> None:
     """Give each instruction the values and blocks that it names."""
-    defined: list[Argument | Instruction] = [*arguments, *(copy for copy, _, _ in copies if copy.name)]
+    defined: list[Argument | Instruction] = [*arguments, *[copy for copy, _, _ in copies if copy.name]]
     values = {value.name: value for value in defined}
     labels = {f"%{block.name}": block for block in blocks}
     _require(len(values) == len(defined) and len(labels) == len(blocks) and values.keys().isdisjoint(labels))

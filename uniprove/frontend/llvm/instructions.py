@@ -9,7 +9,7 @@ from uniprove.frontend.llvm.attributes import flag_set
 from uniprove.frontend.llvm.calls import read_call
 from uniprove.frontend.llvm.context import Context, UnfamiliarError
 from uniprove.frontend.llvm.scope import Scope
-from uniprove.ir.model import Block, Constant, Instruction, Value
+from uniprove.ir.model import Block, Constant, Instruction
 from uniprove.ir.types import VOID, Type
 
 
@@ -36,6 +36,10 @@ class InstructionReader:
         elif opcode in _SYNTAX:
             _SYNTAX[opcode](self, instruction := Instruction(VOID, "", opcode, []))
         else:
+            if opcode in ("invoke", "callbr"):
+                read_call(self.context, self.scope, marker)
+            elif opcode in ("indirectbr", "resume", "va_arg"):
+                self.scope.typed()
             raise UnfamiliarError(opcode)
         if instruction.flags and opcode in opcodes.TERMINATORS:
             raise UnfamiliarError(f"{opcode} with an unfamiliar flag")
@@ -46,14 +50,11 @@ class InstructionReader:
 
     def _type(self, instruction: Instruction) -> Type:
         """Read flags and the type after them. An unfamiliar flag leaves its instruction unmodelled."""
-        if self.tokens.peek()[:1] != '"' and self.tokens.peek() not in self.types.known:
+        if self.tokens.peek() not in self.types.known:
             allowed, what = opcodes.FLAGS_OF.get(instruction.opcode, ()), f"flag of '{instruction.opcode}'"
             words = self.context.attributes.before_type(self.tokens, allowed, what, lax=True)
             instruction.flags = flag_set(tuple(words))
         return self.types.read(self.tokens)
-
-    def _typed(self) -> Value:
-        return self.scope.value(self.types.read(self.tokens))
 
     def _operands(self, instruction: Instruction, count: int) -> list[Type]:
         """Read flags and operands that each have their type before them, and give those types."""
@@ -181,9 +182,9 @@ class InstructionReader:
     def _address(self, instruction: Instruction) -> None:
         instruction.element = element = self._type(instruction)
         self.tokens.expect(",")
-        instruction.operands.append(self._typed())
+        instruction.operands.append(self.scope.typed())
         while self._more():
-            instruction.operands.append(self._typed())
+            instruction.operands.append(self.scope.typed())
         found = opcodes.address_type(self.layout, element, instruction.operands)
         if found is None:
             raise self._misfit(element, *(operand.type for operand in instruction.operands))
@@ -191,7 +192,7 @@ class InstructionReader:
 
     def _alloca(self, instruction: Instruction) -> None:
         instruction.element = self._type(instruction)
-        instruction.operands += [self._typed()] if self._more() else []
+        instruction.operands += [self.scope.typed()] if self._more() else []
         self._alignment(instruction, instruction.element)
         has_space = self.tokens.peek(1) == "addrspace" and self.tokens.accept(",")
         instruction.type = self.layout.pointer(self.types.address_space(self.tokens) if has_space else 0)
@@ -199,7 +200,7 @@ class InstructionReader:
     def _load(self, instruction: Instruction) -> None:
         instruction.type = self._type(instruction)
         self.tokens.expect(",")
-        instruction.operands.append(pointer := self._typed())
+        instruction.operands.append(pointer := self.scope.typed())
         self._access(instruction, instruction.type, pointer.type)
 
     def _store(self, instruction: Instruction) -> None:
@@ -214,8 +215,8 @@ class InstructionReader:
 
     def _read_modify_write(self, instruction: Instruction) -> None:
         pointer, instruction.type = self._operands(instruction, 2)
-        self._predicate(instruction, opcodes.FLAGS_OF["atomicrmw"] - {"volatile"})
         self._access(instruction, instruction.type, pointer)
+        self._predicate(instruction, opcodes.FLAGS_OF["atomicrmw"] - {"volatile"})
 
     def _access(self, instruction: Instruction, accessed: Type, pointer: Type) -> None:
         if pointer.kind != "pointer" or accessed is VOID:
@@ -270,7 +271,7 @@ class InstructionReader:
         blocks, seen = [self._label()], set()
         tokens.expect("[")
         while not tokens.accept("]"):
-            start, case = tokens.at, self._typed()
+            start, case = tokens.at, self.scope.typed()
             if not isinstance(case, Constant) or case.type != of or not isinstance(case.elements[0], int):
                 raise tokens.error(f"a case must be a number of type {of}", start)
             if case.elements in seen:

@@ -4,9 +4,8 @@ from uniprove.frontend.llvm.layout import FLOAT_BITS
 from uniprove.frontend.llvm.opcodes import CONSTANT_WORDS, FLAGS, ORDERINGS, words
 from uniprove.ir.model import INTERPOSABLE_LINKAGES, KERNEL_CONVENTIONS, LOCAL_LINKAGES
 
-LINKAGES = (
-    words("external available_externally linkonce_odr weak_odr") | INTERPOSABLE_LINKAGES | LOCAL_LINKAGES
-)
+_FINAL_LINKAGES = words("external available_externally linkonce_odr weak_odr")
+LINKAGES = _FINAL_LINKAGES | INTERPOSABLE_LINKAGES | LOCAL_LINKAGES
 VISIBILITY = words("default hidden protected dso_local dso_preemptable dllimport dllexport")
 CONVENTIONS = KERNEL_CONVENTIONS | words("""cc ccc fastcc coldcc tailcc swiftcc swifttailcc ghccc anyregcc
     preserve_mostcc preserve_allcc preserve_nonecc cxx_fast_tlscc spir_func ptx_device amdgpu_vs amdgpu_ls
@@ -39,14 +38,14 @@ ASM_FLAGS = words("sideeffect alignstack inteldialect unwind")
 MODIFIERS = FLAGS | ORDERINGS | CONVENTIONS | OF_A_PARAMETER | OF_A_FUNCTION | BEFORE_A_GLOBAL | ASM_FLAGS
 KEYWORDS = (MODIFIERS | CONSTANT_WORDS).union(FLOAT_BITS) | words("""void ptr label token metadata x vscale
     target x86_amx x86_mmx to asm inrange syncscope distinct cleanup catch filter within from caller
-    uselistorder uselistorder_bb personality prefix prologue""")
+    uselistorder uselistorder_bb personality prefix prologue type global constant alias define declare""")
 
 ARGUMENTS = {  # as patterns; the others take none
     **dict.fromkeys(words("align alignstack cc dereferenceable dereferenceable_or_null"), "[0-9]{1,20}"),
     **dict.fromkeys(TAKE_A_TYPE | TAKE_A_STRING | {"range"}, ".*"),
     **dict.fromkeys(words("allocsize vscale_range initializes"), r"[-\d, ()]+"),
-    **{"addrspace": r'\d{1,8}|"[AGP]"', "allockind": '".*"', "syncscope": '".*"', "comdat": r"(\$.*)?"},
-    **{"uwtable": "(a?sync)?", "thread_local": "(localdynamic|initialexec|localexec)?"},
+    **{"addrspace": r'\d{1,8}|"[AGP]"', "allockind": '".*"', "syncscope": '".*"', "uwtable": "(a?sync)?"},
+    **{"thread_local": "(localdynamic|initialexec|localexec)?", "comdat": r'(\$\S*( ".*")?)?'},
     "memory": r"(((argmem|inaccessiblemem|errnomem|target_mem[01]) ?: )?(none|read|write|readwrite)(, |$))+",
     "captures": r"((ret ?: )?(none|address|address_is_null|provenance|read_provenance)(, |$))+",
     "nofpclass": r"\d+|((all|[qs]?nan|[np]?(inf|norm|sub|zero))( |$))+",

@@ -20,7 +20,7 @@ _AMDGPU = (
 _NVPTX = "p6:32:32-i64:64-i128:128-i256:256"
 _ENTRY = re.compile(r"([pifvaAGP])([0-9]{0,8})(?::([0-9]{1,5})(?::([0-9]{1,5}))?(?::[0-9]+)*)?")
 
-LITTLE_ENDIAN = re.compile(r"(?:(?:e|m:[a-z]|(?:p[ue]*|ni|F[in]|[ifvasnSAGP])[0-9]*(?::[0-9]+)*)(?:-|$))*")
+LITTLE_ENDIAN = re.compile(r"((e|m:\w|(F[in]|[nSAGP])\d+|(p[ue]*\d*:\d+|ni|[ifvas]\d*):\d+)(:\d+)*(-|$))*")
 
 
 def default_layout(triple: str) -> str:

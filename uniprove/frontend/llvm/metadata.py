@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from uniprove.frontend.llvm.tokens import CLOSERS, Tokens
 
@@ -12,12 +12,17 @@ _STRING = r'"[^"]*"'
 _REFERENCE = re.compile(rf"{_STRING}|![0-9]+")
 _PUNCTUATION = re.compile(rf"{_STRING}|[,()\[\]{{}}<>]")
 _NODE = re.compile(r'![0-9]+|!".*"|!|!(?:Generic)?DI\w+', re.DOTALL)  # how one starts
+_WHOLE_NODE = re.compile(r"(?:distinct\s+)?!(?: ?\{.*\}|\w+\s*\(.*\))", re.DOTALL)
+_OPERAND = re.compile(  # exact for integers, since they alone state facts
+    r'null|!"[^"]*"|!(\{.*\}|\w+\(.*\))|i\d+ (-?\d+|[us]0x\w+|true|false|undef|poison|zeroinitializer)'
+    r"|(?!i\d)\w+ [^\s!]+|([\w ]+[*(]|ptr |[<\[{%])[^!]*[^*!]"
+)
 _MAX_CONTENT = 200  # characters; a graph with more is given by its digest
 
 
 def fields(node: str) -> list[str]:
     """The operands of a tuple such as `!{i32 1, !"name"}`; none for another kind of node."""
-    node = node.removeprefix("distinct").strip()
+    node = node.removeprefix("distinct").strip().replace("! {", "!{")
     if not node.startswith("!{"):
         return []
     inner, found, start, depth = node[2:-1] + ",", [], 0, 0
@@ -26,7 +31,13 @@ def fields(node: str) -> list[str]:
         if mark[0] == "," and not depth:
             found.append(" ".join(inner[start : mark.start()].split()))
             start = mark.end()
-    return list(filter(None, found))
+    return [] if inner.strip() == "," else found + [inner[start:]] * (start < len(inner))
+
+
+def node_fault(node: str, defined: Container[str]) -> str:
+    for operand in (it for it in fields(node) if it not in defined and not _OPERAND.fullmatch(it)):
+        return f"has the operand '{operand[:40]}', which is neither a value nor a node that is defined"
+    return "" if _WHOLE_NODE.fullmatch(node) else "is not a complete node"
 
 
 class MetadataReader:
@@ -46,7 +57,7 @@ class MetadataReader:
         if not _NODE.fullmatch(token) or (token == "!" and tokens.peek(1) != "{"):
             raise tokens.expected("metadata")
         tokens.at = tokens.after(start + 1) if token == "!" else tokens.after_arguments(start)
-        tokens.check_words(start, tokens.at)
+        tokens.check_words(start + 1, tokens.at)
         return tokens.written(start, tokens.at)
 
     def content(self, tokens: Tokens, *, has_scopes: bool = False) -> str:

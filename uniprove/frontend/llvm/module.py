@@ -13,9 +13,10 @@ from uniprove.frontend.llvm.context import Context
 from uniprove.frontend.llvm.forms import FormReader
 from uniprove.frontend.llvm.keywords import OF_A_CALL
 from uniprove.frontend.llvm.layout import LITTLE_ENDIAN, Layout, default_layout
+from uniprove.frontend.llvm.metadata import node_fault
 from uniprove.frontend.llvm.outline import Entity, check_directives, entities
 from uniprove.frontend.llvm.symbols import declare_variable, define_variable, mark_undef, read_header
-from uniprove.frontend.llvm.tokens import Tokens, blank_comments, stray_words
+from uniprove.frontend.llvm.tokens import Tokens, blank_comments, has_stray_word
 from uniprove.frontend.llvm.types import TypeReader
 from uniprove.ir.model import Module
 
@@ -27,7 +28,6 @@ _TELLTALES = {
 }
 _PRODUCER = re.compile(r" version (?:(?<=clang version )|(?<=LLVM version ))([0-9]{1,3})\.")
 _NEW_FLOAT = re.compile(r" f0x[0-9A-F]{4}")
-_NODE = re.compile(r"(?:distinct\s+)?!(?:\{.*\}|\w+\s*\(.*\))", re.DOTALL)
 
 
 def parse_module(source: Source, triple: str = "") -> Module:
@@ -55,7 +55,7 @@ class _ModuleReader:
 
     def read(self, triple: str) -> Module:
         module, layout = self.module, self._target(triple)
-        if evidence := _newer_than_bundled(module):
+        if evidence := _newer_than_bundled(module.triple, self.source.text):
             self.is_newer = True
             module.notes.append(
                 f"{self.source.name} comes from an LLVM newer than {BUNDLED_LLVM} ({evidence}); "
@@ -85,6 +85,8 @@ class _ModuleReader:
             if not forms.read(function, self.text[start:stop], start):
                 BodyReader(context, function, self._tokens(start, stop)).read()
             check_edges(function, module)
+        for entity in self.entities["%"]:  # those that nothing has used
+            context.types.read(self._tokens(entity.start, entity.rest))
         upgrade_annotations(module)
         module.address_taken = frozenset(context.constants.mentioned & module.functions.keys())
         for cause, offset in self.noted.items():
@@ -97,14 +99,14 @@ class _ModuleReader:
         return tokens
 
     def _metadata(self) -> None:
-        nodes = self.module.metadata
+        nodes, names = self.module.metadata, {entity.name for entity in self.entities["!"]}
         for entity in self.entities["!"]:
             if entity.name in nodes and entity.name[1:].isdigit():
                 raise InputError(f"'{entity.name}' is defined twice", self.source.place(entity.start))
             text = self.text[entity.rest : entity.stop].strip()
-            if not _NODE.fullmatch(text):
-                raise InputError(f"'{entity.name}' is not a complete node", self.source.place(entity.start))
-            if any(stray_words(text, 0, len(text))):
+            if cause := node_fault(text, names):
+                raise InputError(f"'{entity.name}' {cause}", self.source.place(entity.start))
+            if has_stray_word(text):
                 self._tokens(entity.rest, entity.stop).check_words(0, -1)
             # A second named list adds to the first.
             nodes[entity.name] = f"{nodes[entity.name][:-1]}, {text[2:]}" if entity.name in nodes else text
@@ -132,14 +134,14 @@ class _ModuleReader:
             tokens.expect("=")
             if not tokens.accept("type"):
                 raise tokens.error("this instruction is outside any function", 0)
-            tokens.check_words(3 + (tokens.peek() == "opaque"), -1)
         return definitions
 
     def _attribute_groups(self, context: Context) -> None:
         groups = context.attributes.groups
         for entity in self.entities["attributes"]:
             tokens = self._tokens(entity.rest, entity.stop)
-            name = tokens.take()
+            if not re.fullmatch("#[0-9]+", name := tokens.take()):
+                raise tokens.error("expected the number of a group, such as '#0'", 0)
             tokens.expect("=")
             tokens.expect("{")
             found = context.attributes.of_function(tokens, OF_A_CALL | {"align"}, lax=True)
@@ -147,10 +149,9 @@ class _ModuleReader:
             tokens.expect("}")
 
 
-def _newer_than_bundled(module: Module) -> str:
-    if module.triple.startswith("amdgpu"):
-        return f"its triple is {module.triple}"
-    text = module.source.text
+def _newer_than_bundled(triple: str, text: str) -> str:
+    if triple.startswith("amdgpu"):
+        return f"its triple is {triple}"
     if (producer := _PRODUCER.search(text)) and int(producer[1]) > BUNDLED_LLVM:
         return f"it names version {producer[1]}"
     return "it spells floats as f0x" if "f0x" in text and _NEW_FLOAT.search(text) else ""

@@ -18,6 +18,7 @@ _STEP = re.compile(rf"""{_HEAD} | @?"[^"]*+" | @ | !\{{ | [({{\[]""", re.ASCII |
 _NEXT_BRACKET = {
     opener: re.compile(rf'[^"\{opener}\{closer}]*+(?:"[^"]*+"|(.)|\Z)') for opener, closer in CLOSERS.items()
 }
+_FLAT_NODE = re.compile(r' (?:distinct )?!(?:\w++\((?:[^()"]++|"[^"]*+")*+\)|\{[^{}"]*+\})')
 _SIGNATURE = re.compile(r'@(?:[-\w$.]++|"[^"]*+")\(')
 _DIRECTIVES = re.compile(  # these have no bearing on what a function means
     r"""(?: \s*+ (?: (?:source_filename\s*= | module\s+asm) \s*"[^"]*+" | deplibs\s*=\s*\[[^]]*+\]
@@ -60,6 +61,8 @@ def check_directives(source: Source, text: str, start: int, stop: int) -> None:
 def _extent(source: Source, text: str, kind: str, position: int) -> tuple[int, int]:
     """Where an entity stops, and where its body starts if it is a function."""
     named = False
+    if kind == "!" and (node := _FLAT_NODE.match(text, position)):  # most entities, given debug information
+        return node.end(), 0
     while step := _STEP.search(text, position):
         if step.lastgroup:
             return step.start(), 0

@@ -55,6 +55,9 @@ class Scope:
         tokens.at += 1
         return value
 
+    def typed(self) -> Value:
+        return self.value(self.constants.types.read(self.tokens))
+
     def block(self) -> Block:
         token = self.tokens.peek()
         if token not in self._blocks:

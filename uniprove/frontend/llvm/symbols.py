@@ -46,7 +46,7 @@ def read_header(context: Context, tokens: Tokens) -> Function:
     attributes |= context.attributes.of_function(tokens, keywords.OF_A_FUNCTION)
     if tokens.peek() in ("personality", "prefix", "prologue"):
         context.constants.mention(tokens, first := tokens.at, len(tokens.items))
-        while tokens.peek()[:1] not in (END, "!"):
+        while tokens.peek()[:1] not in (END, "!", "#") and tokens.peek()[-1] != ":":
             tokens.at = tokens.after(tokens.at)
         tokens.check_words(first, tokens.at)
         attributes[tokens.items[first]] = tokens.spelled(first + 1, tokens.at)
@@ -91,7 +91,7 @@ def define_variable(context: Context, tokens: Tokens, variable: Global, words: s
         context.attributes.one(tokens, keywords.AFTER_A_GLOBAL, "property of a global")
     while tokens.accept(",") and context.metadata.kind(tokens):
         context.metadata.reference(tokens)
-    context.attributes.of_function(tokens, keywords.OF_A_CALL)
+    context.attributes.of_function(tokens, keywords.OF_A_CALL | {"align"})
     tokens.expect(END)
 
 

@@ -44,8 +44,8 @@ def is_word(token: str) -> bool:
     return _WORD.fullmatch(token) is not None
 
 
-def stray_words(text: str, start: int, stop: int) -> Iterator[re.Match[str]]:
-    return (m for m in _BARE_WORD.finditer(text, start, stop) if m[1] and m[1] not in KEYWORDS)
+def has_stray_word(text: str) -> bool:
+    return not KEYWORDS.issuperset(filter(None, _BARE_WORD.findall(text)))
 
 
 def unescape(text: str) -> bytes:
@@ -183,8 +183,9 @@ class Tokens:
 
     def check_words(self, start: int, stop: int) -> None:
         """Among tokens whose syntax is not followed."""
-        for word in stray_words(self.text, *self.span(start, stop)):
-            self.unfamiliar("word", bisect_right(self._ends, word.start(1)) - 1)
+        for word in _BARE_WORD.finditer(self.text, *self.span(start, stop)):
+            if word[1] and word[1] not in KEYWORDS:
+                self.unfamiliar("word", bisect_right(self._ends, word.start(1)) - 1)
 
     def too_deep(self, index: int | None = None) -> InputError:
         return self.error(f"this is nested more than {MAX_NESTING} levels deep", index)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from uniprove.frontend.llvm.layout import FLOAT_BITS, Layout, opaque
-from uniprove.frontend.llvm.tokens import MAX_NESTING, Tokens, is_word
+from uniprove.frontend.llvm.tokens import END, MAX_NESTING, Tokens, is_word
 from uniprove.ir.types import VOID, Type
 
 METADATA = opaque("metadata")
@@ -136,7 +136,8 @@ class TypeReader:
         self._entered.add(name)
         start = definition.at
         try:
-            found = self.read(definition)
+            found = self.read(definition, or_function=True)
+            definition.expect(END)
         finally:  # a body with a mistake is read twice, and must meet the same one
             definition.at = start
             self._entered.remove(name)
