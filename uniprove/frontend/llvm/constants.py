@@ -133,7 +133,7 @@ class ConstantReader:
         elif of.kind == "pointer" and text == "null":
             bits = 0
         is_whole = tokens.peek() not in KEYWORDS or text[-1] == ")" or tokens.peek(1)[:1] == "@"
-        unfamiliar = is_word(tokens.peek()) and is_whole and text[1:3] != "0x"
+        unfamiliar = is_word(tokens.peek()) and is_whole and text[1:3] != "0x" and not text[1:].isdigit()
         if bits is None and not unfamiliar and not (of.kind == "float" and of.bits > 64):
             raise tokens.expected(f"a value of type {of}")
         return bits

@@ -70,7 +70,8 @@ class Layout:
     def pointer(self, space: int) -> Type:
         bits, align = self._pointers.get(space, self._pointers[0])
         text = f"ptr addrspace({space})" if space else "ptr"
-        return self._keep(Type(text, "pointer", bits, space, size=_size(bits, align), align=align))
+        made = self._made.get(text)
+        return made or self._keep(Type(text, "pointer", bits, space, size=_size(bits, align), align=align))
 
     def vector(self, count: int, element: Type) -> Type:
         text = f"<{count} x {element}>"

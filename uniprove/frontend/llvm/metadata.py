@@ -15,17 +15,16 @@ _NODE = re.compile(r'![0-9]+|!".*"|!|!(?:Generic)?DI\w+', re.DOTALL)  # how one 
 _WHOLE_NODE = re.compile(r"(?:distinct\s+)?!(?: ?\{.*\}|\w+\s*\(.*\))", re.DOTALL)
 _OPERAND = re.compile(  # exact for integers, since they alone state facts
     r'null|!"[^"]*"|!(\{.*\}|\w+\(.*\))|i\d+ (-?\d+|[us]0x\w+|true|false|undef|poison|zeroinitializer)'
-    r"|(?!i\d)\w+ [^\s!]+|([\w ]+[*(]|ptr |[<\[{%])[^!]*[^*!]"
+    r"|(half|b?float|double|\w*fp\d+) [^\s!]+|([\w ]+[*(]|ptr |[<\[{%])[^!]*[^*!]"
 )
 _MAX_CONTENT = 200  # characters; a graph with more is given by its digest
 
 
 def fields(node: str) -> list[str]:
     """The operands of a tuple such as `!{i32 1, !"name"}`; none for another kind of node."""
-    node = node.removeprefix("distinct").strip().replace("! {", "!{")
-    if not node.startswith("!{"):
+    if not (node := node.removeprefix("distinct").strip()).startswith(("!{", "! {")):
         return []
-    inner, found, start, depth = node[2:-1] + ",", [], 0, 0
+    inner, found, start, depth = node.partition("{")[2][:-1] + ",", [], 0, 0
     for mark in _PUNCTUATION.finditer(inner):
         depth += (mark[0] in CLOSERS) - (mark[0] in CLOSERS.values())
         if mark[0] == "," and not depth:

@@ -29,7 +29,7 @@ _NEEDLESS_QUOTES = re.compile(r'([%@]?)"([-A-Za-z$._][-\w$.]*)"(:?)', re.ASCII)
 _WORD = re.compile(r"[A-Za-z_][\w.]*", re.ASCII)
 # Steps over strings, names, numbers, integer types, and the fields and constants of debug information.
 _BARE_WORD = re.compile(
-    r'(?:\w++:\ ?\w*+|[^-+\w"%@!#^$]++|c?"[^"]*+"|(?:[-+%@!#^$\d]|DW_|DI|[usf]0x)[-+\w$.\\]*+|i\d++\b)*+(\w*)'
+    r'(?:\w++: ?!?\w*|[^-+\w"%@!#^$]++|c?"[^"]*+"|(?:[-+%@!#^$\d]|DW_|DI|[usf]0x)[-+\w$.\\]*+|i\d+\b)*+(\w*)'
 )
 _ESCAPE = re.compile(rb"\\(\\|[0-9A-Fa-f]{2})")
 _LOOKAHEAD = 4

@@ -48,7 +48,7 @@ class TypeReader:
         # Suffixes come first: a pointee is never read, so a struct may point to itself.
         tokens.at = stop = tokens.after_arguments(start) if items[start] == "target" else tokens.after(start)
         pointer, end = self._pointer_suffixes(tokens), tokens.at
-        if end > stop:
+        if end > stop and (end > start + 2 or not self.starts(tokens, start)):
             tokens.check_words(start, end)
         if pointer:
             return pointer
