@@ -2,30 +2,37 @@
 
 from __future__ import annotations
 
+from uniprove.frontend.llvm.attributes import check_attributes, flag_set
 from uniprove.frontend.llvm.context import Context, UnfamiliarError
-from uniprove.frontend.llvm.opcodes import FLAGS
+from uniprove.frontend.llvm.keywords import ASM_FLAGS, CONVENTIONS, OF_A_CALL, OF_A_RESULT
+from uniprove.frontend.llvm.opcodes import FLAGS_OF
 from uniprove.frontend.llvm.scope import Scope
-from uniprove.frontend.llvm.tokens import is_word, symbol_name
+from uniprove.frontend.llvm.tokens import symbol_name
 from uniprove.frontend.llvm.types import METADATA
+from uniprove.ir import model
 from uniprove.ir.model import DEFINED, NO_ATTRIBUTES, Attributes, Function, Instruction, Literal, Value
 from uniprove.ir.types import Type
 
+_LEADING = CONVENTIONS | OF_A_RESULT | {"addrspace"}
+_LEADING_OR_FLAGS = _LEADING | FLAGS_OF["call"]
 
-def read_call(context: Context, scope: Scope, *, tail: bool) -> Instruction:
-    """Read what follows `call`."""
-    tokens, reader = scope.tokens, context.attributes
-    start = tokens.at
-    leading = reader.before_type(tokens)
-    call = Instruction(context.types.read(tokens), "", "call", [])
-    call.flags = reader.flag_set(tuple(word for word in leading if word in FLAGS))
+
+def read_call(context: Context, scope: Scope, marker: str) -> Instruction:
+    """Read what follows `call`. An unfamiliar word before the type is a flag, which leaves it unmodelled."""
+    tokens, reader, start = scope.tokens, context.attributes, scope.tokens.at
+    words = reader.before_type(tokens, _LEADING_OR_FLAGS, "flag of 'call'", lax=True)
+    leading = {word: text for word, text in words.items() if word in _LEADING}
+    call = Instruction(context.types.read(tokens, or_function=True), "", "call", [])
+    call.flags = flag_set((*(words.keys() - _LEADING), *{marker} & {"musttail"}))
+    check_attributes(tokens, leading, call.type, start)
     target = _target(context, scope, call, leading)
     before = tokens.written(start, tokens.at) if target is None else ""
     site = _arguments(context, scope, call)
     start = tokens.at
-    trailing = reader.of_function(tokens, in_body=True)
+    trailing = reader.of_function(tokens, OF_A_CALL)
     after = tokens.written(start, tokens.at)
-    if tokens.accept("["):
-        _bundles(context, scope, call)
+    if tokens.peek() == "[":
+        _bundles(scope, call)
 
     callee = context.module.functions.get(call.callee)
     if callee and not _matches(callee, call):
@@ -34,22 +41,33 @@ def read_call(context: Context, scope: Scope, *, tail: bool) -> Instruction:
         raise UnfamiliarError("call that does not match its callee's type")
     key = call.callee, before, after
     if target is not None or key not in context.call_attributes:
-        declared = {**callee.attributes, **callee.return_attributes} if callee else {}
-        merged = {name: text for name, text in declared.items() if name[:1] != "!"} | trailing | leading
-        context.call_attributes[key] = {name: text for name, text in merged.items() if name not in FLAGS}
+        own = callee.attributes.items() if callee else ()  # its `align` is that of its code, not its result
+        declared = {name: text for name, text in own if name[:1] != "!" and name != "align"}
+        declared |= callee.return_attributes if callee else {}
+        if callee and callee.name[:5] != "llvm." and {callee.convention} - {""} != CONVENTIONS & {*leading}:
+            declared["declared convention"] = callee.convention or "ccc"  # which makes the call undefined
+        context.call_attributes[key] = _merged(call, declared, {**trailing, **leading})
     call.attributes = context.call_attributes[key]
     if callee and call.is_intrinsic:
         call.declared = {name: text for name, text in callee.attributes.items() if name not in trailing}
-    if tail and _may_reach_the_stack(call):
+    if marker in ("tail", "musttail") and _may_reach_the_stack(call):
         call.attributes = {**call.attributes, "tail": ""}
     for index, argument in enumerate(callee.arguments if callee else ()):
         if argument.attributes:
-            site[index] = {**argument.attributes, **site[index]} if site[index] else argument.attributes
+            site[index] = _merged(call, argument.attributes, site[index])
+            if "immarg" in site[index] and not isinstance(call.operands[index], model.Constant):
+                raise tokens.error(f"argument {index + 1} of '@{call.callee}' must be a number", start - 1)
     if any(site):
         call.operand_attributes = tuple(site)
     if target is not None:
         call.operands.append(target)
     return call
+
+
+def _merged(call: Instruction, declared: Attributes, stated: Attributes) -> Attributes:
+    """Where the two differ both hold, except for an intrinsic, whose declaration LLVM replaces."""
+    hidden = (k for k, text in stated.items() if declared.get(k, text) != text and call.callee[:5] != "llvm.")
+    return {**declared, **stated, **{f"declared {key}": declared[key] for key in hidden}}
 
 
 def _may_reach_the_stack(call: Instruction) -> bool:
@@ -70,38 +88,29 @@ def _target(context: Context, scope: Scope, call: Instruction, attributes: dict[
         tokens.at += 1
     elif tokens.accept("asm"):
         call.callee = "asm"
-        while is_word(tokens.peek()):
+        while tokens.peek() in ASM_FLAGS:
             attributes[tokens.take()] = ""
         attributes["asm"] = tokens.string()
         tokens.expect(",")
         attributes["constraints"] = tokens.string()
-    elif token[:1] == "%":
-        space = attributes.get("addrspace", "0")
-        if not space.isdecimal() or len(space) > 8:
-            raise UnfamiliarError("indirect call")
-        return scope.value(context.types.layout.pointer(int(space)))
-    elif is_word(token):
-        raise UnfamiliarError("call through a constant")
     else:
-        raise tokens.expected("a function to call")
+        layout = context.types.layout
+        return scope.value(layout.pointer(layout.space(attributes.get("addrspace", "P"))))
     return None
 
 
 def _arguments(context: Context, scope: Scope, call: Instruction) -> list[Attributes]:
     tokens = scope.tokens
     attributes: list[Attributes] = []
-    tokens.expect("(")
-    while not tokens.accept(")"):
-        if attributes:
-            tokens.expect(",")
-        if tokens.peek() == "...":
-            raise UnfamiliarError("call that forwards variable arguments")
+    for _ in tokens.listed("("):
+        if "musttail" in call.flags and tokens.accept("..."):
+            continue
         of = context.types.read(tokens)
         if of is METADATA:
             attributes.append(NO_ATTRIBUTES)
             call.operands.append(_metadata(context, scope, call, of))
         else:
-            attributes.append(context.attributes.of_argument(tokens))
+            attributes.append(context.attributes.of_parameter(tokens, of, before_value=True))
             call.operands.append(scope.value(of))
     return attributes
 
@@ -112,17 +121,17 @@ def _metadata(context: Context, scope: Scope, call: Instruction, of: Type) -> Li
         return Literal(of, context.metadata.content(tokens))
     while tokens.peek() not in (",", ")", ""):
         tokens.at = tokens.after(tokens.at)
+    tokens.check_words(start, tokens.at)
     return Literal(of, tokens.spelled(start, tokens.at))
 
 
-def _bundles(context: Context, scope: Scope, call: Instruction) -> None:
+def _bundles(scope: Scope, call: Instruction) -> None:
     tokens = scope.tokens
-    if (tag := tokens.string()) != "convergencectrl":
+    bundles = [(tokens.string(), [scope.typed() for _ in tokens.listed("(")]) for _ in tokens.listed("[")]
+    for tag in (tag for tag, _ in bundles if tag != "convergencectrl"):
         raise UnfamiliarError(f'call with a "{tag}" bundle')
-    tokens.expect("(")
-    token = scope.value(context.types.read(tokens))
-    tokens.expect(")")
-    if not isinstance(token, Instruction) or not tokens.accept("]"):
+    values = [value for _, values in bundles for value in values]
+    if len(values) != 1 or not isinstance(token := values[0], Instruction):
         raise UnfamiliarError("call with an unfamiliar bundle")
     call.token = token
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from uniprove.frontend.llvm import opcodes
+from uniprove.frontend.llvm.keywords import KEYWORDS
 from uniprove.frontend.llvm.numbers import float_bits, integer_bits
 from uniprove.frontend.llvm.opcodes import CASTS, INTEGER_OPERATORS, address_type, can_cast
-from uniprove.frontend.llvm.tokens import CLOSERS, Tokens, is_word, symbol_name, unescape
+from uniprove.frontend.llvm.tokens import CLOSERS, Tokens, has_stray_word, is_word, symbol_name, unescape
 from uniprove.frontend.llvm.types import TypeReader
 from uniprove.ir.model import Constant, Global, Instruction, Literal, Undefined, Value
 from uniprove.ir.types import Type
@@ -44,10 +46,12 @@ class ConstantReader:
         return self.read(tokens, self.types.read(tokens))
 
     def contents(self, tokens: Tokens, of: Type) -> bytes | None:
-        """The bytes of an initialiser, if they are all plain numbers."""
-        stop = self._stop(tokens)
+        """Step over an initialiser, and give its bytes if they are all plain numbers."""
+        start = tokens.at
         found = self._bytes(tokens, of) if of.kind != "opaque" and of.size <= MAX_CONTENTS_BYTES else None
-        tokens.at = stop
+        if found is None:
+            tokens.at = start
+            self.read(tokens, of)
         return found
 
     def mention(self, tokens: Tokens, start: int, stop: int) -> None:
@@ -59,9 +63,9 @@ class ConstantReader:
         token = items[index]
         if token in ("dso_local_equivalent", "no_cfi"):
             return tokens.after(index + 1)
-        if token in CLOSERS or not is_word(token.lstrip("+-")):
+        if token in CLOSERS or token in opcodes.PLAIN_CONSTANTS or not is_word(token.lstrip("+-")):
             return tokens.after(index)
-        if token in INTEGER_OPERATORS or token in CASTS or token in ("getelementptr", "icmp", "fcmp"):
+        if token in opcodes.OPCODES:
             while is_word(items[index + 1]):
                 index = tokens.after(index + 2) - 1 if items[index + 1] == "inrange" else index + 1
         return tokens.after_arguments(index)
@@ -80,6 +84,8 @@ class ConstantReader:
             elements = self._elements(tokens, of, text)
             value = None if elements is None else Constant(of, elements)
         self.mention(tokens, start, stop)
+        if value is None:
+            tokens.check_words(start, stop)
         return value or Literal(of, text)
 
     def _global(self, tokens: Tokens, of: Type) -> Global | Literal:
@@ -101,6 +107,7 @@ class ConstantReader:
             tokens.take()
             tokens.expect("(")
             parts = [self.read(tokens, self._member_type(tokens, of.scalar))] * of.count
+            tokens.expect(")")
         elif token in CLOSERS and of.kind in ("vector", "array", "struct"):
             for index, member in enumerate(self._open(tokens, of)):
                 parts.append(self.read(tokens, self._member_type(tokens, member, index)))
@@ -125,7 +132,8 @@ class ConstantReader:
             bits = float_bits(text, of)
         elif of.kind == "pointer" and text == "null":
             bits = 0
-        unfamiliar = is_word(tokens.peek()) and text not in ("true", "false", "null")
+        is_whole = tokens.peek() not in KEYWORDS or text[-1] == ")" or tokens.peek(1)[:1] == "@"
+        unfamiliar = is_word(tokens.peek()) and is_whole and text[1:3] != "0x" and not text[1:].isdigit()
         if bits is None and not unfamiliar and not (of.kind == "float" and of.bits > 64):
             raise tokens.expected(f"a value of type {of}")
         return bits
@@ -183,10 +191,10 @@ class ConstantReader:
 
     def _expression(self, tokens: Tokens, of: Type, stop: int) -> Instruction | None:
         start, opcode = tokens.at, tokens.take()
-        if "inrange" in tokens.items[start:stop]:
+        if "inrange" in tokens.items[start:stop] or has_stray_word(tokens.written(start, stop)):
             return None
         flags = set()
-        while is_word(tokens.peek()):
+        while tokens.peek() in opcodes.FLAGS_OF.get(opcode, ()):
             flags.add(tokens.take())
         tokens.expect("(")
         element = None

@@ -20,6 +20,8 @@ _AMDGPU = (
 _NVPTX = "p6:32:32-i64:64-i128:128-i256:256"
 _ENTRY = re.compile(r"([pifvaAGP])([0-9]{0,8})(?::([0-9]{1,5})(?::([0-9]{1,5}))?(?::[0-9]+)*)?")
 
+LITTLE_ENDIAN = re.compile(r"((e|m:\w|(F[in]|[nSAGP])\d+|(p[ue]*\d*:\d+|ni|[ifvas]\d*):\d+)(:\d+)*(-|$))*")
+
 
 def default_layout(triple: str) -> str:
     if triple.startswith("nvptx"):
@@ -48,6 +50,10 @@ class Layout:
             elif first:
                 self._pointers[key] = first, max(1, second // 8)
 
+    def space(self, text: str) -> int:
+        """The address space that the argument of `addrspace` names."""
+        return int(text) if text.isdecimal() and len(text) < 9 else self.named_spaces.get(text.strip('"'), 0)
+
     def integer(self, bits: int) -> Type:
         stated = self._aligns["i"]
         align = stated[min((width for width in stated if width >= bits), default=max(stated))]
@@ -64,7 +70,8 @@ class Layout:
     def pointer(self, space: int) -> Type:
         bits, align = self._pointers.get(space, self._pointers[0])
         text = f"ptr addrspace({space})" if space else "ptr"
-        return self._keep(Type(text, "pointer", bits, space, size=_size(bits, align), align=align))
+        made = self._made.get(text)
+        return made or self._keep(Type(text, "pointer", bits, space, size=_size(bits, align), align=align))
 
     def vector(self, count: int, element: Type) -> Type:
         text = f"<{count} x {element}>"

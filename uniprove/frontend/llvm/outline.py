@@ -18,7 +18,14 @@ _STEP = re.compile(rf"""{_HEAD} | @?"[^"]*+" | @ | !\{{ | [({{\[]""", re.ASCII |
 _NEXT_BRACKET = {
     opener: re.compile(rf'[^"\{opener}\{closer}]*+(?:"[^"]*+"|(.)|\Z)') for opener, closer in CLOSERS.items()
 }
+_FLAT_NODE = re.compile(r' (?:distinct )?!(?:\w++\((?:[^()"]++|"[^"]*+")*+\)|\{[^{}"]*+\})')
 _SIGNATURE = re.compile(r'@(?:[-\w$.]++|"[^"]*+")\(')
+_DIRECTIVES = re.compile(  # these have no bearing on what a function means
+    r"""(?: \s*+ (?: (?:source_filename\s*= | module\s+asm) \s*"[^"]*+" | deplibs\s*=\s*\[[^]]*+\]
+        | \$(?:"[^"]*+"|\S+?) \s*=\s* comdat\s+(?:any|exactmatch|largest|nodeduplicate|samesize)\b
+        | \^\d+\s*=\s*\w+:\s*(?:\d+|\(.*\)) | uselistorder(?:_bb)?\s.*,\s*\{[\d,\s]*+\} ) )*+\s*+""",
+    re.VERBOSE,
+)
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -46,9 +53,16 @@ def entities(source: Source, text: str) -> Iterator[Entity]:
         raise InputError(cause if position else f"this is not LLVM IR: {cause}", source.place(stray.start()))
 
 
+def check_directives(source: Source, text: str, start: int, stop: int) -> None:
+    if (known := _DIRECTIVES.match(text, start, stop)) and known.end() < stop:
+        raise InputError("this is not a directive, nor part of one", source.place(known.end()))
+
+
 def _extent(source: Source, text: str, kind: str, position: int) -> tuple[int, int]:
     """Where an entity stops, and where its body starts if it is a function."""
     named = False
+    if kind == "!" and (node := _FLAT_NODE.match(text, position)):  # most entities, given debug information
+        return node.end(), 0
     while step := _STEP.search(text, position):
         if step.lastgroup:
             return step.start(), 0
