@@ -130,7 +130,7 @@ def test_unoptimised_variables_become_values():
         "store volatile i32 1, ptr %slot",
         "call void @llvm.memset(ptr %slot)",
         "%q = getelementptr i8, ptr %slot, i32 1",
-        "frobnicate ptr %slot",
+        "%r = frobnicate ptr %slot",
     ],
 )
 def test_variables_that_stay_in_memory(use):

@@ -25,7 +25,7 @@ def share_one_backend(monkeypatch):
 
 def rows():
     """The names in the table of meanings."""
-    return list(table._TABLE)
+    return list(table.TABLE)
 
 
 class Meaning:

@@ -95,3 +95,68 @@ def test_a_type_in_a_constant_expression_must_keep_its_layout():
     assert [error.cause for error in report.errors] == [
         "the type %pair is laid out differently in the two modules"
     ]
+
+
+LOADS, STORES = "%v = load ptr, ptr @g\n  call void @use(ptr %v)", "store i32 1, ptr @g"
+
+
+def module_with(definitions, body):
+    return f"""
+target triple = "amdgcn-amd-amdhsa"
+{definitions}
+@a = global i32 0
+@b = global i32 0
+declare void @use(ptr)
+define void @f() {{
+  {body}
+  ret void
+}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "body"),
+    [
+        ("@g = global i64 9", "@g = global i64 10", LOADS),
+        ("@g = global i32 0", "@g = constant i32 0", STORES),
+        ("@g = global [4 x i32] undef", "@g = global i8 undef", STORES),
+        ("@g = global i32 0, align 4", "@g = global i32 0, align 1", STORES),
+        ("@g = external global i32", "@g = extern_weak global i32", STORES),
+        ("@g = alias i32, ptr @a", "@g = alias i32, ptr @b", STORES),
+        ("@g = constant ptr @a", "@g = constant ptr @b", LOADS),
+        ("@g = constant ptr @h\n@h = constant i32 1", "@g = constant ptr @h\n@h = constant i32 2", LOADS),
+        ('@"g h" = constant i32 1', '@"g h" = constant i32 2', 'call void @use(ptr @"g h") [ "x"() ]'),
+        ("%t = type { i32, i32 }", "%t = type { i32 }", "call void @use(ptr byval(%t) @a)"),
+    ],
+)
+def test_what_a_function_reaches_by_name_must_keep_its_definition(old, new, body):
+    assert verdict(module_with(old, body), module_with(old, body)) == "valid"
+    assert verdict(module_with(old, body), module_with(new, body)) != "valid"
+    assert verdict(module_with(old, ""), module_with(new, "")) == "valid"
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        "@g = global <2 x float> <float 0.0, float 0.0>",
+        "@g = dso_local local_unnamed_addr global i64 0, align 16",
+    ],
+)
+def test_a_definition_may_be_respelled_or_more_aligned(new):
+    assert verdict(module_with("@g = global i64 0", STORES), module_with(new, STORES)) == "valid"
+
+
+def test_an_offset_changes_only_the_index_bits_of_a_pointer():
+    text = """
+    target triple = "amdgcn-amd-amdhsa"
+    target datalayout = "{layout}"
+    define ptr @src(ptr %p) {{
+      %q = getelementptr i8, ptr %p, i64 4294967296
+      ret ptr %q
+    }}
+    define ptr @tgt(ptr %p) {{
+      ret ptr %p
+    }}
+    """
+    found = [verify(Source("k.ll", text.format(layout=it))).results for it in ("p:64:64:64:32", "p:64:64")]
+    assert [result.verdict for [result] in found] == ["valid", "invalid"]

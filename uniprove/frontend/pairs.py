@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from uniprove.errors import InputError, Place
+from uniprove.frontend.llvm.tokens import names_in
 from uniprove.frontend.opt import run_passes
 from uniprove.ir.model import Argument, Function, Global, Instruction, Module, Value
 from uniprove.ir.targets import family_of
@@ -29,6 +30,25 @@ class Pair:
     @cached_property
     def has_same_code(self) -> bool:
         return _same_code(self.source, self.target)
+
+    @cached_property
+    def redefined(self) -> tuple[str, ...]:
+        """The variables and types that the target can reach by name, and that its module has changed."""
+        module = self.target_module
+        changed = {
+            name
+            for name, old in self.source_module.named.items()
+            if (new := module.named.get(name, old)).meaning != old.meaning or new.alignment < old.alignment
+        }
+        reached, pending = set[str](), [f"@{self.target.name}"] if changed else []
+        while pending:
+            name = pending.pop()
+            function = module.functions.get(name.removeprefix("@"))
+            names = names_in(module.source.text[slice(*function.span)]) if function else frozenset()
+            names |= module.named[name].names if name in module.named else frozenset()
+            pending += names - reached
+            reached |= names
+        return tuple(sorted(changed & reached))
 
 
 def pairs_in_module(module: Module) -> list[Pair]:
@@ -105,7 +125,7 @@ def _layouts(function: Function) -> Iterator[tuple[str, object]]:
     pending, seen = list(named.values()), set(named)
     while pending:
         of = pending.pop()
-        yield of.text, (of.bits, of.size, of.offsets, of.members)
+        yield of.text, (of.bits, of.index_bits, of.size, of.offsets, of.members)
         pending += [member for member in of.members if member.text not in seen]
         seen.update(member.text for member in of.members)
 

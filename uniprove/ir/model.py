@@ -62,6 +62,15 @@ class Global:
     holds_undef: bool = False  # its initialiser has `undef` or poison, or leads to a global's that has
 
 
+@dataclass(frozen=True)
+class Definition:
+    """What a module says of a variable or a named type, in a form that compares with another module's."""
+
+    meaning: tuple[object, ...]
+    names: frozenset[str]  # the globals and types in it, as `@g` and `%t`
+    alignment: int = 1
+
+
 @dataclass(eq=False, slots=True)
 class Literal:
     """An operand kept only as text: metadata, `none`, or a constant that the reader does not follow."""
@@ -216,6 +225,7 @@ class Module:
     triple: str = ""
     functions: dict[str, Function] = field(default_factory=dict)
     metadata: dict[str, str] = field(default_factory=dict)  # `!12` or `!llvm.module.flags` to its text
+    named: dict[str, Definition] = field(default_factory=dict)  # by `@g` or `%t`
     notes: list[str] = field(default_factory=list)
     address_taken: frozenset[str] = frozenset()  # the functions that are named other than by a plain call
 

@@ -26,6 +26,7 @@ class Type:
     size: int = field(default=0, compare=False)  # bytes from one array element to the next
     align: int = field(default=1, compare=False)
     offsets: tuple[int, ...] = field(default=(), compare=False)  # of a struct's fields
+    index_bits: int = field(default=0, compare=False)  # of a pointer: the low bits, which offsets change
 
     @property
     def scalar(self) -> Type:

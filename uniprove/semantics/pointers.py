@@ -147,7 +147,7 @@ def never_in_a_run(address: Array, *others: Array) -> Array:
 def _get_element_pointer(step: Step[W], base: W, *indices: W) -> W:
     kind = step.instruction.element
     assert kind
-    width = 32 if base.width > 128 else base.width  # a buffer pointer's offset is its low word
+    width = step.instruction.type.scalar.index_bits
     offset, strides, parts = base.constant(0, width), [], []
     for position, index in enumerate(indices):
         if position and kind.kind == "struct":

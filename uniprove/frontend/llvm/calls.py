@@ -43,9 +43,10 @@ def read_call(context: Context, scope: Scope, marker: str) -> Instruction:
     if target is not None or key not in context.call_attributes:
         own = callee.attributes.items() if callee else ()  # its `align` is that of its code, not its result
         declared = {name: text for name, text in own if name[:1] != "!" and name != "align"}
-        declared |= callee.return_attributes if callee else {}
-        if callee and callee.name[:5] != "llvm." and {callee.convention} - {""} != CONVENTIONS & {*leading}:
-            declared["declared convention"] = callee.convention or "ccc"  # which makes the call undefined
+        if callee and not call.is_intrinsic:  # of an intrinsic, LLVM believes only its own
+            declared |= callee.return_attributes
+            if {callee.convention} - {""} != CONVENTIONS & {*leading}:
+                declared["declared convention"] = callee.convention or "ccc"  # which makes the call undefined
         context.call_attributes[key] = _merged(call, declared, {**trailing, **leading})
     call.attributes = context.call_attributes[key]
     if callee and call.is_intrinsic:
@@ -66,7 +67,7 @@ def read_call(context: Context, scope: Scope, marker: str) -> Instruction:
 
 def _merged(call: Instruction, declared: Attributes, stated: Attributes) -> Attributes:
     """Where the two differ both hold, except for an intrinsic, whose declaration LLVM replaces."""
-    hidden = (k for k, text in stated.items() if declared.get(k, text) != text and call.callee[:5] != "llvm.")
+    hidden = (k for k, text in stated.items() if declared.get(k, text) != text and not call.is_intrinsic)
     return {**declared, **stated, **{f"declared {key}": declared[key] for key in hidden}}
 
 

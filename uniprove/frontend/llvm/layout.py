@@ -18,7 +18,9 @@ _AMDGPU = (
     "-i64:64-A5-G1"
 )
 _NVPTX = "p6:32:32-i64:64-i128:128-i256:256"
-_ENTRY = re.compile(r"([pifvaAGP])([0-9]{0,8})(?::([0-9]{1,5})(?::([0-9]{1,5}))?(?::[0-9]+)*)?")
+_ENTRY = re.compile(
+    r"([pifvaAGP])([0-9]{0,8})(?::([0-9]{1,5})(?::([0-9]{1,5}))?(?::\d+(?::(\d{1,5}))?)?[:\d]*)?"
+)
 
 LITTLE_ENDIAN = re.compile(r"((e|m:\w|(F[in]|[nSAGP])\d+|(p[ue]*\d*:\d+|ni|[ifvas]\d*):\d+)(:\d+)*(-|$))*")
 
@@ -38,17 +40,17 @@ class Layout:
 
     def __init__(self, description: str) -> None:
         self.named_spaces = {"A": 0, "G": 0, "P": 0}
-        self._pointers = {0: (64, 8)}  # bits and alignment, by address space
+        self._pointers = {0: (64, 8, 64)}  # bits, alignment and index bits, by address space
         self._aligns = {"i": {1: 1, 8: 1, 16: 2, 32: 4, 64: 4}, "f": {}, "v": {}, "a": {0: 1}}
         self._made: dict[str, Type] = {}
         for entry in filter(None, map(_ENTRY.fullmatch, description.split("-"))):
-            letter, key, first, second = entry[1], *(int(number or 0) for number in entry.groups()[1:])
+            letter, key, first, second, index = entry[1], *(int(number or 0) for number in entry.groups()[1:])
             if letter in self.named_spaces:
                 self.named_spaces[letter] = key
             elif letter != "p":
                 self._aligns[letter][key] = max(1, first // 8)
             elif first:
-                self._pointers[key] = first, max(1, second // 8)
+                self._pointers[key] = first, max(1, second // 8), min(first, index or first)
 
     def space(self, text: str) -> int:
         """The address space that the argument of `addrspace` names."""
@@ -68,10 +70,12 @@ class Layout:
         return self._keep(Type(name, "float", bits, size=_size(bits, align), align=align))
 
     def pointer(self, space: int) -> Type:
-        bits, align = self._pointers.get(space, self._pointers[0])
+        bits, align, index = self._pointers.get(space, self._pointers[0])
         text = f"ptr addrspace({space})" if space else "ptr"
         made = self._made.get(text)
-        return made or self._keep(Type(text, "pointer", bits, space, size=_size(bits, align), align=align))
+        return made or self._keep(
+            Type(text, "pointer", bits, space, size=_size(bits, align), align=align, index_bits=index)
+        )
 
     def vector(self, count: int, element: Type) -> Type:
         text = f"<{count} x {element}>"

@@ -16,9 +16,9 @@ from uniprove.frontend.llvm.layout import LITTLE_ENDIAN, Layout, default_layout
 from uniprove.frontend.llvm.metadata import node_fault
 from uniprove.frontend.llvm.outline import Entity, check_directives, entities
 from uniprove.frontend.llvm.symbols import declare_variable, define_variable, mark_undef, read_header
-from uniprove.frontend.llvm.tokens import Tokens, blank_comments, has_stray_word
+from uniprove.frontend.llvm.tokens import Tokens, blank_comments, has_stray_word, names_in
 from uniprove.frontend.llvm.types import TypeReader
-from uniprove.ir.model import Module
+from uniprove.ir.model import Definition, Module
 
 BUNDLED_LLVM = 22
 
@@ -78,15 +78,17 @@ class _ModuleReader:
                 bodies.append((function, entity.body + 1, entity.stop - 1))
             else:
                 context.declared.add(function.name)
-        for variable in declared:
-            define_variable(context, *variable)
+        for tokens, variable, words in declared:
+            module.named[f"@{variable.name}"] = define_variable(context, tokens, variable, words)
         forms = FormReader(context)
         for function, start, stop in bodies:
             if not forms.read(function, self.text[start:stop], start):
                 BodyReader(context, function, self._tokens(start, stop)).read()
             check_edges(function, module)
-        for entity in self.entities["%"]:  # those that nothing has used
-            context.types.read(self._tokens(entity.start, entity.rest))
+        for entity in self.entities["%"]:
+            of = context.types.read(self._tokens(entity.start, entity.rest))
+            meaning, names = (of.size, of.offsets, of.members), names_in(self.text[entity.rest : entity.stop])
+            module.named[entity.name.replace('"', "")] = Definition(meaning, names)
         upgrade_annotations(module)
         module.address_taken = frozenset(context.constants.mentioned & module.functions.keys())
         for cause, offset in self.noted.items():

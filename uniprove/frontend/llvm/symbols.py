@@ -9,12 +9,13 @@ from uniprove.frontend.llvm import keywords
 from uniprove.frontend.llvm.attributes import check_attributes
 from uniprove.frontend.llvm.context import Context
 from uniprove.frontend.llvm.scope import UNKNOWN_TYPE, Numbering
-from uniprove.frontend.llvm.tokens import END, Tokens, is_word, symbol_name
-from uniprove.ir.model import INTERPOSABLE_LINKAGES, Argument, Function, Global
+from uniprove.frontend.llvm.tokens import END, Tokens, is_word, names_in, symbol_name
+from uniprove.ir.model import INTERPOSABLE_LINKAGES, Argument, Definition, Function, Global
 from uniprove.ir.types import SHARED, VOID
 
 _BEFORE_A_FUNCTION = keywords.LINKAGES | keywords.VISIBILITY | keywords.CONVENTIONS | keywords.OF_A_RESULT
 _REPLACEABLE = INTERPOSABLE_LINKAGES | {"external", "appending", "externally_initialized"}
+_SPELLING = keywords.VISIBILITY | {"unnamed_addr", "local_unnamed_addr", "addrspace", "comdat", "!dbg"}
 _NUMBERED_CONVENTIONS = {
     **{"cc71": "ptx_kernel", "cc76": "spir_kernel", "cc91": "amdgpu_kernel"},
     **{"cc124": "amdgpu_gfx_whole_wave", "ccc": "", "cc0": ""},
@@ -77,22 +78,30 @@ def declare_variable(context: Context, tokens: Tokens) -> tuple[Global, set[str]
     return variable, {kind, *stated}
 
 
-def define_variable(context: Context, tokens: Tokens, variable: Global, words: set[str]) -> None:
+def define_variable(context: Context, tokens: Tokens, variable: Global, words: set[str]) -> Definition:
     """Read the rest of a global, which may name any other. Only a final constant gets its contents."""
     types, constants, is_alias = context.types, context.constants, bool(words & {"alias", "ifunc"})
     of = types.read(tokens, or_function=is_alias)
+    start, contents, stated = tokens.at, None, dict[str, str]()
     if is_alias and tokens.accept(","):
         constants.read(tokens, types.read(tokens) if types.starts(tokens, tokens.at) else UNKNOWN_TYPE)
-    elif words - keywords.BEFORE_A_GLOBAL == {"constant"} and not words & _REPLACEABLE:
-        variable.contents = constants.contents(tokens, of)
     elif not words & {"external", "extern_weak"}:
-        constants.read(tokens, of)
+        contents = constants.contents(tokens, of)
+    if words - keywords.BEFORE_A_GLOBAL == {"constant"} and not words & _REPLACEABLE:
+        variable.contents = contents
+    initial = tokens.spelled(start, tokens.at) if contents is None else contents
     while is_word(tokens.peek(1)) and tokens.accept(","):
-        context.attributes.one(tokens, keywords.AFTER_A_GLOBAL, "property of a global")
-    while tokens.accept(",") and context.metadata.kind(tokens):
-        context.metadata.reference(tokens)
-    context.attributes.of_function(tokens, keywords.OF_A_CALL | {"align"})
+        key, stated[key] = context.attributes.one(tokens, keywords.AFTER_A_GLOBAL, "property of a global")
+    while tokens.accept(",") and (kind := context.metadata.kind(tokens)):
+        stated[kind] = (
+            context.metadata.reference(tokens) if kind == "!dbg" else context.metadata.content(tokens)
+        )
+    stated |= context.attributes.of_function(tokens, keywords.OF_A_CALL | {"align"})
     tokens.expect(END)
+    alignment = int(stated.pop("align", of.align))
+    traits = {(word, stated.get(word)) for word in (words | stated.keys()) - _SPELLING}
+    names = names_in(tokens.written(1, tokens.at))
+    return Definition((variable.type, of.size, initial, frozenset(traits)), names, alignment)
 
 
 def mark_undef(context: Context, variables: Sequence[Tokens]) -> None:

@@ -31,6 +31,7 @@ _WORD = re.compile(r"[A-Za-z_][\w.]*", re.ASCII)
 _BARE_WORD = re.compile(
     r'(?:\w++: ?!?\w*|[^-+\w"%@!#^$]++|c?"[^"]*+"|(?:[-+%@!#^$\d]|DW_|DI|[usf]0x)[-+\w$.\\]*+|i\d+\b)*+(\w*)'
 )
+_NAME = re.compile(r'(?=([%@](?:[-\w$.]+|"[^"]*")))')
 _ESCAPE = re.compile(rb"\\(\\|[0-9A-Fa-f]{2})")
 _LOOKAHEAD = 4
 
@@ -57,6 +58,11 @@ def symbol_name(token: str) -> str:
     """The name in `@f` or `@"f"`. One called `asm` is quoted, to tell it from inline assembly."""
     name = token[1:].strip('"')
     return '"asm"' if name == "asm" else name
+
+
+def names_in(text: str) -> frozenset[str]:
+    """All that is written as `@g` or `%t`, without quotes."""
+    return frozenset(name.replace('"', "") for name in _NAME.findall(text))
 
 
 class Tokens:

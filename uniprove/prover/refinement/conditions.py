@@ -1,4 +1,4 @@
-"""What must hold of two whole functions, however they are aligned: their launches, globals and allocas."""
+"""What must hold of two whole functions, however they are aligned: their launches and allocas."""
 
 from __future__ import annotations
 
@@ -10,8 +10,7 @@ import numpy as np
 
 from uniprove.interpreter.shapes import allowed_shapes
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Constant, Global, Instruction, Value
-from uniprove.prover.refinement.forms import spelled
+from uniprove.ir.model import Constant, Instruction
 from uniprove.semantics.program import Program
 from uniprove.terms.arrays import Data
 
@@ -44,14 +43,6 @@ def added_launch_facts(source: Launch, target: Launch) -> Iterator[str]:
         yield "a target on which ds.bpermute works differently"
 
 
-def changed_globals(source: Program, target: Program) -> Iterator[str]:
-    """Terms know a global by its name alone."""
-    contents = {found.name: spelled(found) for found in _globals_among(source.flow.users)}
-    for found in _globals_among(target.flow.users):
-        if contents.get(found.name, spelled(found)) != spelled(found):
-            yield f"other contents for {found.name}"
-
-
 def changed_allocas(
     source: Program, target: Program, olds: Iterable[Instruction], news: Iterable[Instruction]
 ) -> Iterator[str]:
@@ -70,11 +61,3 @@ def _bytes_allocated(alloca: Instruction) -> int:
     assert alloca.element
     counts = (n for count in alloca.operands if isinstance(count, Constant) for n in count.elements)
     return alloca.element.size * prod(n if isinstance(n, int) else 0 for n in counts)
-
-
-def _globals_among(values: Iterable[Value]) -> Iterator[Global]:
-    for value in values:
-        if isinstance(value, Global):
-            yield value
-        elif isinstance(value, Instruction) and value.block is None:
-            yield from _globals_among(value.operands)

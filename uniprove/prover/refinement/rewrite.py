@@ -31,6 +31,7 @@ class Rewrite:
     target: Program
     requires: Launch
     texts: Mapping[Instruction, str]  # all that is known of an instruction that the reader did not follow
+    redefined: tuple[str, ...] = ()  # terms know a variable or a type by its name alone
 
     def __post_init__(self) -> None:
         if not self.prover.settled.groundwork.exact or self.target.launch is not self.source.launch:
@@ -63,7 +64,9 @@ class Rewrite:
 
         sides = (source, pair.source_module, pair.source), (target, pair.target_module, pair.target)
         texts = {i: text(module, function, i) for side, module, function in sides for i in _unread(side)}
-        return Rewrite(prover, target, launch_for(pair.target_module, pair.target, user), texts)
+        return Rewrite(
+            prover, target, launch_for(pair.target_module, pair.target, user), texts, pair.redefined
+        )
 
     @staticmethod
     def without(prover: Prover, call: Instruction) -> Rewrite:

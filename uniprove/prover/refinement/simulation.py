@@ -12,7 +12,7 @@ from uniprove.prover.encoding import Encoding
 from uniprove.prover.proof import BUDGET, Failure, Proof, Refines
 from uniprove.prover.refinement.alignment import Alignment, Segment, segment_pairs
 from uniprove.prover.refinement.attributes import IN_TERMS, IN_TERMS_OF_AN_ACCESS, Obligations
-from uniprove.prover.refinement.conditions import added_launch_facts, changed_allocas, changed_globals
+from uniprove.prover.refinement.conditions import added_launch_facts, changed_allocas
 from uniprove.prover.refinement.lockstep import Lockstep, Step, require_none
 from uniprove.prover.refinement.relation import Relation
 from uniprove.prover.refinement.rewrite import Rewrite, Undecided
@@ -75,10 +75,8 @@ class Simulation:
         for old, new in pairs:
             yield from self._check(old, new)
         # These come last, since the solver's models may show that the target breaks them.
-        stated = (
-            *added_launch_facts(source.launch, self._rewrite.requires),
-            *changed_globals(source, target),
-        )
+        require_none(f"the two modules define {name} differently" for name in self._rewrite.redefined)
+        stated = added_launch_facts(source.launch, self._rewrite.requires)
         require_none(f"only the target states {fact}" for fact in stated)
         require_none(self._attributes.of_heading())
         # The source's encoding follows the rule, and its facts are given to each query but the entry's.
