@@ -43,11 +43,14 @@ def test_only_the_seal_goes_round_the_constructor():
 
 
 def test_one_module_gives_verdicts():
-    """Elsewhere their words are only compared with."""
+    """Elsewhere their words are only compared with, or are NumPy's."""
     giving = set()
     for name, tree in trees("prover", "interpreter", "search", "decide", "inference", "rewrite"):
         compared = {
-            id(part) for node in ast.walk(tree) if isinstance(node, ast.Compare) for part in ast.walk(node)
+            id(part)
+            for node in ast.walk(tree)
+            if isinstance(node, ast.Compare) or (isinstance(node, ast.keyword) and node.arg == "casting")
+            for part in ast.walk(node)
         }
         words = (
             node for node in ast.walk(tree) if isinstance(node, ast.Constant) and id(node) not in compared

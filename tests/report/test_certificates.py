@@ -64,7 +64,8 @@ def test_the_header_says_what_was_proved_and_from_what(write):
     assert path.name.startswith("spec.x-64.")
     assert header[1:4] == ["; claim: x / 64", "; assumption: wave 64", "; trusted: data flow"]
     assert header[4].startswith("; proved by: uniprove ")
-    assert header[5].startswith('; input: "../spec.yaml" sha256 ')
+    assert header[5].startswith("; command: uniprove prove ")
+    assert header[6].startswith('; input: "../spec.yaml" sha256 ')
 
 
 def test_a_solver_can_run_the_file_as_it_is(write):

@@ -89,8 +89,8 @@ def _language(path: str, compiler: Compiler) -> str | None:
 
 
 def _target_flags(language: str, target: Target) -> list[str]:
-    if language != "cl":
-        return ["--cuda-device-only", f"--offload-arch={target.name}"]
+    if language != "cl":  # the unit's id is otherwise a hash of the command, with its temporary paths
+        return ["--cuda-device-only", f"--offload-arch={target.name}", "-cuid=uniprove"]
     if target.family == "amd":
         return ["--target=amdgcn-amd-amdhsa", f"-mcpu={target.name}"]
     return ["--target=nvptx64-nvidia-nvcl", f"-march={target.name}"]

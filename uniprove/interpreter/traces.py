@@ -103,7 +103,10 @@ def compare_traces(old: Run, new: Run, row: int) -> Traces:
             break
     for (a, b), lanes in sorted(pairs.items()):
         operation = row_in(old, ours[a])
-        if mismatch := _in_pair(operation, ours[a], theirs[b], row, lanes):
+        mismatch = _in_pair(operation, ours[a], theirs[b], row, lanes)
+        if operation is ATOMIC and (apart := ours[a].mask[row] != theirs[b].mask[row]).any():
+            mismatch = mismatch or Mismatch(int(apart.argmax()), ours[a], theirs[b])
+        if mismatch:
             if operation is ATOMIC:
                 is_sure = len(ours) == len(theirs) == 1 and _net_effects_differ(ours[a], theirs[b], row)
             else:  # an operand may come from an atomic, whose results are then unrelated
