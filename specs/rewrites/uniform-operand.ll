@@ -216,7 +216,7 @@ define i32 @tgt_readfirstlane_of_undef_to_zero() #0 {
   ret i32 0
 }
 
-; A wave of 32 lanes has no other half, so even a varying value stays put.
+; On wave32 the instruction writes nothing, so any value may stand for its result. The reverse fold is wrong.
 ; EXPECT: valid
 define i32 @src_permlane64_in_wave32(i32 noundef %v) #1 {
   %r = call i32 @llvm.amdgcn.permlane64.i32(i32 %v)

@@ -45,7 +45,8 @@ def _out_of_range(text: str, bits: W, leaf: Type) -> W:
 
 
 def _is_null(text: str, bits: W, leaf: Type) -> W:
-    return bits.eq(0)
+    """Only its address counts: the offset of a buffer pointer, or the base of a descriptor."""
+    return bits.low(32 if bits.width > 128 else 48 if bits.width == 128 else bits.width).eq(0)
 
 
 def _is_misaligned(text: str, bits: W, leaf: Type) -> W:
@@ -123,7 +124,7 @@ def of_result(wave: Wave[W], instruction: Instruction, elements: Elements[W]) ->
 
 # Effects.
 
-_ANYWHERE = ("argmem", "inaccessiblemem", "other")
+_ANYWHERE = ("argmem", "inaccessiblemem", "errnomem", "target_mem0", "target_mem1", "other")
 _LOCATIONS = {
     State.MEMORY: ("argmem",),
     State.PARTNERS: ("inaccessiblemem",),

@@ -10,7 +10,7 @@ from uniprove.ir.model import Constant, Instruction
 from uniprove.semantics.effects import TRAPS
 from uniprove.semantics.geometry import W
 from uniprove.semantics.operation import Operation, Step, in_each_lane, lanewise, maybe
-from uniprove.semantics.wave import Elements, Scalar, Wave, either
+from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, either
 from uniprove.terms.word import ON_NUMBERS, ones
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {  # in the order of LLVM's numbers, from 32
@@ -104,6 +104,8 @@ def _or(step: Step[W], a: W, b: W) -> W:
 
 
 def _icmp(step: Step[W], a: W, b: W) -> W:
+    if a.width > 64 and step.instruction.operands[0].type.scalar.kind == "pointer":
+        raise UnmodelledError("a comparison of buffer pointers")  # LLVM's manual and its backend disagree
     if step.has("samesign"):
         step.poison_if(a.negative ^ b.negative)
     result: W = COMPARISONS[step.instruction.predicate](a, b)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from uniprove.ir.model import Instruction
+from uniprove.ir.model import Constant, Instruction
 from uniprove.semantics.effects import ANY, NONE, TRAPS, Effects, Scope, State, returning
 from uniprove.semantics.geometry import W
 from uniprove.semantics.operation import NO_OPERAND, Operation, effect, never, unmodelled
@@ -36,6 +36,11 @@ def scalar_register() -> Operation:
     return Operation(unmodelled, effects, Scope.WAVE, NO_OPERAND, never, approximate=True)
 
 
+def may_be_volatile(transfer: Instruction) -> bool:
+    """The last operand of a `memcpy` or `memset` says so. Of an atomic one it is a size, and never zero."""
+    return not any(isinstance(flag, Constant) and flag.elements == (0,) for flag in transfer.operands[-1:])
+
+
 _IN_MEMORY = returning(reads=State.MEMORY, writes=State.MEMORY, convergent=False, may_be_undefined=True)
 _SHARED = State.WORLD | State.ORDER
 _ORDERS = returning(reads=_SHARED, writes=_SHARED, convergent=False, may_be_undefined=False)
@@ -50,7 +55,10 @@ PLAIN_CALL = Operation(
     replace(ANY, reads=ANY.reads & _OF_ONE_LANE, writes=ANY.writes & _OF_ONE_LANE, convergent=False),
     Scope.LANE,
 )
-MEMORY_COPY = _opaque(_IN_MEMORY)
+MEMORY_COPY, _MEMORY_SET = _opaque(_IN_MEMORY), _opaque(replace(_IN_MEMORY, reads=State.NOTHING))
+VOLATILE_TRANSFERS = {
+    row: _opaque(Effects.of_all([row.effects, _ORDERS])) for row in (MEMORY_COPY, _MEMORY_SET)
+}
 
 ASSUME = Operation(_assume, TRAPS, Scope.BLOCK, makes_poison=never, traps_on_poison=(0,))
 PHI = Operation(_nothing, NONE, Scope.BLOCK, makes_poison=never)  # control flow gives it its meaning
@@ -66,7 +74,7 @@ OPERATIONS: dict[str, Operation] = {
     "llvm.lifetime.end": LIFETIME_END,
     "llvm.memcpy.*": MEMORY_COPY,
     "llvm.memmove.*": MEMORY_COPY,
-    "llvm.memset.*": _opaque(replace(_IN_MEMORY, reads=State.NOTHING)),
+    "llvm.memset.*": _MEMORY_SET,
     "llvm.experimental.noalias.scope.decl": Operation(
         effect, replace(NONE, reads=State.REGISTERS, writes=State.REGISTERS), Scope.LANE, approximate=True
     ),

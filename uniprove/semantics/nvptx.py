@@ -9,11 +9,11 @@ from typing import Any, Generic, NamedTuple
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction
 from uniprove.semantics.cross_lane import crossing, read
-from uniprove.semantics.effects import ACROSS_LANES, Scope, State, returning
+from uniprove.semantics.effects import Scope, State, returning
 from uniprove.semantics.floats import under_fast_math
 from uniprove.semantics.geometry import W
 from uniprove.semantics.markers import BARRIER, scalar_register
-from uniprove.semantics.operation import FIRST_OPERAND, Operation, never
+from uniprove.semantics.operation import Operation, never
 from uniprove.semantics.wave import Elements, Meeting, Scalar, UnmodelledError, Wave, either
 
 _MEETS = returning(
@@ -34,18 +34,18 @@ AmongMembers = Callable[
 ]
 
 
-def synchronising(among: AmongMembers, scope: Scope) -> Operation:
-    """A `.sync` operation, whose first operand names its members. They meet across branches."""
+def synchronising(among: AmongMembers, scope: Scope, *, mask: int) -> Operation:
+    """A `.sync` operation, whose operand number `mask` names its members. They meet across branches."""
 
     def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-        members = _members(wave, operands[0])
-        result, inputs = among(wave, instruction, members, operands[1:])
+        members = _members(wave, operands[mask])
+        result, inputs = among(wave, instruction, members, operands[:mask] + operands[mask + 1 :])
         meeting = Meeting(
             members.elsewhere.ne(0), (members.elsewhere & inputs).ne(0), members.named.concat(inputs)
         )
         return under_fast_math(wave, instruction, wave.met(instruction, operands, meeting, result))
 
-    return Operation(run, _MEETS, scope, FIRST_OPERAND, traps_on_poison=(0,))
+    return Operation(run, _MEETS, scope, slice(mask, mask + 1), traps_on_poison=(mask,))
 
 
 def _members(wave: Wave[W], operand: Elements[W]) -> Members[W]:
@@ -88,7 +88,7 @@ def _shuffle(mode: str) -> Operation:
         flag = [Scalar(in_range, poison)] if instruction.type.kind == "struct" else []
         return [*result, *flag], wave.constant(1, 32) << source.zext(32)
 
-    return synchronising(among, Scope.LANE)
+    return synchronising(among, Scope.LANE, mask=0)
 
 
 def _vote(kind: str) -> Operation:
@@ -106,7 +106,7 @@ def _vote(kind: str) -> Operation:
         result = Scalar(outcome, vote.poison and (named & wave.ballot(wave.active & vote.poison)).ne(0))
         return [wave.unspecified(result, (named & ~present).ne(0), [outcome, named], poison=False)], named
 
-    return synchronising(among, Scope.WAVE)
+    return synchronising(among, Scope.WAVE, mask=0)
 
 
 def _active_mask(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
@@ -125,7 +125,8 @@ OPERATIONS: dict[str, Operation] = {
     **{f"llvm.nvvm.vote.{kind}.sync": _vote(kind) for kind in ("ballot", "any", "all", "uni")},
     "llvm.nvvm.activemask": replace(
         crossing(_active_mask, _active_mask_scope, never),
-        effects=replace(ACROSS_LANES, reads=State.LANES | State.CHOICE),
+        # It sees which lanes happen to have arrived, and LLVM keeps two reads in order.
+        effects=replace(_MEETS, reads=_MEETS.reads | State.CHOICE, may_be_undefined=False),
     ),
     "llvm.nvvm.barrier0": BARRIER,
     "llvm.nvvm.barrier.cta.sync.aligned.all": BARRIER,

@@ -214,6 +214,12 @@ def _alloca(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]
     return [Scalar(wave.address(f"alloca {instruction.name}", instruction.type))]
 
 
+def _alloca_scope(instruction: Instruction, function: Function, launch: Launch) -> Scope:
+    """An AMD wave has one stack pointer. Each NVPTX thread moves its own."""
+    is_static = all(isinstance(count, Constant) for count in instruction.operands)
+    return Scope.WAVE if is_static or launch.counts_work_items else Scope.LANE
+
+
 def _atomic(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
     result = wave.outside(instruction, operands, effect=True)
     if instruction.opcode != "cmpxchg":
@@ -242,7 +248,7 @@ ORDERED_ACCESSES = {
     LOAD: replace(LOAD, effects=_ORDERED),
     STORE: replace(STORE, effects=replace(_ORDERED, may_not_return=True)),
 }
-ALLOCA = Operation(_alloca, replace(NONE, reads=State.REGISTERS), Scope.WAVE, makes_poison=never)
+ALLOCA = Operation(_alloca, replace(NONE, reads=State.REGISTERS), _alloca_scope, makes_poison=never)
 ATOMIC = Operation(_atomic, _ORDERED, Scope.LANE, approximate=True)
 
 OPERATIONS: dict[str, Operation] = {

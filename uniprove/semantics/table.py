@@ -82,6 +82,10 @@ def operation_of(instruction: Instruction) -> Operation:
             found = pointers.ORDERED_ACCESSES.get(found, found)
     if found is hardware.READ_REGISTER:
         return hardware.read_of_register(instruction)
+    if hardware.reads_into_memory(found, instruction):
+        return UNMODELLED_INTRINSIC
+    if found in markers.VOLATILE_TRANSFERS and markers.may_be_volatile(instruction):
+        return markers.VOLATILE_TRANSFERS[found]
     if found.run in (effect, unmodelled) or found in TOKENS:
         return found
     for operand in instruction.operands:

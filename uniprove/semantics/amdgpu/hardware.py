@@ -28,7 +28,9 @@ def _read_exec(wave: Wave[W], instruction: Instruction, operands: list[Elements[
     return [Scalar(wave.ballot(wave.active))]
 
 
-READ_REGISTER, _READ_EXEC = scalar_register(), crossing(_read_exec, Scope.WAVE, never)
+_STEERS_THE_WAVE = returning(reads=State.WORLD, writes=State.WORLD, convergent=True, may_be_undefined=False)
+READ_REGISTER = replace(scalar_register(), effects=replace(_STEERS_THE_WAVE, writes=State.NOTHING))
+_READ_EXEC = crossing(_read_exec, Scope.WAVE, never)
 
 
 def read_of_register(call: Instruction) -> Operation:
@@ -40,9 +42,21 @@ def read_of_register(call: Instruction) -> Operation:
 
 
 def _read_resource(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    if instruction.type.kind == "void":
-        raise UnmodelledError(f"@{instruction.callee}")
     return wave.outside(instruction, operands, effect=False)
+
+
+def reads_into_memory(row: Operation, call: Instruction) -> bool:
+    """The families of reads have members that return nothing and write instead, such as `.lds`."""
+    return row.run is _read_resource and call.type.kind == "void"
+
+
+def _leaves_channels_unwritten(call: Instruction) -> bool:
+    """An image's channels come back packed, one for each bit of the first operand. A gather gives four."""
+    if ".image." not in call.callee or ".gather4." in call.callee:
+        return False
+    mask, texel = call.operands[:1], call.type.members[0] if call.type.kind == "struct" else call.type
+    channels = mask[0].elements[0] if mask and isinstance(mask[0], Constant) else None
+    return not isinstance(channels, int) or (channels & 15).bit_count() < len(texel.leaves or ())
 
 
 def _resource_scope(instruction: Instruction, function: Function, launch: Launch) -> Scope:
@@ -50,15 +64,17 @@ def _resource_scope(instruction: Instruction, function: Function, launch: Launch
     if not isinstance(policy, Constant) or not isinstance(bits := policy.elements[0], int):
         return Scope.LANE
     volatile = bits >> 31
-    # Without an explicit level or gradient, a sample depends on the coordinates of neighbouring lanes.
+    # Without a level or gradient of its own, a lane depends on its neighbours. `.cd` takes one for a quad.
     filtered = re.match(r"llvm\.amdgcn\.image\.(sample|gather4)", instruction.callee)
-    implicit = filtered and not re.search(r"\.(lz|l|d|cd)\.", instruction.callee)
-    return Scope.LANE if volatile or implicit else Scope.WAVE
+    implicit = filtered and not re.search(r"\.(lz|l|d)\.", instruction.callee)
+    return Scope.LANE if volatile or implicit or _leaves_channels_unwritten(instruction) else Scope.WAVE
 
 
 def _resource(reads: State, *, convergent: bool) -> Operation:
     effects = returning(reads=reads, writes=State.NOTHING, convergent=convergent, may_be_undefined=False)
-    return Operation(_read_resource, effects, _resource_scope, makes_poison=never, approximate=True)
+    return Operation(
+        _read_resource, effects, _resource_scope, makes_poison=_leaves_channels_unwritten, approximate=True
+    )
 
 
 def _each(names: str, operation: Operation) -> dict[str, Operation]:
@@ -68,7 +84,6 @@ def _each(names: str, operation: Operation) -> dict[str, Operation]:
 _WRITES_AN_IMAGE = returning(
     reads=State.NOTHING, writes=State.WORLD, convergent=False, may_be_undefined=False
 )
-_STEERS_THE_WAVE = returning(reads=State.WORLD, writes=State.WORLD, convergent=True, may_be_undefined=False)
 
 # These make inactive lanes compute, or stop active ones, so the control flow no longer tells which lanes run.
 _CHANGES_LANES = Operation(
@@ -78,9 +93,11 @@ _CHANGES_LANES = Operation(
 OPERATIONS: dict[str, Operation] = {
     "llvm.read_register": READ_REGISTER,
     "llvm.write_register": _CHANGES_LANES,
-    **_each("s.getpc s.getreg s.memtime s.memrealtime lds.kernel.id", scalar_register()),
-    **_each("cluster.id.* cluster.workgroup.*", scalar_register()),
-    **_each("s.sendmsg.rtn", replace(scalar_register(), effects=_STEERS_THE_WAVE)),
+    **_each("s.getpc lds.kernel.id cluster.id.* cluster.workgroup.*", scalar_register()),
+    # These may read a clock, and two readings may not be merged.
+    **_each(
+        "s.getreg s.memtime s.memrealtime s.sendmsg.rtn", replace(scalar_register(), effects=_STEERS_THE_WAVE)
+    ),
     **_each(
         "image.load.* image.getresinfo.* s.buffer.load.* raw.buffer.load.*",
         _resource(State.WORLD, convergent=False),

@@ -8,7 +8,7 @@ from functools import reduce
 from typing import Any
 
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Function, Instruction
+from uniprove.ir.model import Constant, Function, Instruction
 from uniprove.semantics.cross_lane import any_poison, crossing, fetch, immediate, read
 from uniprove.semantics.effects import NONE, Scope
 from uniprove.semantics.floats import compare
@@ -83,10 +83,17 @@ def _ballot(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]
     return _mask(wave, instruction, operands[0][0])
 
 
+def _has_no_predicate(call: Instruction) -> bool:
+    """LLVM gives poison for a number that is no predicate of the operands' kind."""
+    if len(call.operands) != 3 or not isinstance(number := call.operands[2], Constant):
+        return True
+    return number.elements[0] not in (range(16) if call.operands[0].type.kind == "float" else range(32, 42))
+
+
 def _compare(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
     (a,), (b,), predicate = operands[0], operands[1], immediate(operands[2])
     step, is_float = Step(wave, instruction, [a, b]), instruction.operands[0].type.kind == "float"
-    if predicate not in (range(16) if is_float else range(32, 42)):
+    if _has_no_predicate(instruction):
         raise UnmodelledError(f"the predicate {predicate}")
     if is_float:
         vote = compare(step, predicate, a.bits, b.bits)
@@ -189,8 +196,8 @@ OPERATIONS: dict[str, Operation] = {
     f"{_AMD}.ds.bpermute": PERMUTE,
     f"{_AMD}.wave.shuffle": SHUFFLE,
     f"{_AMD}.ballot": crossing(_ballot, Scope.WAVE, never),
-    f"{_AMD}.icmp": crossing(_compare, Scope.WAVE, never),
-    f"{_AMD}.fcmp": crossing(_compare, Scope.WAVE, never),
+    f"{_AMD}.icmp": crossing(_compare, Scope.WAVE, _has_no_predicate),
+    f"{_AMD}.fcmp": crossing(_compare, Scope.WAVE, _has_no_predicate),
     f"{_AMD}.inverse.ballot": crossing(_inverse_ballot, Scope.LANE),
     f"{_AMD}.mbcnt.lo": _count_below(high=False),
     f"{_AMD}.mbcnt.hi": _count_below(high=True),
