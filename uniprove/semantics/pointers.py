@@ -193,7 +193,8 @@ def _address_space_cast(step: Step[W], pointer: W) -> W:
         return word.low(32).zext(step.width)
 
     known = FLAT in (old, new) and (old in APERTURES or new in APERTURES)
-    own = [step.wave.geometry.lane] if old == PRIVATE and step.wave.flat_scratch_holds_lane else []
+    geometry = step.wave.geometry  # its ids tell a thread from the same lane of another wave
+    own = [geometry.lane, *geometry.thread] if old == PRIVATE and step.wave.flat_scratch_holds_lane else []
     return step.wave.function(name, step.width, [pointer, *own], compute if known else None)
 
 

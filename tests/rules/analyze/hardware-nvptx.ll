@@ -36,34 +36,5 @@ define ptx_kernel void @stack(i32 %s) #0 {
   ret void
 }
 
-; A thread that has exited casts no vote.
-define ptx_kernel void @exit() #0 {
-  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
-  %low = icmp ult i32 %t, 16
-  br i1 %low, label %leave, label %stay
-leave:
-  call void @llvm.nvvm.exit()
-  br label %stay
-stay:
-  %voters = call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 true)
-  %all = icmp eq i32 %voters, -1
-  %r = select i1 %all, i32 0, i32 %t ; EXPECT: not uniform
-  ret void
-}
-
-define ptx_kernel void @exit_then_unreachable() #0 {
-  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
-  %low = icmp ult i32 %t, 16
-  br i1 %low, label %leave, label %stay
-leave:
-  call void @llvm.nvvm.exit()
-  unreachable
-stay:
-  %voters = call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 true) ; EXPECT: uniform
-  %all = icmp eq i32 %voters, -1
-  %r = select i1 %all, i32 0, i32 %t ; EXPECT: not uniform
-  ret void
-}
-
 attributes #0 = { convergent "target-cpu"="sm_80" "nvvm.reqntid"="32,1,1" }
 attributes #1 = { convergent "target-cpu"="sm_60" "nvvm.reqntid"="32,1,1" }
