@@ -193,7 +193,8 @@ def _address_space_cast(step: Step[W], pointer: W) -> W:
         return word.low(32).zext(step.width)
 
     known = FLAT in (old, new) and (old in APERTURES or new in APERTURES)
-    own = [step.wave.geometry.lane] if old == PRIVATE and step.wave.flat_scratch_holds_lane else []
+    geometry = step.wave.geometry  # its ids tell a thread from the same lane of another wave
+    own = [geometry.lane, *geometry.thread] if old == PRIVATE and step.wave.flat_scratch_holds_lane else []
     return step.wave.function(name, step.width, [pointer, *own], compute if known else None)
 
 
@@ -212,6 +213,12 @@ def _alloca(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]
     if not all(isinstance(count, Constant) for count in instruction.operands):
         raise UnmodelledError("an alloca of variable size")
     return [Scalar(wave.address(f"alloca {instruction.name}", instruction.type))]
+
+
+def _alloca_scope(instruction: Instruction, function: Function, launch: Launch) -> Scope:
+    """An AMD wave has one stack pointer. Each NVPTX thread moves its own."""
+    is_static = all(isinstance(count, Constant) for count in instruction.operands)
+    return Scope.WAVE if is_static or launch.counts_work_items else Scope.LANE
 
 
 def _atomic(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
@@ -242,7 +249,7 @@ ORDERED_ACCESSES = {
     LOAD: replace(LOAD, effects=_ORDERED),
     STORE: replace(STORE, effects=replace(_ORDERED, may_not_return=True)),
 }
-ALLOCA = Operation(_alloca, replace(NONE, reads=State.REGISTERS), Scope.WAVE, makes_poison=never)
+ALLOCA = Operation(_alloca, replace(NONE, reads=State.REGISTERS), _alloca_scope, makes_poison=never)
 ATOMIC = Operation(_atomic, _ORDERED, Scope.LANE, approximate=True)
 
 OPERATIONS: dict[str, Operation] = {
