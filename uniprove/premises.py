@@ -12,6 +12,12 @@ LINEAR_PACKING = "threads fill lanes in linear order"
 NO_UNDEF_INPUTS = "arguments and memory hold no undef from outside"
 NO_POISON_INPUTS = "a kernel's arguments and shared memory hold no poison"
 
+FINITE_TRIPS = "no loop makes 2^64 trips"
+LANES_RETURN = "code that is not understood keeps all its lanes active, or ends them all"
+USUAL_LIBRARY = "a declared function such as get_local_id is the usual one"
+PLAIN_DESCRIPTORS = "a buffer's descriptor does not add the lane to its address"
+GLOBAL_ARGUMENTS = "a kernel's generic pointers do not point to local memory"
+
 INACTIVE_LANE_RULE = (
     "reading an inactive lane gives poison, as does a divergent operand that must be uniform, "
     "and a member of a mask that never entered has exited"

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from uniprove import premises
-from uniprove.ir.launch import Launch
 from uniprove.prover.proof import Claim, Proof
 from uniprove.prover.queries import NOTHING_TO_CHECK
 from uniprove.results import Obligation
@@ -25,12 +24,13 @@ _ALWAYS_TRUSTED = (
 )
 
 
-def premises_of(launch: Launch, *, exact: bool) -> tuple[str, ...]:
-    """Those that every proof about such a launch has."""
+def premises_of(*programs: Program, exact: bool) -> tuple[str, ...]:
+    """Those that every proof about these programs has. They share a launch."""
+    launch = programs[0].launch
     edges = {"none": (), "smaller": (premises.DENSE_EDGES,), "partial": (premises.EITHER_EDGES,)}
     packing = (premises.LINEAR_PACKING, *edges[launch.edges]) if launch.packed else ()
     inputs = (premises.NO_UNDEF_INPUTS,) if exact else (premises.NO_UNDEF_INPUTS, premises.NO_POISON_INPUTS)
-    return (*premises.GENERAL, *packing, *inputs)
+    return (*premises.GENERAL, *packing, *inputs, *sorted({it for p in programs for it in p.premises}))
 
 
 def seal(

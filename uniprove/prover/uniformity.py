@@ -36,7 +36,7 @@ class Prover:
         lemmas: Iterable[Proof] = (),
     ) -> None:
         self.program, self.scope, self.queries = groundwork.program, groundwork.scope, queries
-        self.premises = premises_of(self.program.launch, exact=groundwork.exact)
+        self.premises = premises_of(self.program, exact=groundwork.exact)
         self.settled = Dataflow(groundwork, frozenset(map(self._uniform_by, lemmas)))
         self.theory = Theory(self.settled, queries, candidates or {}, limits, self.program.permutes)
         self._lane_bits = LaneBits()

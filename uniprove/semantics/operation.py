@@ -44,6 +44,7 @@ class Operation:
     spreads_poison: bool = False  # poison in any operand is poison in the result
     traps_on_poison: tuple[int, ...] = ()  # the operands in which it is undefined behaviour
     approximate: bool = False  # `run` stands in for a meaning that is not understood
+    premise: str = ""  # what the rest of the row takes for granted
 
     def scope_in(self, instruction: Instruction, function: Function, launch: Launch) -> Scope:
         return self.scope if isinstance(self.scope, Scope) else self.scope(instruction, function, launch)

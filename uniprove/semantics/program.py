@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
+from uniprove import premises
 from uniprove.ir.flow import Flow, Loop
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import (
@@ -17,9 +18,11 @@ from uniprove.ir.model import (
     Undefined,
     Value,
 )
+from uniprove.ir.types import FLAT
 from uniprove.semantics.amdgpu.lanes import PERMUTE
 from uniprove.semantics.effects import ANY, Effects, Scope, State
 from uniprove.semantics.geometry import W
+from uniprove.semantics.launch_reads import LAUNCH_READS
 from uniprove.semantics.markers import ENTRY_TOKEN, LOOP_TOKEN, TOKENS
 from uniprove.semantics.operation import FIRST_OPERAND, Operation
 from uniprove.semantics.table import execute, intrinsic, not_understood, operation_of, row_of
@@ -65,6 +68,21 @@ class Program:
         """Of all its instructions. Whether its loops end is not among them."""
         unread = [ANY for block in self.flow.order if block.terminator.opcode == "unmodelled"]
         return Effects.of_all([*unread, *(operation.effects for operation in self.operations.values())])
+
+    @cached_property
+    def premises(self) -> frozenset[str]:
+        """What its meaning takes for granted, beyond what that of any program does."""
+        function, rows = self.function, set(self.operations.values())
+        is_generic = any(it.type.kind == "pointer" and it.type.space == FLAT for it in function.arguments)
+        holds = {
+            premises.FINITE_TRIPS: bool(self.flow.loops),
+            premises.LANES_RETURN: any(State.CODE in row.effects.writes for row in rows),
+            premises.USUAL_LIBRARY: any(
+                row in LAUNCH_READS and not i.is_intrinsic for i, row in self.operations.items()
+            ),
+            premises.GLOBAL_ARGUMENTS: is_generic and function.convention == "ptx_kernel",
+        }
+        return frozenset({*(row.premise for row in rows), *filter(holds.get, holds)} - {""})
 
     def downstream(self, sources: Iterable[Value], passes: Callable[[Instruction], bool]) -> set[Value]:
         found = set(sources)

@@ -95,6 +95,10 @@ class Obligations:
             after, before = ({k: v for k, v in it.items() if k not in inherent} for it in (after, before))
         if new.opcode == "copy":  # nothing is passed any more
             excused = [kind for kind in Kind if kind in excused or kind is Kind.IDENTITY]
+        if new.opcode == "alloca":  # its alignment is a guarantee, where an access's is a demand
+            after.pop("align", None)
+            if old and new.alignment < old.alignment:
+                yield f"only the target states that {new.name} may be less aligned"
         yield from unmet(after, before, effects, excused)
         for pair in zip_longest(
             new.operand_attributes, old.operand_attributes if old else (), fillvalue=NO_ATTRIBUTES

@@ -35,7 +35,7 @@ def uncut(rewrite: Rewrite, case: Case) -> SegmentPair:
 def by_undefined_source(rewrite: Rewrite) -> Proof | None:
     """Anything refines a source that is undefined for all inputs, whatever it chooses, before any event."""
     source = rewrite.source
-    given = premises_of(source.launch, exact=True)
+    given = premises_of(source, exact=True)
     try:
         for case in cases(source.launch, permutes=source.permutes):
             pair = uncut(replace(rewrite, target=source), case)

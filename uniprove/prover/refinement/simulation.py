@@ -58,7 +58,7 @@ class Simulation:
         except TooManyTermsError:
             yield Failure(BUDGET)
         else:
-            given = premises_of(self._source.launch, exact=True)
+            given = premises_of(self._source, self._target, exact=True)
             rule = (premises.INACTIVE_LANE_RULE,) if self._applied_rule else ()
             obligations = (*self._lockstep.obligations, *self._obligations)
             yield seal(Refines(self._target), self._source, (*given, *rule), obligations, _TRUSTED)

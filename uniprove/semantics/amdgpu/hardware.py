@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from uniprove import premises
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Constant, Function, Instruction, Literal
 from uniprove.semantics.cross_lane import crossing
@@ -77,6 +78,10 @@ def _resource(reads: State, *, convergent: bool) -> Operation:
     )
 
 
+def _buffer_load(reads: State) -> Operation:
+    return replace(_resource(reads, convergent=False), premise=premises.PLAIN_DESCRIPTORS)
+
+
 def _each(names: str, operation: Operation) -> dict[str, Operation]:
     return {f"llvm.amdgcn.{name}": operation for name in names.split()}
 
@@ -98,11 +103,9 @@ OPERATIONS: dict[str, Operation] = {
     **_each(
         "s.getreg s.memtime s.memrealtime s.sendmsg.rtn", replace(scalar_register(), effects=_STEERS_THE_WAVE)
     ),
-    **_each(
-        "image.load.* image.getresinfo.* s.buffer.load.* raw.buffer.load.*",
-        _resource(State.WORLD, convergent=False),
-    ),
-    **_each("raw.ptr.buffer.load.*", _resource(State.MEMORY, convergent=False)),
+    **_each("image.load.* image.getresinfo.* s.buffer.load.*", _resource(State.WORLD, convergent=False)),
+    **_each("raw.buffer.load.*", _buffer_load(State.WORLD)),
+    **_each("raw.ptr.buffer.load.*", _buffer_load(State.MEMORY)),
     **_each("image.sample.* image.gather4.*", _resource(State.WORLD | State.LANES, convergent=True)),
     **_each("image.store.*", Operation(effect, _WRITES_AN_IMAGE, Scope.LANE, approximate=True)),
     **_each("s.barrier wave.barrier s.barrier.signal s.barrier.wait", BARRIER),
