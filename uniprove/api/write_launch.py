@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator, Sequence
+import glob
+from collections.abc import Sequence
+from contextlib import suppress
 
+from uniprove.errors import InputError, Source
+from uniprove.frontend.demangle import spellings
 from uniprove.output import Outputs
 from uniprove.report.document import clip, count, printable
 from uniprove.results import FunctionResult
@@ -18,28 +21,47 @@ _HEADER = """\
 
 def add_launch_file(outputs: Outputs, path: str, functions: Sequence[FunctionResult]) -> str:
     """Returns a note on what it did."""
-    kernels: dict[str, list[FunctionResult]] = {}
+    called: dict[str, list[FunctionResult]] = {}
     for function in functions:
-        if function.conditional_roots:
-            kernels.setdefault(function.name, []).append(function)
-    if not kernels:
+        for spelling in spellings(function.name):
+            called.setdefault(spelling, []).append(function)
+    names = dict.fromkeys(function.name for function in functions if function.conditional_roots)
+    # Unescaped, a `*` is exact in the kernel's own module and a wildcard in any other.
+    patterns = {name: name if glob.escape(name) in called else glob.escape(name) for name in names}
+    entries = [entry for name in names if (entry := _entry(name, patterns[name], called[name]))]
+    if not entries:
         return f"no condition was found, so {path} was not written"
-    outputs.add(path, _HEADER + "".join(f"{line}\n" for alike in kernels.values() for line in _entry(alike)))
-    return f"{path} has conditions for {count(len(kernels), 'kernel')}; confirm them before you use it"
+    outputs.add(path, _HEADER + "".join(entries))
+    return f"{path} has conditions for {count(len(entries), 'kernel')}; confirm them before you use it"
 
 
-def _entry(alike: Sequence[FunctionResult]) -> Iterator[str]:
-    """For the kernels of one name, which may come from several modules."""
-    kernel, values = alike[0], dict[str, dict[str, None]]()
-    for root in (root for function in alike for root in function.conditional_roots):
-        values.setdefault(root.condition.text, {})[root.site.name] = None
-    yield ""
-    if kernel.demangled != kernel.name:
-        yield _comment(kernel.demangled)
-    yield f"- kernel: {json.dumps(kernel.name, ensure_ascii=False)}"
-    yield "  assume:"
-    for text, names in values.items():
-        yield f"    - {json.dumps(text)}  {_comment('for ' + ', '.join(names))}"
+def _entry(name: str, pattern: str, covered: Sequence[FunctionResult]) -> str | None:
+    """For the kernels of one name, which may come from several modules. None if it would be misread."""
+    from uniprove.frontend.spec.launch_file import read_launch_file
+
+    kernels, values = [it for it in covered if it.name == name], dict[str, dict[str, None]]()
+    for kernel in kernels:
+        for root in kernel.conditional_roots:
+            where = f" in {kernel.file}" if len(kernels) > 1 else ""
+            values.setdefault(root.condition.text, {})[root.site.name + where] = None
+    notes = [kernels[0].demangled] if kernels[0].demangled != name else []
+    if len(covered) > 1:
+        notes += ["No pattern tells these apart, so keep only what holds for each:"]
+        notes += [f"- {it.demangled} in {it.file}" for it in covered]
+    lines = ["", *map(_comment, notes), f"- kernel: {_quoted(pattern)}", "  assume:"]
+    lines += [
+        f"    - {_quoted(text)}  {_comment('for ' + ', '.join(sites))}" for text, sites in values.items()
+    ]
+    entry = "".join(f"{line}\n" for line in lines)
+    with suppress(InputError):
+        [read] = read_launch_file(Source("launch file", entry))
+        if read.kernel == pattern and [condition.text for condition in read.assume or ()] == list(values):
+            return entry
+    return None
+
+
+def _quoted(text: str) -> str:
+    return '"' + "".join(c if c.isprintable() and c not in '"\\' else f"\\U{ord(c):08x}" for c in text) + '"'
 
 
 def _comment(text: str) -> str:

@@ -153,7 +153,7 @@ def _about_shapes(table: Table) -> Iterator[Atom]:
 
 
 def _about_grids(table: Table) -> Iterator[Atom]:
-    extents, axes = _extents(table, np.uint64), table.subject.reads.grid_axes
+    extents, axes = _extents(table, np.uint64), table.subject.grid_axes
     for axis in axes:
         blocks = _Quantity(f"gridDim.{'xyz'[axis]}", table.rows["full_blocks"][:, axis])
         yield blocks.compared("==", _number(1))
@@ -167,7 +167,7 @@ def _about_grids(table: Table) -> Iterator[Atom]:
 
 
 def _about_arguments(table: Table) -> Iterator[Atom]:
-    parameters, wave = table.subject.reads.parameters, _wave_size(table, np.int64)
+    parameters, wave = table.subject.used, _wave_size(table, np.int64)
     x, y, z, plane, _, _, volume = _extents(table, np.int64)
     mentioned = table.subject.constants[:_MAX_CONSTANTS]
     numbers = sorted({*range(11), *(1 << exponent for exponent in range(4, 31)), *mentioned})
@@ -194,7 +194,7 @@ def _about_arguments(table: Table) -> Iterator[Atom]:
 
 def _argument(table: Table, parameter: Parameter) -> tuple[_Quantity, _Quantity]:
     """Its own value, and its value once C has converted it to meet an unsigned int."""
-    bits = table.rows["arguments"][:, table.subject.column(parameter)]
+    bits = table.rows["arguments"][:, table.subject.column(parameter), 0]
     spare = 64 - parameter.argument.type.bits
     if parameter.signed:
         values = (bits << np.uint64(spare)).view(np.int64) >> spare

@@ -5,9 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from uniprove.inference.subject import Parameter, Subject
-from uniprove.inference.waves import Waves, allowed, threads_in, waves_in_block
+from uniprove.interpreter.runs import Run
 from uniprove.interpreter.samples import argument_leaves
 from uniprove.ir.launch import MAX_UINT32
+from uniprove.prover.enumeration import Waves, batches, blank_waves, waves_in_block
 from uniprove.terms.arrays import Data
 from uniprove.terms.word import ones
 
@@ -28,7 +29,7 @@ class Draws:
         """The same shapes with other grids and arguments; allowed ones, if a few tries find such."""
         waves = self._launches(waves.copy())
         if self._launch.assumptions:
-            wrong = np.flatnonzero(~allowed(self._subject, waves))
+            wrong = np.flatnonzero(~self.allowed(waves))
             for attempt in range(_RETRIES):
                 if not len(wrong):
                     break
@@ -39,8 +40,16 @@ class Draws:
                     for field in ("arguments", "full_blocks")[: 1 + attempt % 2]:
                         fresh[field] = donors[field]
                 waves[wrong] = fresh
-                wrong = wrong[~allowed(self._subject, fresh)]
+                wrong = wrong[~self.allowed(fresh)]
         return waves
+
+    def allowed(self, waves: Waves) -> Data:
+        """Whether the limits and the assumptions allow each wave's launch."""
+        found = np.zeros(len(waves), bool)
+        for rows, batch in batches(self._launch, waves):
+            batch.places["wave_index"] = 0
+            found[rows] = Run(self._subject.program, batch, lanes=np.arange(8), needed=()).allowed[:, 0]
+        return found
 
     def favour(self, wave: Waves) -> None:
         """Draw its grid and arguments often from now on: chance had missed them."""
@@ -52,12 +61,12 @@ class Draws:
         waves, random, count = waves.copy(), self.random, len(waves)
         waves["seed"] = random.integers(0, 2**32, count)
         waves["wave_index"] = random.integers(0, 2**32, count, _U64) % waves_in_block(waves)
-        for axis in self._subject.reads.grid_axes:
+        for axis in self._subject.grid_axes:
             blocks, noise = waves["full_blocks"][:, axis], random.integers(0, 2**32, count, _U64)
             choices = [_U64(0), blocks - _U64(1), noise % blocks, noise % blocks]
             waves["block"][:, axis] = np.choose(random.integers(0, 4, count), choices)
             waves["offset"][:, axis] = noise % _U64(97) * (noise >> _U64(31))
-        for parameter in self._subject.reads.parameters:
+        for parameter in self._subject.used:
             self._aim(waves, parameter, np.flatnonzero(random.random(count) < 0.3))
         if self._launch.edges == "partial":
             rest = random.integers(0, waves["enqueued"], dtype=_U64) * (random.random((count, 3)) < 0.5)
@@ -68,7 +77,7 @@ class Draws:
 
     def _aim(self, waves: Waves, parameter: Parameter, rows: Data) -> None:
         """At the thread whose global id along x is the argument, where a comparison of the two flips."""
-        target = waves["arguments"][rows, self._subject.column(parameter)]
+        target = waves["arguments"][rows, self._subject.column(parameter), 0]
         block, thread = np.divmod(target, waves["enqueued"][rows, 0])
         waves["block"][rows, 0] = block % waves["full_blocks"][rows, 0]
         waves["wave_index"][rows] = thread // waves["size"][rows]
@@ -79,7 +88,7 @@ class Draws:
         # Where a signed or unsigned global id first overflows.
         brink = np.flatnonzero(random.random(count) < 0.15)
         spans = np.where(
-            random.random((len(brink), 1)) < 0.7, shapes[brink], threads_in(waves[brink])[:, None]
+            random.random((len(brink), 1)) < 0.7, shapes[brink], shapes[brink].prod(axis=1)[:, None]
         )
         limits = _U64(2**31) << (random.random((len(brink), 1)) < 0.3).astype(_U64)
         grids[brink] = limits // spans + random.integers(0, 2, (len(brink), 1), _U64)
@@ -91,7 +100,9 @@ class Draws:
             tied = np.flatnonzero(random.random(count) < 0.1)
             near = shapes[tied, 0] * random.choice(np.array([1, 1, 1, 2, 3], _U64), len(tied))
             near -= random.random(len(tied)) < 0.3
-            arguments[tied, self._subject.column(parameter)] = near & _U64(ones(parameter.argument.type.bits))
+            arguments[tied, self._subject.column(parameter), 0] = near & _U64(
+                ones(parameter.argument.type.bits)
+            )
         waves["full_blocks"], waves["arguments"] = grids, arguments
         waves["block"] = waves["remainder"] = 0
         return waves
@@ -105,8 +116,9 @@ class Draws:
 
     def _argument_pool(self) -> Data:
         leaves = [leaf for _, leaf in argument_leaves(self._subject.program.function)]
-        random, shape = self.random, (_POOL, len(leaves))
-        widths = np.array([min(leaf.bits, 64) for leaf in leaves], _U64)
+        usual = blank_waves(self._subject.program.function, _POOL)["arguments"]
+        random, shape = self.random, usual.shape
+        widths = np.array([min(leaf.bits, 64) for leaf in leaves], _U64)[:, None]
         kinds = [
             random.integers(0, 9, shape, _U64),
             random.integers(0, 70, shape, _U64),
@@ -119,8 +131,9 @@ class Draws:
             random.integers(0, 2**64, shape, _U64) >> random.integers(0, 64, shape, _U64),
         ]
         values = np.choose(random.integers(0, len(kinds), shape), kinds)
-        return np.where(random.random(shape) < 0.08, -values, values) & ~_U64(0) >> _U64(64) - widths
+        values = np.where(random.random(shape) < 0.08, -values, values) & ~_U64(0) >> _U64(64) - widths
+        return np.where(np.array([leaf.kind == "pointer" for leaf in leaves], bool)[:, None], usual, values)
 
-    def _near_constants(self, shape: tuple[int, int]) -> Data:
+    def _near_constants(self, shape: tuple[int, ...]) -> Data:
         constants = self.random.choice(np.array([1, *self._subject.constants], _U64), shape)
         return constants + self.random.choice(np.array([0, 1, 1, 2], _U64), shape) - _U64(1)

@@ -9,10 +9,9 @@ import numpy as np
 
 from uniprove.inference.atoms import Atom, Rows, as_flags, as_rows, launch_atoms, shape_atoms
 from uniprove.inference.cover import Conjunction, irredundant, rows_of, rows_of_any, tidied, widest
-from uniprove.inference.proofs import reproduces, sufficiency
+from uniprove.inference.proofs import sufficiency
 from uniprove.inference.spelling import spell
 from uniprove.inference.table import LaunchTable, ShapeTable, Table
-from uniprove.inference.waves import wave_of
 from uniprove.prover.queries import Queries
 from uniprove.smt.solver import Status
 
@@ -76,12 +75,11 @@ class Fit(ABC, Generic[T]):
                 self.proved.append(conjunction)
         return True
 
-    def _ask(self, conjunction: Conjunction, *, patient: bool = True) -> Status:
+    def _ask(self, conjunction: Conjunction) -> Status:
         """`sat` only with a counterexample, which the table has then learnt."""
-        subject = self.table.subject
-        outcome = sufficiency(subject, spell([conjunction]), self._queries, patient=patient)
+        outcome = sufficiency(self.table.subject, spell([conjunction]), self._queries)
         for sample in outcome.samples if outcome else ():
-            self.table.learn(wave_of(subject, sample), replayed=reproduces(subject, sample))
+            self.table.learn(sample)
         return "unsat" if outcome is None else "sat" if outcome.samples else "budget"
 
     def _give_up(self, conjunction: Conjunction) -> None:
@@ -109,10 +107,8 @@ class ShapeFit(Fit[ShapeTable]):
         return tidied(plan, self._atoms, self._everything)
 
     def _prove(self, conjunction: Conjunction) -> bool:
-        holds = self.table.satisfying(spell([conjunction]))
-        by_running = self.table.exhausted[holds].all()
-        status = self._ask(conjunction, patient=not by_running)
-        if status == "unsat" or (by_running and status != "sat"):
+        if (status := self._ask(conjunction)) == "unsat":
+            holds = self.table.satisfying(spell([conjunction]))
             assert not self.table.witnessed[holds].any(), "a proof contradicts a run of the interpreter"
             self.safe |= holds
             return True

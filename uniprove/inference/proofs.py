@@ -1,4 +1,4 @@
-"""Asking the prover whether a condition is sufficient, and whether it is necessary."""
+"""Asking the prover whether a condition is sufficient, and suggesting cases where that is too hard."""
 
 from __future__ import annotations
 
@@ -7,85 +7,40 @@ from dataclasses import replace
 import numpy as np
 
 from uniprove.inference.subject import Subject
-from uniprove.interpreter.samples import Sample
 from uniprove.interpreter.shapes import allowed_shapes
 from uniprove.ir.launch import Launch
-from uniprove.prover.dataflow import Groundwork
-from uniprove.prover.encoding import Encoding
-from uniprove.prover.lane_pair import LanePair
-from uniprove.prover.proof import BUDGET, Failure
+from uniprove.prover.proof import BUDGET, Failure, Proof
 from uniprove.prover.queries import Queries
-from uniprove.prover.theory import ALL_GUARDS, Tactic
-from uniprove.prover.uniformity import Prover
-from uniprove.search.evidence import Evidence
-from uniprove.semantics.program import Program
 from uniprove.terms.arrays import Data
-from uniprove.terms.term import Term
 
 _MAX_CASES = 8
 _QUICK_SHARE = 0.12
 
 
-def sufficiency(
-    subject: Subject, condition: str, queries: Queries, *, patient: bool = True
-) -> Failure | None:
-    """None if the value is uniform in every allowed launch that satisfies the condition.
+def sufficiency(subject: Subject, text: str, queries: Queries, *, patient: bool = True) -> Failure | None:
+    """None if the condition is proved sufficient, and is then among the subject's lemmas.
 
     If `patient`, a query that is too hard is split into cases.
     """
-    launch = subject.launch_assuming(condition)
-    for size in launch.waves:
-        part = replace(launch, waves=(size,))
+    prover, condition, launch = subject.prover, subject.read(text), subject.launch_assuming(text)
+    proof, cases = prover.by_cases(condition, subject.lemmas, None), list[Proof]()
+    for size in () if proof else launch.waves:
+        part, of_size = replace(launch, waves=(size,)), condition + subject.read(f"warpSize == {size}")
         by_size = _cases_by_size(part) if patient else []
-        outcome = _differing(subject, part, queries, share=_QUICK_SHARE if by_size else 1)
-        if patient and outcome and outcome.reason == BUDGET:
+        outcome = prover.by_solver(of_size, queries, _QUICK_SHARE if by_size else 1)
+        if patient and isinstance(outcome, Failure) and outcome.reason == BUDGET:
             for case in by_size or _cases_by_alignment(part):
-                narrowed = replace(part, assumptions=part.assumptions + subject.compile(case))
-                if outcome := _differing(subject, narrowed, queries):
+                outcome = prover.by_solver(of_size + subject.read(case), queries)
+                if isinstance(outcome, Failure):
                     break
-        if outcome:
+                cases.append(outcome)
+        if isinstance(outcome, Failure):
             return outcome
+        cases.append(outcome)
+    if not (proof := proof or prover.by_cases(condition, cases, None)):
+        return Failure(BUDGET)
+    subject.lemmas.append(proof)
     return None
-
-
-def is_necessary(subject: Subject, condition: str, queries: Queries) -> bool:
-    """Whether, in every allowed launch that breaks the condition, the grid's first two threads differ.
-
-    Naming the lanes takes the existential quantifier out of the question, but misses some proofs.
-    """
-    instruction, launch = subject.instruction, subject.program.launch
-    block = instruction.block
-    assert block
-
-    def goals(encoding: Encoding, pair: LanePair) -> list[Term]:
-        running, (a, b) = encoding.running(block), pair.lanes
-        differ = pair.first(running) & pair.second(running) & pair.differ(encoding.value(instruction, block))
-        first_wave = [encoding.space.wave_index.eq(0), *(axis.block.eq(0) for axis in encoding.geometry.axes)]
-        return [encoding.assumed, *first_wave, a.eq(0), b.eq(1), ~differ]
-
-    if subject.program.flow.loops or not launch.all_lanes_enter:
-        return False
-    prover = _prover(subject, subject.launch_assuming(f"!({condition})"), queries)
-    return not isinstance(
-        prover.theory.refute(f"the first two threads agree unless {condition}", block, goals), Failure
-    )
-
-
-def reproduces(subject: Subject, sample: Sample) -> bool:
-    evidence = Evidence(subject.program, [subject.instruction])
-    evidence.replay(sample)
-    return subject.instruction in evidence.witnesses
-
-
-def _prover(subject: Subject, launch: Launch, queries: Queries) -> Prover:
-    program = Program(subject.program.function, launch)
-    return Prover(Groundwork(program, exact=False), queries, limits=ALL_GUARDS)
-
-
-def _differing(subject: Subject, launch: Launch, queries: Queries, *, share: float = 1) -> Failure | None:
-    prover, instruction = _prover(subject, launch, queries), subject.instruction
-    outcome = prover.by_solver(instruction, Tactic(share=share))
-    return outcome if isinstance(outcome, Failure) else None
 
 
 def _cases_by_size(launch: Launch) -> list[str]:

@@ -5,36 +5,38 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from uniprove.decide.explanations import site_of
-from uniprove.errors import InputError
-from uniprove.frontend.c.assumptions import compile_assumption
+from uniprove.frontend.c import assumptions
+from uniprove.frontend.c.snippet import Snippet
+from uniprove.frontend.c.types import BOOL, SIGNED
 from uniprove.inference.proofs import sufficiency
-from uniprove.inference.search import QUICK, find_condition
+from uniprove.inference.search import QUICK, Guess, find_guess, settle
 from uniprove.inference.slices import Slice, Slicer, fingerprint
 from uniprove.inference.spelling import is_disjunction
 from uniprove.inference.subject import Parameter, Subject
+from uniprove.interpreter.placement import PLACE_NAMES
 from uniprove.interpreter.samples import Sample
 from uniprove.interpreter.shapes import allowed_shapes
-from uniprove.ir.launch import Assumption, Launch
+from uniprove.ir.launch import Launch
 from uniprove.ir.model import Argument, Function, Instruction, Module
 from uniprove.options import Effort
+from uniprove.prover.conditions import ConditionProver
 from uniprove.prover.dataflow import Dataflow, Groundwork
-from uniprove.prover.queries import Queries
+from uniprove.prover.enumeration import blank_waves
+from uniprove.prover.read_back import ReadBack
 from uniprove.results import Condition, ConditionalRoot, ValueResult
 from uniprove.search.evidence import Evidence
-from uniprove.semantics.markers import ASSUME
 from uniprove.semantics.program import Program
-from uniprove.semantics.table import row_of
 from uniprove.transforms.prepare import prepare
 
 _MAX_SEARCHES = 12  # for one kernel
 _TRIALS = 96
 _WHOLE_WAVES = "blockDim.x % warpSize == 0"
-_TAKEN_NAMES = re.compile(r"arg\d+|(block|grid)Dim|(block|thread)Idx|warpSize|size_t|true|false")
+_C_TYPES = {1: BOOL, **SIGNED}
 
 
 def conditional_roots(
@@ -57,8 +59,7 @@ def conditional_roots(
     roots = [root for root in hoped.roots if root in hopeful and _feeds(root, settled, hoped)]
     return tuple(
         ConditionalRoot(site_of(module, root), condition)
-        for root, condition in _conditions(program, slicer, roots, effort)
-        if _is_of_use(condition, launch)
+        for root, condition in _conditions(kernel, program, slicer, roots, effort)
     )
 
 
@@ -107,25 +108,24 @@ def _feeds(root: Instruction, settled: Dataflow, hoped: Dataflow) -> bool:
 
 
 def _conditions(
-    program: Program, slicer: Slicer, roots: Sequence[Instruction], effort: Effort
+    kernel: Function, program: Program, slicer: Slicer, roots: Sequence[Instruction], effort: Effort
 ) -> Iterator[tuple[Instruction, Condition]]:
-    kernel, asked = program.function, set[_Question]()
-    assumptions = any(row_of(i) is ASSUME or i.opcode == "unreachable" for i in kernel.instructions())
+    asked = set[_Question]()
     for root in roots:
         piece = slicer.cut([root])
         question = _question(piece, root, program.launch, effort)
         if question in asked or len(asked) < _MAX_SEARCHES * effort.budget:
             asked.add(question)
-            condition = _answer(question)
-            # The kernel may rule out, by a guard or a promise, the lanes that differ in its slice.
-            faithful = root.block is program.flow.order[0] and not (piece.unknowns or assumptions)
-            text = _in_terms_of(kernel, piece, condition.text)
-            yield root, replace(condition, text=text, exact=condition.exact and faithful)
+            if guess := _answer(question):
+                reader = ReadBack(kernel, ConditionProver(program, root))
+                condition = settle(reader, _in_terms_of(kernel, piece, guess), effort, QUICK)
+                if _is_of_use(Subject(reader.prover, reader.read), condition.text):
+                    yield root, condition
 
 
 @dataclass(frozen=True)
 class _Question:
-    """Kernels repeat the same few expressions, so questions that are equal share an answer."""
+    """Kernels repeat the same few expressions, so questions that are equal share a guess."""
 
     key: tuple[object, ...]
     effort: Effort
@@ -136,89 +136,80 @@ def _question(piece: Slice, root: Instruction, launch: Launch, effort: Effort) -
     """Its parameters are named by their position in the slice."""
     arguments, result = piece.function.arguments, piece.copies[root]
     assert isinstance(result, Instruction)
-    parameters = tuple(
-        Parameter(f"arg{argument.index}", argument, signed=argument.type.bits > 1)
-        for argument in arguments
-        if argument not in piece.unknowns and argument.type.bits in (1, 8, 16, 32, 64)
+    named = {f"arg{a.index}": a for a in arguments if a not in piece.unknowns and a.type.bits in _C_TYPES}
+    names = {text: assumptions.Parameter(a.name, _C_TYPES[a.type.bits]) for text, a in named.items()}
+    read = cache(
+        lambda text: assumptions.compile_conjuncts(
+            Snippet.at(text, None), names, {}, block_size="enqueued_local_size"
+        )
     )
-    # An argument that is itself called `arg1` must not be taken for the second.
-    nameless = [replace(argument, name=f"%{argument.index}") for argument in arguments]
-
-    def compile_condition(text: str) -> tuple[Assumption, ...]:
-        assumptions = compile_assumption(text, None, nameless)
-        for argument in (argument for it in assumptions for argument in it.function.arguments):
-            argument.name = arguments[int(argument.name[1:])].name
-        return assumptions
-
     positions = {argument.name: argument.index for argument in arguments}
     key = (
         fingerprint(piece.function),
         replace(launch, assumptions=(), stated=(), place=None),
         *((it.text, *(positions[a.name] for a in it.function.arguments)) for it in launch.assumptions),
-        *(parameter.text for parameter in parameters),
+        *named,
     )
+    parameters = tuple(Parameter(text, a, signed=a.type.bits > 1) for text, a in named.items())
     return _Question(
-        key, effort, Subject(Program(piece.function, launch), result, parameters, compile_condition)
+        key, effort, Subject(ConditionProver(Program(piece.function, launch), result), read, parameters)
     )
 
 
 @lru_cache(maxsize=128)
-def _answer(question: _Question) -> Condition:
+def _answer(question: _Question) -> Guess | None:
     subject, effort = question.subject, question.effort
     launch, narrowed = subject.program.launch, subject.launch_assuming(_WHOLE_WAVES)
     every, whole = (sum(len(allowed_shapes(it, size)) for size in it.waves) for it in (launch, narrowed))
     if launch.blocks is None and not _is_provable_at_best(subject, effort, whole_waves=whole > 0):
-        return Condition("false", exact=False)
-    if not (subject.program.function.arguments or subject.reads.grid_axes) or whole in (0, every):
-        return find_condition(subject, effort, QUICK)
+        return None
+    if not (subject.program.function.arguments or subject.grid_axes) or whole in (0, every):
+        guess = find_guess(subject, effort, QUICK)
+        return guess if _is_of_use(subject, guess.text) else None
     # The grid or an argument matters. What they allow for odd shapes is slow to prove, and seldom of use.
-    rest = find_condition(
-        replace(subject, program=Program(subject.program.function, narrowed)), effort, QUICK
+    prover = ConditionProver(Program(subject.program.function, narrowed), subject.prover.instruction)
+    rest = find_guess(Subject(prover, subject.read, subject.parameters), effort, QUICK)
+    text, *cases = (
+        _WHOLE_WAVES if it == "true" else f"{_WHOLE_WAVES} && " + (f"({it})" if is_disjunction(it) else it)
+        for it in (rest.text, *rest.cases)
     )
-    if rest.text in ("true", "false"):
-        return Condition(_WHOLE_WAVES if rest.text == "true" else "false", exact=False)
-    text = f"({rest.text})" if is_disjunction(rest.text) else rest.text
-    return Condition(f"{_WHOLE_WAVES} && {text}", exact=False, shapes=rest.shapes)
+    return Guess(text, tuple(cases), rest.lemmas) if cases else None
 
 
 def _is_provable_at_best(subject: Subject, effort: Effort, *, whole_waves: bool) -> bool:
     """The second filter, for the thresholds that random runs miss. One query costs far less than a search."""
     favours = [
         *([_WHOLE_WAVES, "blockDim.y == 1", "blockDim.z == 1"] if whole_waves else []),
-        *(f"gridDim.{'xyz'[axis]} <= 1024" for axis in subject.reads.grid_axes),
-        *(f"({parameter.text} & ~0xffc0) == 0" for parameter in subject.reads.parameters),
+        *(f"gridDim.{'xyz'[axis]} <= 1024" for axis in subject.grid_axes),
+        *(f"({parameter.text} & ~0xffc0) == 0" for parameter in subject.used),
     ]
-    queries = Queries(replace(effort, certificates=False), total=QUICK.each_query, each=QUICK.each_query)
+    queries = QUICK.queries(effort, QUICK.each_query)
     return sufficiency(subject, " && ".join(favours) or "true", queries, patient=False) is None
 
 
-def _in_terms_of(kernel: Function, piece: Slice, text: str) -> str:
-    originals = {
-        f"arg{copy.index}": argument
-        for argument in kernel.arguments
+def _in_terms_of(kernel: Function, piece: Slice, guess: Guess) -> Guess:
+    spellings = {
+        f"arg{copy.index}": spelling or "?"  # which is never read back
+        for argument, spelling in zip(
+            kernel.arguments, assumptions.argument_spellings(kernel.arguments), strict=True
+        )
         if isinstance(copy := piece.copies.get(argument), Argument)
     }
-    return re.sub(r"\barg\d+\b", lambda match: _spelling(originals[match[0]], kernel), text)
+    text, *cases = (
+        re.sub(r"\barg\d+\b", lambda word: spellings[word[0]], it) for it in (guess.text, *guess.cases)
+    )
+    witnesses, places = None, ["size", *PLACE_NAMES]
+    if guess.witnesses is not None:
+        witnesses = blank_waves(kernel, len(guess.witnesses))
+        witnesses[places] = guess.witnesses[places]
+    return Guess(text, tuple(cases), guess.lemmas, witnesses)
 
 
-def _spelling(argument: Argument, kernel: Function) -> str:
-    """Its name in the IR if C can read that, or else its position."""
-    name = argument.name.removeprefix("%")
-    if name.isidentifier() and not _TAKEN_NAMES.fullmatch(name):
-        try:
-            [named] = compile_assumption(f"{name} == 0", None, kernel.arguments)
-        except InputError:
-            pass  # a keyword
-        else:
-            if [a.name for a in named.function.arguments] == [argument.name]:
-                return name
-    return f"arg{argument.index}"
-
-
-def _is_of_use(condition: Condition, launch: Launch) -> bool:
+def _is_of_use(subject: Subject, text: str) -> bool:
     """Nearly anything is uniform in a block that is one thread wide, and nobody launches those."""
-    if condition.text in ("true", "false"):
+    if text in ("true", "false"):
         return False
-    if launch.blocks is not None or not condition.shapes:
-        return True
-    return any(x % size == 0 for size, shapes in condition.shapes.items() for x, _, _ in shapes)
+    launch = subject.launch_assuming(text)
+    return launch.blocks is not None or any(
+        (allowed_shapes(launch, n)[:, 0] % n == 0).any() for n in launch.waves
+    )

@@ -1,6 +1,6 @@
-"""The arithmetic that seeds from thread ids to a value, cut out of its kernel as a function of its own.
+"""The arithmetic that leads from thread ids to a value, cut out of its kernel as a function of its own.
 
-A slice runs in every lane and on any inputs, so what is uniform in it is uniform in the kernel.
+It is where a condition is sought. The proof is then about the kernel.
 """
 
 from __future__ import annotations

@@ -1,24 +1,17 @@
-"""The value whose condition is sought, and what it can depend on."""
+"""The value whose condition is sought, and what has been proved of it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 
 from uniprove.interpreter.samples import argument_leaves
-from uniprove.interpreter.shapes import cases
-from uniprove.ir.launch import Assumption, Launch
-from uniprove.ir.model import Argument, Constant, Instruction
-from uniprove.prover.dataflow import Dataflow, Groundwork
-from uniprove.prover.encoding import Encoding
-from uniprove.prover.lane_pair import LanePair
-from uniprove.semantics.program import Program
-from uniprove.terms.grounding import ground
-from uniprove.terms.term import Symbol, Term, subterms
+from uniprove.ir.launch import Launch
+from uniprove.ir.model import Argument, Constant
+from uniprove.prover.conditions import ConditionProver
+from uniprove.prover.proof import Conjuncts, Proof
 from uniprove.terms.word import signed
-
-_MAX_TERMS = 100_000
 
 
 @dataclass(frozen=True)
@@ -30,25 +23,26 @@ class Parameter:
     signed: bool
 
 
-@dataclass(frozen=True)
-class Reads:
-    parameters: tuple[Parameter, ...]
-    grid_axes: tuple[int, ...]
-    only_the_shape: bool  # so that running each wave of a block once shows all that can happen
-
-
-@dataclass(frozen=True)
 class Subject:
-    """`compile` reads a condition just as it would be read from the user."""
+    def __init__(
+        self,
+        prover: ConditionProver,
+        read: Callable[[str], Conjuncts],
+        parameters: tuple[Parameter, ...] = (),
+    ) -> None:
+        self.prover, self.program, self.read, self.parameters = prover, prover.program, read, parameters
+        self.lemmas: list[Proof] = []
 
-    program: Program
-    instruction: Instruction
-    parameters: tuple[Parameter, ...]
-    compile: Callable[[str], tuple[Assumption, ...]]
+    @cached_property
+    def used(self) -> list[Parameter]:
+        return [it for it in self.parameters if it.argument.index in self.prover.reads.arguments]
+
+    @property
+    def grid_axes(self) -> list[int]:
+        return self.prover.reads.grid_axes
 
     def launch_assuming(self, condition: str) -> Launch:
-        launch = self.program.launch
-        return replace(launch, assumptions=launch.assumptions + self.compile(condition))
+        return self.prover.assuming(self.read(condition))
 
     def column(self, parameter: Parameter) -> int:
         """Its place among the leaves of the arguments."""
@@ -68,44 +62,3 @@ class Subject:
             if isinstance(element, int)
         )
         return tuple(dict.fromkeys(number for number in found if number > 1))
-
-    @cached_property
-    def reads(self) -> Reads:
-        program, launch = self.program, self.program.launch
-        settled = Dataflow(Groundwork(program, exact=False))
-        found = [self._reads_in(Encoding(settled, case)) for case in cases(launch)]
-        plain = launch.packed and launch.all_lanes_enter and launch.edges != "partial"
-        return Reads(
-            tuple(p for p in self.parameters if any(p in reads.parameters for reads in found)),
-            tuple(sorted({axis for reads in found for axis in reads.grid_axes})),
-            plain and not program.flow.loops and all(reads.only_the_shape for reads in found),
-        )
-
-    def _reads_in(self, encoding: Encoding) -> Reads:
-        block, geometry = self.instruction.block, encoding.geometry
-        assert block
-        pair = LanePair(encoding, block)
-        goals = [
-            pair.first(encoding.reaching(self.instruction)),
-            pair.differ(encoding.value(self.instruction, block)),
-        ]
-        grounded = ground(goals, pair.lanes, thorough=True, limit=_MAX_TERMS)
-        read = _symbols(grounded.assertions)
-        sizes = (axis.enqueued for axis in geometry.axes)
-        of_the_shape = _symbols([*pair.lanes, *geometry.thread, encoding.space.wave_index, *sizes])
-        # "This lane runs that block" is defined by its axioms, and what those read is in `read` already.
-        running = _symbols(map(encoding.running, self.program.flow.order))
-        of_the_shape |= {
-            symbol for symbol in running if symbol.width == 1 and symbol.parameters and symbol.axioms
-        }
-        return Reads(
-            tuple(p for p in self.parameters if read & _symbols([encoding.inputs[p.argument.index][0].bits])),
-            tuple(
-                d for d, axis in enumerate(geometry.axes) if read & _symbols([axis.block, axis.full_blocks])
-            ),
-            read <= of_the_shape and grounded.size < _MAX_TERMS,
-        )
-
-
-def _symbols(terms: Iterable[Term]) -> set[Symbol]:
-    return {term.symbol for term in subterms(terms) if term.op == "apply"}

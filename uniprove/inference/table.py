@@ -8,16 +8,18 @@ import numpy as np
 
 from uniprove.inference.draws import Draws
 from uniprove.inference.subject import Subject
-from uniprove.inference.waves import (
+from uniprove.interpreter.placement import PLACE_NAMES
+from uniprove.interpreter.samples import Sample
+from uniprove.interpreter.shapes import allowed_shapes
+from uniprove.prover.enumeration import (
     Observed,
     Waves,
-    allowed,
     blank_waves,
     observe,
-    threads_in,
+    shape_code,
+    shape_codes,
     waves_in_block,
 )
-from uniprove.interpreter.shapes import allowed_shapes
 from uniprove.terms.arrays import Data
 
 _PROBES = 6000  # waves spent on a set of rows before the solver is asked about them
@@ -31,7 +33,7 @@ def _row_for_each_shape(subject: Subject) -> Waves:
     """By wave size, and then in the order of `allowed_shapes`."""
     launch = subject.program.launch
     groups = [allowed_shapes(launch, size) for size in launch.waves]
-    rows = blank_waves(subject, sum(map(len, groups)))
+    rows = blank_waves(subject.program.function, sum(map(len, groups)))
     rows["enqueued"] = np.concatenate(groups)
     rows["size"] = np.repeat(launch.waves, [len(group) for group in groups])
     return rows
@@ -63,15 +65,25 @@ class Table(ABC):
         picked = self.draws.random.choice(rows, count, p=weights / weights.sum())
         return bool(self._run(picked, self._some_waves(picked)).differs.any())
 
-    @abstractmethod
-    def learn(self, wave: Waves, *, replayed: bool) -> None:
+    def learn(self, sample: Sample) -> None:
         """Take in the solver's counterexample."""
+        wave = blank_waves(self.subject.program.function, 1)
+        for name in ("size", "seed", *PLACE_NAMES):
+            wave[name] = getattr(sample, name)
+        wave["arguments"] = sample.arguments[:, : wave["arguments"].shape[2]] & (2**64 - 1)
+        self._learn(wave)
+
+    @abstractmethod
+    def _learn(self, wave: Waves) -> None: ...
+
+    def _observe(self, waves: Waves) -> Observed:
+        return observe(self.subject.program, self.subject.prover.instruction, waves)
 
     def _some_waves(self, rows: Data) -> Waves:
         return self.draws.places(self.rows[rows])
 
     def _run(self, rows: Data, waves: Waves) -> Observed:
-        observed = observe(self.subject, waves)
+        observed = self._observe(waves)
         hit = rows[observed.differs]
         self.rows[hit], self.refuted[hit], self.witnessed[hit] = waves[observed.differs], True, True
         self.counted[rows[observed.counted]] = True
@@ -80,16 +92,6 @@ class Table(ABC):
     def _open(self) -> Data:
         return np.flatnonzero(~self.refuted)
 
-    def _run_each_wave(self, *, moving: bool) -> Data:
-        """Go through the waves of each open row's block until one differs. Says in which rows all agreed."""
-        agreed, counts = ~self.refuted, waves_in_block(self.rows)
-        for index in range(int(counts.max(initial=0))):
-            rows = np.flatnonzero(~self.refuted & (counts > index))
-            waves = self._some_waves(rows) if moving else self.rows[rows]
-            waves["wave_index"] = index
-            agreed[rows] &= self._run(rows, waves).agrees
-        return agreed
-
 
 class ShapeTable(Table):
     """A row for every allowed wave size and shape. It diverges if it does for some grid and arguments."""
@@ -97,19 +99,19 @@ class ShapeTable(Table):
     def __init__(self, subject: Subject) -> None:
         draws = Draws(subject)
         super().__init__(subject, draws, draws.launches(_row_for_each_shape(subject)))
-        self.exhausted = np.zeros(len(self.rows), bool)  # every wave that can occur was run, and was uniform
+        self.exhausted = False  # every wave that can occur was run
 
     def satisfying(self, condition: str) -> Data:
         """The rows in which a condition on shapes holds, as it is read when it is assumed."""
-        launch, digits = self.subject.launch_assuming(condition), np.array([1, 1 << 16, 1 << 32])
-        found, codes = np.zeros(len(self.rows), bool), self.rows["enqueued"].astype(np.int64) @ digits
-        for size in launch.waves:
-            found |= (self.rows["size"] == size) & np.isin(codes, allowed_shapes(launch, size) @ digits)
-        return found
+        codes = shape_code(self.rows["size"], self.rows["enqueued"])
+        return np.isin(codes, shape_codes(self.subject.launch_assuming(condition)))
 
     def fill(self) -> None:
-        if self.subject.reads.only_the_shape:
-            self.exhausted = self._run_each_wave(moving=False)
+        if enumerated := self.subject.prover.by_enumeration(self.rows):
+            proof, differing = enumerated
+            self.subject.lemmas.append(proof)
+            self.exhausted, self.rows["wave_index"] = True, differing.clip(0)
+            self.refuted[:] = self.witnessed[:] = differing >= 0
             return
         for where_a_row_ends in (True, False, False):
             rows = self._open()
@@ -121,14 +123,14 @@ class ShapeTable(Table):
 
     def probe(self, rows: Data) -> bool:
         before = self.witnessed.copy()
-        if self.exhausted[rows].all() or not super().probe(rows):
+        if self.exhausted or not super().probe(rows):
             return False
         self._spread(self.witnessed & ~before)
         return True
 
-    def learn(self, wave: Waves, *, replayed: bool) -> None:
+    def _learn(self, wave: Waves) -> None:
         same = (self.rows["enqueued"] == wave["enqueued"]).all(axis=1) & (self.rows["size"] == wave["size"])
-        self.rows[same], self.refuted[same], self.witnessed[same] = wave, True, replayed
+        self.rows[same], self.refuted[same], self.witnessed[same] = wave, True, self._observe(wave).differs
         before, rows = self.witnessed & ~same, self._open()
         self._borrow(rows, np.repeat(wave, len(rows)))
         self._spread(self.witnessed & ~before)
@@ -139,8 +141,8 @@ class ShapeTable(Table):
 
     def _spread(self, fresh: Data) -> None:
         """What breaks one shape tends to break those with the same row, plane or volume."""
-        x, y, _ = self.rows["enqueued"].T
-        kinships = [measure * 128 + self.rows["size"] for measure in (x, x * y, threads_in(self.rows))]
+        x, y, z = self.rows["enqueued"].T
+        kinships = [measure * 128 + self.rows["size"] for measure in (x, x * y, x * y * z)]
         for _ in range(_MAX_SPREADS):
             before, donors = self.witnessed.copy(), np.flatnonzero(fresh)[::-1]
             for kinship in kinships:
@@ -171,34 +173,38 @@ class LaunchTable(Table):
         weights[whole] *= max(weights[~whole].sum() / weights[whole].sum(), 1)
         picked = draws.random.choice(len(weights), _SAMPLED_LAUNCHES, p=weights / weights.sum())
         rows = draws.launches(shapes.rows[picked])
-        kept = allowed(subject, rows)
+        kept = draws.allowed(rows)
         super().__init__(subject, draws, rows[kept])
         self.origins = picked[kept]  # the row of `shapes` that each was drawn for
 
     def ordinary(self) -> Data:
         """The rows with a large grid, and with arguments that could be sizes."""
-        found, reads = np.ones(len(self.rows), bool), self.subject.reads
-        for axis in reads.grid_axes:
+        found = np.ones(len(self.rows), bool)
+        for axis in self.subject.grid_axes:
             blocks = self.rows["full_blocks"][:, axis]
             found &= blocks >= min(_LARGE_GRID, blocks.max(initial=0))
-        for parameter in reads.parameters:
+        for parameter in self.subject.used:
             if (width := parameter.argument.type.bits) > 1:
-                bits = self.rows["arguments"][:, self.subject.column(parameter)]
+                bits = self.rows["arguments"][:, self.subject.column(parameter), 0]
                 found &= (bits > 1) & (bits < 1 << min(width - 1, 20))
         return found
 
     def fill(self) -> None:
-        self._run_each_wave(moving=True)
+        counts = waves_in_block(self.rows)
+        for index in range(int(counts.max(initial=0))):
+            waves = self._some_waves(rows := np.flatnonzero(~self.refuted & (counts > index)))
+            waves["wave_index"] = index
+            self._run(rows, waves)
         for _ in range(5):
             rows = self._open()
             self._run(rows, self._some_waves(rows))
 
-    def learn(self, wave: Waves, *, replayed: bool) -> None:
+    def _learn(self, wave: Waves) -> None:
         others = self.rows[self.draws.random.integers(0, len(self.rows), _VARIATIONS)]
         variations = np.repeat(wave, _VARIATIONS)
         variations["enqueued"], variations["size"] = others["enqueued"], others["size"]
-        added = np.concatenate([wave, variations[observe(self.subject, variations).differs]])
+        added = np.concatenate([wave, variations[self._observe(variations).differs]])
         self.rows = np.concatenate([self.rows, added])
         self.refuted = np.append(self.refuted, np.ones(len(added), bool))
         self.counted = np.append(self.counted, np.ones(len(added), bool))
-        self.witnessed = np.append(self.witnessed, [replayed, *[True] * (len(added) - 1)])
+        self.witnessed = np.append(self.witnessed, np.zeros(len(added), bool))

@@ -46,12 +46,14 @@ def _every_shape(most_threads: int) -> Data:
     return shapes[np.argsort(shapes.prod(axis=1), kind="stable")]
 
 
-def _is_about_shape(assumption: Assumption) -> bool:
-    function = assumption.function
-    launch_reads = (
-        i for i in function.instructions() if i.opcode == "call" and not operation_of(i).spreads_poison
-    )
-    return not function.arguments and all(operation_of(call) in SHAPE_READS for call in launch_reads)
+def reads_only_the_shape(assumption: Assumption) -> bool:
+    """Of the launch, that is: it may name arguments."""
+    calls = (operation_of(i) for i in assumption.function.instructions() if i.opcode == "call")
+    return all(call.spreads_poison or call in SHAPE_READS for call in calls)
+
+
+def is_about_shape(assumption: Assumption) -> bool:
+    return not assumption.function.arguments and reads_only_the_shape(assumption)
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class ByShapes:
 def allowed_shapes(launch: Launch, size: int) -> Data:
     """A row for each enqueued shape that the limits and the assumptions about shapes alone allow."""
     return _allowed_shapes(
-        ByShapes(replace(launch, assumptions=tuple(filter(_is_about_shape, launch.assumptions)))), size
+        ByShapes(replace(launch, assumptions=tuple(filter(is_about_shape, launch.assumptions)))), size
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from uniprove.ir.launch import Assumption
 from uniprove.ir.model import Block, Instruction
 from uniprove.results import Certificate, Obligation
 from uniprove.semantics.effects import Scope
@@ -42,7 +43,30 @@ class Removable(NamedTuple):
     call: Instruction
 
 
-Claim = Uniform | RunsAlone | Unreached | Refines | Removable
+Conjuncts = tuple[Assumption, ...]
+
+
+class Sufficient(NamedTuple):
+    """An instruction is uniform in each wave of the launches that satisfy a condition."""
+
+    instruction: Instruction
+    condition: Conjuncts
+
+
+class UniformInShapes(NamedTuple):
+    instruction: Instruction
+    shapes: bytes  # an array of `shape_code`s, which cannot be changed
+
+
+class Necessary(NamedTuple):
+    """Whatever shape and shared scalar arguments make a condition false, some wave can diverge."""
+
+    instruction: Instruction
+    condition: Conjuncts
+    always: bool  # one does in every grid, whatever memory and the lanes' own inputs hold
+
+
+Claim = Uniform | RunsAlone | Unreached | Refines | Removable | Sufficient | UniformInShapes | Necessary
 
 
 class Proof:

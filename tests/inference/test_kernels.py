@@ -1,5 +1,5 @@
 import pytest
-from conditions.brute_force import reader
+from inference.brute_force import reader
 
 import uniprove
 from uniprove import Execution, Facts, Source

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from conditions.brute_force import is_uniform, reader, shapes
+from inference.brute_force import is_uniform, reader, shapes
 
 import uniprove
 from uniprove import Effort, Execution, Source
