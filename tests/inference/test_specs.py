@@ -6,6 +6,7 @@ from inference.brute_force import is_uniform, reader, shapes
 import uniprove
 from uniprove import Effort, Execution, Source
 from uniprove.cli import main
+from uniprove.inference.search import Guess
 from uniprove.results import Condition
 
 LIMIT = 200  # enough threads for several waves, and few enough to enumerate quickly
@@ -85,10 +86,60 @@ def test_never_is_not_claimed_when_some_launch_is_uniform():
     assert (condition.text, condition.exact) == ("false", False)
 
 
+@pytest.mark.parametrize(
+    ("claim", "keys", "never"),
+    [
+        ("threadIdx.x * p[0]", {"args": {"p": "const int*"}}, False),
+        ("p[threadIdx.x]", {"args": {"p": "const int*"}}, False),
+        ("v", {"varying": {"v": "int"}}, False),
+        ("threadIdx.x + p[0]", {"args": {"p": "const int*"}}, True),
+        ("threadIdx.x ^ n", {"args": {"n": "int"}}, True),
+    ],
+)
+def test_never_is_for_all_memory_and_all_inputs(claim, keys, never):
+    assert infer(claim, block=64, **keys) == Condition("false", never)
+
+
+@pytest.mark.parametrize(
+    ("claim", "exact"),
+    [
+        ("threadIdx.y + n", True),
+        ("p[threadIdx.y]", True),
+        ("threadIdx.y * n", False),
+        ("threadIdx.y >> (n & 1)", False),
+    ],
+)
+def test_exact_is_for_every_argument_and_for_some_memory(claim, exact):
+    condition = infer(claim, wave=64, args={"n": "unsigned", "p": "const int*"})
+    assert (condition.text, condition.exact) == ("blockDim.y == 1 || blockDim.x % warpSize == 0", exact)
+
+
+def test_a_grid_that_an_argument_bounds_is_no_witness():
+    claim = "blockIdx.x * threadIdx.y"
+    assert infer(claim, wave=64).exact
+    assert not infer(claim, wave=64, args={"n": "unsigned"}, assume=["gridDim.x <= n"]).exact
+
+
+def test_a_guard_on_a_lanes_own_input():
+    condition = infer("threadIdx.y", "v == 77", wave=64, varying={"v": "int"})
+    assert (condition.text, condition.exact) == ("blockDim.y == 1 || blockDim.x % warpSize == 0", True)
+
+
+@pytest.mark.parametrize(
+    "wrong", ["true", "blockDim.x % 16 == 0", "n == 3", "blockDim.x > 5000", "no_such_name"]
+)
+def test_a_wrong_text_gives_way_to_the_cases_that_are_proved(monkeypatch, wrong):
+    monkeypatch.setattr(
+        "uniprove.inference.specs.find_guess", lambda *_: Guess(wrong, ("blockDim.y == 1", "blockDim.y == 2"))
+    )
+    condition = infer("threadIdx.y", args={"n": "int"})
+    assert (condition.text, condition.exact) == ("blockDim.y == 1", False)
+
+
 def test_a_rare_argument_is_found_by_the_solver():
     condition = infer("n * 2654435761u == 0x9e3779b9u ? threadIdx.y : 0", wave=64, args={"n": "unsigned"})
     holds = reader(condition.text)
-    assert condition.exact
+    assert not condition.exact  # any other `n` would do as well
     assert all(holds(s, 64) == is_uniform(lambda t, b, w: t.y, s, 64) for s in shapes(LIMIT))
 
 

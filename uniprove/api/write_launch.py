@@ -49,9 +49,7 @@ def _entry(name: str, pattern: str, covered: Sequence[FunctionResult]) -> str | 
         notes += ["No pattern tells these apart, so keep only what holds for each:"]
         notes += [f"- {it.demangled} in {it.file}" for it in covered]
     lines = ["", *map(_comment, notes), f"- kernel: {_quoted(pattern)}", "  assume:"]
-    lines += [
-        f"    - {_quoted(text)}  {_comment('for ' + ', '.join(sites))}" for text, sites in values.items()
-    ]
+    lines += [f"    - {_quoted(text)}  {_comment('for ' + ', '.join(values[text]))}" for text in values]
     entry = "".join(f"{line}\n" for line in lines)
     with suppress(InputError):
         [read] = read_launch_file(Source("launch file", entry))

@@ -153,7 +153,7 @@ def _about_shapes(table: Table) -> Iterator[Atom]:
 
 
 def _about_grids(table: Table) -> Iterator[Atom]:
-    extents, axes = _extents(table, np.uint64), table.subject.grid_axes
+    extents, axes = _extents(table, np.uint64), table.subject.prover.reads.grid_axes
     for axis in axes:
         blocks = _Quantity(f"gridDim.{'xyz'[axis]}", table.rows["full_blocks"][:, axis])
         yield blocks.compared("==", _number(1))

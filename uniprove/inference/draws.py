@@ -6,9 +6,9 @@ import numpy as np
 
 from uniprove.inference.subject import Parameter, Subject
 from uniprove.interpreter.runs import Run
-from uniprove.interpreter.samples import argument_leaves
 from uniprove.ir.launch import MAX_UINT32
-from uniprove.prover.enumeration import Waves, batches, blank_waves, waves_in_block
+from uniprove.prover.enumeration import Waves, batches, waves_in_block
+from uniprove.search.sampling.arguments import Arguments
 from uniprove.terms.arrays import Data
 from uniprove.terms.word import ones
 
@@ -61,7 +61,7 @@ class Draws:
         waves, random, count = waves.copy(), self.random, len(waves)
         waves["seed"] = random.integers(0, 2**32, count)
         waves["wave_index"] = random.integers(0, 2**32, count, _U64) % waves_in_block(waves)
-        for axis in self._subject.grid_axes:
+        for axis in self._subject.prover.reads.grid_axes:
             blocks, noise = waves["full_blocks"][:, axis], random.integers(0, 2**32, count, _U64)
             choices = [_U64(0), blocks - _U64(1), noise % blocks, noise % blocks]
             waves["block"][:, axis] = np.choose(random.integers(0, 4, count), choices)
@@ -87,9 +87,8 @@ class Draws:
         grids = self._grids[random.integers(0, _POOL, count)]
         # Where a signed or unsigned global id first overflows.
         brink = np.flatnonzero(random.random(count) < 0.15)
-        spans = np.where(
-            random.random((len(brink), 1)) < 0.7, shapes[brink], shapes[brink].prod(axis=1)[:, None]
-        )
+        volumes = shapes[brink].prod(axis=1, keepdims=True)
+        spans = np.where(random.random((len(brink), 1)) < 0.7, shapes[brink], volumes)
         limits = _U64(2**31) << (random.random((len(brink), 1)) < 0.3).astype(_U64)
         grids[brink] = limits // spans + random.integers(0, 2, (len(brink), 1), _U64)
         grids = np.minimum(grids, np.array(self._launch.max_grid, _U64))
@@ -100,9 +99,8 @@ class Draws:
             tied = np.flatnonzero(random.random(count) < 0.1)
             near = shapes[tied, 0] * random.choice(np.array([1, 1, 1, 2, 3], _U64), len(tied))
             near -= random.random(len(tied)) < 0.3
-            arguments[tied, self._subject.column(parameter), 0] = near & _U64(
-                ones(parameter.argument.type.bits)
-            )
+            near &= _U64(ones(parameter.argument.type.bits))
+            arguments[tied, self._subject.column(parameter), 0] = near
         waves["full_blocks"], waves["arguments"] = grids, arguments
         waves["block"] = waves["remainder"] = 0
         return waves
@@ -115,24 +113,20 @@ class Draws:
         return np.where(random.random(shape) < 0.08, _U64(1), np.maximum(grids, _U64(1)))
 
     def _argument_pool(self) -> Data:
-        leaves = [leaf for _, leaf in argument_leaves(self._subject.program.function)]
-        usual = blank_waves(self._subject.program.function, _POOL)["arguments"]
-        random, shape = self.random, usual.shape
-        widths = np.array([min(leaf.bits, 64) for leaf in leaves], _U64)[:, None]
-        kinds = [
-            random.integers(0, 9, shape, _U64),
-            random.integers(0, 70, shape, _U64),
-            random.integers(0, 1100, shape, _U64),
-            random.integers(1, 9, shape, _U64) * _U64(16),
-            random.integers(1, 9, shape, _U64) * _U64(32),
-            random.integers(1, 17, shape, _U64) * _U64(64),
-            _U64(1) << random.integers(0, 64, shape, _U64) % widths,
-            self._near_constants(shape),
-            random.integers(0, 2**64, shape, _U64) >> random.integers(0, 64, shape, _U64),
-        ]
-        values = np.choose(random.integers(0, len(kinds), shape), kinds)
-        values = np.where(random.random(shape) < 0.08, -values, values) & ~_U64(0) >> _U64(64) - widths
-        return np.where(np.array([leaf.kind == "pointer" for leaf in leaves], bool)[:, None], usual, values)
+        """The usual arguments, and for shared integers most often round numbers and the code's own."""
+        random, program = self.random, self._subject.program
+        pool = Arguments(program, random, corners=False).draw(self._launch.waves[0], _POOL)
+        for parameter in self._subject.parameters:
+            bits, column = parameter.argument.type.bits, pool[:, self._subject.column(parameter), 0]
+            kinds = [
+                *(random.integers(1, 17, _POOL, _U64) * _U64(step) for step in (16, 32, 64)),
+                _U64(1) << random.integers(0, bits, _POOL, _U64),
+                self._near_constants((_POOL,)),
+                random.integers(0, 2**64, _POOL, _U64) >> random.integers(0, 64, _POOL, _U64),
+            ]
+            values = np.choose(random.integers(0, len(kinds) + 3, _POOL), [*kinds, column], mode="clip")
+            column[:] = np.where(random.random(_POOL) < 0.08, -values, values) & _U64(ones(bits))
+        return pool
 
     def _near_constants(self, shape: tuple[int, ...]) -> Data:
         constants = self.random.choice(np.array([1, *self._subject.constants], _U64), shape)

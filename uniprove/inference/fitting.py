@@ -13,7 +13,6 @@ from uniprove.inference.proofs import sufficiency
 from uniprove.inference.spelling import spell
 from uniprove.inference.table import LaunchTable, ShapeTable, Table
 from uniprove.prover.queries import Queries
-from uniprove.smt.solver import Status
 
 T = TypeVar("T", bound=Table)
 
@@ -31,24 +30,23 @@ class Fit(ABC, Generic[T]):
         self._wanted, self._queries = wanted & ~as_rows(table.refuted), queries
         self._plan: list[Conjunction] = []
 
-    def run(self, steps: int) -> None:
+    def run(self, steps: int) -> list[Conjunction]:
         """The whole plan comes before any proof, because tidy conjunctions are easier to prove."""
         for _ in range(steps):
             refuted = as_rows(self.table.refuted)
             self._wanted &= ~refuted
             self._plan = [conjunction for conjunction in self._plan if not rows_of(conjunction) & refuted]
             if not self._extend_plan(refuted) and self._prove_plan():
-                return
-        self._prove_plan()
+                break
+        else:
+            self._prove_plan()
+        return self._tidied(self.proved)
 
     @abstractmethod
     def _widest(self, lacking: Rows, refuted: Rows) -> Conjunction | None: ...
 
     @abstractmethod
     def _tidied(self, plan: list[Conjunction]) -> list[Conjunction]: ...
-
-    @abstractmethod
-    def _prove(self, conjunction: Conjunction) -> bool: ...
 
     def _extend_plan(self, refuted: Rows) -> bool:
         """Add a conjunction, or refute some rows. False if neither is possible."""
@@ -75,46 +73,34 @@ class Fit(ABC, Generic[T]):
                 self.proved.append(conjunction)
         return True
 
-    def _ask(self, conjunction: Conjunction) -> Status:
-        """`sat` only with a counterexample, which the table has then learnt."""
-        outcome = sufficiency(self.table.subject, spell([conjunction]), self._queries)
-        for sample in outcome.samples if outcome else ():
-            self.table.learn(sample)
-        return "unsat" if outcome is None else "sat" if outcome.samples else "budget"
+    def _prove(self, conjunction: Conjunction) -> bool:
+        failure = sufficiency(self.table.subject, spell([conjunction]), self._queries)
+        if failure:
+            for sample in failure.samples:
+                self.table.learn(sample)
+            self._failed(conjunction, refuted=bool(failure.samples))
+        return not failure
 
-    def _give_up(self, conjunction: Conjunction) -> None:
-        self._wanted &= ~rows_of(conjunction)
+    def _failed(self, conjunction: Conjunction, *, refuted: bool) -> None:
+        if not refuted:
+            self._wanted &= ~rows_of(conjunction)
 
 
 class ShapeFit(Fit[ShapeTable]):
-    """The table has every shape, so a condition that holds only in `safe` rows is sufficient."""
+    """The table has every shape, so proved conjunctions may be regrouped."""
 
     most_conjunctions = 8
 
     def __init__(self, table: ShapeTable, queries: Queries) -> None:
         self._everything = (1 << len(table.rows)) - 1
         super().__init__(table, self._everything, queries)
-        self.safe = np.zeros(len(table.rows), bool)
         self._atoms = shape_atoms(table)
-
-    def cover(self) -> list[Conjunction]:
-        return self._tidied(self.proved)
 
     def _widest(self, lacking: Rows, refuted: Rows) -> Conjunction | None:
         return widest(self._atoms, lacking, refuted) if refuted else ()
 
     def _tidied(self, plan: list[Conjunction]) -> list[Conjunction]:
         return tidied(plan, self._atoms, self._everything)
-
-    def _prove(self, conjunction: Conjunction) -> bool:
-        if (status := self._ask(conjunction)) == "unsat":
-            holds = self.table.satisfying(spell([conjunction]))
-            assert not self.table.witnessed[holds].any(), "a proof contradicts a run of the interpreter"
-            self.safe |= holds
-            return True
-        if status != "sat":
-            self._give_up(conjunction)
-        return False
 
 
 class LaunchFit(Fit[LaunchTable]):
@@ -128,9 +114,6 @@ class LaunchFit(Fit[LaunchTable]):
         self._avoids_hard_atoms = False
         self._atoms = self._fresh_atoms()
 
-    def cover(self) -> list[Conjunction]:
-        return self._tidied(self.proved)
-
     def _fresh_atoms(self) -> list[Atom]:
         return [atom for atom in launch_atoms(self.table) if not (atom.is_hard and self._avoids_hard_atoms)]
 
@@ -143,12 +126,9 @@ class LaunchFit(Fit[LaunchTable]):
     def _tidied(self, plan: list[Conjunction]) -> list[Conjunction]:
         return irredundant(plan, self._wanted | rows_of_any(self.proved))
 
-    def _prove(self, conjunction: Conjunction) -> bool:
-        is_hard = any(atom.is_hard for atom in conjunction)
-        status = self._ask(conjunction)
-        if status == "sat" or (status != "unsat" and is_hard):
-            self._avoids_hard_atoms |= status != "sat"
+    def _failed(self, conjunction: Conjunction, *, refuted: bool) -> None:
+        if refuted or any(atom.is_hard for atom in conjunction):
+            self._avoids_hard_atoms |= not refuted
             self._atoms, self._plan = self._fresh_atoms(), []
-        elif status != "unsat":
-            self._give_up(conjunction)
-        return status == "unsat"
+        else:
+            super()._failed(conjunction, refuted=False)

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from uniprove.inference.subject import Subject
 from uniprove.interpreter.shapes import allowed_shapes
-from uniprove.ir.launch import Launch
 from uniprove.prover.proof import BUDGET, Failure, Proof
 from uniprove.prover.queries import Queries
 from uniprove.terms.arrays import Data
@@ -25,11 +22,13 @@ def sufficiency(subject: Subject, text: str, queries: Queries, *, patient: bool 
     prover, condition, launch = subject.prover, subject.read(text), subject.launch_assuming(text)
     proof, cases = prover.by_cases(condition, subject.lemmas, None), list[Proof]()
     for size in () if proof else launch.waves:
-        part, of_size = replace(launch, waves=(size,)), condition + subject.read(f"warpSize == {size}")
-        by_size = _cases_by_size(part) if patient else []
+        # The prover takes listed shapes one by one already.
+        splits = patient and (launch.blocks is None or launch.edges == "smaller")
+        shapes, of_size = allowed_shapes(launch, size), condition + subject.read(f"warpSize == {size}")
+        by_size = _cases_by_size(shapes) if splits else []
         outcome = prover.by_solver(of_size, queries, _QUICK_SHARE if by_size else 1)
-        if patient and isinstance(outcome, Failure) and outcome.reason == BUDGET:
-            for case in by_size or _cases_by_alignment(part):
+        if splits and isinstance(outcome, Failure) and outcome.reason == BUDGET:
+            for case in by_size or _cases_by_alignment(shapes, size):
                 outcome = prover.by_solver(of_size + subject.read(case), queries)
                 if isinstance(outcome, Failure):
                     break
@@ -43,12 +42,11 @@ def sufficiency(subject: Subject, text: str, queries: Queries, *, patient: bool 
     return None
 
 
-def _cases_by_size(launch: Launch) -> list[str]:
+def _cases_by_size(shapes: Data) -> list[str]:
     """A condition for each value of the block's row, plane or volume, if one of them has few.
 
-    Knowing that number takes a multiplier out of the query. The launch has one wave size.
+    Knowing that number takes a multiplier out of the query.
     """
-    shapes = _unlisted_shapes(launch)
     values = {
         " * ".join(f"blockDim.{axis}" for axis in axes): np.unique(shapes[:, : len(axes)].prod(axis=1))
         for axes in ("xyz", "xy", "x")
@@ -58,15 +56,8 @@ def _cases_by_size(launch: Launch) -> list[str]:
     return [f"{extent} == {value}" for value in values[extent]] if extent else []
 
 
-def _cases_by_alignment(launch: Launch) -> list[str]:
+def _cases_by_alignment(shapes: Data, size: int) -> list[str]:
     """A condition for each power of two that a row can share with the wave size, if there are several."""
-    size = launch.waves[0]
-    shared = np.unique(np.gcd(_unlisted_shapes(launch)[:, 0], size)).tolist()
+    shared = np.unique(np.gcd(shapes[:, 0], size)).tolist()
     cases = [f"blockDim.x % {min(2 * power, size)} == {power % size}" for power in shared]
     return cases if len(cases) > 1 else []
-
-
-def _unlisted_shapes(launch: Launch) -> Data:
-    """The prover takes listed shapes one by one already."""
-    shapes = allowed_shapes(launch, launch.waves[0])
-    return shapes if launch.blocks is None or launch.edges == "smaller" else shapes[:0]

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
 from uniprove.decide.explanations import site_of
-from uniprove.frontend.c import assumptions
+from uniprove.frontend.c.assumptions import Parameter as Named
+from uniprove.frontend.c.assumptions import argument_spellings, compile_conjuncts
 from uniprove.frontend.c.snippet import Snippet
 from uniprove.frontend.c.types import BOOL, SIGNED
 from uniprove.inference.proofs import sufficiency
@@ -110,7 +111,7 @@ def _feeds(root: Instruction, settled: Dataflow, hoped: Dataflow) -> bool:
 def _conditions(
     kernel: Function, program: Program, slicer: Slicer, roots: Sequence[Instruction], effort: Effort
 ) -> Iterator[tuple[Instruction, Condition]]:
-    asked = set[_Question]()
+    asked, queries = set[_Question](), QUICK.queries(effort, QUICK.for_shapes + QUICK.for_launches)
     for root in roots:
         piece = slicer.cut([root])
         question = _question(piece, root, program.launch, effort)
@@ -118,7 +119,7 @@ def _conditions(
             asked.add(question)
             if guess := _answer(question):
                 reader = ReadBack(kernel, ConditionProver(program, root))
-                condition = settle(reader, _in_terms_of(kernel, piece, guess), effort, QUICK)
+                condition = settle(reader, _in_terms_of(kernel, piece, guess), queries)
                 if _is_of_use(Subject(reader.prover, reader.read), condition.text):
                     yield root, condition
 
@@ -137,12 +138,9 @@ def _question(piece: Slice, root: Instruction, launch: Launch, effort: Effort) -
     arguments, result = piece.function.arguments, piece.copies[root]
     assert isinstance(result, Instruction)
     named = {f"arg{a.index}": a for a in arguments if a not in piece.unknowns and a.type.bits in _C_TYPES}
-    names = {text: assumptions.Parameter(a.name, _C_TYPES[a.type.bits]) for text, a in named.items()}
-    read = cache(
-        lambda text: assumptions.compile_conjuncts(
-            Snippet.at(text, None), names, {}, block_size="enqueued_local_size"
-        )
-    )
+    names = {text: Named(a.name, _C_TYPES[a.type.bits]) for text, a in named.items()}
+    compiled = partial(compile_conjuncts, names=names, refused={}, block_size="enqueued_local_size")
+    read = cache(lambda text: compiled(Snippet.at(text, None)))
     positions = {argument.name: argument.index for argument in arguments}
     key = (
         fingerprint(piece.function),
@@ -151,9 +149,8 @@ def _question(piece: Slice, root: Instruction, launch: Launch, effort: Effort) -
         *named,
     )
     parameters = tuple(Parameter(text, a, signed=a.type.bits > 1) for text, a in named.items())
-    return _Question(
-        key, effort, Subject(ConditionProver(Program(piece.function, launch), result), read, parameters)
-    )
+    prover = ConditionProver(Program(piece.function, launch), result)
+    return _Question(key, effort, Subject(prover, read, *parameters))
 
 
 @lru_cache(maxsize=128)
@@ -163,12 +160,12 @@ def _answer(question: _Question) -> Guess | None:
     every, whole = (sum(len(allowed_shapes(it, size)) for size in it.waves) for it in (launch, narrowed))
     if launch.blocks is None and not _is_provable_at_best(subject, effort, whole_waves=whole > 0):
         return None
-    if not (subject.program.function.arguments or subject.grid_axes) or whole in (0, every):
+    if not (subject.program.function.arguments or subject.prover.reads.grid_axes) or whole in (0, every):
         guess = find_guess(subject, effort, QUICK)
         return guess if _is_of_use(subject, guess.text) else None
     # The grid or an argument matters. What they allow for odd shapes is slow to prove, and seldom of use.
     prover = ConditionProver(Program(subject.program.function, narrowed), subject.prover.instruction)
-    rest = find_guess(Subject(prover, subject.read, subject.parameters), effort, QUICK)
+    rest = find_guess(Subject(prover, subject.read, *subject.parameters), effort, QUICK)
     text, *cases = (
         _WHOLE_WAVES if it == "true" else f"{_WHOLE_WAVES} && " + (f"({it})" if is_disjunction(it) else it)
         for it in (rest.text, *rest.cases)
@@ -180,7 +177,7 @@ def _is_provable_at_best(subject: Subject, effort: Effort, *, whole_waves: bool)
     """The second filter, for the thresholds that random runs miss. One query costs far less than a search."""
     favours = [
         *([_WHOLE_WAVES, "blockDim.y == 1", "blockDim.z == 1"] if whole_waves else []),
-        *(f"gridDim.{'xyz'[axis]} <= 1024" for axis in subject.grid_axes),
+        *(f"gridDim.{'xyz'[axis]} <= 1024" for axis in subject.prover.reads.grid_axes),
         *(f"({parameter.text} & ~0xffc0) == 0" for parameter in subject.used),
     ]
     queries = QUICK.queries(effort, QUICK.each_query)
@@ -188,28 +185,19 @@ def _is_provable_at_best(subject: Subject, effort: Effort, *, whole_waves: bool)
 
 
 def _in_terms_of(kernel: Function, piece: Slice, guess: Guess) -> Guess:
-    spellings = {
-        f"arg{copy.index}": spelling or "?"  # which is never read back
-        for argument, spelling in zip(
-            kernel.arguments, assumptions.argument_spellings(kernel.arguments), strict=True
-        )
-        if isinstance(copy := piece.copies.get(argument), Argument)
-    }
-    text, *cases = (
-        re.sub(r"\barg\d+\b", lambda word: spellings[word[0]], it) for it in (guess.text, *guess.cases)
-    )
+    copies = zip(map(piece.copies.get, kernel.arguments), argument_spellings(kernel.arguments), strict=True)
+    # "?" is for an argument that no word reaches: a text with it is not read back, and so not proved.
+    words = {f"arg{copy.index}": word for copy, word in copies if word and isinstance(copy, Argument)}
+    respelled = partial(re.compile(r"\barg\d+\b").sub, lambda name: words.get(name[0], "?"))
     witnesses, places = None, ["size", *PLACE_NAMES]
     if guess.witnesses is not None:
         witnesses = blank_waves(kernel, len(guess.witnesses))
         witnesses[places] = guess.witnesses[places]
-    return Guess(text, tuple(cases), guess.lemmas, witnesses)
+    return Guess(respelled(guess.text), tuple(map(respelled, guess.cases)), guess.lemmas, witnesses)
 
 
 def _is_of_use(subject: Subject, text: str) -> bool:
     """Nearly anything is uniform in a block that is one thread wide, and nobody launches those."""
-    if text in ("true", "false"):
-        return False
     launch = subject.launch_assuming(text)
-    return launch.blocks is not None or any(
-        (allowed_shapes(launch, n)[:, 0] % n == 0).any() for n in launch.waves
-    )
+    is_usual = any((allowed_shapes(launch, size)[:, 0] % size == 0).any() for size in launch.waves)
+    return text not in ("true", "false") and (launch.blocks is not None or is_usual)

@@ -56,97 +56,69 @@ class Guess:
 
 
 def find_guess(subject: Subject, effort: Effort, budget: SearchBudget) -> Guess:
-    return _Search(subject, effort, budget).guess()
+    no_waves, steps = blank_waves(subject.program.function, 0), round(budget.steps * max(effort.budget, 1))
+    fuzz(evidence := Evidence(subject.program, [subject.prover.instruction]))
+    # This saves filling a table in which nothing diverges.
+    if not (evidence.witnesses or sufficiency(subject, "true", budget.queries(effort, budget.for_shapes))):
+        return Guess("true", ("true",), tuple(subject.lemmas), no_waves)
+    table, cover = ShapeTable(subject), list[Conjunction]()
+    table.fill()
+    if not table.refuted.all():
+        cover = ShapeFit(table, budget.queries(effort, budget.for_shapes)).run(steps)
+    text = minimised(cover) if budget.minimise else spell(cover)
+    if len(text) > _MAX_LENGTH or not (table.satisfying(text) | table.refuted).all():
+        text = spell(cover := _essentials(table, cover))
+    holds = table.satisfying(text)
+    witnesses = table.rows[table.refuted] if (holds | table.refuted).all() else None
+    if wider := _over_launches(table, cover, holds, budget.queries(effort, budget.for_launches), steps):
+        cover, text, witnesses = wider, spell(wider), no_waves
+    return Guess(text, tuple(spell([it]) for it in cover), tuple(subject.lemmas), witnesses)
 
 
-def settle(reader: ReadBack, guess: Guess, effort: Effort, budget: SearchBudget) -> Condition:
+def settle(reader: ReadBack, guess: Guess, queries: Queries) -> Condition:
     """The guess if that is proved of the reader's value, or else those of its cases that are."""
     subject, proved = Subject(reader.prover, reader.read), list[str]()
     subject.lemmas += guess.lemmas
-    queries = budget.queries(effort, budget.for_shapes + budget.for_launches)
+    total = queries.solver.left
     for case in guess.cases:
         with suppress(InputError):
             proved += [] if sufficiency(subject, case, queries) else [case]
-    queries.solver.left = 2 * budget.each_query * effort.budget
+    queries.solver.left = total
     condition = reader.condition(guess.text, subject.lemmas, guess.witnesses, queries)
     while condition is NOT_PROVED and proved:
         text = " || ".join(f"({case})" if "&&" in case and len(proved) > 1 else case for case in proved)
         if len(text) <= _MAX_LENGTH:
             condition = reader.condition(text, subject.lemmas, None, queries)
         proved.pop()
+    queries.solver.left = total  # the next value of a kernel has as much, and what the solver remembers
     return condition
 
 
-class _Search:
-    def __init__(self, subject: Subject, effort: Effort, budget: SearchBudget) -> None:
-        self._subject, self._effort, self._budget = subject, effort, budget
-        self._steps = round(budget.steps * max(effort.budget, 1))
-
-    def guess(self) -> Guess:
-        subject = self._subject
-        no_waves = blank_waves(subject.program.function, 0)
-        if self._is_always_uniform():
-            return Guess("true", ("true",), tuple(subject.lemmas), no_waves)
-        table = ShapeTable(subject)
-        table.fill()
-        cover, text, holds = self._over_shapes(table)
-        witnesses = table.rows[table.witnessed] if (holds | table.witnessed).all() else None
-        if (subject.used or subject.grid_axes) and (wider := self._over_launches(table, cover, holds)):
-            cover, text, witnesses = wider, spell(wider), no_waves
-        return Guess(text, tuple(spell([it]) for it in cover), tuple(subject.lemmas), witnesses)
-
-    def _queries(self, total: float) -> Queries:
-        return self._budget.queries(self._effort, total)
-
-    def _is_always_uniform(self) -> bool:
-        """Saves filling a table in which nothing diverges."""
-        evidence = Evidence(self._subject.program, [self._subject.prover.instruction])
-        fuzz(evidence)
-        if evidence.witnesses:
-            return False
-        return sufficiency(self._subject, "true", self._queries(self._budget.for_shapes)) is None
-
-    def _over_shapes(self, table: ShapeTable) -> tuple[list[Conjunction], str, Data]:
-        """A cover, its text, and the rows in which that holds."""
-        budget = self._budget
-        if table.refuted.all():
-            return [], "false", ~table.refuted
-        fit = ShapeFit(table, self._queries(budget.for_shapes))
-        fit.run(self._steps)
-        cover = fit.cover()
-        text = minimised(cover) if budget.minimise else spell(cover)
-        if len(text) > _MAX_LENGTH or not (fit.safe | table.witnessed).all():
-            cover = _essentials(table, cover)
-            text = spell(cover)
-        return cover, text, table.satisfying(text)
-
-    def _over_launches(
-        self, shapes: ShapeTable, by_shape: list[Conjunction], settled: Data
-    ) -> list[Conjunction]:
-        """A wider cover, if a grid or arguments can rescue a usual shape that is not `settled`."""
-        lacking = rows_of_whole_waves(shapes.rows) & ~settled
-        if not lacking.any():
-            return []
-        table = LaunchTable(shapes)
-        table.fill()
-        wanted = table.counted & ~table.refuted & ~settled[table.origins]
-        # A corner such as `n == 0` is worth stating only where nothing else is.
-        if by_shape or (wanted & table.ordinary()).any():
-            wanted &= table.ordinary()
-        if not (needed := as_rows(wanted & lacking[table.origins])):
-            return []
-        fit = LaunchFit(table, as_rows(wanted), self._queries(self._budget.for_launches))
-        fit.run(self._steps)
-        cover = fit.cover()
-        if not rows_of_any(cover) & needed:
-            return []
-        for conjunction in by_shape:
-            holds = as_flags(rows_of(conjunction) & as_rows(settled), len(settled))
-            if as_rows(holds[table.origins]) & ~rows_of_any(cover):
-                cover.append(conjunction)
-        while len(spell(cover)) > _MAX_LENGTH:
-            cover.pop()
-        return cover
+def _over_launches(
+    shapes: ShapeTable, by_shape: list[Conjunction], settled: Data, queries: Queries, steps: int
+) -> list[Conjunction]:
+    """A wider cover, if a grid or arguments can rescue a usual shape that is not `settled`."""
+    lacking = rows_of_whole_waves(shapes.rows) & ~settled
+    if not (lacking.any() and (shapes.subject.used or shapes.subject.prover.reads.grid_axes)):
+        return []
+    table = LaunchTable(shapes)
+    table.fill()
+    wanted = table.counted & ~table.refuted & ~settled[table.origins]
+    # A corner such as `n == 0` is worth stating only where nothing else is.
+    if by_shape or (wanted & table.ordinary()).any():
+        wanted &= table.ordinary()
+    if not (needed := as_rows(wanted & lacking[table.origins])):
+        return []
+    cover = LaunchFit(table, as_rows(wanted), queries).run(steps)
+    if not rows_of_any(cover) & needed:
+        return []
+    for conjunction in by_shape:
+        holds = as_flags(rows_of(conjunction) & as_rows(settled), len(settled))
+        if as_rows(holds[table.origins]) & ~rows_of_any(cover):
+            cover.append(conjunction)
+    while len(spell(cover)) > _MAX_LENGTH:
+        cover.pop()
+    return cover
 
 
 def _essentials(table: ShapeTable, cover: list[Conjunction]) -> list[Conjunction]:

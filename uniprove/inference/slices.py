@@ -13,8 +13,7 @@ from uniprove.ir.types import VOID
 from uniprove.prover.dataflow import Dataflow
 from uniprove.semantics import integers, launch_reads
 
-_ARITHMETIC = {id(operation) for operation in integers.OPERATIONS.values()}
-_LAUNCH_READS = {id(operation) for operation in launch_reads.OPERATIONS.values()}
+_COMPUTABLE = {*integers.OPERATIONS.values(), *launch_reads.LAUNCH_READS}
 _PASS_ALONG = ("select", "copy", "getelementptr", "bitcast", "addrspacecast")
 _MAX_DEPTH = 16
 
@@ -62,29 +61,19 @@ class Slicer:
             arguments.append(unknowns[-1])
             return copies.setdefault(value, unknowns[-1])
 
-        assumed = {
-            a.name for assumption in self._program.launch.assumptions for a in assumption.function.arguments
-        }
-        wanted: list[Value] = [
-            *roots,
-            *(argument for argument in kernel.arguments if argument.name in assumed),
-        ]
-        for value in wanted:
+        assumed = {a.name for it in self._program.launch.assumptions for a in it.function.arguments}
+        for value in list[Value]([*roots, *(it for it in kernel.arguments if it.name in assumed)]):
             copy(value)
         block.instructions.append(Instruction(VOID, "", "ret", [], block))
         return Slice(Function("slice", VOID, arguments, [block], kernel.convention), copies, tuple(unknowns))
 
     def _can_copy(self, instruction: Instruction) -> bool:
-        operation, kind = id(self._program.operations[instruction]), instruction.type.kind
+        operation, kind = self._program.operations[instruction], instruction.type.kind
         if instruction.opcode == "load":  # of the launch's blocks, since a slice has no other pointer
             return kind == "int" and instruction not in self._settled.divergent
         if kind == "pointer":
-            return (
-                self._program.operations[instruction] in launch_reads.LAUNCH_BLOCKS
-                or instruction.opcode in _PASS_ALONG
-            )
-        known = operation in _ARITHMETIC or operation in _LAUNCH_READS or instruction.opcode in _PASS_ALONG
-        return kind == "int" and known
+            return operation in launch_reads.LAUNCH_BLOCKS or instruction.opcode in _PASS_ALONG
+        return kind == "int" and (operation in _COMPUTABLE or instruction.opcode in _PASS_ALONG)
 
     def _has(self, operand: Value, user: Instruction) -> bool:
         """Whether a slice can compute an operand, or else take it as an input that all lanes share."""
@@ -102,16 +91,10 @@ class Slicer:
 
 def fingerprint(function: Function) -> tuple[object, ...]:
     """Equal for slices that compute the same."""
-    values: list[Value] = [*function.arguments, *function.instructions()]
-    positions = {value: position for position, value in enumerate(values)}
-
-    def spelled(value: Value) -> object:
-        return value.type.text, value.elements if isinstance(value, Constant) else positions[value]
-
-    def operation(i: Instruction) -> object:
-        return i.type.text, i.opcode, i.flags, i.predicate, i.callee, str(i.element), *i.attributes.items()
-
-    return (
-        *((argument.type.text, *argument.attributes.items()) for argument in function.arguments),
-        *((operation(i), *map(spelled, i.operands)) for i in function.instructions()),
-    )
+    positions: dict[Value, int] = {value: n for n, value in enumerate(function.instructions())}
+    positions |= {argument: ~argument.index for argument in function.arguments}
+    found: list[object] = [(a.type.text, *a.attributes.items()) for a in function.arguments]
+    for i in function.instructions():
+        found += i.type.text, i.opcode, i.flags, i.predicate, i.callee, str(i.element), *i.attributes.items()
+        found += [(v.type.text, v.elements) if isinstance(v, Constant) else positions[v] for v in i.operands]
+    return tuple(found)

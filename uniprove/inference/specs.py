@@ -38,5 +38,5 @@ def _condition(spec: Spec, lowered: LoweredSpec, effort: Effort, budget: SearchB
         for entry, argument in zip(spec.inputs, lowered.function.arguments, strict=True)
         if not (entry.varying or entry.is_pointer or entry.type.is_float)
     )
-    guess = find_guess(Subject(reader.prover, reader.read, parameters), effort, budget)
-    return settle(reader, guess, effort, budget)
+    guess = find_guess(Subject(reader.prover, reader.read, *parameters), effort, budget)
+    return settle(reader, guess, budget.queries(effort, budget.for_shapes))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from uniprove.interpreter.samples import argument_leaves
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Argument, Constant
 from uniprove.prover.conditions import ConditionProver
+from uniprove.prover.enumeration import observe
 from uniprove.prover.proof import Conjuncts, Proof
 from uniprove.terms.word import signed
 
@@ -24,22 +25,14 @@ class Parameter:
 
 
 class Subject:
-    def __init__(
-        self,
-        prover: ConditionProver,
-        read: Callable[[str], Conjuncts],
-        parameters: tuple[Parameter, ...] = (),
-    ) -> None:
+    def __init__(self, prover: ConditionProver, read: Callable[[str], Conjuncts], *parameters: Parameter):
         self.prover, self.program, self.read, self.parameters = prover, prover.program, read, parameters
+        self.observe = partial(observe, prover.program, prover.instruction)
         self.lemmas: list[Proof] = []
 
     @cached_property
     def used(self) -> list[Parameter]:
         return [it for it in self.parameters if it.argument.index in self.prover.reads.arguments]
-
-    @property
-    def grid_axes(self) -> list[int]:
-        return self.prover.reads.grid_axes
 
     def launch_assuming(self, condition: str) -> Launch:
         return self.prover.assuming(self.read(condition))

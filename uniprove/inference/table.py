@@ -11,15 +11,7 @@ from uniprove.inference.subject import Subject
 from uniprove.interpreter.placement import PLACE_NAMES
 from uniprove.interpreter.samples import Sample
 from uniprove.interpreter.shapes import allowed_shapes
-from uniprove.prover.enumeration import (
-    Observed,
-    Waves,
-    blank_waves,
-    observe,
-    shape_code,
-    shape_codes,
-    waves_in_block,
-)
+from uniprove.prover.enumeration import Waves, among, blank_waves, shape_code, shape_codes, waves_in_block
 from uniprove.terms.arrays import Data
 
 _PROBES = 6000  # waves spent on a set of rows before the solver is asked about them
@@ -27,16 +19,6 @@ _SAMPLED_LAUNCHES = 10_000
 _LARGE_GRID = 100
 _VARIATIONS = 200
 _MAX_SPREADS = 4
-
-
-def _row_for_each_shape(subject: Subject) -> Waves:
-    """By wave size, and then in the order of `allowed_shapes`."""
-    launch = subject.program.launch
-    groups = [allowed_shapes(launch, size) for size in launch.waves]
-    rows = blank_waves(subject.program.function, sum(map(len, groups)))
-    rows["enqueued"] = np.concatenate(groups)
-    rows["size"] = np.repeat(launch.waves, [len(group) for group in groups])
-    return rows
 
 
 def rows_of_whole_waves(rows: Waves) -> Data:
@@ -51,19 +33,18 @@ def _end_of_first_row(waves: Waves) -> Data:
 
 
 class Table(ABC):
-    """A row that is not `refuted` is only presumed uniform. A `witnessed` one holds its witness."""
+    """A row that is not `refuted` is only presumed uniform. One that is holds a wave that diverged."""
 
     def __init__(self, subject: Subject, draws: Draws, rows: Waves) -> None:
         self.subject, self.draws, self.rows = subject, draws, rows
-        self.refuted, self.witnessed = np.zeros((2, len(rows)), bool)
-        self.counted = np.zeros(len(rows), bool)  # some lane has computed the value
+        self.refuted, self.counted = np.zeros((2, len(rows)), bool)  # counted: some lane computed the value
 
     def probe(self, rows: Data) -> bool:
         """Try hard to refute some of these rows, and the small blocks hardest. True if that worked."""
         weights = 1.0 / self.rows["enqueued"][rows, 1:].prod(axis=1) ** 2
         count = min(_PROBES, 300 * len(rows))
         picked = self.draws.random.choice(rows, count, p=weights / weights.sum())
-        return bool(self._run(picked, self._some_waves(picked)).differs.any())
+        return bool(self._run(picked, self._some_waves(picked)).any())
 
     def learn(self, sample: Sample) -> None:
         """Take in the solver's counterexample."""
@@ -76,18 +57,14 @@ class Table(ABC):
     @abstractmethod
     def _learn(self, wave: Waves) -> None: ...
 
-    def _observe(self, waves: Waves) -> Observed:
-        return observe(self.subject.program, self.subject.prover.instruction, waves)
-
     def _some_waves(self, rows: Data) -> Waves:
         return self.draws.places(self.rows[rows])
 
-    def _run(self, rows: Data, waves: Waves) -> Observed:
-        observed = self._observe(waves)
-        hit = rows[observed.differs]
-        self.rows[hit], self.refuted[hit], self.witnessed[hit] = waves[observed.differs], True, True
-        self.counted[rows[observed.counted]] = True
-        return observed
+    def _run(self, rows: Data, waves: Waves) -> Data:
+        differs, _, counted = self.subject.observe(waves)
+        self.rows[rows[differs]], self.refuted[rows[differs]] = waves[differs], True
+        self.counted[rows[counted]] = True
+        return differs
 
     def _open(self) -> Data:
         return np.flatnonzero(~self.refuted)
@@ -97,21 +74,22 @@ class ShapeTable(Table):
     """A row for every allowed wave size and shape. It diverges if it does for some grid and arguments."""
 
     def __init__(self, subject: Subject) -> None:
-        draws = Draws(subject)
-        super().__init__(subject, draws, draws.launches(_row_for_each_shape(subject)))
-        self.exhausted = False  # every wave that can occur was run
+        draws, launch = Draws(subject), subject.program.launch
+        groups = [allowed_shapes(launch, size) for size in launch.waves]
+        rows = blank_waves(subject.program.function, sum(map(len, groups)))
+        rows["enqueued"], rows["size"] = np.concatenate(groups), np.repeat(launch.waves, [*map(len, groups)])
+        super().__init__(subject, draws, draws.launches(rows))
 
     def satisfying(self, condition: str) -> Data:
         """The rows in which a condition on shapes holds, as it is read when it is assumed."""
         codes = shape_code(self.rows["size"], self.rows["enqueued"])
-        return np.isin(codes, shape_codes(self.subject.launch_assuming(condition)))
+        return among(codes, shape_codes(self.subject.launch_assuming(condition)))
 
     def fill(self) -> None:
         if enumerated := self.subject.prover.by_enumeration(self.rows):
             proof, differing = enumerated
             self.subject.lemmas.append(proof)
-            self.exhausted, self.rows["wave_index"] = True, differing.clip(0)
-            self.refuted[:] = self.witnessed[:] = differing >= 0
+            self.refuted, self.rows["wave_index"] = differing >= 0, differing.clip(0)
             return
         for where_a_row_ends in (True, False, False):
             rows = self._open()
@@ -119,21 +97,21 @@ class ShapeTable(Table):
             if where_a_row_ends:
                 waves["wave_index"] = _end_of_first_row(waves)
             self._run(rows, waves)
-        self._spread(self.witnessed)
+        self._spread(self.refuted)
 
     def probe(self, rows: Data) -> bool:
-        before = self.witnessed.copy()
-        if self.exhausted or not super().probe(rows):
+        before = self.refuted.copy()
+        if self.subject.prover.reads.only_the_shape or not super().probe(rows):
             return False
-        self._spread(self.witnessed & ~before)
+        self._spread(self.refuted & ~before)
         return True
 
     def _learn(self, wave: Waves) -> None:
         same = (self.rows["enqueued"] == wave["enqueued"]).all(axis=1) & (self.rows["size"] == wave["size"])
-        self.rows[same], self.refuted[same], self.witnessed[same] = wave, True, self._observe(wave).differs
-        before, rows = self.witnessed & ~same, self._open()
+        self.rows[same], self.refuted[same] = wave, True
+        before, rows = self.refuted & ~same, self._open()
         self._borrow(rows, np.repeat(wave, len(rows)))
-        self._spread(self.witnessed & ~before)
+        self._spread(self.refuted & ~before)
         self.draws.favour(wave)
 
     def _some_waves(self, rows: Data) -> Waves:
@@ -144,20 +122,20 @@ class ShapeTable(Table):
         x, y, z = self.rows["enqueued"].T
         kinships = [measure * 128 + self.rows["size"] for measure in (x, x * y, x * y * z)]
         for _ in range(_MAX_SPREADS):
-            before, donors = self.witnessed.copy(), np.flatnonzero(fresh)[::-1]
+            before, donors = self.refuted.copy(), np.flatnonzero(fresh)[::-1]
             for kinship in kinships:
                 donor_of = np.full(int(kinship.max()) + 1, -1)
                 donor_of[kinship[donors]] = donors  # the smallest is written last
                 rows = np.flatnonzero(~self.refuted & (donor_of[kinship] >= 0))
                 self._borrow(rows, self.rows[donor_of[kinship[rows]]])
-            if not (fresh := self.witnessed & ~before).any():
+            if not (fresh := self.refuted & ~before).any():
                 return
 
     def _borrow(self, rows: Data, waves: Waves) -> None:
         for field in ("size", "enqueued"):
             waves[field] = self.rows[field][rows]
         waves["wave_index"] %= waves_in_block(waves)
-        missed = ~self._run(rows, waves).differs & (waves["wave_index"] != _end_of_first_row(waves))
+        missed = ~self._run(rows, waves) & (waves["wave_index"] != _end_of_first_row(waves))
         waves["wave_index"] = _end_of_first_row(waves)
         self._run(rows[missed], waves[missed])
 
@@ -180,7 +158,7 @@ class LaunchTable(Table):
     def ordinary(self) -> Data:
         """The rows with a large grid, and with arguments that could be sizes."""
         found = np.ones(len(self.rows), bool)
-        for axis in self.subject.grid_axes:
+        for axis in self.subject.prover.reads.grid_axes:
             blocks = self.rows["full_blocks"][:, axis]
             found &= blocks >= min(_LARGE_GRID, blocks.max(initial=0))
         for parameter in self.subject.used:
@@ -203,8 +181,7 @@ class LaunchTable(Table):
         others = self.rows[self.draws.random.integers(0, len(self.rows), _VARIATIONS)]
         variations = np.repeat(wave, _VARIATIONS)
         variations["enqueued"], variations["size"] = others["enqueued"], others["size"]
-        added = np.concatenate([wave, variations[self._observe(variations).differs]])
+        added = np.concatenate([wave, variations[self.subject.observe(variations).differs]])
         self.rows = np.concatenate([self.rows, added])
         self.refuted = np.append(self.refuted, np.ones(len(added), bool))
         self.counted = np.append(self.counted, np.ones(len(added), bool))
-        self.witnessed = np.append(self.witnessed, np.zeros(len(added), bool))

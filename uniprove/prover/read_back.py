@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import cache
 
 from uniprove.errors import InputError
@@ -28,7 +27,7 @@ class ReadBack:
         self.read = cache(self._read)
 
     def condition(
-        self, text: str, lemmas: Iterable[Proof], witnesses: Waves | None, queries: Queries
+        self, text: str, lemmas: list[Proof], witnesses: Waves | None, queries: Queries
     ) -> Condition:
         """`NOT_PROVED` unless the lemmas cover it. With no `witnesses`, necessity is not tried."""
         try:
@@ -39,9 +38,8 @@ class ReadBack:
         sizes = [size for size in launch.waves if len(allowed_shapes(prover.program.launch, size))]
         shapes = {size: allowed_shapes(launch, size) for size in sizes}
         is_void = not any(map(len, shapes.values()))
-        if is_void != (text == "false") or not prover.by_cases(
-            condition, lemmas, None if on_shapes else queries
-        ):
+        is_covered = prover.by_cases(condition, lemmas, None if on_shapes else queries)
+        if not is_covered or is_void != (text == "false"):
             return NOT_PROVED
         exact = False
         if witnesses is not None:
