@@ -176,7 +176,7 @@ class ConditionProver:
         return refuted if isinstance(refuted, Failure) else self._seal(claim)
 
     def _seal(self, claim: Claim) -> Proof:
-        return seal(claim, self.program, premises_of(self.program.launch, exact=False), (), _TRUSTED)
+        return seal(claim, self.program, premises_of(self.program, exact=False), (), _TRUSTED)
 
 
 def _holds(encoding: Encoding, condition: Conjuncts) -> Term:
