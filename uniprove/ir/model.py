@@ -18,10 +18,11 @@ Operand order follows LLVM's text. The cases that need saying:
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import Enum
 from functools import cached_property
 from itertools import chain
+from operator import attrgetter
 from types import MappingProxyType
 
 from uniprove.errors import Place, Source
@@ -128,29 +129,15 @@ class Instruction:
 
     def copy(self, block: Block) -> Instruction:
         """One for another block, with a list of operands of its own. `dataclasses.replace` is far slower."""
-        return Instruction(
-            self.type,
-            self.name,
-            self.opcode,
-            self.operands.copy(),
-            block,
-            self.flags,
-            self.predicate,
-            self.blocks,
-            self.element,
-            self.indices,
-            self.callee,
-            self.attributes,
-            self.operand_attributes,
-            self.token,
-            self.debug,
-            self.span,
-            self.declared,
-        )
+        copy = Instruction(*_fields_of(self))
+        copy.operands, copy.block = self.operands.copy(), block
+        return copy
 
     def __repr__(self) -> str:
         return f"<{self.name or self.opcode}>"
 
+
+_fields_of = attrgetter(*(each.name for each in fields(Instruction)))
 
 Value = Constant | Global | Literal | Argument | Instruction
 
