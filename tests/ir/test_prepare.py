@@ -4,7 +4,8 @@ import pytest
 
 from uniprove.errors import InputError, Source
 from uniprove.frontend.llvm import parse_module
-from uniprove.ir.graph import is_reducible, predecessors_of, reachable
+from uniprove.ir.flow import Flow
+from uniprove.ir.graph import predecessors_of, reachable
 from uniprove.ir.model import Constant, Undefined
 from uniprove.transforms.prepare import prepare
 
@@ -17,7 +18,8 @@ def prepared(text):
     function = prepare(original, module)
     assert snapshot(module) == before
     assert function.arguments == original.arguments
-    assert is_reducible(function) and reachable(function) == function.blocks
+    assert reachable(function) == function.blocks
+    Flow(function)  # raises unless it is reducible
     names = [i.name for i in function.instructions() if i.name]
     assert len(names) == len(set(names))
     assert {i.name for block in reachable(original) for i in block.instructions if i.name} <= set(names)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from uniprove.ir.graph import postorder, users_among
 from uniprove.ir.model import Block, Function, Instruction, Value
 
 
@@ -24,6 +25,10 @@ class Loop:
         return f"<loop {self.header.name}>"
 
 
+class IrreducibleError(Exception):
+    """Some cycle has several entries."""
+
+
 class Flow:
     """Every block must be reachable and every cycle a natural loop, as `prepare` leaves them."""
 
@@ -31,7 +36,7 @@ class Flow:
         self.function = function
         self.successors = {block: tuple(dict.fromkeys(block.successors)) for block in function.blocks}
         self.predecessors: dict[Block, list[Block]] = {block: [] for block in function.blocks}
-        forward = self._reverse_postorder()
+        forward = postorder(function.blocks[:1], lambda block: reversed(self.successors[block]))[::-1]
         for block in forward:
             for successor in self.successors[block]:
                 self.predecessors[successor].append(block)
@@ -97,12 +102,7 @@ class Flow:
 
     @cached_property
     def users(self) -> dict[Value, list[Instruction]]:
-        found: dict[Value, list[Instruction]] = {}
-        for block in self.order:
-            for instruction in block.instructions:
-                for operand in instruction.operands:
-                    found.setdefault(operand, []).append(instruction)
-        return found
+        return users_among(i for block in self.order for i in block.instructions)
 
     @cached_property
     def position(self) -> dict[Instruction, int]:
@@ -130,20 +130,6 @@ class Flow:
 
         return _tree([end, *reversed(self.order)], onward)
 
-    def _reverse_postorder(self) -> list[Block]:
-        entry = self.function.blocks[0]
-        done, seen, stack = [], {entry}, [(entry, reversed(self.successors[entry]))]
-        while stack:
-            block, rest = stack[-1]
-            successor = next((s for s in rest if s not in seen), None)
-            if successor is None:
-                done.append(block)
-                stack.pop()
-            else:
-                seen.add(successor)
-                stack.append((successor, reversed(self.successors[successor])))
-        return done[::-1]
-
     def _find_loops(self, forward: list[Block]) -> list[Loop]:
         rank = {block: position for position, block in enumerate(forward)}
         loops = []
@@ -156,6 +142,8 @@ class Flow:
             pending = list(latches)
             while pending:
                 block = pending.pop()
+                if rank[block] < rank[header]:  # a way to a latch that avoids the header
+                    raise IrreducibleError
                 inner = self.loop_of.get(block)
                 while inner and inner.parent:
                     inner = inner.parent
@@ -169,26 +157,20 @@ class Flow:
 
     def _nest(self, forward: list[Block]) -> list[Block]:
         """Reorder so that each loop is contiguous: lanes finish a loop before anything after it runs."""
-        members: dict[Loop | None, list[Block | Loop]] = {None: []}
+        members: dict[Block | Loop | None, list[Block | Loop]] = {None: []}
         for block in forward:
             if loop := self.headed_by(block):
                 members[loop.parent].append(loop)
                 members[loop] = []
             members[self.loop_of.get(block)].append(block)
         order: list[Block] = []
-        stack: list[tuple[Loop | None, Iterator[Block | Loop]]] = [(None, iter(members[None]))]
-        while stack:
-            around, rest = stack[-1]
-            member = next(rest, None)
-            if isinstance(member, Block):
-                order.append(member)
-            elif member is not None:
-                member.start = len(order)
-                stack.append((member, iter(members[member])))
-            else:
-                stack.pop()
-                if around:
-                    around.stop = len(order)
+        for member in postorder(members[None], lambda member: members.get(member, ())):
+            if isinstance(member, Loop):
+                member.stop = len(order)
+                continue
+            if loop := self.headed_by(member):
+                loop.start = len(order)
+            order.append(member)
         return order
 
 

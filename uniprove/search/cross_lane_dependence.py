@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
+from uniprove.ir.graph import closure
 from uniprove.ir.model import Block, Instruction
 from uniprove.search.slicing import Slicing
 from uniprove.semantics.effects import State
@@ -32,13 +33,7 @@ class CrossLaneDependence:
     @cached_property
     def dependents(self) -> set[Instruction]:
         """What needs one of the sources, as an operand or to be reached."""
-        found, pending = set(self.sources), list(self.sources)
-        while pending:
-            for dependent in self._successors(pending.pop()):
-                if dependent not in found:
-                    found.add(dependent)
-                    pending.append(dependent)
-        return found
+        return set(closure(self.sources, self._successors))
 
     def is_independent(self, instruction: Instruction) -> bool:
         """Whether none of the dependents could make a run undefined before it, or break a promise."""

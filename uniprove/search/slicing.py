@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import Any
 
+from uniprove.ir.graph import closure
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.ir.types import CONSTANT
 from uniprove.prover.poison import has_firm_range, may_overlap
@@ -48,16 +49,13 @@ class Slicing:
 
     def operands(self, wanted: Iterable[Instruction]) -> set[Instruction]:
         """All that bears on the bits of the wanted values, if guards and memory are ignored."""
-        needed: set[Instruction] = set()
-        pending: list[Value] = list(wanted)
-        while pending:
-            value = pending.pop()
-            if isinstance(value, Instruction) and value not in needed:
-                needed.add(value)
-                pending += value.operands
-                if value.opcode == "phi":
-                    pending += (origin.terminator for origin in value.blocks)
-        return needed
+
+        def inputs(instruction: Instruction) -> list[Instruction]:
+            origins = instruction.blocks if instruction.opcode == "phi" else ()
+            operands = [operand for operand in instruction.operands if isinstance(operand, Instruction)]
+            return operands + [origin.terminator for origin in origins]
+
+        return set(closure(wanted, inputs))
 
     def may_write_before(self, load: Instruction) -> bool:
         return any(self._feeds(found[0], space, load) for space, found in self._writers.items())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from uniprove.ir.graph import closure
 from uniprove.ir.model import Block, Constant, Instruction, Value, is_local
 from uniprove.prover.dataflow import Dataflow
 from uniprove.search.evidence import Evidence
@@ -23,13 +24,8 @@ def from_thread_ids(settled: Dataflow) -> set[Instruction]:
         return set()
     pure = (instruction for instruction, operation in program.operations.items() if operation.effects.pure)
     found = {i for i in pure if i in divergent and i.type.kind in ("int", "pointer")}
-    pending = [value for value in divergent if value not in found]
-    while pending:
-        for user in program.flow.users.get(pending.pop(), ()):
-            if user in found:
-                found.remove(user)
-                pending.append(user)
-    return found
+    others, users = (value for value in divergent if value not in found), program.flow.users
+    return found.difference(closure(others, lambda value: found.intersection(users.get(value, ()))))
 
 
 def _element_sources(instruction: Instruction, position: int) -> list[tuple[Value, int]]:

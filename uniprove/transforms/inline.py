@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from uniprove.ir.graph import closure, users_among
 from uniprove.ir.model import (
     FLOAT_MODES,
     INTERPOSABLE_LINKAGES,
@@ -40,16 +41,14 @@ def can_inline(callee: Function) -> bool:
 
 def _may_leak_its_stack(callee: Function) -> bool:
     """An alloca ends with its function, but would outlive an inlined body."""
-    addresses: set[Value] = {i for i in callee.instructions() if i.opcode == "alloca"}
-    while addresses:
-        users = [i for i in callee.instructions() if not addresses.isdisjoint(i.operands)]
-        if any(user.opcode in ("ret", "store") and user.operands[0] in addresses for user in users):
-            return True
-        derived = {user for user in users if user.name and user.opcode not in ("load", "icmp", "call")}
-        if derived <= addresses:
-            break
-        addresses |= derived
-    return False
+    users = users_among(callee.instructions())
+
+    def derived(address: Instruction) -> list[Instruction]:
+        return [i for i in users.get(address, ()) if i.name and i.opcode not in ("load", "icmp", "call")]
+
+    addresses = set(closure((i for i in callee.instructions() if i.opcode == "alloca"), derived))
+    given_away = (i.operands[0] for i in callee.instructions() if i.opcode in ("ret", "store") and i.operands)
+    return not addresses.isdisjoint(given_away)
 
 
 def inline_calls(function: Function, callees: Mapping[str, Function]) -> None:

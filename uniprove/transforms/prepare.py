@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from uniprove.errors import InputError
-from uniprove.ir.flow import Flow
-from uniprove.ir.graph import is_reducible, reachable
+from uniprove.ir.flow import Flow, IrreducibleError
+from uniprove.ir.graph import reachable
 from uniprove.ir.model import Block, Function, Instruction, Module, Value
 from uniprove.transforms.editing import copy_function
 from uniprove.transforms.inline import can_inline, inline_calls
@@ -43,9 +43,12 @@ class _Preparer:
         blocks = reachable(original)
         if len(blocks) < len(original.blocks):
             function = editable()
-        if not is_reducible(function):
+        try:
+            flow = Flow(function)
+        except IrreducibleError:
             collapse_irreducible(function := editable())
-        _check_dominance(function, self.module)
+            flow = Flow(function)
+        _check_dominance(flow, self.module)
         if callees := self._callees(function):
             inline_calls(function := editable(), callees)
         if find_variables(function):
@@ -78,16 +81,14 @@ class _Preparer:
         return callee if small and not recursive and can_inline(callee) else None
 
 
-def _check_dominance(function: Function, module: Module) -> None:
-    flow = Flow(function)
-
+def _check_dominance(flow: Flow, module: Module) -> None:
     def precedes(above: Block, below: Block) -> bool:
         return above in flow.index and flow.dominates(above, below)
 
     def undefined(value: Instruction, user: Instruction) -> InputError:
         return InputError(f"'{value.name}' is not defined on every path to this use", module.place(user))
 
-    for block in function.blocks:
+    for block in flow.function.blocks:
         available: set[Value] = set()
         for user in block.instructions:
             if user.opcode == "phi":

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from uniprove.ir.flow import Flow
-from uniprove.ir.graph import Predecessors, predecessors_of
+from uniprove.ir.graph import Predecessors, closure, predecessors_of, users_among
 from uniprove.ir.model import Block, Constant, Function, Instruction, Undefined, Value
 from uniprove.ir.types import FLAT, PRIVATE, Type
 from uniprove.semantics.markers import LIFETIME_END, LIFETIME_START
@@ -29,10 +29,7 @@ def find_variables(function: Function) -> list[Variable]:
     allocas = [i for i in function.instructions() if i.opcode == "alloca"]
     if not allocas:
         return []
-    users: dict[Value, list[Instruction]] = defaultdict(list)
-    for instruction in function.instructions():
-        for operand in instruction.operands:
-            users[operand].append(instruction)
+    users = users_among(function.instructions())
     variables = [variable for alloca in allocas if (variable := _variable(alloca, users))]
     if marked := {
         variable for variable in variables if any(access.opcode == "call" for access in variable.accesses)
@@ -103,15 +100,8 @@ def _is_alive_when_used(
             pending += predecessors[access.block]
         elif not alive_after[access.block]:
             return False
-    seen = set()
-    while pending:
-        block = pending.pop()
-        if alive_after.get(block) is False:
-            return False
-        if block not in seen and block not in alive_after:
-            seen.add(block)
-            pending += predecessors[block]
-    return True
+    earlier = closure(pending, lambda block: () if block in alive_after else predecessors[block])
+    return all(alive_after.get(block, True) for block in earlier)
 
 
 def _frontiers(flow: Flow) -> dict[Block, dict[Block, None]]:
@@ -135,13 +125,8 @@ def _joins(variable: Variable, flow: Flow, frontiers: dict[Block, dict[Block, No
             writing[access.block] = None
     if not any(frontiers[block] for block in writing):
         return []
-    pending = [block for block, access in first.items() if access.opcode == "load"]
-    live = set(pending)
-    while pending:
-        for origin in flow.predecessors[pending.pop()]:
-            if origin not in live and origin not in writing:
-                live.add(origin)
-                pending.append(origin)
+    reading = (block for block, access in first.items() if access.opcode == "load")
+    live = set(closure(reading, lambda block: (p for p in flow.predecessors[block] if p not in writing)))
     joins, pending = [], list(writing)
     while pending:
         for block in frontiers[pending.pop()]:
