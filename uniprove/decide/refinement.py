@@ -15,8 +15,7 @@ from uniprove.prover.refinement.simulation import Simulation
 from uniprove.results import Certificate
 from uniprove.search.alignments import at_every_block, at_loops, at_the_entry
 from uniprove.search.baseline import Baseline
-from uniprove.search.launches import outside_launch
-from uniprove.search.refutation import Refutation
+from uniprove.search.refutation import Refutation, outside_launch
 from uniprove.semantics.operation import describe
 
 _FAILURES_BEFORE_RUNNING = 2

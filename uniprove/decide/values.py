@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cache
 
 from uniprove.decide.claims import require_a_launch
@@ -13,7 +14,6 @@ from uniprove.prover.queries import Queries
 from uniprove.prover.theory import Limits, Tactic
 from uniprove.prover.uniformity import Prover
 from uniprove.results import Certificate
-from uniprove.search.budget import budget_for
 from uniprove.search.evidence import Evidence
 from uniprove.search.fuzzing import fuzz
 from uniprove.search.invariants import candidate_invariants
@@ -26,6 +26,32 @@ NO_WITNESS = "no witness found"
 
 _MAX_PASSES = 3
 _MAX_REPRIEVES = 2  # queries for wave ids, after others have used up the budget
+_SMALL_MODULE = 200  # instructions
+
+
+@dataclass(frozen=True)
+class _Budget:
+    """How much work one function may take. The solver's units go by at a few million a second."""
+
+    solving: float  # in the solver's units, for all the queries that prove nothing
+    each_query: float
+    running: int  # instructions that the interpreter may repeat
+    terms: int
+    searches: bool  # whether to ask the solver for counterexamples, which costs far more than proofs do
+
+
+def _budget_for(size: int, module_size: int, effort: Effort) -> _Budget:
+    """It grows with the function, which keeps a run linear. In a small module, which is over in a moment
+    anyway, it is far larger.
+    """
+    plenty = min(1.0, (_SMALL_MODULE / max(module_size, size)) ** 3)
+    return _Budget(
+        solving=150_000 + 100 * size + plenty * 12_000_000,
+        each_query=200_000 + plenty * 3_000_000,
+        running=int((150 + size // 2 + plenty * 30_000) * effort.budget),
+        terms=int((4000 + 10 * size + plenty * 200_000) * max(effort.budget, 1)),
+        searches=plenty * effort.budget > 0.5 or effort.budget >= 10,
+    )
 
 
 class Uniformity:
@@ -33,7 +59,7 @@ class Uniformity:
 
     def __init__(self, program: Program, effort: Effort, module_size: int = 0) -> None:
         self.program, self._effort = program, effort
-        self._budget = budget = budget_for(len(program.flow.position), module_size, effort)
+        self._budget = budget = _budget_for(len(program.flow.position), module_size, effort)
         self.queries = self._new_queries()
         self._groundwork, self._limits = Groundwork(program, exact=False), Limits(terms=budget.terms)
         self.prover = Prover(self._groundwork, self.queries, limits=self._limits)

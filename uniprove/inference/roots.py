@@ -19,7 +19,7 @@ from uniprove.inference.search import QUICK, Guess, find_guess, settle
 from uniprove.inference.slices import Slice, Slicer, fingerprint
 from uniprove.inference.spelling import is_disjunction
 from uniprove.inference.subject import Parameter, Subject
-from uniprove.interpreter.placement import PLACE_NAMES
+from uniprove.interpreter.batch import PLACE_NAMES
 from uniprove.interpreter.samples import Sample
 from uniprove.interpreter.shapes import allowed_shapes
 from uniprove.ir.launch import Launch

@@ -8,7 +8,7 @@ import numpy as np
 
 from uniprove.inference.draws import Draws
 from uniprove.inference.subject import Subject
-from uniprove.interpreter.placement import PLACE_NAMES
+from uniprove.interpreter.batch import PLACE_NAMES
 from uniprove.interpreter.samples import Sample
 from uniprove.interpreter.shapes import allowed_shapes
 from uniprove.prover.enumeration import Waves, among, blank_waves, shape_code, shape_codes, waves_in_block

@@ -8,15 +8,22 @@ from typing import Any, overload
 
 import numpy as np
 
-from uniprove.interpreter.placement import PLACE_FIELDS, PLACE_NAMES, axes_of, packed_ids, within_block
 from uniprove.interpreter.samples import Sample, argument_leaves
 from uniprove.ir.model import Function
-from uniprove.semantics.geometry import Geometry
+from uniprove.semantics.geometry import Axis, Geometry
 from uniprove.semantics.wave import Elements, Scalar
 from uniprove.terms.arrays import Array, Data
 
 _U64 = np.uint64
+_AXIS_WIDTHS = {"enqueued": 16, "remainder": 16, "full_blocks": 32, "block": 32, "offset": 64}
 
+# The fields of a `Sample` that say where its wave is, as a structured array has them.
+PLACE_FIELDS = [
+    *((name, np.uint64, (3,)) for name in _AXIS_WIDTHS),
+    ("wave_index", np.uint64),
+    ("holes", bool),
+]
+PLACE_NAMES = np.dtype(PLACE_FIELDS).names or ()
 PLACE = np.dtype([*PLACE_FIELDS, ("lanes", _U64)])
 _PLACE_NAMES = (*PLACE_NAMES, "lanes")
 _FIRST_LANE = np.zeros(1, np.intp)
@@ -98,12 +105,14 @@ class Batch(Sequence[Sample]):
 
     def geometry(self, lanes: Data) -> tuple[Geometry[Array], Array]:
         """Where some lanes of each wave stand, and which of them enter."""
-        axes, lane = axes_of(self.places), Array(lanes.astype(_U64)[None, :], self.size.bit_length() - 1)
-        ids = packed_ids(self.places, axes, self.size, lanes)
+        axes, lane = _axes_of(self.places), Array(lanes.astype(_U64)[None, :], self.size.bit_length() - 1)
+        ids = _packed_ids(self.places, axes, self.size, lanes)
         if self.threads is not None:
             given = _at(self.threads, lanes).swapaxes(0, 1)
             np.copyto(ids, given, casting="unsafe", where=given != PACKED)
-        entering = (self.places["lanes"][:, None] >> lane.data & 1 == 1) & within_block(ids, axes)
+        entering = self.places["lanes"][:, None] >> lane.data & 1 == 1
+        for own, axis in zip(ids, axes, strict=True):
+            entering &= own < axis.actual.data.astype(np.uint32)
         thread = tuple(Array(own, 32) for own in ids)
         return Geometry(self.size, lane, axes, thread, self.permutes_in_halves), Array(entering, 1)
 
@@ -137,3 +146,23 @@ class Batch(Sequence[Sample]):
 
 def _at(data: Data, lanes: Data) -> Data:
     return data.take(lanes % data.shape[-1], axis=-1)
+
+
+def _axes_of(places: Data) -> tuple[Axis[Array], ...]:
+    return tuple(
+        Axis(*(Array(places[name][:, d, None].copy(), width) for name, width in _AXIS_WIDTHS.items()))
+        for d in range(3)
+    )
+
+
+def _packed_ids(places: Data, axes: tuple[Axis[Array], ...], size: int, lanes: Data) -> Data:
+    """The thread ids that fill some lanes in linear order, by dimension, wave and lane."""
+    # In 16 bits, where division is several times as fast.
+    holes = places["holes"][:, None]
+    across, down = (
+        np.where(holes, axis.enqueued.data, axis.actual.data).astype(np.uint16) for axis in axes[:2]
+    )
+    linear = (places["wave_index"][:, None] * size).astype(np.uint16) + lanes.astype(np.uint16)
+    row = linear // across
+    z = row // down
+    return np.array([linear - row * across, row - z * down, z], np.uint32)

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uniprove.interpreter.batch import PLACE, Batch
+from uniprove.interpreter.batch import PLACE, PLACE_FIELDS, PLACE_NAMES, Batch
 from uniprove.interpreter.differences import differing_waves
-from uniprove.interpreter.placement import PLACE_FIELDS, PLACE_NAMES
 from uniprove.interpreter.runs import Run
 from uniprove.interpreter.samples import argument_leaves, object_address
 from uniprove.interpreter.shapes import allowed_shapes, cases

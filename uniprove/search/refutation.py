@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import cycle
 
-from uniprove.interpreter.comparison import FULL_FUEL, Comparison, Difference
+import numpy as np
+
+from uniprove.interpreter.comparison import FULL_FUEL, Comparison, Difference, undefined
 from uniprove.interpreter.runs import Pace
-from uniprove.interpreter.samples import Sample
+from uniprove.interpreter.samples import ORIGIN, Sample
 from uniprove.interpreter.shapes import cases
 from uniprove.interpreter.stores import POISON, final_bytes
+from uniprove.ir.launch import Launch
 from uniprove.prover.refinement.choices import no_choice_gives, uncut
+from uniprove.prover.refinement.conditions import added_launch_facts, excluded_shapes
 from uniprove.prover.refinement.rewrite import Rewrite, Undecided
 from uniprove.prover.refinement.segments import SegmentPair
 from uniprove.search.baseline import Baseline
@@ -20,6 +25,7 @@ from uniprove.terms.term import TooManyTermsError
 
 _MAX_BYTES_PINNED = 16
 _LITTLE_FUEL = 100
+_SHAPES_TRIED = 48
 
 
 @dataclass(frozen=True)
@@ -153,3 +159,28 @@ def _beats_every_choice(rewrite: Rewrite, whole: SegmentPair, comparison: Compar
     places = sorted(left)[:_MAX_BYTES_PINNED]
     stored = {place: byte for place in places for byte, _ in left[place].values() if byte > POISON}
     return no_choice_gives(rewrite, whole, sample, outputs, stored)
+
+
+def outside_launch(source: Baseline, required: Launch) -> tuple[Comparison, Difference] | None:
+    """A launch in which the source is defined, and which its target's own facts rule out."""
+    fact = next(added_launch_facts(source.program.launch, required), None)
+    for batch in source.batches if fact else ():
+        if samples := list(_forbidden(batch, source.program.launch, required)):
+            comparison = Comparison(source.program, source.program, samples)
+            for row in np.flatnonzero(comparison.old.defined & comparison.old.finished).tolist():
+                summary = f"the target is undefined in this launch: only it states {fact}"
+                lane = int(comparison.old.entering.data[row].argmax())
+                return comparison, Difference(row, lane, summary, target=undefined)
+    return None
+
+
+def _forbidden(batch: Sequence[Sample], launch: Launch, required: Launch) -> Iterator[Sample]:
+    size = batch[0].size
+    if size in required.waves:
+        shapes = excluded_shapes(launch, required, size)
+        spread = shapes[:: len(shapes) // _SHAPES_TRIED + 1].tolist()
+        for sample, (x, y, z) in zip(batch, cycle(spread)):
+            first_block = replace(sample, remainder=ORIGIN, block=ORIGIN, full_blocks=(1, 1, 1), wave_index=0)
+            yield replace(first_block, enqueued=(x, y, z))
+    if launch.edges != "none" and required.edges == "none":
+        yield from (sample for sample in batch if any(sample.remainder))

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+import numpy as np
+
+from uniprove.interpreter.differences import Watch
+from uniprove.interpreter.runs import Run, UnguardedRun
 from uniprove.ir.graph import closure
 from uniprove.ir.model import Block, Constant, Instruction, Value, is_local
 from uniprove.prover.dataflow import Dataflow
 from uniprove.search.evidence import Evidence
-from uniprove.search.unguarded import find_unguarded_differences
 from uniprove.semantics.markers import UNMODELLED
+from uniprove.semantics.wave import Elements, Scalar
+from uniprove.terms.arrays import Array
 
 DROPS_BITS = frozenset({"lshr", "ashr", "udiv", "sdiv"})
 _COARSENS = DROPS_BITS | {"and"}
@@ -15,6 +22,7 @@ _MOVES = frozenset({"freeze", "copy", "extractelement", "extractvalue", "shuffle
 
 _WAVE_BOUNDS = frozenset(bound - below for bound in range(32, 1025, 32) for below in (0, 1))
 _NEAR_BLOCKS = 3
+_THIN_WAVES, _WHOLE_WAVES = 32, 8
 
 
 def from_thread_ids(settled: Dataflow) -> set[Instruction]:
@@ -48,7 +56,7 @@ class Triage:
         self._flow, self._evidence = evidence.program.flow, evidence
         self._divergent = settled.divergent
         self.from_ids = from_thread_ids(settled)
-        find_unguarded_differences(evidence, filter(self._is_candidate, evidence.watched - examined))
+        _find_unguarded_differences(evidence, filter(self._is_candidate, evidence.watched - examined))
 
     def looks_like_a_wave_id(self, instruction: Instruction) -> bool:
         amount = instruction.operands[-1] if instruction.opcode in ("lshr", "ashr") else None
@@ -131,3 +139,32 @@ class Triage:
                 if test in self.from_ids and isinstance(test, Instruction) and test.predicate in ("eq", "ne"):
                     return True
         return False
+
+
+def _find_unguarded_differences(evidence: Evidence, among: Iterable[Instruction]) -> None:
+    """Run values without their guards. If lanes differ then, a proof would have to use a guard."""
+    program, watch = evidence.program, Watch(among, enough=1)
+    size = program.launch.waves[-1]
+    lane_bits = size.bit_length() - 1
+
+    def observe(run: Run, instruction: Instruction, elements: Elements[Array]) -> None:
+        if instruction in watch.watched and any(element.bits.doubt is not None for element in elements):
+            evidence.unguarded_differences.add(instruction)
+        elif instruction in watch.watched and instruction.opcode == "icmp":
+            # A threshold is rarely hit by chance. Only whole, aligned waves can miss it for sure.
+            compared = [bits for operand in instruction.operands for bits, _ in run.value(operand)]
+            elements = [Scalar(bits >> min(lane_bits, bits.width - 1)) for bits in compared]
+        watch(run, instruction, elements)
+
+    if not watch.watched or not (batch := evidence.sampler.draw(size, _THIN_WAVES)):
+        return
+    needed, lanes = evidence.slicing.operands(watch.watched), evidence.sampler.few_lanes(size)
+    if any(program.operations[i].effects.crosses_lanes for i in needed & evidence.cross_lane.sources):
+        batch, lanes = batch[:_WHOLE_WAVES], None
+    UnguardedRun(program, batch, observer=observe, lanes=lanes, needed=needed)
+    found = dict(watch.differing(np.ones(len(batch), bool)))
+    evidence.unguarded_differences.update(found)
+    # What exposed a value without its guards often does so with them, where those let lanes through.
+    if exposed := {i: row for i, row in found.items() if i.opcode != "icmp" and i.block in evidence.visitors}:
+        rows = list(dict.fromkeys(exposed.values()))[:_WHOLE_WAVES]
+        evidence.run(batch.take(rows), evidence.slicing.needed(exposed), fuel=0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -9,8 +10,8 @@ import numpy as np
 from uniprove.interpreter.contents import CORNER_FLOATS, INDEX_BITS, VARIANTS, blend, reals
 from uniprove.interpreter.samples import argument_leaves, object_address
 from uniprove.interpreter.unwritten import PERIOD
+from uniprove.ir.model import Argument, Constant, Instruction, Value
 from uniprove.ir.types import Type
-from uniprove.search.sampling.hints import hinted_values
 from uniprove.semantics.floats import computable, encode
 from uniprove.semantics.program import Program
 from uniprove.terms.arrays import Data
@@ -20,6 +21,9 @@ DISTINCT_LANES = 8
 
 _U64 = np.uint64
 _SHARE_OF_HINTS = 0.6
+_KEEPS_VALUE = frozenset({"trunc", "zext", "sext", "copy", "freeze"})
+_MAX_STEPS = 5
+_SCATTERED_BITS = 0x9E3779B97F4A7C15
 
 # By row, how often all lanes pass one value: lanes that differ in everything rarely take the same path.
 _AGREEMENT = np.array([0.3, 0.9, 0.7, 0.9, 0.0, 0.8, 0.95])
@@ -30,7 +34,7 @@ class Arguments:
 
     def __init__(self, program: Program, random: np.random.Generator, *, corners: bool) -> None:
         self._random, self._corners = random, corners
-        function, hints = program.function, hinted_values(program)
+        function, hints = program.function, _hinted_values(program)
         self._leaves = [(function.arguments[index], leaf) for index, leaf in argument_leaves(function)]
         self._hints = {argument: np.array(numbers, _U64) for argument, numbers in hints.items()}
         self._is_shared = np.array([function.shares(argument) for argument, _ in self._leaves], bool)
@@ -117,3 +121,49 @@ def _pool(leaf: Type, *, corners: bool) -> Data:
     if corners:
         variants[4:7] = (blend(random, (0.4, variant), (0.6, wild)) for variant in variants[4:7])
     return np.concatenate(variants) & mask
+
+
+def _hinted_values(program: Program) -> dict[Argument, list[int]]:
+    """The numbers that a function tests its arguments for, which chance would rarely hit."""
+    found: dict[Argument, dict[int, None]] = {}
+    for test in program.flow.position:
+        if test.opcode in ("icmp", "switch"):
+            steps = (0,) if test.predicate in ("", "eq", "ne") else (0, 1, 2)
+            numbers = [
+                number + step
+                for operand in test.operands[1:]
+                for number in _numbers(operand)
+                for step in steps
+            ]
+            if numbers and (hint := _traced(test.operands[0], numbers)):
+                found.setdefault(hint[0], {}).update(dict.fromkeys(n & ones(64) for n in hint[1]))
+    return {argument: list(numbers) for argument, numbers in found.items()}
+
+
+def _numbers(value: Value) -> Iterator[int]:
+    if isinstance(value, Constant):
+        yield from (number for number in value.elements if isinstance(number, int))
+
+
+def _traced(value: Value, numbers: list[int]) -> tuple[Argument, list[int]] | None:
+    """The argument from which a value comes, and what it must be for the value to be each of `numbers`."""
+    for _ in range(_MAX_STEPS):
+        if not isinstance(value, Instruction) or not value.operands:
+            break
+        other = next(_numbers(value.operands[-1]), None)
+        if value.opcode in _KEEPS_VALUE:
+            pass
+        elif other is None:
+            break
+        elif value.opcode == "add":
+            numbers = [number - other for number in numbers]
+        elif value.opcode in ("lshr", "ashr"):
+            numbers = [number << min(other, 63) for number in numbers]
+        elif value.opcode == "and":
+            # The other bits are most often flags of their own, so set none of them, and then some.
+            numbers = [*numbers, other]
+            numbers += [n | _SCATTERED_BITS * (other + n) >> 32 & ~other for n in numbers]
+        else:
+            break
+        value = value.operands[0]
+    return (value, numbers) if isinstance(value, Argument) else None
