@@ -116,11 +116,10 @@ class Comparison:
             for before, after in zip(old.returned or (), new.returned or (), strict=False):
                 wrong |= unrefined(before, after) & old.entering.data
             alike, examined = self._same_events(), 0
+        most_examined = max(_MAX_WAVES_BY_BYTE, 600 // (1 + len(old.wave.events)))
         for row in np.flatnonzero(old.defined & old.finished).tolist():
             is_wrong = row in new.wave.faults or (new.finished[row] and wrong[row].any())
-            is_examined = new.finished[row] and examined < max(
-                _MAX_WAVES_BY_BYTE, 600 // (1 + len(old.wave.events))
-            )
+            is_examined = new.finished[row] and examined < most_examined
             if not is_wrong and (alike[row] or not is_examined):
                 continue
             examined += not is_wrong

@@ -41,6 +41,8 @@ class Event:
 class Interpreter(Wave[Array]):
     """Each of its flags has a row for each wave."""
 
+    unwritten: Unwritten  # a run provides it
+
     def __init__(
         self, launch: Launch, geometry: Geometry[Array], samples: Batch | None, *, exact: bool
     ) -> None:
@@ -73,10 +75,6 @@ class Interpreter(Wave[Array]):
     @cached_property
     def _outside(self) -> Outside:
         return Outside(self.seeds)
-
-    @cached_property
-    def unwritten(self) -> Unwritten:
-        return Unwritten(self.seeds, ())
 
     @cached_property
     def memory(self) -> Memory:

@@ -6,12 +6,10 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from uniprove.ir.launch import Shape
 from uniprove.ir.model import Function
 from uniprove.ir.types import PRIVATE, Type
-from uniprove.terms.arrays import Array, Data
+from uniprove.terms.arrays import Data
 from uniprove.terms.word import ones
 
 ORIGIN: Shape = (0, 0, 0)
@@ -70,7 +68,3 @@ def object_address(name: str, pointer: Type) -> int:
 def argument_leaves(function: Function) -> list[tuple[int, Type]]:
     """The rows of `Sample.arguments`: each leaf, with its argument's index."""
     return [(argument.index, leaf) for argument in function.arguments for leaf in argument.type.leaves or ()]
-
-
-def lane_numbers(size: int) -> Array:
-    return Array(np.arange(size, dtype=np.uint64)[None, :], size.bit_length() - 1)

@@ -9,7 +9,6 @@ from functools import lru_cache
 import numpy as np
 
 from uniprove.interpreter.concrete import Interpreter
-from uniprove.interpreter.samples import lane_numbers
 from uniprove.ir.launch import Assumption, Launch, Shape
 from uniprove.semantics.execution import holds
 from uniprove.semantics.geometry import Axis, Geometry
@@ -96,7 +95,8 @@ def _allowed_shapes(key: ByShapes, size: int) -> Data:
     zero, one = constant(0, 32), constant(1, 32)
     sizes = (Array(shapes[:, d, None].astype(np.uint64), 16) for d in range(3))
     axes = tuple(Axis(word, constant(0, 16), one, zero, constant(0, 64)) for word in sizes)
-    wave = Interpreter(launch, Geometry(size, lane_numbers(size), axes, (zero,) * 3), None, exact=False)
+    lanes = Array(np.arange(size, dtype=np.uint64)[None, :], size.bit_length() - 1)
+    wave = Interpreter(launch, Geometry(size, lanes, axes, (zero,) * 3), None, exact=False)
     with np.errstate(all="ignore"):
         return shapes[np.broadcast_to(holds(wave, {}).data, (len(shapes), 1))[:, 0]]
 

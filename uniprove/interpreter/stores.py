@@ -8,12 +8,10 @@ import numpy as np
 
 from uniprove.interpreter.concrete import Event
 from uniprove.interpreter.runs import Run
-from uniprove.interpreter.traces import may_write, row_in
+from uniprove.interpreter.traces import DOUBT, POISON, may_write, number_in, row_in
 from uniprove.ir.types import integer
 from uniprove.semantics.pointers import is_in_an_alloca
 from uniprove.semantics.table import is_understood
-
-POISON, DOUBT = -1, -2  # in the place of a byte
 
 
 @dataclass(frozen=True)
@@ -37,17 +35,16 @@ def final_bytes(run: Run, row: int, *, last_writers: bool) -> dict[int, dict[int
                     place: {lane: (DOUBT, by) for lane, (_, by) in at.items()} for place, at in found.items()
                 }
             continue
-        (address, _), (bits, poison) = event.operands
+        (address, _), element = event.operands
         touched: set[int] = set()
         for lane in np.flatnonzero(event.mask[row]).tolist():
-            unsure = bits.doubtful(row, lane) or (poison is not None and poison.doubtful(row, lane))
-            state = DOUBT if unsure else POISON if poison is not None and poison.cell(row, lane) else 0
-            start, number = address.cell(row, lane), bits.cell(row, lane)
-            for place in range(start, start + -(-bits.width // 8)):
+            start, number = address.cell(row, lane), number_in(element, row, lane)
+            for place in range(start, start + -(-element.bits.width // 8)):
                 if last_writers and place not in touched:
                     found.pop(place, None)
                     touched.add(place)
-                found.setdefault(place, {})[lane] = state or number >> 8 * (place - start) & 255, event
+                byte = number if number in (POISON, DOUBT) else number >> 8 * (place - start) & 255
+                found.setdefault(place, {})[lane] = byte, event
     return found
 
 

@@ -21,6 +21,8 @@ from uniprove.semantics.wave import Scalar
 from uniprove.terms.arrays import Array, Data
 from uniprove.terms.word import ones
 
+POISON, DOUBT = -1, -2  # in the place of a number
+
 # The atomics whose effect on memory does not depend on their order, and for which 0 changes nothing.
 _COMMUTING: dict[str, Callable[[int, int], int]] = {
     "add": operator.add,
@@ -56,6 +58,14 @@ def unrefined(old: Scalar[Array], new: Scalar[Array]) -> Data:
         return (word.data == truth) & (np.True_ if word.doubt is None else ~word.doubt)
 
     return surely(old.poison, False) & (surely(new.poison, True) | surely(old.bits.ne(new.bits), True))
+
+
+def number_in(element: Scalar[Array], row: int, lane: int) -> int:
+    """What one lane holds: its bits, `POISON` or `DOUBT`."""
+    bits, poison = element
+    if bits.doubtful(row, lane) or (poison and poison.doubtful(row, lane)):
+        return DOUBT
+    return POISON if poison and poison.cell(row, lane) else bits.cell(row, lane)
 
 
 def signature(instruction: Instruction) -> object:
@@ -126,11 +136,8 @@ def _correspond(operation: Operation, old: Event, new: Event) -> bool:
         return False
     if operation.approximate and operation is not ATOMIC:
         return signature(before) == signature(after)
-    return (before.opcode, name_of_callee(before), before.predicate) == (
-        after.opcode,
-        name_of_callee(after),
-        after.predicate,
-    )
+    ours, theirs = ((i.opcode, name_of_callee(i), i.predicate) for i in (before, after))
+    return ours == theirs
 
 
 def _in_pair(operation: Operation, old: Event, new: Event, row: int, lanes: list[int]) -> Mismatch | None:
@@ -156,13 +163,9 @@ def _net_effects_differ(old: Event, new: Event, row: int) -> bool:
         return False
     nets: list[dict[int, int]] = [{}, {}]
     for net, event in zip(nets, (old, new), strict=True):
-        (address, _), (value, _) = event.operands
         for lane in np.flatnonzero(event.mask[row]).tolist():
-            words = (word for element in event.operands for word in element if word is not None)
-            if any(word.doubtful(row, lane) for word in words) or any(
-                p and p.cell(row, lane) for _, p in event.operands
-            ):
+            place, value = (number_in(element, row, lane) for element in event.operands)
+            if {place, value} & {POISON, DOUBT}:
                 return False
-            place = address.cell(row, lane)
-            net[place] = combine(net.get(place, 0), value.cell(row, lane)) & ones(value.width)
+            net[place] = combine(net.get(place, 0), value) & ones(event.operands[1].bits.width)
     return any(nets[0].get(place, 0) != nets[1].get(place, 0) for place in {*nets[0], *nets[1]})

@@ -13,7 +13,8 @@ from uniprove.interpreter.comparison import FULL_FUEL, Comparison, Difference, u
 from uniprove.interpreter.runs import Pace
 from uniprove.interpreter.samples import ORIGIN, Sample
 from uniprove.interpreter.shapes import cases
-from uniprove.interpreter.stores import POISON, final_bytes
+from uniprove.interpreter.stores import final_bytes
+from uniprove.interpreter.traces import DOUBT, POISON, number_in
 from uniprove.ir.launch import Launch
 from uniprove.prover.refinement.choices import no_choice_gives, uncut
 from uniprove.prover.refinement.conditions import added_launch_facts, excluded_shapes
@@ -147,13 +148,11 @@ def _beats_every_choice(rewrite: Rewrite, whole: SegmentPair, comparison: Compar
     sample = replace(new.wave.samples[row], lanes=sum(1 << lane for lane in active))
     if row in new.wave.faults:
         return no_choice_gives(rewrite, whole, sample, None, {})
-    returned = new.returned or []
+    returned = {lane: [number_in(element, row, lane) for element in new.returned or ()] for lane in active}
     outputs = {
-        lane: [
-            None if poison and poison.cell(row, lane) else bits.cell(row, lane) for bits, poison in returned
-        ]
-        for lane in active
-        if not any(word and word.doubtful(row, lane) for element in returned for word in element)
+        lane: [None if number == POISON else number for number in numbers]
+        for lane, numbers in returned.items()
+        if DOUBT not in numbers
     }
     left = final_bytes(new, row, last_writers=True)
     places = sorted(left)[:_MAX_BYTES_PINNED]
