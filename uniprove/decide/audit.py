@@ -47,15 +47,9 @@ def audit(
             decision = Decision(proof) if proof else _removal(baseline, read).decide()
             reason = _BY_RULE if decision.reads_inactive_lane else decision.reason
             shown = _shown(module, read, *decision.replay) if decision.replay else None
-            certificate = (
-                _certificate(baseline, read, decision.proof)
-                if decision.proof and effort.certificates
-                else None
-            )
-            yield (
-                LaneRead(site, safety_of(read, decision.evidence), reason, shown, about(module, certificate)),
-                decision.proof,
-            )
+            proof = decision.proof
+            certificate = about(module, _certificate(baseline, read, proof)) if proof else None
+            yield LaneRead(site, safety_of(read, decision.evidence), reason, shown, certificate), proof
 
 
 def about(module: Module, certificate: Certificate | None) -> Certificate | None:
@@ -68,6 +62,8 @@ def _removal(baseline: Baseline, read: Instruction) -> Refinement:
 
 def _certificate(baseline: Baseline, read: Instruction, proof: Proof) -> Certificate | None:
     """Data flow leaves a second solver nothing to check, so look for a proof that does."""
+    if not baseline.effort.certificates:
+        return None
     refinement = _removal(Baseline(baseline.program, baseline.effort), read)
     if not proof.obligations:
         proof = refinement.decide().proof or proof

@@ -46,17 +46,14 @@ def _causes(uniformity: Uniformity, instruction: Instruction) -> Iterator[tuple[
     while True:
         cause = uniformity.final.divergent[instruction]
         if isinstance(cause, Loop):
-            yield (
-                instruction,
-                f"uses a value from the loop at %{cause.header.name}, which lanes leave on different trips",
-            )
+            loop = f"the loop at %{cause.header.name}"
+            yield instruction, f"uses a value from {loop}, which lanes leave on different trips"
             instruction = uniformity.final.split[cause]
         elif isinstance(cause, Instruction) and cause.block:
-            joins = cause is cause.block.terminator
-            yield (
-                instruction,
-                f"joins lanes that parted in %{cause.block.name}" if joins else f"depends on {cause.name}",
-            )
+            if cause is cause.block.terminator:
+                yield instruction, f"joins lanes that parted in %{cause.block.name}"
+            else:
+                yield instruction, f"depends on {cause.name}"
             instruction = cause
         else:
             if isinstance(cause, Argument):
@@ -72,8 +69,6 @@ def _why_a_source(uniformity: Uniformity, instruction: Instruction) -> str:
     if instruction.opcode == "load":
         ordered = instruction.flags & {"volatile", "atomic"}
         return "is a volatile or atomic load" if ordered else "reads memory that may be private to the lane"
-    return (
-        "may freeze poison, which each lane does its own way"
-        if instruction.opcode == "freeze"
-        else "differs by lane"
-    )
+    if instruction.opcode == "freeze":
+        return "may freeze poison, which each lane does its own way"
+    return "differs by lane"

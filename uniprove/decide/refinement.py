@@ -20,7 +20,6 @@ from uniprove.semantics.operation import describe
 
 _FAILURES_BEFORE_RUNNING = 2
 _MODELS_REPLAYED = 6
-_UNDEF_INITIALISER = "unmodelled: an undef initialiser"
 
 
 @dataclass(frozen=True)
@@ -42,12 +41,8 @@ class Decision:
 
 class Refinement:
     def __init__(self, baseline: Baseline, rewrite: Rewrite) -> None:
-        self._baseline, self._rewrite, self._old, self._new = (
-            baseline,
-            rewrite,
-            rewrite.source,
-            rewrite.target,
-        )
+        self._baseline, self._rewrite = baseline, rewrite
+        self._old, self._new = rewrite.source, rewrite.target
         self._refutation = Refutation(baseline, rewrite)
         self._uncut = at_the_entry(self._old.flow, self._new.flow)
         self._is_cheap = baseline.is_small and not self._old.flow.loops
@@ -66,15 +61,13 @@ class Refinement:
                 break
         refutation.try_random_inputs()
         if self._old.loads_of_undef and (refutation.witness or self._new.loads_of_undef):
-            return Decision(
-                reason=_UNDEF_INITIALISER
-            )  # a run gives such a load one value; the source may choose
+            # A run gives such a load one value; the source may choose.
+            return Decision(reason="unmodelled: an undef initialiser")
         if self._baseline.is_small:
             refutation.try_whole_functions()
         if refutation.witness:
-            return (
-                Decision(replay=found) if (found := refutation.smallest()) else Decision(reason=HAS_A_MODEL)
-            )
+            found = refutation.smallest()
+            return Decision(replay=found) if found else Decision(reason=HAS_A_MODEL)
         if found := outside_launch(self._baseline, self._rewrite.requires):
             return Decision(replay=found)
         return Decision(reason=self._explained(reasons))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from uniprove.decide.claims import require_a_launch
 from uniprove.ir.model import Block, Instruction
@@ -23,6 +24,8 @@ from uniprove.semantics.program import Program
 from uniprove.semantics.table import is_understood
 
 NO_WITNESS = "no witness found"
+
+_Question = Callable[[Tactic], Proof | Failure]
 
 _MAX_PASSES = 3
 _MAX_REPRIEVES = 2  # queries for wave ids, after others have used up the budget
@@ -175,13 +178,9 @@ class Uniformity:
     def _solve(self, instruction: Instruction) -> Proof | Failure:
         # In a large function, what a later pass has learnt is rarely what an earlier one lacked.
         if not (self._triage and instruction in self._asked):
-            before, tactic = (
-                self.queries.solver.left,
-                self._tactic(instruction in self.evidence.unguarded_differences),
-            )
-            self._asked[instruction] = self._learn(
-                self.prover.by_solver(instruction, tactic), before, variations=7
-            )
+            ask = partial(self.prover.by_solver, instruction)
+            needs_guards = instruction in self.evidence.unguarded_differences
+            self._asked[instruction] = self._ask(ask, needs_guards=needs_guards, variations=7)
         return self._asked[instruction]
 
     def _runs_alone(self, block: Block) -> Proof | Failure:
@@ -192,17 +191,17 @@ class Uniformity:
                 break  # lanes that were alone on different trips meet here
             block = above
         if block not in self._lone:
-            before = self.queries.solver.left
-            self._lone[block] = self._learn(
-                self.prover.runs_alone(block, self._tactic(True)), before, variations=15
-            )
+            ask = partial(self.prover.runs_alone, block)
+            self._lone[block] = self._ask(ask, needs_guards=True, variations=15)
         return self._lone[block]
 
-    def _tactic(self, needs_guards: bool) -> Tactic:
-        return Tactic(depth="model" if self._budget.searches else "guarded" if needs_guards else "unguarded")
-
-    def _learn(self, outcome: Proof | Failure, budget_before: float, *, variations: int) -> Proof | Failure:
-        solver = self.queries.solver
+    def _ask(self, ask: _Question, *, needs_guards: bool, variations: int) -> Proof | Failure:
+        """A failure's samples are run, since they may expose other values too."""
+        solver, budget_before = self.queries.solver, self.queries.solver.left
+        if self._budget.searches:
+            outcome = ask(Tactic(depth="model"))
+        else:
+            outcome = ask(Tactic(depth="guarded" if needs_guards else "unguarded"))
         if isinstance(outcome, Proof):
             # A proof is what the user came for, so one of ordinary cost takes nothing from the next.
             solver.left = min(budget_before, solver.left + self._budget.each_query)

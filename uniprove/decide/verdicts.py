@@ -13,11 +13,8 @@ from uniprove.results import Safety, Uniformity, Validity
 def uniformity_of(instruction: Instruction, evidence: Proof | Replay | Divergence | None) -> Uniformity:
     if isinstance(evidence, Proof):
         claim = evidence.claim
-        _require(
-            claim.instruction is instruction
-            if isinstance(claim, Uniform)
-            else _is_dead(instruction, evidence)
-        )
+        is_about_it = isinstance(claim, Uniform) and claim.instruction is instruction
+        _require(is_about_it or _is_dead(instruction, evidence))
         return "uniform"
     has_differed = evidence.reproduced if isinstance(evidence, Divergence) else evidence is not None
     return "divergent" if has_differed else "unknown"

@@ -33,9 +33,8 @@ class Evidence:
         self.watched = set(watched)
         self.witnesses: dict[Instruction, Replay] = {}
         self.unconfirmed: dict[Instruction, Sample] = {}  # it differed in a run that left out too much
-        self.visitors: dict[
-            Block, Sample
-        ] = {}  # two of its lanes run the block together, or did in a scouting run
+        # Two lanes of the sample run the block together, or did in a scouting run.
+        self.visitors: dict[Block, Sample] = {}
         self.visits = Counter[Block | None]()  # how many waves have run it with two lanes or more, for sure
         self.reached: set[Block] = set()
         self.spreads: dict[Instruction, int] = {}  # for a header phi, the bits that have differed
@@ -45,10 +44,9 @@ class Evidence:
         self.cross_lane = CrossLaneDependence(program, self.slicing)
         self._phis = {phi for loop in program.flow.loops for phi in loop.header.phis()} & self.watched
 
-    def replay(self, sample: Sample, *, variations: int = 0) -> None:
+    def replay(self, sample: Sample, *, variations: int) -> None:
         """Run a sample that the solver found, and some like it."""
-        varied = self.sampler.breed([Seed(sample)], variations) if variations else ()
-        self.run_in_full([sample, *varied], Pace.BRISK if variations else Pace.PATIENT)
+        self.run_in_full([sample, *self.sampler.breed([Seed(sample)], variations)], Pace.BRISK)
 
     def run_in_full(self, samples: Sequence[Sample], pace: Pace = Pace.PATIENT) -> None:
         """Every lane, through every branch."""
@@ -100,10 +98,8 @@ class Evidence:
         hazards = [hazard for hazard in slicing.hazards if hazard in needed]
         if not (found and hazards and (run.wave.faults or run.executed < _SHORT_RUN)):
             return found
-        rows, checks = (
-            sorted({it.row for it in found.values()}),
-            {i for i in slicing.needed(hazards) if i in needed},
-        )
+        rows = sorted({it.row for it in found.values()})
+        checks = {i for i in slicing.needed(hazards) if i in needed}
         whole = Run(self.program, run.wave.samples.take(rows), fuel=run.executed // 2, needed=checks)
         spoilt = {rows[row] for row in whole.wave.faults}
         return {i: it for i, it in found.items() if it.row not in spoilt or slicing.precedes(i, hazards[0])}
