@@ -14,7 +14,6 @@ LANE_WISE = "the table knows it only as a function of each lane's operands"
 UNMODELLED = "the table knows only that it is uniform"
 ARBITRARY = "it is fixed for a wave, and the table makes up a value"
 
-BITS, UNIFORMITY = "bits", "uniformity"
 
 NOT_RUN = {
     "it gives no value": f"""
@@ -42,7 +41,6 @@ class Case(NamedTuple):
     result: str  # the type of %r
     body: str
     inexact: str  # the reason, if it is
-    disagreement: str = ""  # BITS or UNIFORMITY, if the table and the machine are known to differ in that
 
 
 def _call(result, name, operands="", *, inexact="", then=None):
@@ -70,9 +68,7 @@ def _lane_reads(gpu):
         if gpu == GFX1100_WAVE64:
             yield _call(type_, "permlane64", f"{type_} %a")
     yield _call("i32", "ds.bpermute", "i32 %address, i32 %a")
-    shuffle = _call("i32", "wave.shuffle", "i32 %a, i32 %lane")
-    # There an inactive source, which is poison, gives zero to its own half and its register to the other.
-    yield shuffle._replace(disagreement=UNIFORMITY) if gpu == GFX1100_WAVE64 else shuffle
+    yield _call("i32", "wave.shuffle", "i32 %a, i32 %lane")
 
 
 def _masks(gpu, rng):
@@ -84,9 +80,8 @@ def _masks(gpu, rng):
         yield _call(mask, "icmp", f"{type_} %a, {type_} %b, i32 {predicate}")
     for predicate in range(1, 15):  # all but `false` and `true`
         type_ = rng.choice(("float", "double"))
-        case = _call(mask, "fcmp", f"{type_} %a, {type_} %b, i32 {predicate}")
-        # For `one`, llc selects v_cmp_neq, which is `une`: it holds for a NaN.
-        yield case._replace(disagreement=BITS) if predicate == 6 else case
+        inexact = "llc selects v_cmp_neq for `one`, which holds for a NaN" if predicate == 6 else ""
+        yield _call(mask, "fcmp", f"{type_} %a, {type_} %b, i32 {predicate}", inexact=inexact)
     yield _call("i1", "inverse.ballot", f"{mask} %shared_mask")
     for half in ("lo", "hi"):
         yield _call("i32", f"mbcnt.{half}", "i32 %mask, i32 %base")

@@ -14,7 +14,7 @@ import pytest
 from programs import needs
 
 from machine import GPUS, PROGRAMS, Launch, adapter, compile_module, run_block
-from machine.cases import AMD, ARBITRARY, BITS, NOT_RUN, SHARED, UNIFORMITY, cases
+from machine.cases import AMD, ARBITRARY, NOT_RUN, SHARED, cases
 
 LAUNCHES = int(os.environ.get("UNIPROVE_LAUNCHES", "1"))
 SEED = int(os.environ.get("UNIPROVE_SEED", "0"))
@@ -147,11 +147,11 @@ def disagreements(gpu, n, launches):
         inputs = case.body, launch, active, operands
         is_uniform = all(len(set(wave[lanes])) == 1 for wave, lanes in zip(found, active, strict=True))
         if given is not None and given <= uniform and not is_uniform:
-            yield UNIFORMITY, inputs
+            yield "uniformity", inputs
         if not case.inexact:
             assert defined.any(), inputs
             if (found != expected)[defined].any():
-                yield BITS, inputs
+                yield "bits", inputs
         elif case.inexact != ARBITRARY:
             assert not defined.any(), "the row has an exact meaning now, so its case should be exact"
 
@@ -164,14 +164,5 @@ def disagreements(gpu, n, launches):
 )
 def test_a_row_agrees_with_the_machine(gpu, callee):
     for n, case in enumerate(CASES[gpu]):
-        for kind, inputs in disagreements(gpu, n, LAUNCHES) if case.callee == callee else ():
-            assert kind == case.disagreement, inputs
-
-
-@needs(*PROGRAMS)
-def test_each_known_disagreement_still_shows():
-    """So that an excuse goes when its cause does."""
-    for gpu in GPUS:
-        for n, case in enumerate(CASES[gpu]):
-            if case.disagreement:
-                assert case.disagreement in (kind for kind, _ in disagreements(gpu, n, 50)), case.body
+        if case.callee == callee:
+            assert next(disagreements(gpu, n, LAUNCHES), None) is None

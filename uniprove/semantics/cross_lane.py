@@ -32,11 +32,22 @@ def fetch(wave: Wave[W], element: Scalar[W], lane: W) -> Scalar[W]:
 
 
 def read(
-    wave: Wave[W], elements: Elements[W], lane: W, poison: W | None, missing: W | None = None
+    wave: Wave[W],
+    elements: Elements[W],
+    lane: W,
+    poison: W | None,
+    missing: W | None = None,
+    key: W | None = None,
 ) -> Elements[W]:
-    """Each lane reads another, unless that is `missing`, as an inactive one is by default."""
+    """Each lane reads another, unless that is `missing`, as an inactive one is by default.
+
+    What it then gets depends on `key`, by default the lane that it names.
+    """
     missing = ~wave.at(wave.active, lane) if missing is None else missing
-    found = (wave.unspecified(fetch(wave, e, lane), missing, [e.bits, lane]) for e in elements)
+    found = (
+        wave.unspecified(fetch(wave, e, lane), missing, [e.bits, lane if key is None else key])
+        for e in elements
+    )
     return [Scalar(bits, either(own, poison)) for bits, own in found]
 
 

@@ -70,7 +70,11 @@ def _permute_scope(instruction: Instruction, function: Function, launch: Launch)
 
 def _shuffle(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
     (index,) = operands[1]
-    return read(wave, operands[0], index.bits.low(wave.geometry.lane.width), index.poison)
+    own = wave.geometry.lane
+    lane = index.bits.low(own.width)
+    # Where it is made of two permutes, each half of a wave64 gets other bits from an inactive lane.
+    key = own.extract(5, 1).concat(lane) if wave.geometry.size == 64 else lane
+    return read(wave, operands[0], lane, index.poison, key=key)
 
 
 def _mask(wave: Wave[W], instruction: Instruction, vote: Scalar[W]) -> Elements[W]:
@@ -83,6 +87,9 @@ def _ballot(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]
     return _mask(wave, instruction, operands[0][0])
 
 
+_ORDERED_AND_UNEQUAL = 6  # LLVM folds it as `one`, and compiles it as `une`, which holds for a NaN
+
+
 def _has_no_predicate(call: Instruction) -> bool:
     """LLVM gives poison for a number that is no predicate of the operands' kind."""
     if len(call.operands) != 3 or not isinstance(number := call.operands[2], Constant):
@@ -93,7 +100,7 @@ def _has_no_predicate(call: Instruction) -> bool:
 def _compare(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
     (a,), (b,), predicate = operands[0], operands[1], immediate(operands[2])
     step, is_float = Step(wave, instruction, [a, b]), instruction.operands[0].type.kind == "float"
-    if _has_no_predicate(instruction):
+    if _has_no_predicate(instruction) or predicate == _ORDERED_AND_UNEQUAL:
         raise UnmodelledError(f"the predicate {predicate}")
     if is_float:
         vote = compare(step, predicate, a.bits, b.bits)
@@ -186,7 +193,7 @@ _AMD = "llvm.amdgcn"
 READ_FIRST_LANE = crossing(_read_first_lane, Scope.WAVE, never)
 READ_LANE = crossing(_read_lane, Scope.WAVE)
 PERMUTE = crossing(_permute, _permute_scope, follows=FIRST_OPERAND)
-SHUFFLE = crossing(_shuffle, Scope.WAVE, follows=slice(1, None))
+SHUFFLE = crossing(_shuffle, _permute_scope, follows=slice(1, None))
 
 OPERATIONS: dict[str, Operation] = {
     f"{_AMD}.readfirstlane": READ_FIRST_LANE,
