@@ -208,3 +208,9 @@ def test_the_command(tmp_path, capfd):
     [result] = json.loads(capfd.readouterr().out)["results"]
     assert (result["spec"], result["claim"], result["exact"]) == ("rows", "threadIdx.y", True)
     assert result["condition"] == "blockDim.y == 1 || blockDim.x % warpSize == 0"
+
+
+@pytest.mark.parametrize("claim", ["threadIdx.x / n", "threadIdx.y * n"])
+def test_leaving_out_the_first_block_proves_no_necessity(claim):
+    found = infer(claim, wave=64, blocks=["32x2", "64x2"], args={"n": "int"}, assume=["blockIdx.x >= 1"])
+    assert not found.exact

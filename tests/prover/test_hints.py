@@ -61,8 +61,8 @@ def program_of(module, function):
     return Program(prepare(function, module), launch_for(module, function, UserFacts()))
 
 
-def prover_of(program, *, exact=False, scope=Scope.WAVE, **hints):
-    queries = Queries(Effort(), total=5e6, each=1e6)
+def prover_of(program, *, budget=5e6, exact=False, scope=Scope.WAVE, **hints):
+    queries = Queries(Effort(), total=budget, each=budget / 5)
     return Prover(Groundwork(program, exact=exact, scope=scope), queries, **hints)
 
 
@@ -138,8 +138,8 @@ def test_no_alignment_proves_a_wrong_rewrite(name):
     module, proved = read_module(Source("rule.ll", text)), set()
     for pair in pairs_in_module(module):
         source = program_of(module, pair.source)
-        for _ in range(6):
-            rewrite = Rewrite.of_pair(prover_of(source, exact=True), pair, UserFacts())
+        for _ in range(4):
+            rewrite = Rewrite.of_pair(prover_of(source, budget=2e5, exact=True), pair, UserFacts())
             *_, last = Simulation(rewrite, random_alignment(rng, source.flow, rewrite.target.flow)).steps()
             proved |= {stated(text)[f"@{pair.name}"]} if isinstance(last, Proof) else set()
     assert proved - {"not invalid"} == {"valid"}

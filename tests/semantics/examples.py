@@ -234,7 +234,7 @@ NVPTX = [
     *calls("i32", NVVM, "vote.ballot.sync", "%members, %t"),
     *calls("i1", NVVM, "vote.any.sync vote.all.sync vote.uni.sync", "%members, %t"),
     *calls("i32", NVVM, "activemask"),
-    *calls("void", NVVM, "barrier0"),
+    *calls("void", NVVM, "barrier0 exit"),
     *calls("void", NVVM, "barrier.cta.sync.aligned.all", "%a"),
     *calls("void", NVVM, "bar.warp.sync", "%members"),
     *calls("i32", NVVM, "mulhi.i mul24.i", "%a, %b"),

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -123,6 +124,8 @@ class Comparison:
             if not is_wrong and (alike[row] or not is_examined):
                 continue
             examined += not is_wrong
+            if _may_be_undefined(old, row):
+                continue
             traces = Traces() if alike[row] else compare_traces(old, new, row)
             if found := self._in_results(row, wrong[row], traces):
                 yield found
@@ -203,6 +206,19 @@ class Comparison:
 
 def _outline(event: Event) -> object:
     return [element.bits.width for element in event.operands], event.is_store or signature(event.instruction)
+
+
+def _may_be_undefined(run: Run, row: int) -> bool:
+    """Whether the wave gave a poison pointer to an operation that is not understood, such as `memset`."""
+    for event in calls_of(run, row):
+        operation, kinds = row_in(run, event), [v.type.leaves or () for v in event.instruction.operands]
+        for leaf, (_, poison) in zip(chain(*kinds), event.operands, strict=False):
+            is_poison = (
+                leaf.kind == "pointer" and poison is not None and (poison.data & event.mask)[row].any()
+            )
+            if is_poison and operation.approximate and operation.effects.may_be_undefined:
+                return True
+    return False
 
 
 def _may_have_stopped(run: Run, row: int) -> bool:

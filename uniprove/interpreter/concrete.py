@@ -16,7 +16,7 @@ from uniprove.interpreter.memory import Memory, flat_address, is_private
 from uniprove.interpreter.samples import object_address
 from uniprove.interpreter.unwritten import Unwritten
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Instruction, Value
+from uniprove.ir.model import Argument, Instruction, Value
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
 from uniprove.semantics.geometry import Geometry
 from uniprove.semantics.pointers import origins
@@ -226,6 +226,11 @@ class Interpreter(Wave[Array]):
         self._written_spaces.add(space)
         if self.exact:
             visible = mask & ~is_private(address.data) if may_be_local(pointer) else mask
+            visible = visible & (not all(map(_is_own, origins(pointer) or [pointer])))
+            if (value := instruction.operands[0]).type.kind == "pointer" and may_be_local(value):
+                element = Scalar(
+                    self._doubtful(element.bits.width)
+                )  # each side places its allocas as it likes
             self.events.append(Event(instruction, visible, [Scalar(address), element], is_store=True))
 
     def by_cases(self, word: Array, case: Callable[[int], Array]) -> Array | None:
@@ -304,4 +309,11 @@ class Interpreter(Wave[Array]):
 
 def may_be_local(pointer: Value) -> bool:
     found = origins(pointer)
-    return found is None or any(isinstance(o, Instruction) and o.opcode == "alloca" for o in found)
+    return found is None or any(map(_is_own, found))
+
+
+def _is_own(origin: Value) -> bool:
+    """Whether it is an object that ends with the function."""
+    if isinstance(origin, Argument):
+        return "byval" in origin.attributes
+    return isinstance(origin, Instruction) and origin.opcode == "alloca"

@@ -6,7 +6,7 @@ Each wave has its own. A store that the table has had to forget makes later load
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -40,9 +40,16 @@ def is_private(address: Data) -> Data:
     return address >> _U64(48) == _U64(APERTURES[PRIVATE] >> 48)
 
 
+def is_near(address: Data, start: int) -> Data:
+    """Whether a flat address is in the object at `start`, or just before it, in any lane."""
+    shared = np.where(is_private(address), address & ~_U64(63 << 32), address)
+    return shared - _U64(start - 64) < _U64(1 << 16)
+
+
 class Memory:
     def __init__(self, unwritten: Unwritten, waves: int, lanes: int) -> None:
         self._unwritten, self._waves = unwritten, waves
+        self._blank: list[int] = []  # where the cleared objects start, in the first lane
         self._cells = max(32 * lanes, 1 << min(16, 19 - waves.bit_length()))
 
     @cached_property
@@ -138,6 +145,16 @@ class Memory:
                 places = (cells * 4 + (byte & _WITHIN_WORD).astype(np.intp))[mine]
                 data.view(np.uint8)[places], states.view(np.uint8)[places] = piece[mine], state[mine]
 
+    def clear(self, start: int) -> None:
+        """Put a new object's bytes in doubt until they are written, whatever a solver's model has there."""
+        self._blank.append(start)
+        tags, _, states, _ = self._table
+        used = tags.nonzero()[0]
+        states[used[is_near(tags[used] - _ONE << _TO_WORD, start)]] = _ALL_IN_DOUBT
+
+    def _is_blank(self, word: Data) -> Data:
+        return reduce(np.logical_or, (is_near(word << _TO_WORD, start) for start in self._blank), np.False_)
+
     def _cell(self, word: Data, rows: Data) -> Data:
         """Neighbouring words lie in neighbouring cells, so that a small array never collides with itself."""
         spread = word + ((word >> 9) * GOLDEN >> 40)
@@ -153,11 +170,11 @@ class Memory:
         forgot[cells[new & (before != 0) | ~mine]] = True
         if keep and np.count_nonzero(new := new & mine):
             data[cells[new]] = self._unwritten.words(word[new], rows[new], ANY_BYTES)
-            states[cells[new]] = lost_earlier[new] * _ALL_IN_DOUBT
+            states[cells[new]] = (lost_earlier[new] | self._is_blank(word[new])) * _ALL_IN_DOUBT
         return cells, mine
 
     def _read(self, word: Data, rows: Data, look: int, *, stored: bool) -> tuple[Data, Data | None]:
-        if not stored:
+        if not (stored or self._blank):
             return self._unwritten.words(word, rows, look), None
         tags, data, states, forgot = self._table
         cells = self._cell(word, rows)
@@ -165,7 +182,7 @@ class Memory:
         bits, state = data.take(cells), states.take(cells)
         if np.count_nonzero(found) < found.size:
             bits = np.where(found, bits, self._unwritten.words(word, rows, look))
-            state = np.where(found, state, forgot.take(cells) * _ALL_IN_DOUBT)
+            state = np.where(found, state, (forgot.take(cells) | self._is_blank(word)) * _ALL_IN_DOUBT)
         for inside, contents in self._unwritten.constants_at(word):
             bits[inside], state[inside] = contents, 0  # whatever a solver's model has put there
         return bits, state if np.count_nonzero(state) else None

@@ -9,6 +9,7 @@ import numpy as np
 
 from uniprove.interpreter.batch import Batch
 from uniprove.interpreter.concrete import Interpreter
+from uniprove.interpreter.memory import flat_address, is_near
 from uniprove.interpreter.samples import Sample
 from uniprove.interpreter.unwritten import Unwritten
 from uniprove.ir.flow import Loop
@@ -126,10 +127,22 @@ class Run(MaskedExecution[Array]):
 
     def computed(self, instruction: Instruction, elements: Elements[Array]) -> None:
         self.executed += 1
+        if self.wave.exact and instruction.opcode == "alloca":
+            self._allocate(elements[0].bits, instruction.type.space)
         if self._observer:
             self._observer(self, instruction, elements)
         if self.wave.exact and instruction.block and instruction is instruction.block.terminator:
             self.path.append((instruction.block, self.wave.active.data))
+
+    def _allocate(self, address: Array, space: int) -> None:
+        """A new object holds `undef`, and no argument points into it."""
+        wave, first = self.wave, self.wave.constant(0, 6)
+        start = flat_address(address, space, first).cell(0, 0)
+        if self._signature is self.program.function:  # for a target, any contents are a possible choice
+            wave.memory.clear(start)
+        for argument in (it for it in self._signature.arguments if it.type.kind == "pointer"):
+            pointer = flat_address(self.arguments[argument.index][0].bits, argument.type.space, first)
+            wave.stop(wave.waves_where(is_near(pointer.data, start)))
 
     def _allowed(self) -> Data:
         wave = self.wave

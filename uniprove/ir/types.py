@@ -47,6 +47,11 @@ class Type:
             return None
         return tuple(found) * repeats
 
+    @property
+    def has_padding(self) -> bool:
+        held = sum(-(-leaf.bits // 8) for leaf in self.leaves or ())
+        return self.kind in ("struct", "array") and held != self.size
+
     def __str__(self) -> str:
         return self.text
 

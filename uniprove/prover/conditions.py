@@ -14,7 +14,15 @@ from uniprove.ir.model import Instruction
 from uniprove.prover import enumeration
 from uniprove.prover.dataflow import Dataflow, Groundwork
 from uniprove.prover.encoding import Encoding
-from uniprove.prover.enumeration import Waves, among, observe, shape_code, shape_codes, waves_in_block
+from uniprove.prover.enumeration import (
+    Waves,
+    among,
+    observe,
+    shape_code,
+    shape_codes,
+    symbols_in,
+    waves_in_block,
+)
 from uniprove.prover.lane_pair import LanePair
 from uniprove.prover.proof import Claim, Conjuncts, Failure, Necessary, Proof, Sufficient, UniformInShapes
 from uniprove.prover.queries import Queries
@@ -97,7 +105,10 @@ class ConditionProver:
         def agree(encoding: Encoding, pair: LanePair) -> list[Term]:
             running, (a, b) = encoding.running(self._block), pair.lanes
             differ = pair.differ(encoding.value(self.instruction, self._block))
-            place = [encoding.space.wave_index, *(axis.block for axis in encoding.geometry.axes), a, b ^ 1]
+            block = [axis.block for axis in encoding.geometry.axes]
+            if symbols_in(block) & symbols_in([encoding.assumed]):
+                block = []  # an assumption may leave out the first, so ask it of every block
+            place = [encoding.space.wave_index, *block, a, b ^ 1]
             apart = pair.first(running) & pair.second(running) & differ
             return [encoding.assumed, ~_holds(encoding, condition), *(it.eq(0) for it in place), ~apart]
 

@@ -75,6 +75,9 @@ class CutWave(SymbolicWave):
         name = f"{self._current.name} {name}"
         return super().function(name, width, [*self.trips(self._current.block), *operands], compute)
 
+    def execution(self, source: Term) -> tuple[object, Sequence[Term]]:
+        return self._current, self.trips(self._current.block or self.flow.order[0])
+
     def unmodelled(
         self, instruction: Instruction, operands: Sequence[Elements[Term]], what: str
     ) -> Elements[Term]:

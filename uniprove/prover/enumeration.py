@@ -124,12 +124,14 @@ def reads_of(settled: Dataflow, instruction: Instruction) -> Reads:
         pair = LanePair(encoding, block)
         goals = [pair.first(encoding.reaching(instruction)), pair.differ(encoding.value(instruction, block))]
         grounded = ground(goals, pair.lanes, thorough=True, limit=_MAX_TERMS)
-        read, inputs, grid = _symbols(grounded.assertions), encoding.inputs, encoding.geometry.axes
-        arguments |= {n for n, leaves in enumerate(inputs) if read & _symbols(it.bits for it in leaves)}
-        axes |= {d for d, axis in enumerate(grid) if read & _symbols([axis.block, axis.full_blocks])}
+        read, inputs, grid = symbols_in(grounded.assertions), encoding.inputs, encoding.geometry.axes
+        arguments |= {n for n, leaves in enumerate(inputs) if read & symbols_in(it.bits for it in leaves)}
+        axes |= {d for d, axis in enumerate(grid) if read & symbols_in([axis.block, axis.full_blocks])}
         # "This lane runs that block" is defined by its axioms, and what those read is in `read` already.
-        running = _symbols(map(encoding.running, program.flow.order))
-        known = _symbols(pair.lanes) | {it for it in running if it.width == 1 and it.parameters and it.axioms}
+        running = symbols_in(map(encoding.running, program.flow.order))
+        known = symbols_in(pair.lanes) | {
+            it for it in running if it.width == 1 and it.parameters and it.axioms
+        }
         plain &= read <= known | _of_the_shape(encoding) and grounded.size < _MAX_TERMS
     return Reads(arguments, sorted(axes), plain)
 
@@ -151,8 +153,10 @@ def same_function_of_shape(*values: tuple[Encoding, Instruction]) -> bool:
 
 def _of_the_shape(encoding: Encoding) -> set[Symbol]:
     geometry = encoding.geometry
-    return _symbols([*geometry.thread, encoding.space.wave_index, *(axis.enqueued for axis in geometry.axes)])
+    return symbols_in(
+        [*geometry.thread, encoding.space.wave_index, *(axis.enqueued for axis in geometry.axes)]
+    )
 
 
-def _symbols(terms: Iterable[Term]) -> set[Symbol]:
+def symbols_in(terms: Iterable[Term]) -> set[Symbol]:
     return {term.symbol for term in subterms(terms) if term.op == "apply"}

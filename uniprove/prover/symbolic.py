@@ -141,13 +141,17 @@ class SymbolicWave(Wave[Term]):
         if self.follows_rule:
             return Scalar(element.bits, either(element.poison, condition)) if poison else element
         source, index = key
-        trips = self._trips(source, self.active)
+        site, trips = self.execution(source)
 
         def stale(width: int, part: str) -> Term:
-            symbol = self.symbol((part, source, self.active, index.width), f"inactive.{part}", width)
+            symbol = self.symbol((part, site, source, self.active, index.width), f"inactive.{part}", width)
             return self.terms.apply(symbol, *trips, index)
 
         return choose(condition, Scalar(stale(element.bits.width, "bits"), stale(1, "poison")), element)
+
+    def execution(self, source: Term) -> tuple[object, Sequence[Term]]:
+        """What tells one read of an inactive lane from another: its place, and its trips."""
+        return None, self._trips(source, self.active)
 
     def unknown(self, width: int, key: Term) -> Scalar[Term]:
         def some(width: int) -> Term:

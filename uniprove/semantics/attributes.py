@@ -22,6 +22,7 @@ class Kind(Enum):
     HINT = auto()  # it changes no behaviour
     LAUNCH = auto()  # it is read into the `Launch`
     VALUE = auto()  # it changes a value or makes it undefined, and the terms show how
+    ACCURACY = auto()  # it loosens a float operation, and the terms of those show how
     ACCESS = auto()  # it makes an access to some addresses undefined
     PROMISE = auto()  # breaking it is undefined, so it may be dropped, and added where it `holds`
     PERMISSION = auto()  # it may be added, and dropped where the promise of its absence `holds`
@@ -176,7 +177,8 @@ _TABLE: dict[str, Attribute] = {
         amdgpu-max-num-workgroups nvvm.reqntid nvvm.maxntid""",
         Attribute(Kind.LAUNCH),
     ),
-    **_each("noundef !noundef !fpmath", Attribute(Kind.VALUE)),
+    **_each("noundef !noundef", Attribute(Kind.VALUE)),
+    "!fpmath": Attribute(Kind.ACCURACY),
     **_each("range !range", Attribute(Kind.VALUE, breaks=_out_of_range)),
     **_each("nonnull !nonnull", Attribute(Kind.VALUE, breaks=_is_null)),
     **_each("align !align", Attribute(Kind.VALUE, breaks=_is_misaligned)),

@@ -48,6 +48,7 @@ _OF_ONE_LANE = ~(State.LANES | State.PARTNERS)
 
 UNMODELLED = _opaque(ANY)
 UNMODELLED_INTRINSIC = _opaque(replace(ANY, may_unwind=False))
+CHANGES_LANES = _opaque(replace(ANY, writes=ANY.writes | State.LANES))
 # Any function may stand behind a declaration, so what it is passed is behaviour in itself.
 CONVERGENT_CALL = Operation(unmodelled, ANY, Scope.LANE)
 PLAIN_CALL = Operation(

@@ -12,7 +12,7 @@ from uniprove.semantics.cross_lane import crossing, read
 from uniprove.semantics.effects import Scope, State, returning
 from uniprove.semantics.floats import under_fast_math
 from uniprove.semantics.geometry import W
-from uniprove.semantics.markers import BARRIER, scalar_register
+from uniprove.semantics.markers import BARRIER, CHANGES_LANES, scalar_register
 from uniprove.semantics.operation import Operation, never
 from uniprove.semantics.wave import Elements, Meeting, Scalar, UnmodelledError, Wave, either
 
@@ -128,6 +128,7 @@ OPERATIONS: dict[str, Operation] = {
         # It sees which lanes happen to have arrived, and LLVM keeps two reads in order.
         effects=replace(_MEETS, reads=_MEETS.reads | State.CHOICE, may_be_undefined=False),
     ),
+    "llvm.nvvm.exit": CHANGES_LANES,
     "llvm.nvvm.barrier0": BARRIER,
     "llvm.nvvm.barrier.cta.sync.aligned.all": BARRIER,
     "llvm.nvvm.bar.warp.sync": replace(BARRIER, approximate=True),  # its lanes meet across branches

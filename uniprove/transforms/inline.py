@@ -16,6 +16,7 @@ from uniprove.ir.model import (
     Value,
 )
 from uniprove.ir.types import integer
+from uniprove.semantics.effects import State
 from uniprove.semantics.markers import TOKENS
 from uniprove.semantics.table import row_of
 from uniprove.transforms.editing import append, copy_blocks, jump, rename_predecessors
@@ -23,6 +24,7 @@ from uniprove.transforms.editing import append, copy_blocks, jump, rename_predec
 MAX_GROWTH = 10_000  # instructions added to one function
 
 _PLAIN_CONVENTIONS = frozenset({"", "fastcc", "coldcc", "amdgpu_gfx", "ptx_device", "spir_func"})
+_ADDRESS_OPERANDS = {"load": 0, "store": 1, "atomicrmw": 0, "cmpxchg": 0}
 _COPIED_IN_MEMORY = frozenset({"byval", "inalloca", "preallocated"})
 
 
@@ -44,11 +46,20 @@ def _may_leak_its_stack(callee: Function) -> bool:
     users = users_among(callee.instructions())
 
     def derived(address: Instruction) -> list[Instruction]:
-        return [i for i in users.get(address, ()) if i.name and i.opcode not in ("load", "icmp", "call")]
+        return [i for i in users.get(address, ()) if row_of(i).effects.pure and i.opcode != "icmp"]
 
     addresses = set(closure((i for i in callee.instructions() if i.opcode == "alloca"), derived))
-    given_away = (i.operands[0] for i in callee.instructions() if i.opcode in ("ret", "store") and i.operands)
-    return not addresses.isdisjoint(given_away)
+    uses = ((i, n) for i in callee.instructions() for n, it in enumerate(i.operands) if it in addresses)
+    return any(_may_keep(*use) for use in uses)
+
+
+def _may_keep(user: Instruction, position: int) -> bool:
+    """Whether an operand may be found later, other than in the result of a pure operation."""
+    if user.opcode in _ADDRESS_OPERANDS:
+        return position != _ADDRESS_OPERANDS[user.opcode]
+    stated = user.operand_attributes[position] if position < len(user.operand_attributes) else NO_ATTRIBUTES
+    is_promised = "nocapture" in stated or stated.get("captures") == "none"
+    return State.CODE in row_of(user).effects.writes and not is_promised
 
 
 def inline_calls(function: Function, callees: Mapping[str, Function]) -> None:

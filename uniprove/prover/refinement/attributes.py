@@ -16,7 +16,8 @@ from uniprove.semantics.program import Program
 from uniprove.semantics.table import is_understood
 
 # The kinds that terms show, and so the solver checks, for code that is run.
-IN_TERMS, IN_TERMS_OF_AN_ACCESS = (Kind.VALUE,), (Kind.VALUE, Kind.ACCESS)
+IN_TERMS = Kind.VALUE, Kind.ACCURACY
+IN_TERMS_OF_AN_ACCESS = *IN_TERMS, Kind.ACCESS
 
 
 def unmet(

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 from math import prod
+from operator import is_not
 
 import numpy as np
 
 from uniprove.interpreter.shapes import allowed_shapes
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Constant, Instruction
+from uniprove.ir.model import Constant, Instruction, Value, name_of
+from uniprove.prover.refinement.undef import used_allocas
+from uniprove.semantics.markers import UNMODELLED_INTRINSIC
 from uniprove.semantics.program import Program
 from uniprove.terms.arrays import Data
 
@@ -52,9 +58,18 @@ def changed_allocas(
         for alloca in (i for i in instructions if i.opcode == "alloca" and i in side.flow.users):
             if alloca.block in side.flow.loop_of:
                 yield f"that {alloca.name} is the same object on each trip"
+            earlier = takewhile(partial(is_not, alloca), side.operations)
+            if any(side.operations[i] is UNMODELLED_INTRINSIC for i in earlier):  # such as `stacksave`
+                yield f"that {alloca.name} lasts until the function returns"
             old = named.get(alloca.name, alloca)
             if _bytes_allocated(alloca) < _bytes_allocated(old) or alloca.alignment < old.alignment:
                 yield f"that {alloca.name} may be smaller or less aligned"
+
+
+def shared_allocas(target: Program, refines: Mapping[Value, Value]) -> Iterator[str]:
+    """An alloca has the address of the one that it refines or, failing that, of its namesake."""
+    addresses = Counter(name_of(refines.get(alloca, alloca)) for alloca in used_allocas(target))
+    return (f"two objects of the target stand for {name}" for name, count in addresses.items() if count > 1)
 
 
 def _bytes_allocated(alloca: Instruction) -> int:

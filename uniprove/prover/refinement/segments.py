@@ -13,7 +13,7 @@ from uniprove.prover.models import REPLAYABLE, sample_of
 from uniprove.prover.proof import HAS_A_MODEL, Failure
 from uniprove.prover.refinement import undef
 from uniprove.prover.refinement.alignment import Alignment, Segment
-from uniprove.prover.refinement.attributes import IN_TERMS, Obligations
+from uniprove.prover.refinement.attributes import Obligations
 from uniprove.prover.refinement.behaviour import Behaviour, Event, fails_to_refine, memories
 from uniprove.prover.refinement.forms import same_operation, spelled
 from uniprove.prover.refinement.relation import Relation
@@ -157,6 +157,7 @@ class SegmentPair:
         """Each use of `undef` may see another value, which poison covers and one term would not."""
         target = self._target.program
         loads = undef.unwritten_loads(target) if self.is_closed else undef.possibly_undef(target)
+        loads &= {read for read, _ in undef.reads(target)}
         if not (loads or undef.made_from_undef(target)):
             return self.new
         return self.wave.behaviour(
@@ -306,8 +307,8 @@ class SegmentPair:
 
 
 def _encoded_on(event: Instruction) -> Sequence[Kind]:
-    """An atomic's `align` is not that of its result."""
-    return IN_TERMS if event.opcode == "call" else ()
+    """An atomic's `align` is not that of its result, and an answer from outside has no accuracy."""
+    return (Kind.VALUE,) if event.opcode == "call" else ()
 
 
 def _has_terms(value: Value) -> bool:

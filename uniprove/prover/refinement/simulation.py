@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from uniprove import premises
 from uniprove.interpreter.shapes import Case, cases
 from uniprove.ir.model import Block, Instruction
-from uniprove.ir.types import Type
 from uniprove.prover.encoding import Encoding
 from uniprove.prover.proof import BUDGET, Failure, Proof, Refines
 from uniprove.prover.refinement.alignment import Alignment, Segment, segment_pairs
 from uniprove.prover.refinement.attributes import IN_TERMS, IN_TERMS_OF_AN_ACCESS, Obligations
-from uniprove.prover.refinement.conditions import added_launch_facts, changed_allocas
+from uniprove.prover.refinement.conditions import added_launch_facts, changed_allocas, shared_allocas
 from uniprove.prover.refinement.lockstep import Lockstep, Step, require_none
 from uniprove.prover.refinement.relation import Relation
 from uniprove.prover.refinement.rewrite import Rewrite, Undecided
@@ -79,6 +78,7 @@ class Simulation:
         stated = added_launch_facts(source.launch, self._rewrite.requires)
         require_none(f"only the target states {fact}" for fact in stated)
         require_none(self._attributes.of_heading())
+        require_none(shared_allocas(target, self._relation.refines))
         # The source's encoding follows the rule, and its facts are given to each query but the entry's.
         if self._lockstep.has_asked or (self._obligations and len(pairs) > 1):
             self._applied_rule |= any(encoding.rule_applied for encoding in self._rewrite.theory.encodings)
@@ -187,7 +187,7 @@ class Simulation:
                 continue  # it has been held against its counterpart
             excused = IN_TERMS_OF_AN_ACCESS if operation in (LOAD, STORE) else IN_TERMS
             yield from self._attributes.of_instruction(instruction, None, excused)
-            if operation is STORE and _has_padding(stored := instruction.operands[0].type):
+            if operation is STORE and (stored := instruction.operands[0].type).has_padding:
                 yield f"only the target states that the padding of {stored} may be overwritten"
 
 
@@ -196,8 +196,3 @@ def _used_in(user: Instruction, value: Instruction) -> list[Block | None]:
     if user.opcode != "phi":
         return [user.block]
     return [origin for operand, origin in zip(user.operands, user.blocks, strict=True) if operand is value]
-
-
-def _has_padding(of: Type) -> bool:
-    leaves = of.leaves or ()
-    return of.kind in ("struct", "array") and sum(-(-leaf.bits // 8) for leaf in leaves) != of.size

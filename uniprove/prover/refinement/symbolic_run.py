@@ -221,8 +221,9 @@ class SymbolicRuns(SymbolicWave):
         def answer(name: str, width: int) -> Term:
             return self.function(name, width, [epoch, self.terms.lane], None)
 
+        spoilt = self.constant(instruction in self._reading.poison_loads, 1)
         return [
-            Scalar(answer(f"answer.{n}", leaf.bits), answer(f"answer.{n}.poison", 1))
+            Scalar(answer(f"answer.{n}", leaf.bits), answer(f"answer.{n}.poison", 1) | spoilt)
             for n, leaf in enumerate(leaves)
         ]
 

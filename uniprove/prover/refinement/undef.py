@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from uniprove.ir.model import Argument, Global, Instruction, Value
 from uniprove.ir.types import PRIVATE
 from uniprove.prover.poison import is_noundef, may_overlap, must_be_defined, written_by
+from uniprove.semantics.effects import State
 from uniprove.semantics.markers import MEMORY_COPY
 from uniprove.semantics.pointers import is_in_an_alloca, may_be_private, origins
 from uniprove.semantics.program import Program, has_undef
@@ -19,10 +20,22 @@ def made_from_undef(program: Program) -> set[Value]:
     return _tainted(program, filter(has_undef, program.flow.users))
 
 
+def reads(program: Program) -> Iterator[tuple[Instruction, Value]]:
+    """The loads, atomics and intrinsics that may give what memory holds, each with a pointer to it."""
+    for instruction, operation in program.operations.items():
+        is_seen = instruction.opcode != "call" or instruction.is_intrinsic
+        if is_seen and instruction.type.kind != "void" and State.MEMORY in operation.effects.reads:
+            yield from ((instruction, it) for it in instruction.operands if it.type.scalar.kind == "pointer")
+
+
 def unwritten_loads(program: Program) -> set[Instruction]:
-    """The loads that may read an `undef` initialiser, or a part of an alloca that nothing has written."""
-    loads = _having(program, "load") if any(used_allocas(program)) else ()
-    return program.loads_of_undef | {load for load in loads if _may_be_alloca(program, load.operands[0])}
+    """The reads that may find an `undef` initialiser, or a part of an alloca that nothing has written."""
+    has_stack = any(used_allocas(program))
+    return {
+        read
+        for read, pointer in reads(program)
+        if pointer in program.addresses_of_undef or (has_stack and _may_be_alloca(program, pointer))
+    }
 
 
 def possibly_undef(program: Program) -> set[Value]:
@@ -87,8 +100,8 @@ def _loads_after_stores_of(program: Program, values: set[Value]) -> Iterator[Ins
         starts = [writer, *(loop.header.instructions[0] for loop in flow.enclosing(writer.block))]
         start = min(flow.position[instruction] for instruction in starts)
         earliest[space] = min(start, earliest.get(space, start))
-    for load in _having(program, "load") if earliest else ():
-        own = load.operands[0].type.space
+    for load, pointer in reads(program) if earliest else ():
+        own = pointer.type.scalar.space
         if any(may_overlap(space, own) and start <= flow.position[load] for space, start in earliest.items()):
             yield load
 
@@ -99,7 +112,7 @@ def _stores_of(program: Program, values: set[Value]) -> list[tuple[Instruction, 
         (writer, space)
         for writer in program.operations
         for value, space in written_by(program, writer)
-        if value in values or writer.predicate == irreducible.REASON
+        if value in values or value.type.has_padding or writer.predicate == irreducible.REASON
     ]
     copies = [i for i in program.operations if row_of(i) is MEMORY_COPY and len(i.operands) > 1]
     sources = {copy.operands[1] for copy in copies}

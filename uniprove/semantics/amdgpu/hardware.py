@@ -9,10 +9,10 @@ from uniprove import premises
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Constant, Function, Instruction, Literal
 from uniprove.semantics.cross_lane import crossing
-from uniprove.semantics.effects import ANY, Scope, State, returning
+from uniprove.semantics.effects import Scope, State, returning
 from uniprove.semantics.geometry import W
-from uniprove.semantics.markers import BARRIER, UNMODELLED_INTRINSIC, scalar_register
-from uniprove.semantics.operation import Operation, effect, never, unmodelled
+from uniprove.semantics.markers import BARRIER, CHANGES_LANES, UNMODELLED_INTRINSIC, scalar_register
+from uniprove.semantics.operation import Operation, effect, never
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave
 
 _SCALAR_NAME = re.compile(r'"(m0|s\d+|s\[\d+:\d+\]|(exec|vcc|flat_scratch)(_lo|_hi)?)"')
@@ -91,13 +91,10 @@ _WRITES_AN_IMAGE = returning(
 )
 
 # These make inactive lanes compute, or stop active ones, so the control flow no longer tells which lanes run.
-_CHANGES_LANES = Operation(
-    unmodelled, replace(ANY, writes=ANY.writes | State.LANES), Scope.LANE, approximate=True
-)
 
 OPERATIONS: dict[str, Operation] = {
     "llvm.read_register": READ_REGISTER,
-    "llvm.write_register": _CHANGES_LANES,
+    "llvm.write_register": CHANGES_LANES,
     **_each("s.getpc lds.kernel.id cluster.id.* cluster.workgroup.*", scalar_register()),
     # These may read a clock, and two readings may not be merged.
     **_each(
@@ -116,7 +113,7 @@ OPERATIONS: dict[str, Operation] = {
     **_each(
         """set.inactive.* strict.wwm strict.wqm wwm wqm.* softwqm init.whole.wave init.exec.* kill
         call.whole.wave.* if.* else loop end.cf""",
-        _CHANGES_LANES,
+        CHANGES_LANES,
     ),
     **_each("wqm.vote", UNMODELLED_INTRINSIC),
 }
