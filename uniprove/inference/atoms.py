@@ -199,7 +199,6 @@ def _argument(table: Table, parameter: Parameter) -> tuple[_Quantity, _Quantity]
     if parameter.signed:
         values = (bits << np.uint64(spare)).view(np.int64) >> spare
     else:  # the few values that do not fit keep their low bits, and stay large
-        values = np.where(bits >> np.uint64(63), bits ^ np.uint64(2**63) | np.uint64(2**62), bits).astype(
-            np.int64
-        )
+        fitting = np.where(bits >> np.uint64(63), bits ^ np.uint64(2**63) | np.uint64(2**62), bits)
+        values = fitting.astype(np.int64)
     return _Quantity(parameter.text, values), _Quantity(parameter.text, values % 2**32 if spare else values)

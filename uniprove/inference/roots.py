@@ -22,6 +22,7 @@ from uniprove.inference.subject import Parameter, Subject
 from uniprove.interpreter.batch import PLACE_NAMES
 from uniprove.interpreter.samples import Sample
 from uniprove.interpreter.shapes import allowed_shapes
+from uniprove.ir.graph import closure
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Argument, Function, Instruction, Module
 from uniprove.options import Effort
@@ -97,15 +98,14 @@ def _best_launches(piece: Slice, launch: Launch) -> Iterator[Sample]:
 
 
 def _feeds(root: Instruction, settled: Dataflow, hoped: Dataflow) -> bool:
-    users, pending, seen = settled.groundwork.program.flow.users, [root], {root}
-    while pending:
-        for user in users.get(pending.pop(), ()):
-            if user not in seen and user in settled.divergent and user not in hoped.divergent:
-                if user.opcode in ("load", "br", "switch"):
-                    return True
-                seen.add(user)
-                pending.append(user)
-    return False
+    users = settled.groundwork.program.flow.users
+
+    def gains(value: Instruction) -> Iterator[Instruction]:
+        return (
+            user for user in users.get(value, ()) if user in settled.divergent and user not in hoped.divergent
+        )
+
+    return any(user.opcode in ("load", "br", "switch") for user in closure(gains(root), gains))
 
 
 def _conditions(
