@@ -193,7 +193,7 @@ class SegmentPair:
             (term,) for term in dict.fromkeys([*outputs, *new.choices, *new.words]) if term.width in widths
         ]
         groups = dict.fromkeys([tuple(new.choices), tuple(outputs), (), tuple(untouched), *singles])
-        for group in list(groups)[: _MAX_PICKS if widths else 1]:
+        for group in list(groups)[: _MAX_PICKS if widths and self.bounded else 1]:
             yield wave.behaviour(self._source, self._bound, Reading(group, new.schedules))
 
     # What refinement means.
