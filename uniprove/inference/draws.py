@@ -6,6 +6,7 @@ import numpy as np
 
 from uniprove.inference.subject import Parameter, Subject
 from uniprove.interpreter.runs import Run
+from uniprove.interpreter.samples import argument_leaves
 from uniprove.ir.launch import MAX_UINT32
 from uniprove.prover.enumeration import Waves, batches, waves_in_block
 from uniprove.search.sampling.arguments import Arguments
@@ -113,20 +114,23 @@ class Draws:
         return np.where(random.random(shape) < 0.08, _U64(1), np.maximum(grids, _U64(1)))
 
     def _argument_pool(self) -> Data:
-        """The usual arguments, and for shared integers most often round numbers and the code's own."""
-        random, program = self.random, self._subject.program
-        pool = Arguments(program, random, corners=False).draw(self._launch.waves[0], _POOL)
-        for parameter in self._subject.parameters:
-            bits, column = parameter.argument.type.bits, pool[:, self._subject.column(parameter), 0]
-            kinds = [
-                *(random.integers(1, 17, _POOL, _U64) * _U64(step) for step in (16, 32, 64)),
-                _U64(1) << random.integers(0, bits, _POOL, _U64),
-                self._near_constants((_POOL,)),
-                random.integers(0, 2**64, _POOL, _U64) >> random.integers(0, 64, _POOL, _U64),
-            ]
-            values = np.choose(random.integers(0, len(kinds) + 3, _POOL), [*kinds, column], mode="clip")
-            column[:] = np.where(random.random(_POOL) < 0.08, -values, values) & _U64(ones(bits))
-        return pool
+        """The common sampler's, but for shared integers: conditions turn on their round values."""
+        program, function = self._subject.program, self._subject.program.function
+        leaves = argument_leaves(function)
+        random, shape = self.random, (_POOL, len(leaves), 1)
+        widths = np.array([min(leaf.bits, 64) for _, leaf in leaves], _U64)[:, None]
+        kinds = [
+            *(random.integers(0, most, shape, _U64) for most in (9, 70, 1100)),
+            *(random.integers(1, n, shape, _U64) * _U64(step) for n, step in ((9, 16), (9, 32), (17, 64))),
+            _U64(1) << random.integers(0, 64, shape, _U64) % widths,
+            self._near_constants(shape),
+            random.integers(0, 2**64, shape, _U64) >> random.integers(0, 64, shape, _U64),
+        ]
+        values = np.choose(random.integers(0, len(kinds), shape), kinds)
+        values = np.where(random.random(shape) < 0.08, -values, values) & ~_U64(0) >> _U64(64) - widths
+        usual = Arguments(program, np.random.default_rng(0), corners=False).draw(self._launch.waves[0], _POOL)
+        shared = [leaf.kind == "int" and function.shares(function.arguments[n]) for n, leaf in leaves]
+        return np.where(np.array(shared, bool)[:, None], values, usual)
 
     def _near_constants(self, shape: tuple[int, ...]) -> Data:
         constants = self.random.choice(np.array([1, *self._subject.constants], _U64), shape)
