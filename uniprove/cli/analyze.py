@@ -29,6 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("questions")
     group.add_argument(
         "--function",
+        dest="functions",
         action="append",
         default=[],
         metavar="PATTERN",
@@ -71,16 +72,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    report = uniprove.analyze(
-        *arguments.paths,
-        functions=arguments.function,
-        explain=arguments.explain,
-        infer=arguments.infer,
-        write_launch=arguments.write_launch,
-        compare_llvm=arguments.compare_llvm,
-        opt=arguments.opt,
-        strict=arguments.strict,
-        allow=arguments.allow,
-        **options.for_modules(arguments),
-    )
-    return emit(report, arguments)
+    return emit(options.call(uniprove.analyze, arguments, *arguments.paths), arguments)

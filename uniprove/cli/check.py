@@ -26,7 +26,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    execution = options.execution(arguments)
-    with nullcontext() if execution.jobs else fatal_ctrl_c():  # cvc5 keeps Python's global lock
-        report = uniprove.check(*arguments.paths, timeout=arguments.timeout, execution=execution)
+    with nullcontext() if arguments.jobs else fatal_ctrl_c():  # cvc5 keeps Python's global lock
+        report = options.call(uniprove.check, arguments, *arguments.paths)
     return emit(report, arguments)

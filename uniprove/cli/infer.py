@@ -25,5 +25,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    effort, execution = options.effort(arguments), options.execution(arguments)
-    return emit(uniprove.infer(*arguments.paths, effort=effort, execution=execution), arguments)
+    return emit(options.call(uniprove.infer, arguments, *arguments.paths), arguments)

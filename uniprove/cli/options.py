@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from typing import TypedDict, get_args
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any, get_args
 
 from uniprove.options import Effort, Facts
-from uniprove.report.model import Format
+from uniprove.report.model import Format, Report, Result
 from uniprove.run.execution import Execution
 
+_GROUPED: dict[str, Any] = {"facts": Facts, "effort": Effort, "execution": Execution}
 
-class ModuleOptions(TypedDict):
-    """What each command that reads IR or kernel source takes."""
 
-    facts: Facts
-    clang: str | None
-    clang_flags: tuple[str, ...]
-    proofs: str | None
-    effort: Effort
-    execution: Execution
+def call(command: Callable[..., Report[Result]], arguments: Namespace, *inputs: str | None) -> Report[Result]:
+    """Each keyword of the API takes the option of its name, as does each field of the three objects."""
+
+    def value(keyword: str) -> object:
+        if kind := _GROUPED.get(keyword):
+            return kind(**{field.name: getattr(arguments, field.name) for field in fields(kind)})
+        return getattr(arguments, keyword)
+
+    parameters = inspect.signature(command).parameters.values()
+    return command(*inputs, **{p.name: value(p.name) for p in parameters if p.kind is p.KEYWORD_ONLY})
 
 
 def add_output(parser: ArgumentParser, *, proofs: bool = True) -> None:
@@ -58,7 +64,7 @@ def add_running(parser: ArgumentParser, *, proving: bool = True) -> None:
         help="worker processes: a number, `auto` for one a core, or 0 for none, to debug (default: 1)",
     )
     group.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
-    parser.set_defaults(cache=proving)
+    parser.set_defaults(cache=proving, progress=True, certificates=False)
     if proving:
         group.add_argument(
             "--no-cache", dest="cache", action="store_false", help="neither read nor write the cache"
@@ -66,22 +72,13 @@ def add_running(parser: ArgumentParser, *, proving: bool = True) -> None:
 
 
 def add_for_modules(parser: ArgumentParser) -> None:
-    """All that `for_modules` reads."""
+    """What each command that reads IR or kernel source takes."""
     _add_facts(parser)
-    _add_clang(parser)
+    group = parser.add_argument_group("source input (all that follows `--` goes to clang)")
+    group.add_argument("--clang", metavar="PROGRAM", help="(default: the newest on PATH, or ROCm's)")
+    parser.set_defaults(clang_flags=())
     add_output(parser)
     add_running(parser)
-
-
-def for_modules(arguments: Namespace) -> ModuleOptions:
-    return ModuleOptions(
-        facts=_facts(arguments),
-        clang=arguments.clang,
-        clang_flags=arguments.clang_flags,
-        proofs=arguments.proofs,
-        effort=effort(arguments),
-        execution=execution(arguments),
-    )
 
 
 def _add_facts(parser: ArgumentParser) -> None:
@@ -103,31 +100,11 @@ def _add_facts(parser: ArgumentParser) -> None:
         const=False,
         help="promise that no block at the edge of the grid is smaller",
     )
-    group.add_argument("--launch", metavar="FILE", help="a YAML list of facts, each for a `kernel:` pattern")
-
-
-def _add_clang(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("source input (all that follows `--` goes to clang)")
-    group.add_argument("--clang", metavar="PROGRAM", help="(default: the newest on PATH, or ROCm's)")
-    parser.set_defaults(clang_flags=())
-
-
-def effort(arguments: Namespace) -> Effort:
-    return Effort(budget=arguments.budget, timeout=arguments.timeout)
-
-
-def execution(arguments: Namespace) -> Execution:
-    return Execution(jobs=arguments.jobs, scheduler=arguments.scheduler, cache=arguments.cache, progress=True)
-
-
-def _facts(arguments: Namespace) -> Facts:
-    return Facts(
-        block=arguments.block,
-        wave=arguments.wave,
-        mcpu=arguments.mcpu,
-        assume=arguments.assume,
-        partial_blocks=arguments.partial_blocks,
-        launch_file=arguments.launch,
+    group.add_argument(
+        "--launch",
+        dest="launch_file",
+        metavar="FILE",
+        help="a YAML list of facts, each for a `kernel:` pattern",
     )
 
 

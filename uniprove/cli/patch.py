@@ -23,22 +23,20 @@ def configure(parser: ArgumentParser) -> None:
     group.add_argument("-o", "--output", metavar="FILE", help="write the patched module, and print no diff")
     group.add_argument("--emit-ir", metavar="FILE", help="write the module that the diff applies to")
     group.add_argument("--emit-test", metavar="FILE", help="write a lit test that needs the patch to pass")
-    group.add_argument("--all", action="store_true", help="keep edits that do not improve the generated code")
+    group.add_argument(
+        "--all",
+        dest="everything",
+        action="store_true",
+        help="keep edits that do not improve the generated code",
+    )
     group.add_argument("--llc", metavar="PROGRAM", help="the llc to measure with (default: the bundled LLVM)")
     options.add_for_modules(parser)
 
 
 def run(arguments: Namespace) -> int:
-    to_stdout = arguments.output == "-"
-    report = uniprove.patch(
-        arguments.file,
-        everything=arguments.all,
-        llc=arguments.llc,
-        output=None if to_stdout else arguments.output,
-        emit_ir=arguments.emit_ir,
-        emit_test=arguments.emit_test,
-        **options.for_modules(arguments),
-    )
+    if to_stdout := arguments.output == "-":
+        arguments.output = None
+    report = options.call(uniprove.patch, arguments, arguments.file)
     if arguments.format != "text" and not to_stdout:
         return emit(report, arguments)
     # Standard output is for `git apply` or `llc`, so the report goes beside it.

@@ -31,11 +31,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    report = uniprove.prove(
-        *arguments.paths,
-        proofs=arguments.proofs,
-        reproducer=arguments.reproducer,
-        effort=options.effort(arguments),
-        execution=options.execution(arguments),
-    )
-    return emit(report, arguments)
+    return emit(options.call(uniprove.prove, arguments, *arguments.paths), arguments)

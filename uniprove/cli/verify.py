@@ -33,12 +33,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    report = uniprove.verify(
-        arguments.source,
-        arguments.target,
-        passes=arguments.passes,
-        opt=arguments.opt,
-        mtriple=arguments.mtriple,
-        **options.for_modules(arguments),
-    )
-    return emit(report, arguments)
+    return emit(options.call(uniprove.verify, arguments, arguments.source, arguments.target), arguments)
