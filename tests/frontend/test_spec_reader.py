@@ -179,14 +179,14 @@ def test_places_inside_every_kind_of_scalar(written):
 def test_launch_files(opening):
     text = f"{opening}- kernel: *gemm*\n  block: 64x4\n  assume: n > 0\n- {{kernel: 'scan<?>', wave: 32}}\n"
     first, second = pickle.loads(pickle.dumps(read_launch_file(Source("launch.yaml", text))))
-    assert (first.kernel, first.blocks, first.waves, first.partial_blocks) == (
+    assert (first.pattern, first.blocks, first.waves, first.partial_blocks) == (
         "*gemm*",
         ((64, 4, 1),),
         None,
         None,
     )
-    assert [condition.text for condition in first.assume] == ["n > 0"]
-    assert (second.kernel, second.waves, second.assume) == ("scan<?>", (32,), None)
+    assert [condition.text for condition in first.conditions] == ["n > 0"]
+    assert (second.pattern, second.waves, second.conditions) == ("scan<?>", (32,), ())
 
 
 @pytest.mark.parametrize(

@@ -228,4 +228,4 @@ def test_a_claim_is_echoed_as_the_same_c():
 
 def test_a_launch_file_in_flow_style_keeps_a_signature_whole():
     [entry] = read_launch_file(Source("launch.yaml", "[{kernel: k(int*, int*), assume: [!n]}]"))
-    assert (entry.kernel, entry.assume[0].text) == ("k(int*, int*)", "!n")
+    assert (entry.pattern, entry.conditions[0].text) == ("k(int*, int*)", "!n")

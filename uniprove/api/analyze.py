@@ -9,8 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from uniprove.api.command_lines import command_line
-from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
-from uniprove.api.inputs import Input
+from uniprove.api.inputs import Input, launch_file
 from uniprove.api.modules import Ir, find_units, read_units
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
@@ -19,7 +18,7 @@ from uniprove.errors import InputError
 from uniprove.frontend.bitcode import is_bitcode
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.demangle import demangle, matches, spellings
-from uniprove.frontend.facts import UserFacts, gather_facts, launch_for
+from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts, launch_for
 from uniprove.frontend.load import load_module
 from uniprove.frontend.opt import llvm_divergent
 from uniprove.ir.model import Function, Module
@@ -92,7 +91,7 @@ def analyze(
                             [ir.origin, *launch_file(facts)], _proofs(results), command
                         )
         if not builder.errors:
-            refuse_unused_facts(question.user, builder.remarks)
+            check_facts_apply(question.user, builder.remarks)
             _refuse_unmatched(question, builder.results)
             if write_launch is not None:
                 notes.append(add_launch_file(outputs, os.fspath(write_launch), builder.results))
@@ -136,7 +135,7 @@ class AnalyzeTask(Task[FunctionResult]):
             if not question.functions or matches(spellings(function.name), question.functions)
         ]
         notes = module.notes if module.definitions else [*module.notes, f"{self.name} defines no function"]
-        return Plan(parts, [*notes, *search.notes], remarks_on_facts(module, question.user))
+        return Plan(parts, [*notes, *search.notes], fact_uses(module, question.user))
 
     def options(self) -> str | None:
         if self.question.compare_llvm:

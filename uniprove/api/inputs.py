@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.files import display_name, read_bytes
+from uniprove.options import Facts
 
 # A file, a folder, `-` for standard input, or a text that is already in memory.
 Input = str | os.PathLike[str] | Source
@@ -65,3 +66,8 @@ def try_to_read(item: str | Source | InputError) -> Content | InputError:
         return item if isinstance(item, InputError) else read(item)
     except InputError as error:
         return error
+
+
+def launch_file(facts: Facts) -> list[Content]:
+    """As an input of a certificate."""
+    return [read(facts.launch_file)] if facts.launch_file and os.path.isfile(facts.launch_file) else []

@@ -9,8 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from uniprove.api.command_lines import command_line
-from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
-from uniprove.api.inputs import Input, read
+from uniprove.api.inputs import Input, launch_file, read
 from uniprove.api.modules import Ir, find_units, read_unit
 from uniprove.api.patch_delivery import Delivery
 from uniprove.api.proofs import ProofFolder
@@ -19,7 +18,7 @@ from uniprove.api.specs import SPEC_SUFFIXES
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.demangle import demangle
-from uniprove.frontend.facts import UserFacts, gather_facts, launch_for
+from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts, launch_for
 from uniprove.frontend.files import decode
 from uniprove.frontend.load import load_module
 from uniprove.ir.model import Function
@@ -83,7 +82,7 @@ def patch(
         with builder.progress(1):
             [proposals] = builder.run([ProposeTask(name, ir.data, question, spec)])
         if not builder.errors:
-            refuse_unused_facts(question.user, builder.remarks)
+            check_facts_apply(question.user, builder.remarks)
             result = _only_result(CombineTask(name, ir.data, question, tuple(proposals)), effort, execution)
             paths = (None if path is None else os.fspath(path) for path in (output, emit_ir, emit_test))
             result = Delivery(ir, outputs, *paths).deliver(result, facts, effort)
@@ -170,7 +169,7 @@ class ProposeTask(Task[Proposal]):
             if not function.name.startswith(OPENCL_COPY) or len(calls.with_callers(function)) > 1
         ]
         notes = [*module.notes, *search.notes, *(self.spec.notes if self.spec else ())]
-        return Plan(parts, notes, remarks_on_facts(module, self.question.user))
+        return Plan(parts, notes, fact_uses(module, self.question.user))
 
     def _propose(
         self, bench: Workbench, function: Function, overloaded: bool, search: HazardSearch

@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from uniprove.api.command_lines import command_line
-from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
-from uniprove.api.inputs import Input
+from uniprove.api.inputs import Input, launch_file
 from uniprove.api.modules import Ir, find_units, read_unit, read_units
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.errors import InputError
 from uniprove.frontend.clang import Compiler
-from uniprove.frontend.facts import UserFacts, gather_facts
+from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts
 from uniprove.frontend.load import load_module
 from uniprove.frontend.pairs import Pair, pairs_between, pairs_changed_by, pairs_in_module
 from uniprove.options import Effort, Facts, several
@@ -82,7 +81,7 @@ def verify(
                     )
                     builder.notes += folder.write([*modules, *launch_file(facts)], found, command)
         if not builder.errors:
-            refuse_unused_facts(question.user, builder.remarks)
+            check_facts_apply(question.user, builder.remarks)
         outputs.write()
     return builder.report("verify", lambda result: _EXITS[result.verdict])
 
@@ -129,7 +128,7 @@ class VerifyTask(Task[RewriteResult]):
         parts = [
             Part(pair.name, partial(self._verify, pair), partial(self._undecided, pair)) for pair in pairs
         ]
-        return Plan(parts, notes, remarks_on_facts(module, question.user))
+        return Plan(parts, notes, fact_uses(module, question.user))
 
     def options(self) -> str | None:
         if self.question.passes is not None:

@@ -53,7 +53,7 @@ def _entry(name: str, pattern: str, covered: Sequence[FunctionResult]) -> str | 
     entry = "".join(f"{line}\n" for line in lines)
     with suppress(InputError):
         [read] = read_launch_file(Source("launch file", entry))
-        if read.kernel == pattern and [condition.text for condition in read.assume or ()] == list(values):
+        if read.pattern == pattern and [condition.text for condition in read.conditions] == list(values):
             return entry
     return None
 

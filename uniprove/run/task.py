@@ -17,7 +17,7 @@ R = TypeVar("R")
 R_co = TypeVar("R_co", covariant=True)
 
 # What a task found on reading its input, for a check that needs all of the inputs together.
-Remarks = Mapping[int, InputError | None]
+Remarks = Mapping[str, InputError | None]
 
 
 @dataclass(frozen=True)

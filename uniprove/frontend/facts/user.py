@@ -73,7 +73,8 @@ class UserFacts:
 
 
 # For each pattern and condition that was tried on a module: None if it applied to some function, or why not.
-FactUses = Mapping[Promise | Condition, InputError | None]
+# Each is known by its `repr`, since the cache holds only plain data.
+FactUses = Mapping[str, InputError | None]
 
 
 def gather_facts(facts: Facts) -> UserFacts:
@@ -92,19 +93,7 @@ def gather_facts(facts: Facts) -> UserFacts:
         partial_blocks=facts.partial_blocks,
         conditions=tuple(map(Condition, facts.assume)),
     )
-    entries = [
-        Promise(
-            pattern=entry.kernel,
-            place=entry.place,
-            waves=entry.waves,
-            target=entry.target,
-            blocks=entry.blocks,
-            max_threads=entry.max_block_threads,
-            partial_blocks=entry.partial_blocks,
-            conditions=tuple(Condition(snippet.text, snippet.place) for snippet in entry.assume or ()),
-        )
-        for entry in (read_launch_file(read_source(facts.launch_file)) if facts.launch_file else ())
-    ]
+    entries = read_launch_file(read_source(facts.launch_file)) if facts.launch_file else ()
     return UserFacts((flags, *entries))
 
 
@@ -128,29 +117,29 @@ def assumptions_for(condition: Condition, function: Function) -> tuple[Assumptio
 
 
 def fact_uses(module: Module, user: UserFacts) -> FactUses:
-    uses: dict[Promise | Condition, InputError | None] = {}
+    uses: dict[str, InputError | None] = {}
     for promise in user.within(module):
         covered = [function for function in module.definitions if promise.covers(function)]
         if covered:
-            uses[promise] = None
+            uses[repr(promise)] = None
         for condition in promise.conditions:
             for function in sorted(covered, key=lambda function: not function.is_kernel):
                 outcome = assumptions_for(condition, function)
                 if not isinstance(outcome, InputError):
-                    uses[condition] = None
+                    uses[repr(condition)] = None
                     break
-                uses.setdefault(condition, outcome)
+                uses.setdefault(repr(condition), outcome)
     return uses
 
 
 def check_facts_apply(user: UserFacts, uses: Iterable[FactUses]) -> None:
     """Refuse a pattern or a condition that applies to nothing in any of a run's modules."""
-    faults: dict[Promise | Condition, InputError | None] = {}
+    faults: dict[str, InputError | None] = {}
     for found in uses:
         for fact, fault in found.items():
             faults[fact] = fault and faults.get(fact, fault)
     for promise in (promise for promise in user.promises if promise.pattern is not None):
-        as_pattern, as_name = promise in faults, replace(promise, is_exact=True) in faults
+        as_pattern, as_name = repr(promise) in faults, repr(replace(promise, is_exact=True)) in faults
         if as_pattern and as_name:
             cause = f"`{promise.pattern}` is a function's name in one module, and a pattern in another"
             raise InputError(f"{cause}; give the mangled name", promise.place)

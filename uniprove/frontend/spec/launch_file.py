@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from uniprove.errors import InputError, Place, Source
+from uniprove.frontend.facts.user import Condition, Promise
 from uniprove.frontend.spec.documents import Node, read_documents
-from uniprove.frontend.spec.launch_keys import LAUNCH_KEYS, LaunchKeys, read_launch_keys
+from uniprove.frontend.spec.launch_keys import LAUNCH_KEYS, read_launch_keys
 
 _AN_ENTRY = "an entry with `kernel:` and launch keys such as `block:`"
 
 
-@dataclass(frozen=True, kw_only=True)
-class LaunchEntry(LaunchKeys):
-    kernel: str  # a pattern for the mangled or demangled name
-    place: Place
-
-
-def read_launch_file(source: Source) -> tuple[LaunchEntry, ...]:
+def read_launch_file(source: Source) -> tuple[Promise, ...]:
     documents = read_documents(source)
     if not documents:
         raise InputError(f"it is empty; expected {_AN_ENTRY}", Place(source.name))
@@ -36,10 +29,19 @@ def _entries(document: Node) -> list[Node]:
     return fields["kernels"].items()
 
 
-def _entry(node: Node) -> LaunchEntry:
+def _entry(node: Node) -> Promise:
     fields = node.fields(_AN_ENTRY, ("kernel", *LAUNCH_KEYS))
     if "kernel" not in fields:
         raise node.error("`kernel` is missing; write `kernel: '*'` for every kernel")
     pattern = fields["kernel"]
     keys = read_launch_keys(fields)
-    return LaunchEntry(kernel=pattern.text("a kernel name or pattern"), place=pattern.place, **vars(keys))
+    return Promise(
+        pattern=pattern.text("a kernel name or pattern"),
+        place=pattern.place,
+        waves=keys.waves,
+        target=keys.target,
+        blocks=keys.blocks,
+        max_threads=keys.max_block_threads,
+        partial_blocks=keys.partial_blocks,
+        conditions=tuple(Condition(snippet.text, snippet.place) for snippet in keys.assume),
+    )

@@ -26,14 +26,14 @@ _A_SHAPE = "a block shape such as 256, 64x4 or [64, 4, 1]"
 
 @dataclass(frozen=True, kw_only=True)
 class LaunchKeys:
-    """Each is None where it is not given."""
+    """Each is None, or empty, where it is not given."""
 
     waves: tuple[int, ...] | None
     target: Target | None
     blocks: tuple[Shape, ...] | None  # None for `any`, too
     max_block_threads: int | None
     partial_blocks: bool | None
-    assume: tuple[Snippet, ...] | None
+    assume: tuple[Snippet, ...]
 
 
 def parse_shape(text: str, place: Place | None = None) -> Shape:
@@ -55,7 +55,7 @@ def read_launch_keys(fields: Mapping[str, Node]) -> LaunchKeys:
         blocks=_blocks(fields, limit or DEFAULT_BLOCK_THREADS, target),
         max_block_threads=limit,
         partial_blocks=_truth(fields["partial_blocks"]) if "partial_blocks" in fields else None,
-        assume=read_conditions(fields["assume"]) if "assume" in fields else None,
+        assume=read_conditions(fields["assume"]) if "assume" in fields else (),
     )
 
 

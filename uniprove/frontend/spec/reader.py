@@ -53,7 +53,7 @@ def _spec(document: Node, default_name: str) -> Spec:
         target=keys.target,
         launch=_launch(keys, keys.assume[0].place if keys.assume else about_launch.place),
         inputs=inputs,
-        assumptions=keys.assume or (),
+        assumptions=keys.assume,
         code=read_statements(fields["code"]) if "code" in given else None,
         claims=tuple(_claim(node, loads) for node in listed),
     )
@@ -87,7 +87,7 @@ def _stated(keys: LaunchKeys, waves: tuple[int, ...], limit: int) -> Iterator[st
     else:
         yield f"any block of up to {limit} threads"
     yield "edge blocks may be smaller" if keys.partial_blocks else "no edge blocks"
-    for condition in keys.assume or ():
+    for condition in keys.assume:
         yield f"assume {condition.one_line}"
 
 
