@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from uniprove.api.command_lines import command_line
 from uniprove.api.inputs import Input, launch_file
-from uniprove.api.modules import Ir, find_units, read_units
+from uniprove.api.modules import find_units, read_units
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.write_launch import add_launch_file
@@ -27,6 +27,7 @@ from uniprove.output import Outputs
 from uniprove.report.model import OPENCL_COPY, Report
 from uniprove.results import Certificate, FunctionResult, LaneRead, ValueResult
 from uniprove.run.execution import Execution
+from uniprove.run.progress import progress_bar
 from uniprove.run.task import Part, Plan, Task
 from uniprove.tools import find_tool
 
@@ -75,21 +76,14 @@ def analyze(
             mcpu=facts.mcpu,
         )
         units = list(find_units(inputs, Compiler(clang, several(clang_flags), facts.mcpu)))
-        with builder.progress(len(units)):
+        with progress_bar(len(units), execution.progress) as advance:
             for start in range(0, len(units), _BATCH):
                 batch = read_units(units[start : start + _BATCH], execution, outputs)
-                tasks = [
-                    AnalyzeTask(ir.origin.name, ir.data, question) if isinstance(ir, Ir) else ir
-                    for ir in batch
-                ]
-                for ir, results in zip(batch, builder.run(tasks), strict=True):
-                    if proofs is not None and isinstance(ir, Ir):
-                        command = command_line(
-                            ["analyze", ir.origin.name], facts, effort, [("--clang", clang)], ir.clang_flags
-                        )
-                        builder.notes += folder.write(
-                            [ir.origin, *launch_file(facts)], _proofs(results), command
-                        )
+                done = builder.run(batch, lambda ir: AnalyzeTask(ir.origin.name, ir.data, question), advance)
+                for ir, results in done if proofs is not None else ():
+                    words = ["analyze", ir.origin.name]
+                    command = command_line(words, facts, effort, [("--clang", clang)], ir.clang_flags)
+                    builder.notes += folder.write([ir.origin, *launch_file(facts)], _proofs(results), command)
         if not builder.errors:
             check_facts_apply(question.user, builder.remarks)
             _refuse_unmatched(question, builder.results)

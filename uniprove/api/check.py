@@ -29,9 +29,7 @@ def check(
     builder = ReportBuilder[CheckResult](Effort(timeout=timeout), execution)
     with builder.catching():
         require_cvc5()
-        tasks = [c if isinstance(c, InputError) else _task(c, timeout) for c in read_all(inputs, (".smt2",))]
-        with builder.progress(len(tasks)):
-            builder.run(tasks)
+        builder.run(read_all(inputs, (".smt2",)), lambda content: _task(content, timeout))
     return builder.report("check", lambda result: _EXITS.get(result.verdict, Exit.REFUTED))
 
 

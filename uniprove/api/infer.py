@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from uniprove.api.inputs import Content, Input, read_all
+from uniprove.api.inputs import Input, read_all
 from uniprove.api.report_builder import IN_PROCESS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.specs import SPEC_SUFFIXES, one_spec_for_each_claim
 from uniprove.options import Effort
@@ -25,11 +25,7 @@ def infer(
     """Find a condition for each claim of some specs, or folders of them, whatever verdict it expects."""
     builder = ReportBuilder[InferResult](effort, execution)
     with builder.catching():
-        contents = read_all(inputs, SPEC_SUFFIXES)
-        with builder.progress(len(contents)):
-            builder.run(
-                [InferTask(c.name, c.data, effort) if isinstance(c, Content) else c for c in contents]
-            )
+        builder.run(read_all(inputs, SPEC_SUFFIXES), lambda spec: InferTask(spec.name, spec.data, effort))
     return builder.report("infer", lambda _: Exit.HOLDS)
 
 

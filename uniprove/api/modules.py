@@ -6,6 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from uniprove.api.inputs import Content, Input, find_files, try_to_read
 from uniprove.errors import InputError, Place, Source
@@ -16,7 +17,7 @@ from uniprove.options import Effort
 from uniprove.output import Outputs
 from uniprove.run.execution import Execution
 from uniprove.run.runner import run_tasks
-from uniprove.run.task import Part, Plan, Task
+from uniprove.run.task import Call
 
 _Compiled = tuple[bytes, list[str]]  # IR, and the files that clang read for it
 
@@ -53,14 +54,13 @@ def read_units(
     units: Sequence[Unit], execution: Execution, outputs: Outputs, *, in_place: bool = False
 ) -> list[Ir | InputError]:
     """No output may then replace a file that was read, unless that holds IR and `in_place` is set."""
-    contents = [try_to_read(unit.file) for unit in units]
-    found = [Ir(content, content.data) if isinstance(content, Content) else content for content in contents]
-    sources = {
-        position: content
-        for position, (unit, content) in enumerate(zip(units, contents, strict=True))
-        if isinstance(content, Content) and is_source(content.name, unit.compiler)
-    }
+    found: list[Ir | InputError] = []
+    sources: dict[int, Content] = {}
     for position, unit in enumerate(units):
+        content = try_to_read(unit.file)
+        found.append(Ir(content, content.data) if isinstance(content, Content) else content)
+        if isinstance(content, Content) and is_source(content.name, unit.compiler):
+            sources[position] = content
         is_kept = isinstance(unit.file, str) and (position in sources or not in_place)
         outputs.protect(unit.database, str(unit.file) if is_kept else None)
     tasks = [_compile_task(content, units[position].compiler) for position, content in sources.items()]
@@ -82,20 +82,13 @@ def read_unit(unit: Unit, execution: Execution, outputs: Outputs, *, in_place: b
     return ir
 
 
-def _compile_task(content: Content, compiler: Compiler) -> CompileTask | InputError:
+def _compile_task(content: Content, compiler: Compiler) -> Call[_Compiled] | InputError:
     if not content.on_disk:
         return InputError("clang reads source from a file; save it, or pass its IR", Place(content.name))
-    return CompileTask(content.name, content.data, compiler)
+    return Call(content.name, content.data, "its IR", partial(_compile, content.name, compiler))
 
 
-@dataclass(frozen=True)
-class CompileTask(Task[_Compiled]):
-    compiler: Compiler
-
-    def plan(self) -> Plan[_Compiled]:
-        return Plan([Part("its IR", self._compile)])
-
-    def _compile(self) -> _Compiled:
-        with tempfile.TemporaryDirectory() as folder:
-            compiler = replace(self.compiler, dependency_file=os.path.join(folder, "dependencies"))
-            return compile_source(self.name, compiler).text.encode(), dependencies(compiler)
+def _compile(path: str, compiler: Compiler) -> _Compiled:
+    with tempfile.TemporaryDirectory() as folder:
+        compiler = replace(compiler, dependency_file=os.path.join(folder, "dependencies"))
+        return compile_source(path, compiler).text.encode(), dependencies(compiler)

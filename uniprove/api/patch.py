@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from uniprove.api.command_lines import command_line
-from uniprove.api.inputs import Input, launch_file, read
+from uniprove.api.inputs import Content, Input, launch_file, read
 from uniprove.api.modules import Ir, find_units, read_unit
 from uniprove.api.patch_delivery import Delivery
 from uniprove.api.proofs import ProofFolder
@@ -37,7 +37,7 @@ from uniprove.rewrite.modules import combine
 from uniprove.rewrite.trials import Workbench
 from uniprove.run.execution import Execution
 from uniprove.run.runner import run_tasks
-from uniprove.run.task import Part, Plan, R, Task
+from uniprove.run.task import Call, Part, Plan, R, Task
 from uniprove.tools import find_tool, major_version
 
 if TYPE_CHECKING:
@@ -79,11 +79,11 @@ def patch(
         compiler = Compiler(clang, several(clang_flags), facts.mcpu)
         ir, spec = _load(file, facts, compiler, effort, execution, outputs)
         name = ir.origin.name
-        with builder.progress(1):
-            [proposals] = builder.run([ProposeTask(name, ir.data, question, spec)])
+        builder.run([ir], lambda ir: ProposeTask(name, ir.data, question, spec))
         if not builder.errors:
             check_facts_apply(question.user, builder.remarks)
-            result = _only_result(CombineTask(name, ir.data, question, tuple(proposals)), effort, execution)
+            combining = partial(_combine, name, ir.data, question, builder.results)
+            result = _only_result(Call(name, ir.data, "the patched module", combining), effort, execution)
             paths = (None if path is None else os.fspath(path) for path in (output, emit_ir, emit_test))
             result = Delivery(ir, outputs, *paths).deliver(result, facts, effort)
             certificates = ((f"patch of {kernel.name}", kernel.certificate) for kernel in result.kernels)
@@ -107,12 +107,19 @@ def _load(
             raise InputError("a spec states its own launch; put these facts into it", Place(name))
         outputs.protect(None if isinstance(file, Source) else file)
         content = read(file)
-        spec = _only_result(SpecTask(content.name, content.data, effort), effort, execution)
+        lowering = partial(_spec_module, content, effort)
+        spec = _only_result(Call(content.name, content.data, "its kernels", lowering), effort, execution)
         return Ir(content, spec.text.encode()), spec
     units = list(find_units([file], compiler))
     if len(units) != 1:
         raise InputError(f"a patch is for one file, and this lists {len(units)}", Place(name))
     return read_unit(units[0], execution, outputs, in_place=True), None
+
+
+def _spec_module(content: Content, effort: Effort) -> SpecModule:
+    from uniprove.rewrite.specs import spec_module
+
+    return spec_module(decode(content.name, content.data), effort)
 
 
 def _only_result(task: Task[R], effort: Effort, execution: Execution) -> R:
@@ -136,16 +143,6 @@ class Question:
             cause = f"patches are for AMDGPU, and this module is for {module.triple}"
             raise InputError(f"{cause}; `uniprove analyze` reads it", Place(name))
         return Workbench(Assembler(module), Backend(self.llc), self.user, self.effort)
-
-
-@dataclass(frozen=True)
-class SpecTask(Task["SpecModule"]):
-    effort: Effort
-
-    def plan(self) -> Plan[SpecModule]:
-        from uniprove.rewrite.specs import spec_module
-
-        return Plan([Part("its kernels", partial(spec_module, decode(self.name, self.data), self.effort))])
 
 
 @dataclass(frozen=True)
@@ -188,22 +185,14 @@ class ProposeTask(Task[Proposal]):
         return propose_claims(bench, function, self.spec, overloaded=overloaded)
 
 
-@dataclass(frozen=True)
-class CombineTask(Task[PatchResult]):
-    question: Question
-    proposals: tuple[Proposal, ...]
-
-    def plan(self) -> Plan[PatchResult]:
-        return Plan([Part("the patched module", self._combine)])
-
-    def _combine(self) -> PatchResult:
-        bench = self.question.workbench(self.name, self.data)
-        patched, proposals = combine(bench, self.proposals)
-        test = lit_test(patched, [(p.kernel, p.machine) for p in proposals if p.changes and p.machine])
-        # Each kernel was proved in an excerpt of these.
-        sides = ("source", bench.assembler.module.source.digest), ("target", Source("", patched).digest)
-        kernels = tuple(
-            replace(it, certificate=it.certificate and replace(it.certificate, modules=sides))
-            for it in (proposal.kernel for proposal in proposals)
-        )
-        return PatchResult(self.name, bench.assembler.text.text, patched, "", kernels, test)
+def _combine(name: str, data: bytes, question: Question, proposals: Sequence[Proposal]) -> PatchResult:
+    bench = question.workbench(name, data)
+    patched, proposals = combine(bench, proposals)
+    test = lit_test(patched, [(p.kernel, p.machine) for p in proposals if p.changes and p.machine])
+    # Each kernel was proved in an excerpt of these.
+    sides = ("source", bench.assembler.module.source.digest), ("target", Source("", patched).digest)
+    kernels = tuple(
+        replace(it, certificate=it.certificate and replace(it.certificate, modules=sides))
+        for it in (proposal.kernel for proposal in proposals)
+    )
+    return PatchResult(name, bench.assembler.text.text, patched, "", kernels, test)

@@ -45,7 +45,7 @@ class Delivery:
         if original != patched:
             if encoding not in (None, "utf-8") and self.output is None:
                 notes.append("git cannot apply a diff to UTF-16 text; use -o")
-            notes.append(f"to repeat the check{self._missing_files()}: {self._verify_command(facts, effort)}")
+            notes.append(self._how_to_repeat(facts, effort))
         diff = unified_diff(self._own_text or self.emit_ir or f"{self._stem}.ll", original, patched)
         return replace(result, original=original, patched=patched, diff=diff, notes=tuple(notes))
 
@@ -60,17 +60,12 @@ class Delivery:
     def _stem(self) -> str:
         return Path(self.ir.origin.name).stem.strip("<>")
 
-    @property
-    def _kept_original(self) -> str | None:
-        """A file that still holds the original once the output is written."""
+    def _how_to_repeat(self, facts: Facts, effort: Effort) -> str:
         output = self.output and os.path.realpath(self.output)
-        return next((p for p in (self._own_text, self.emit_ir) if p and os.path.realpath(p) != output), None)
-
-    def _missing_files(self) -> str:
-        flags = [] if self._kept_original else [f"--emit-ir {self._stem}.original.ll"]
-        flags += [] if self.output else [f"-o {self._stem}.patched.ll"]
-        return f", on the files that `{' '.join(flags)}` writes" if flags else ""
-
-    def _verify_command(self, facts: Facts, effort: Effort) -> str:
-        source = self._kept_original or f"{self._stem}.original.ll"
-        return command_line(["verify", source, self.output or f"{self._stem}.patched.ll"], facts, effort)
+        # A file that still holds the original once the output is written.
+        kept = next((p for p in (self._own_text, self.emit_ir) if p and os.path.realpath(p) != output), None)
+        source, target = kept or f"{self._stem}.original.ll", self.output or f"{self._stem}.patched.ll"
+        flags = [] if kept else [f"--emit-ir {source}"]
+        flags += [] if self.output else [f"-o {target}"]
+        missing = f", on the files that `{' '.join(flags)}` writes" if flags else ""
+        return f"to repeat the check{missing}: {command_line(['verify', source, target], facts, effort)}"

@@ -6,7 +6,7 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,16 +33,11 @@ class ProofFolder:
         self, inputs: Sequence[Content], proofs: Iterable[tuple[str, Certificate | None]], command: str
     ) -> list[str]:
         """Write each proof about `inputs[0]` to a file that is named after its subject. Returns notes."""
-        return [] if self._path is None else list(self._add(Path(self._path), inputs, proofs, command))
-
-    def _add(
-        self,
-        folder: Path,
-        inputs: Sequence[Content],
-        proofs: Iterable[tuple[str, Certificate | None]],
-        command: str,
-    ) -> Iterator[str]:
+        if self._path is None:
+            return []
         from uniprove.report.certificate import NO_FILE, format_certificate
+
+        folder, notes = Path(self._path), []
 
         def relative(content: Content) -> str:
             return os.path.relpath(os.path.realpath(content.name), folder.resolve())
@@ -54,7 +49,10 @@ class ProofFolder:
                 self._outputs.reserve("--proofs", path)
                 self._outputs.add(path, format_certificate(certificate, hashes, command))
             elif certificate:
-                yield f"{inputs[0].name}: no certificate for {subject}: its proof has only trusted steps"
+                notes.append(
+                    f"{inputs[0].name}: no certificate for {subject}: its proof has only trusted steps"
+                )
+        return notes
 
     def _file_name(self, stem: str, subject: str) -> str:
         """The hash tells `a / b` from `a % b`, and no name depends on the order of the claims."""

@@ -42,11 +42,7 @@ def prove(
         outputs.reserve("--reproducer", reproducer, replaces_own=True)
         folder, contents = ProofFolder(proofs, outputs), list(map(try_to_read, files))
         effort = folder.asking(effort)
-        tasks = [ProveTask(c.name, c.data, effort) if isinstance(c, Content) else c for c in contents]
-        with builder.progress(len(tasks)):
-            done = [
-                (c, r) for c, r in zip(contents, builder.run(tasks), strict=True) if isinstance(c, Content)
-            ]
+        done = builder.run(contents, lambda content: ProveTask(content.name, content.data, effort))
         for content, results in done:
             command = command_line(["prove", content.name], NO_FACTS, effort)
             builder.notes += folder.write([content], ((_subject(r), r.certificate) for r in results), command)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from enum import IntEnum
-from typing import Generic
+from typing import Generic, TypeVar
 
 from uniprove.errors import InputError
 from uniprove.options import Effort, Facts
@@ -17,6 +17,7 @@ from uniprove.run.runner import run_tasks
 from uniprove.run.task import R, Remarks, Task
 
 NO_FACTS, USUAL_EFFORT, IN_PROCESS = Facts(), Effort(), Execution()
+_Read = TypeVar("_Read")
 
 
 class Exit(IntEnum):
@@ -35,7 +36,6 @@ class ReportBuilder(Generic[R]):
         self._timings: list[tuple[str, float]] = []
         self._effort = effort
         self._execution = execution
-        self._advance: Callable[[float], object] = lambda files: None
         self._start = time.perf_counter()
 
     @contextmanager
@@ -46,21 +46,24 @@ class ReportBuilder(Generic[R]):
         except InputError as error:
             self.errors.append(error)
 
-    @contextmanager
-    def progress(self, files: int) -> Iterator[None]:
-        with progress_bar(files, self._execution.progress) as self._advance:
-            yield
-
-    def run(self, tasks: Sequence[Task[R] | InputError]) -> list[list[R]]:
-        """Returns the results of each task."""
-        outcomes = run_tasks(tasks, self._execution, self._effort, self._advance)
+    def run(
+        self,
+        inputs: Sequence[_Read | InputError],
+        task_for: Callable[[_Read], Task[R] | InputError],
+        advance: Callable[[float], object] | None = None,
+    ) -> list[tuple[_Read, list[R]]]:
+        """Each input that was read, with its results. `advance` moves a bar that covers several calls."""
+        tasks = [item if isinstance(item, InputError) else task_for(item) for item in inputs]
+        with nullcontext(advance) if advance else progress_bar(len(tasks), self._execution.progress) as step:
+            outcomes = run_tasks(tasks, self._execution, self._effort, step)
         for outcome in outcomes:
             self.results += outcome.results
             self.errors += outcome.errors
             self.notes += outcome.notes
             self.remarks.append(outcome.remarks)
             self._timings += outcome.timings
-        return [outcome.results for outcome in outcomes]
+        done = zip(inputs, outcomes, strict=True)
+        return [(item, outcome.results) for item, outcome in done if not isinstance(item, InputError)]
 
     def report(self, command: str, judge: Callable[[R], Exit]) -> Report[R]:
         codes = {*map(judge, self.results), *(Exit.BAD_INPUT for _ in self.errors)}

@@ -60,26 +60,14 @@ def verify(
         second = (
             None if target is None else _second_module(target, len(sources), compiler, execution, outputs)
         )
-        tasks = [
-            VerifyTask(ir.origin.name, ir.data, second, question) if isinstance(ir, Ir) else ir
-            for ir in sources
-        ]
-        with builder.progress(len(tasks)):
-            for ir, results in zip(sources, builder.run(tasks), strict=True):
-                if proofs is not None and isinstance(ir, Ir):
-                    modules = [ir.origin, *([second.origin] if second else [])]
-                    options = [
-                        ("--passes", passes),
-                        ("--opt", opt),
-                        ("--mtriple", mtriple),
-                        ("--clang", clang),
-                    ]
-                    words = ["verify", *(module.name for module in modules)]
-                    command = command_line(words, facts, effort, options, ir.clang_flags)
-                    found = (
-                        (f"{r.name} after {passes}" if passes else r.name, r.certificate) for r in results
-                    )
-                    builder.notes += folder.write([*modules, *launch_file(facts)], found, command)
+        options = [("--passes", passes), ("--opt", opt), ("--mtriple", mtriple), ("--clang", clang)]
+        done = builder.run(sources, lambda ir: VerifyTask(ir.origin.name, ir.data, second, question))
+        for ir, results in done if proofs is not None else ():
+            modules = [ir.origin, *([second.origin] if second else [])]
+            words = ["verify", *(module.name for module in modules)]
+            command = command_line(words, facts, effort, options, ir.clang_flags)
+            found = ((f"{r.name} after {passes}" if passes else r.name, r.certificate) for r in results)
+            builder.notes += folder.write([*modules, *launch_file(facts)], found, command)
         if not builder.errors:
             check_facts_apply(question.user, builder.remarks)
         outputs.write()

@@ -56,6 +56,17 @@ class Task(ABC, Generic[R]):
 
 
 @dataclass(frozen=True)
+class Call(Task[R]):
+    """A task of one part, which is never cached."""
+
+    label: str
+    solve: Callable[[], R]
+
+    def plan(self) -> Plan[R]:
+        return Plan([Part(self.label, self.solve)])
+
+
+@dataclass(frozen=True)
 class Outline:
     """What the parent learns of a plan."""
 
