@@ -212,14 +212,15 @@ def test_one_kernel_for_each_launch_that_can_run():
         "assume": "blockDim.x % warpSize == 0",
     }
     module = spec_kernels(spec_of("p[threadIdx.x / warpSize] + p[0]", **keys))
-    assert [(kernel.wave, kernel.block[0]) for kernel in module.kernels] == [(32, 96), (32, 128), (64, 128)]
+    assert [name.partition("_wave")[2] for name in module.kernels] == [
+        "32_96x1x1",
+        "32_128x1x1",
+        "64_128x1x1",
+    ]
     assert len(module.notes) == 3
     functions = parse_module(Source("k.ll", module.text)).functions
-    for kernel in module.kernels:
-        opcodes = {
-            instruction.name: instruction.opcode for instruction in functions[kernel.name].instructions()
-        }
-        [claim] = kernel.claims
+    for kernel, [claim] in module.kernels.items():
+        opcodes = {instruction.name: instruction.opcode for instruction in functions[kernel].instructions()}
         assert [opcodes[name] for name in (claim.value, *claim.indices)] == ["add", "udiv"]
 
 
@@ -242,7 +243,7 @@ def test_kernels_compile(launch):
     code = "int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < 0) return; i /= n;"
     module = spec_kernels(spec_of(*claims, code=code, assume="n > 0 && gridDim.x < 100", **launch))
     assert re.findall(r"\.wavefront_size: (\d+)", compiled(module.text)) == [
-        str(k.wave) for k in module.kernels
+        re.search(r"_wave(\d+)", name)[1] for name in module.kernels
     ]
 
 
@@ -251,7 +252,8 @@ def test_a_readfirstlane_on_the_named_index_makes_the_load_scalar():
     module = spec_kernels(
         spec_of("p[(blockIdx.x * blockDim.x + threadIdx.x) / warpSize]", block=192, wave=64)
     )
-    [index] = module.kernels[0].claims[0].indices
+    [[claim]] = module.kernels.values()
+    [index] = claim.indices
     read = f"\n  {index} = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %before)"
     patched = re.sub(rf"{index} = (.*)", rf"%before = \1{read}", module.text)
     assert "global_load" in compiled(module.text)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,8 +10,7 @@ from uniprove.decide.values import Uniformity
 from uniprove.errors import Source
 from uniprove.frontend.facts import launch_for
 from uniprove.frontend.spec import read_specs
-from uniprove.frontend.spec.kernel import SpecKernels, spec_kernels
-from uniprove.ir.launch import show_shape
+from uniprove.frontend.spec.kernel import KernelClaim, spec_kernels
 from uniprove.ir.model import Function, Instruction
 from uniprove.ir.types import GLOBAL
 from uniprove.options import Effort
@@ -20,39 +18,17 @@ from uniprove.results import ClaimResult, Edit
 from uniprove.rewrite.changes import Change
 from uniprove.rewrite.draft import Draft
 from uniprove.rewrite.functions import Proposal, choose, unpatched
-from uniprove.rewrite.metadata import REQUIRED_SIZE
 from uniprove.rewrite.reads import read_result
 from uniprove.rewrite.trials import Workbench
 from uniprove.rewrite.vector_loads import vector_load_notes
 from uniprove.semantics.program import Program
 from uniprove.transforms.prepare import prepare
 
-_REQUIRED_SIZE = re.compile(rf" {REQUIRED_SIZE} ![0-9]+( \{{\n.*:\n)")  # up to the first instruction
-_SHAPE_NODE = re.compile(r"^![0-9]+ = !\{i32 [0-9]+, i32 .*\n", re.MULTILINE)
-_SHAPE_ASSUMPTION = """\
-  %shape..args = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
-  %shape..field = getelementptr i8, ptr addrspace(4) %shape..args, i64 12
-  %shape..sizes = load i48, ptr addrspace(4) %shape..field, align 4
-  %shape..holds = icmp eq i48 %shape..sizes, {sizes} ; {shape}
-  call void @llvm.assume(i1 %shape..holds)
-"""
-_SHAPE_DECLARATIONS = (
-    "declare ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()",
-    "declare void @llvm.assume(i1)",
-)
-
-
-@dataclass(frozen=True)
-class ProvedClaim:
-    text: str
-    value: str  # as named in one kernel
-    indices: tuple[str, ...]  # of the loads that it may depend on
-
 
 @dataclass(frozen=True)
 class SpecModule:
     text: str
-    claims: Mapping[str, tuple[ProvedClaim, ...]]  # by kernel
+    claims: Mapping[str, tuple[KernelClaim, ...]]  # those that are proved, by kernel
     host_checks: Mapping[str, str]
     notes: tuple[str, ...]
 
@@ -65,18 +41,14 @@ def spec_module(source: Source, effort: Effort) -> SpecModule:
         if sum(other.name == spec.name for other in specs) > 1:
             spec = replace(spec, name=f"{spec.name}_{number}")
         lowered, results = spec_kernels(spec), prove_spec(spec, effort)
-        texts.append(_with_shapes_assumed(lowered))
+        texts.append(lowered.text)
         notes += lowered.notes
         notes += [
             f"{r.place}: no readfirstlane on `{r.claim}`: {why}" for r in results if (why := _obstacle(r))
         ]
-        for kernel in lowered.kernels:
-            checks[kernel.name] = "\n".join(f"assert({a.one_line});" for a in spec.assumptions)
-            claims[kernel.name] = tuple(
-                ProvedClaim(f"`{r.claim}`" + (f" when `{r.when}`" if r.when else ""), own.value, own.indices)
-                for own, r in zip(kernel.claims, results, strict=True)
-                if not _obstacle(r)
-            )
+        for name, own in lowered.kernels.items():
+            checks[name] = "\n".join(f"assert({a.one_line});" for a in spec.assumptions)
+            claims[name] = tuple(claim for claim, r in zip(own, results, strict=True) if not _obstacle(r))
     return SpecModule(_linked(texts), claims, checks, tuple(notes))
 
 
@@ -84,15 +56,6 @@ def _obstacle(result: ClaimResult) -> str:
     if result.verdict != "uniform":
         return "it is divergent" if result.verdict == "divergent" else f"it is undecided ({result.reason})"
     return "a lane may divide by zero or shift by the width or more" if result.leaves_lanes_out else ""
-
-
-def _with_shapes_assumed(lowered: SpecKernels) -> str:
-    """In place of `reqd_work_group_size`, with which LLVM would miscompile a mask that differs by lane."""
-    text = _SHAPE_NODE.sub("", lowered.text)
-    for x, y, z in (shapes := [kernel.block for kernel in lowered.kernels if kernel.block]):
-        assumption = _SHAPE_ASSUMPTION.format(sizes=x | y << 16 | z << 32, shape=show_shape((x, y, z)))
-        text = _REQUIRED_SIZE.sub(rf"\1{assumption}", text, count=1)
-    return text + "".join(f"{line}\n" for line in _SHAPE_DECLARATIONS if shapes and line not in text)
 
 
 def _linked(texts: Sequence[str]) -> str:
@@ -114,12 +77,14 @@ def propose_claims(bench: Workbench, kernel: Function, spec: SpecModule, *, over
     draft = Draft(bench.assembler.text, kernel, program.flow, overloaded=overloaded)
     values = {instruction.name: instruction for instruction in program.flow.position}
     descriptions: dict[Instruction, str] = {}
-    for claim in spec.claims[kernel.name]:
-        if value := values.get(claim.value):
+    for proved in spec.claims[kernel.name]:
+        if value := values.get(proved.value):
+            claim = proved.claim
+            text = f"`{claim.text}`" + (f" when `{claim.when}`" if claim.when else "")
             for index in _upstream(value):
-                if index.name in claim.indices and index not in divergent:
-                    descriptions.setdefault(index, f"readfirstlane on {index.name}, an index in {claim.text}")
-            descriptions[value] = f"readfirstlane on {claim.text}"
+                if index.name in proved.indices and index not in divergent:
+                    descriptions.setdefault(index, f"readfirstlane on {index.name}, an index in {text}")
+            descriptions[value] = f"readfirstlane on {text}"
 
     def change(value: Instruction) -> Change:
         flags = tuple(draft.flags_upstream(value, lambda _: True))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import prod
 
@@ -25,6 +26,9 @@ _READ_ONLY = "ptr addrspace(1) noalias noundef readonly"
 # The implicit arguments of code object versions 5 and 6: the byte offset of each x field, and its type.
 _FULL_BLOCKS, _ENQUEUED_SIZE, _EDGE_SIZE, _GLOBAL_OFFSET = (0, UINT), (12, USHORT), (18, USHORT), (40, ULONG)
 
+_DECLARE_IMPLICIT = "declare ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()"
+_DECLARE_ASSUME = "declare void @llvm.assume(i1)"
+
 
 @dataclass(frozen=True)
 class KernelClaim:
@@ -36,18 +40,9 @@ class KernelClaim:
 
 
 @dataclass(frozen=True)
-class Kernel:
-    name: str  # without `@`
-    wave: int
-    block: Shape | None  # None for `any`
-    cpu: str
-    claims: tuple[KernelClaim, ...]
-
-
-@dataclass(frozen=True)
 class SpecKernels:
     text: str
-    kernels: tuple[Kernel, ...]
+    kernels: Mapping[str, tuple[KernelClaim, ...]]  # by name, without `@`
     notes: tuple[str, ...]  # launches that have no kernel, and why
 
 
@@ -56,7 +51,7 @@ def spec_kernels(spec: Spec) -> SpecKernels:
     lower_spec(spec)  # for its errors: a kernel would accept a per-lane assumption
     if spec.target and spec.target.family != "amd":
         raise InputError(f"a patch is for AMD GPUs, but the target is {spec.target.name}", spec.place)
-    kernels, definitions, notes = [], [], []
+    kernels, definitions, notes = {}, [], []
     declarations: dict[str, None] = {}
     for wave in spec.launch.waves:
         for block in spec.launch.blocks or (None,):
@@ -70,8 +65,7 @@ def spec_kernels(spec: Spec) -> SpecKernels:
             if not writer.assume():
                 notes.append(f"no kernel for {launch}: the assumptions rule it out")
                 continue
-            kernel, definition = writer.finish()
-            kernels.append(kernel)
+            kernels[writer.name], definition = writer.finish()
             definitions.append(definition)
             declarations |= writer.builder.declarations
     if not kernels:
@@ -80,9 +74,14 @@ def spec_kernels(spec: Spec) -> SpecKernels:
         *sorted(declarations, key=lambda line: line.startswith("!")),
         "!llvm.module.flags = !{!1}",
         '!1 = !{i32 1, !"amdhsa_code_object_version", i32 600}',
+        *(
+            line
+            for line in (_DECLARE_IMPLICIT, _DECLARE_ASSUME)
+            if spec.launch.blocks and line not in declarations
+        ),
     )
     text = "\n\n".join(('target triple = "amdgcn-amd-amdhsa"', *definitions, "\n".join(footer)))
-    return SpecKernels(text + "\n", tuple(kernels), tuple(notes))
+    return SpecKernels(text + "\n", kernels, tuple(notes))
 
 
 class _KernelLaunch(LaunchValues):
@@ -123,7 +122,7 @@ class _KernelLaunch(LaunchValues):
     def _field(self, field: tuple[int, CType], axis: int) -> Operand:
         (offset, ctype), builder = field, self.builder
         if not self._implicit:
-            builder.declarations["declare ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()"] = None
+            builder.declarations[_DECLARE_IMPLICIT] = None
             self._implicit = builder.emit(
                 "implicit.args", "call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()"
             )
@@ -135,9 +134,13 @@ class _KernelLaunch(LaunchValues):
 class _KernelWriter:
     def __init__(self, spec: Spec, wave: int, block: Shape | None) -> None:
         self.spec, self.wave, self.block = spec, wave, block
+        stem = re.sub(r"\W+|^(?=[0-9])", "_", spec.name[:100], flags=re.ASCII)
+        self.name = f"{stem}_wave{wave}_{show_shape(block) if block else 'any'}"
         self.threads = prod(block) if block else min(spec.launch.max_threads, _HARDWARE_THREADS)
         self.builder = Builder()
         self.context = Context.over(_KernelLaunch(self.builder, spec, wave, block), guarded=False)
+        if block:
+            self.builder.block.lines += _assuming_shape(block)
         self.parameters: list[str] = []
         for entry in spec.inputs:
             if not entry.varying:
@@ -152,11 +155,11 @@ class _KernelWriter:
             if holds.constant == 0:
                 return False
             if holds.constant is None:
-                self.builder.declarations["declare void @llvm.assume(i1)"] = None
+                self.builder.declarations[_DECLARE_ASSUME] = None
                 self.builder.block.lines.append(f"call void @llvm.assume({holds.typed})")
         return True
 
-    def finish(self) -> tuple[Kernel, str]:
+    def finish(self) -> tuple[tuple[KernelClaim, ...], str]:
         thread = self._thread_number()
         for entry in self.spec.inputs:
             if entry.varying:
@@ -175,13 +178,9 @@ class _KernelWriter:
             )
             self.builder.block.lines.append(f"store {value.typed}, {address}, align {value.type.size}")
 
-        stem = re.sub(r"\W+|^(?=[0-9])", "_", self.spec.name[:100], flags=re.ASCII)
-        name = f"{stem}_wave{self.wave}_{show_shape(self.block) if self.block else 'any'}"
-        kernel = Kernel(
-            name, self.wave, self.block, self._cpu(), tuple(map(self._claim, self.spec.claims, bodies))
-        )
-        signature = f"define amdgpu_kernel void @{name}({', '.join(self.parameters)})"
-        return kernel, f"{signature} {self._attributes()} {{\n{self.builder.body()}\n}}"
+        signature = f"define amdgpu_kernel void @{self.name}({', '.join(self.parameters)})"
+        claims = tuple(map(self._claim, self.spec.claims, bodies))
+        return claims, f"{signature} {self._attributes()} {{\n{self.builder.body()}\n}}"
 
     def _thread_number(self) -> Operand:
         """Differs between any two threads of the grid."""
@@ -213,21 +212,25 @@ class _KernelWriter:
         indices = (self.builder.name_of(load.index) for load in body.loads if load.index.constant is None)
         return KernelClaim(claim, self.builder.name_of(body.result), tuple(indices))
 
-    def _cpu(self) -> str:
-        # A code object is for one GPU, so a module with both wave sizes needs one that runs both.
-        default = "gfx1100" if 32 in self.spec.launch.waves else "gfx90a"
-        return self.spec.target.name if self.spec.target else default
-
     def _attributes(self) -> str:
+        # A code object is for one GPU, so a module with both wave sizes needs one that runs both.
+        default_cpu = "gfx1100" if 32 in self.spec.launch.waves else "gfx90a"
         attributes = {
             "amdgpu-flat-work-group-size": f"{self.threads if self.block else 1},{self.threads}",
-            "target-cpu": self._cpu(),
+            "target-cpu": self.spec.target.name if self.spec.target else default_cpu,
             "target-features": f"+wavefrontsize{self.wave}",
             "uniform-work-group-size": "true" if self.spec.launch.edges == "none" else "false",
         }
-        text = " ".join(f'"{key}"="{value}"' for key, value in attributes.items())
-        if self.block is None:
-            return text
-        node = f"!{2 + (self.spec.launch.blocks or ()).index(self.block)}"
-        self.builder.declarations[f"{node} = !{{{', '.join(f'i32 {size}' for size in self.block)}}}"] = None
-        return f"{text} !reqd_work_group_size {node}"
+        return " ".join(f'"{key}"="{value}"' for key, value in attributes.items())
+
+
+def _assuming_shape(block: Shape) -> list[str]:
+    """Not `reqd_work_group_size`, with which LLVM would miscompile a mask that differs by lane."""
+    x, y, z = block
+    return [
+        "%shape..args = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()",
+        "%shape..field = getelementptr i8, ptr addrspace(4) %shape..args, i64 12",
+        "%shape..sizes = load i48, ptr addrspace(4) %shape..field, align 4",
+        f"%shape..holds = icmp eq i48 %shape..sizes, {x | y << 16 | z << 32} ; {show_shape(block)}",
+        "call void @llvm.assume(i1 %shape..holds)",
+    ]
