@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from uniprove.errors import InputError, Place
+from uniprove.frontend.call_graph import closure
 from uniprove.frontend.llvm.tokens import names_in
 from uniprove.frontend.opt import run_passes
 from uniprove.ir.model import Argument, Function, Global, Instruction, Module, Value
@@ -40,15 +41,14 @@ class Pair:
             for name, old in self.source_module.named.items()
             if (new := module.named.get(name, old)).meaning != old.meaning or new.alignment < old.alignment
         }
-        reached, pending = set[str](), [f"@{self.target.name}"] if changed else []
-        while pending:
-            name = pending.pop()
+
+        def named_in(name: str) -> frozenset[str]:
             function = module.functions.get(name.removeprefix("@"))
             names = names_in(module.source.text[slice(*function.span)]) if function else frozenset()
-            names |= module.named[name].names if name in module.named else frozenset()
-            pending += names - reached
-            reached |= names
-        return tuple(sorted(changed & reached))
+            return names | module.named[name].names if name in module.named else names
+
+        reached = closure([f"@{self.target.name}"], named_in) if changed else ()
+        return tuple(sorted(changed.intersection(reached)))
 
 
 def pairs_in_module(module: Module) -> list[Pair]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from uniprove.frontend.call_graph import CallGraph
 from uniprove.ir.launch import Shape
 from uniprove.ir.model import LOCAL_LINKAGES, Function, Module
-from uniprove.rewrite.call_graph import CallGraph
 from uniprove.rewrite.changes import Change, Splice, spliced
 from uniprove.rewrite.metadata import FLAT_SIZE, flat_size
 from uniprove.rewrite.text import ModuleText, Span
@@ -22,7 +22,7 @@ class Assembler:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.text = ModuleText(module)
-        self.calls = CallGraph(module)
+        self.calls = CallGraph(module.definitions)
         self.groups: dict[str, Span] = {}  # what is between the braces of each attribute group
         for entity in self.text.entities:
             if entity.kind == "attributes":

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import count
 
 from uniprove.decide.explanations import site_of
+from uniprove.frontend.call_graph import closure
 from uniprove.ir.flow import Flow
 from uniprove.ir.model import Argument, Block, Function, Instruction, Module, Value, name_of
 from uniprove.results import Edit
@@ -22,6 +23,10 @@ FIRST_OVERLOADED = 19  # before this LLVM, lane reads take only i32 and have no 
 _PRODUCER = re.compile(r"(?:clang|LLVM) version ([0-9]{1,3})\.")
 _TYPED_POINTER = re.compile(r"addrspace\([0-9]+\)\*|\b(?:i[0-9]+|float|double)\*")
 _OUR_NAME = re.compile(r"%.*\.(?:lane|first)[0-9]*")
+
+
+def computed(values: Iterable[Value]) -> list[Instruction]:
+    return [value for value in values if isinstance(value, Instruction)]
 
 
 def is_numbered(instruction: Instruction) -> bool:
@@ -103,15 +108,13 @@ class Draft:
 
     def flags_upstream(self, start: Instruction, varies: Callable[[Value], bool]) -> Iterator[Splice]:
         """Drop the flags that can make a value poison in only some lanes."""
-        seen, pending = {start}, [start]
-        while pending:
-            instruction = pending.pop()
+
+        def sources(user: Instruction) -> Iterable[Instruction]:
+            return filter(varies, computed(user.operands)) if user is start or user.opcode != "load" else ()
+
+        for instruction in closure([start], sources):
             if written := self.written(instruction):
                 yield from self.text.dropping_flags(written)
-            for operand in instruction.operands:
-                if isinstance(operand, Instruction) and operand not in seen and varies(operand):
-                    seen.add(operand)
-                    pending += [] if operand.opcode == "load" else [operand]
 
     @cached_property
     def _tokens(self) -> list[Instruction]:

@@ -6,10 +6,11 @@ import copy
 from collections.abc import Sequence
 
 from uniprove.decide.values import Uniformity
+from uniprove.frontend.call_graph import closure
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.ir.types import FLAT, PRIVATE
 from uniprove.prover.dataflow import Dataflow
-from uniprove.rewrite.draft import READ_FIRST_LANE, READ_LANE, Draft
+from uniprove.rewrite.draft import READ_FIRST_LANE, READ_LANE, Draft, computed
 from uniprove.rewrite.reads import can_read
 from uniprove.semantics.amdgpu.lanes import PERMUTE, REDUCTIONS, SHUFFLE
 from uniprove.semantics.launch_reads import WORK_ITEM_IDS
@@ -30,15 +31,8 @@ class Knowledge:
         groundwork = copy.copy(self.proved.groundwork)
         groundwork.follows = {i: _as_llvm_follows(i, operands) for i, operands in groundwork.follows.items()}
         self.unpatched = Dataflow(groundwork)
-        self.patched = Dataflow(
-            groundwork,
-            set(
-                filter(
-                    self._is_worth_reading,
-                    (i for i in self.program.flow.position if i in self.unpatched.divergent),
-                )
-            ),
-        )
+        varying = (i for i in self.program.flow.position if i in self.unpatched.divergent)
+        self.patched = Dataflow(groundwork, set(filter(self._is_worth_reading, varying)))
 
     def is_proved(self, value: Value, at: Block) -> bool:
         return self.proved.is_uniform_at(value, at)
@@ -66,19 +60,8 @@ class Knowledge:
 
     def _needed_per_lane(self) -> set[Value]:
         """All but the values that are dead, or that lead only to a lane read."""
-        pending = [i for i in self.program.flow.position if not i.name or _has_effects(i)]
-        needed: set[Value] = set(pending)
-        while pending:
-            user = pending.pop()
-            for operand in user.operands[calls(user, READ_FIRST_LANE, READ_LANE) :]:
-                if isinstance(operand, Instruction) and operand not in needed:
-                    needed.add(operand)
-                    pending.append(operand)
-        return needed
-
-
-def _has_effects(instruction: Instruction) -> bool:
-    return bool(operation_of(instruction).effects.writes)
+        effects = (i for i in self.program.flow.position if not i.name or operation_of(i).effects.writes)
+        return set(closure(effects, lambda i: computed(i.operands[calls(i, READ_FIRST_LANE, READ_LANE) :])))
 
 
 def _as_llvm_follows(instruction: Instruction, operands: Sequence[Value] | None) -> Sequence[Value] | None:

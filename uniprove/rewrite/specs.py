@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from uniprove.decide.claims import prove_spec
 from uniprove.decide.values import Uniformity
 from uniprove.errors import Source
+from uniprove.frontend.call_graph import closure
 from uniprove.frontend.facts import launch_for
 from uniprove.frontend.spec import read_specs
 from uniprove.frontend.spec.kernel import KernelClaim, spec_kernels
@@ -16,7 +17,7 @@ from uniprove.ir.types import GLOBAL
 from uniprove.options import Effort
 from uniprove.results import ClaimResult, Edit
 from uniprove.rewrite.changes import Change
-from uniprove.rewrite.draft import Draft
+from uniprove.rewrite.draft import Draft, computed
 from uniprove.rewrite.functions import Proposal, choose, unpatched
 from uniprove.rewrite.reads import read_result
 from uniprove.rewrite.trials import Workbench
@@ -81,7 +82,7 @@ def propose_claims(bench: Workbench, kernel: Function, spec: SpecModule, *, over
         if value := values.get(proved.value):
             claim = proved.claim
             text = f"`{claim.text}`" + (f" when `{claim.when}`" if claim.when else "")
-            for index in _upstream(value):
+            for index in closure([value], lambda user: computed(user.operands)):
                 if index.name in proved.indices and index not in divergent:
                     descriptions.setdefault(index, f"readfirstlane on {index.name}, an index in {text}")
             descriptions[value] = f"readfirstlane on {text}"
@@ -101,13 +102,3 @@ def propose_claims(bench: Workbench, kernel: Function, spec: SpecModule, *, over
         return load.operands[0].type.space == GLOBAL and load.operands[0] not in divergent
 
     return proposal.noting(*vector_load_notes(program.flow, reads_one_cell))
-
-
-def _upstream(value: Instruction) -> Iterator[Instruction]:
-    seen, pending = {value}, [value]
-    while pending:
-        for operand in pending.pop().operands:
-            if isinstance(operand, Instruction) and operand not in seen:
-                seen.add(operand)
-                pending.append(operand)
-                yield operand

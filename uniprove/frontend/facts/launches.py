@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from uniprove.errors import InputError
+from uniprove.frontend.call_graph import CallGraph, closure
 from uniprove.frontend.facts.hardware import hardware_launch
 from uniprove.frontend.facts.shapes import state, with_shapes
 from uniprove.frontend.facts.user import UserFacts, assumptions_for
@@ -104,25 +104,17 @@ class _Survey:
 
     def kernels_above(self, function: Function) -> list[Function]:
         """The kernels that can reach a function; none if anything else can."""
-        seen, pending = {function: None}, [function]
-        while pending:
-            callee = pending.pop()
-            if callee.is_kernel and callee.name not in self._callers:
-                continue
-            if callee.is_kernel or callee.linkage not in LOCAL_LINKAGES or callee.name in self._address_taken:
+        kernels = []
+        for above in closure([function], lambda callee: self._callers[callee]):
+            if above.is_kernel and not self._callers[above]:
+                kernels.append(above)
+            elif above.is_kernel or above.linkage not in LOCAL_LINKAGES or above.name in self._address_taken:
                 return []
-            callers = [caller for caller in self._callers.get(callee.name, ()) if caller not in seen]
-            seen |= dict.fromkeys(callers)
-            pending += callers
-        return [caller for caller in seen if caller.is_kernel]
+        return kernels
 
     @cached_property
-    def _callers(self) -> dict[str, list[Function]]:
-        callers = defaultdict(list)
-        for function in self._definitions:
-            for name in {instruction.callee for instruction in function.instructions()}:
-                callers[name].append(function)
-        return callers
+    def _callers(self) -> dict[Function, list[Function]]:
+        return CallGraph(self._definitions).callers
 
 
 _SURVEYS: WeakKeyDictionary[Module, _Survey] = WeakKeyDictionary()

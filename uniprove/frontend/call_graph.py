@@ -1,0 +1,41 @@
+"""Which of a module's definitions call which, and the walk that follows such links."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from uniprove.ir.model import Function
+
+_Node = TypeVar("_Node")
+
+
+class CallGraph:
+    def __init__(self, definitions: Iterable[Function]) -> None:
+        defined = {function.name: function for function in definitions}
+        self._callees: dict[Function, list[Function]] = {}
+        self.callers: dict[Function, list[Function]] = {function: [] for function in defined.values()}
+        for function in defined.values():
+            names = dict.fromkeys(instruction.callee for instruction in function.instructions())
+            self._callees[function] = [defined[name] for name in names if name in defined]
+            for callee in self._callees[function]:
+                self.callers[callee].append(function)
+
+    def with_callees(self, *functions: Function) -> list[Function]:
+        return list(closure(functions, self._callees.__getitem__))
+
+    def with_callers(self, *functions: Function) -> list[Function]:
+        return list(closure(functions, self.callers.__getitem__))
+
+
+def closure(start: Iterable[_Node], neighbours: Callable[[_Node], Iterable[_Node]]) -> Iterator[_Node]:
+    """`start`, then all that it leads to, each once."""
+    seen = dict.fromkeys(start)
+    yield from seen
+    pending = list(seen)
+    while pending:
+        for node in neighbours(pending.pop()):
+            if node not in seen:
+                seen[node] = None
+                pending.append(node)
+                yield node
