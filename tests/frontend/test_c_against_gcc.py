@@ -10,7 +10,7 @@ from programs import needs
 from uniprove.errors import Source
 from uniprove.frontend.c.builder import Builder
 from uniprove.frontend.c.builtins import LaunchValues
-from uniprove.frontend.c.context import Context
+from uniprove.frontend.c.expressions import Context
 from uniprove.frontend.c.types import ULONG
 from uniprove.frontend.spec import read_specs
 from uniprove.frontend.spec.body import declare_parameter, lower_body

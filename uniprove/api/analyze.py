@@ -15,11 +15,10 @@ from uniprove.api.proofs import ProofFolder
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.write_launch import add_launch_file
 from uniprove.errors import InputError
-from uniprove.frontend.bitcode import is_bitcode
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.demangle import demangle, matches, spellings
 from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts, launch_for
-from uniprove.frontend.load import load_module
+from uniprove.frontend.load import is_bitcode, load_module
 from uniprove.frontend.opt import llvm_divergent
 from uniprove.ir.model import Function, Module
 from uniprove.options import Effort, Facts, several

@@ -29,7 +29,6 @@ from uniprove.report.model import OPENCL_COPY, Report
 from uniprove.results import PatchResult
 from uniprove.rewrite.assembly import Assembler
 from uniprove.rewrite.backend import Backend
-from uniprove.rewrite.draft import FIRST_OVERLOADED, has_overloaded_reads
 from uniprove.rewrite.functions import Proposal, propose, unpatched
 from uniprove.rewrite.hazards import HazardSearch
 from uniprove.rewrite.lit import lit_test
@@ -38,7 +37,7 @@ from uniprove.rewrite.trials import Workbench
 from uniprove.run.execution import Execution
 from uniprove.run.runner import run_tasks
 from uniprove.run.task import Call, Part, Plan, R, Task
-from uniprove.tools import find_tool, major_version
+from uniprove.tools import find_tool
 
 if TYPE_CHECKING:
     from uniprove.rewrite.specs import SpecModule
@@ -151,15 +150,13 @@ class ProposeTask(Task[Proposal]):
     spec: SpecModule | None
 
     def plan(self) -> Plan[Proposal]:
-        bench, llc = self.question.workbench(self.name, self.data), self.question.llc
+        bench = self.question.workbench(self.name, self.data)
         module, calls = bench.assembler.module, bench.assembler.calls
-        is_old_llc = llc and 0 < major_version(llc) < FIRST_OVERLOADED
-        overloaded = has_overloaded_reads(bench.assembler.text) and not is_old_llc
         search = HazardSearch(module, None, self.question.mcpu)
         parts = [
             Part(
                 demangle(function.name),
-                partial(self._propose, bench, function, overloaded, search),
+                partial(self._propose, bench, function, search),
                 partial(unpatched, function),
             )
             for function in module.definitions
@@ -168,21 +165,16 @@ class ProposeTask(Task[Proposal]):
         notes = [*module.notes, *search.notes, *(self.spec.notes if self.spec else ())]
         return Plan(parts, notes, fact_uses(module, self.question.user))
 
-    def _propose(
-        self, bench: Workbench, function: Function, overloaded: bool, search: HazardSearch
-    ) -> Proposal:
-        proposal = self._edit(bench, function, overloaded)
-        hazards = search.hazards(
-            function, launch_for(bench.assembler.module, function, bench.user), bench.effort
-        )
-        return replace(proposal, kernel=replace(proposal.kernel, hazards=hazards))
-
-    def _edit(self, bench: Workbench, function: Function, overloaded: bool) -> Proposal:
+    def _propose(self, bench: Workbench, function: Function, search: HazardSearch) -> Proposal:
         if self.spec is None:
-            return propose(bench, function, everything=self.question.everything, overloaded=overloaded)
-        from uniprove.rewrite.specs import propose_claims
+            proposal = propose(bench, function, everything=self.question.everything)
+        else:
+            from uniprove.rewrite.specs import propose_claims
 
-        return propose_claims(bench, function, self.spec, overloaded=overloaded)
+            proposal = propose_claims(bench, function, self.spec)
+        launch = launch_for(bench.assembler.module, function, bench.user)
+        hazards = search.hazards(function, launch, bench.effort)
+        return replace(proposal, kernel=replace(proposal.kernel, hazards=hazards))
 
 
 def _combine(name: str, data: bytes, question: Question, proposals: Sequence[Proposal]) -> PatchResult:

@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import codecs
+import difflib
 import os
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from uniprove.api.command_lines import command_line
 from uniprove.api.modules import Ir
-from uniprove.frontend.bitcode import is_bitcode
+from uniprove.frontend.load import is_bitcode
 from uniprove.options import Effort, Facts
 from uniprove.output import Outputs
 from uniprove.results import PatchResult
-from uniprove.rewrite.diff import unified_diff
 
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")  # `splitlines` would also break at a lone carriage return
+_NEEDS_QUOTES = re.compile(rb'["\\\x00-\x1f\x7f-\xff]')
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class Delivery:
             if encoding not in (None, "utf-8") and self.output is None:
                 notes.append("git cannot apply a diff to UTF-16 text; use -o")
             notes.append(self._how_to_repeat(facts, effort))
-        diff = unified_diff(self._own_text or self.emit_ir or f"{self._stem}.ll", original, patched)
+        diff = _diff(self._own_text or self.emit_ir or f"{self._stem}.ll", original, patched)
         return replace(result, original=original, patched=patched, diff=diff, notes=tuple(notes))
 
     @property
@@ -69,3 +73,24 @@ class Delivery:
         flags += [] if self.output else [f"-o {target}"]
         missing = f", on the files that `{' '.join(flags)}` writes" if flags else ""
         return f"to repeat the check{missing}: {command_line(['verify', source, target], facts, effort)}"
+
+
+def _diff(path: str, original: str, patched: str) -> str:
+    """For `git apply` in the working directory or, for a file outside that, in the file's own folder."""
+    if original == patched:
+        return ""
+    relative = os.path.relpath(path)
+    name = os.path.basename(path) if relative.split(os.sep)[0] == os.pardir else relative
+    lines = difflib.unified_diff(
+        _LINE.findall(original), _LINE.findall(patched), _quoted(f"a/{name}"), _quoted(f"b/{name}")
+    )
+    return "".join(
+        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+    )
+
+
+def _quoted(name: str) -> str:
+    raw = os.fsencode(name)
+    if _NEEDS_QUOTES.search(raw):
+        return '"' + _NEEDS_QUOTES.sub(lambda match: b"\\%03o" % match[0][0], raw).decode() + '"'
+    return f"{name}\t" if " " in name else name

@@ -37,7 +37,7 @@ class Machine:
 
 class Backend:
     def __init__(self, llc: str | None) -> None:
-        self._llc = llc
+        self.llc = llc
         self._server: _Server | None = None
 
     def verify(self, text: str, machine: Machine) -> None:
@@ -48,10 +48,10 @@ class Backend:
         return self._run(text, machine, generate=True)
 
     def _run(self, text: str, machine: Machine, *, generate: bool) -> str:
-        if self._llc:
+        if self.llc:
             stop = [] if generate else ["-stop-after=verify", "-o", os.devnull]
             try:
-                output = run_tool([self._llc, *machine.llc_flags, *stop], text.encode())
+                output = run_tool([self.llc, *machine.llc_flags, *stop], text.encode())
             except InputError as error:
                 raise BackendError(_complaint(error.cause)) from None
             return output.stdout.decode(errors="replace")

@@ -11,8 +11,10 @@ from uniprove.decide.explanations import site_of
 from uniprove.frontend.call_graph import closure
 from uniprove.ir.flow import Flow
 from uniprove.ir.model import Argument, Block, Function, Instruction, Module, Value, name_of
+from uniprove.ir.types import Type
 from uniprove.results import Edit
 from uniprove.rewrite.changes import Splice
+from uniprove.rewrite.source_edits import source_edit
 from uniprove.rewrite.text import ModuleText
 from uniprove.semantics.markers import ENTRY_TOKEN, LOOP_TOKEN, TOKENS
 from uniprove.semantics.table import row_of
@@ -85,8 +87,10 @@ class Draft:
         self._names.add(name)
         return name
 
-    def edit(self, description: str, instruction: Instruction, source_edit: str = "") -> Edit:
-        return Edit(description, site_of(self.module, instruction), source_edit)
+    def edit(self, description: str, instruction: Instruction, read: Type | None = None) -> Edit:
+        """`read` is the type of the value, if the edit is a `readfirstlane` that the source could have."""
+        site = site_of(self.module, instruction)
+        return Edit(description, site, source_edit(site.source, read) if site.source and read else "")
 
     def token_at(self, block: Block) -> str | None:
         """The convergence token for a new lane read: "" if the function uses none, None if none fits."""

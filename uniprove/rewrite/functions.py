@@ -17,7 +17,6 @@ from uniprove.results import KernelPatch
 from uniprove.rewrite.backend import BackendError, Machine
 from uniprove.rewrite.changes import Change
 from uniprove.rewrite.draft import Draft
-from uniprove.rewrite.host_checks import host_check
 from uniprove.rewrite.knowledge import Knowledge
 from uniprove.rewrite.lane_intrinsics import lane_intrinsic_changes
 from uniprove.rewrite.metadata import REQUIRED_SIZE, metadata_change
@@ -46,15 +45,15 @@ def unpatched(function: Function, *notes: str) -> Proposal:
     return Proposal(KernelPatch(function.name, demangle(function.name), (), (), {})).noting(*notes)
 
 
-def propose(bench: Workbench, function: Function, *, everything: bool, overloaded: bool) -> Proposal:
+def propose(bench: Workbench, function: Function, *, everything: bool) -> Proposal:
     module, graph = bench.assembler.module, bench.assembler.calls
     launch = launch_for(module, function, bench.user)
     program = Program(prepare(function, module), launch)
     if program.refusal:
         return unpatched(function, f"left alone: {program.refusal}")
-    draft = Draft(bench.assembler.text, function, program.flow, overloaded=overloaded)
+    draft = Draft(bench.assembler.text, function, program.flow, overloaded=bench.overloaded)
     knowledge = Knowledge(draft, Uniformity(program, replace(bench.effort, certificates=False)))
-    metadata = metadata_change(draft.text, function, launch, overloaded=overloaded)
+    metadata = metadata_change(draft.text, function, launch, overloaded=bench.overloaded)
     shapes, refusal = ([metadata], "") if isinstance(metadata, Change) else ([], metadata)
     shape_is_stated = bool(shapes) or (function.is_kernel and REQUIRED_SIZE in function.attributes)
     candidates = [
@@ -112,7 +111,7 @@ def choose(
     )
     if chosen:
         wave_is_fixed = _states_wave(function) or bool(target and len(target.waves) == 1)
-        check = host_check(launch, launch_for(module, function, UserFacts()), wave_is_fixed=wave_is_fixed)
+        check = _host_check(launch, launch_for(module, function, UserFacts()), wave_is_fixed=wave_is_fixed)
         proved = trials.verify(chosen)
         kernel = replace(kernel, host_check=check, certificate=proved.certificate, premises=proved.premises)
     proposal = Proposal(kernel, tuple(chosen), machine)
@@ -156,3 +155,26 @@ def _machine(module: Module, function: Function, target: Target | None, launch: 
 
 def _states_wave(function: Function) -> bool:
     return "+wavefrontsize" in function.attributes.get("target-features", "")
+
+
+def _host_check(launch: Launch, stated: Launch, *, wave_is_fixed: bool) -> str:
+    """Host code that guards the facts which a patch rests on, beyond what the IR alone has `stated`."""
+    conditions = list(_conditions(launch, stated, wave_is_fixed))
+    heading = "// blockDim and gridDim are the launch's; warpSize is the one that the kernel is compiled for"
+    return "\n".join([heading, *conditions]) if conditions else ""
+
+
+def _conditions(launch: Launch, stated: Launch, wave_is_fixed: bool) -> Iterator[str]:
+    if launch.blocks and launch.blocks != stated.blocks:
+        shapes = [f"blockDim.x == {x} && blockDim.y == {y} && blockDim.z == {z}" for x, y, z in launch.blocks]
+        yield f"assert({shapes[0] if len(shapes) == 1 else ' || '.join(f'({shape})' for shape in shapes)});"
+    elif launch.max_threads < stated.max_threads:
+        yield f"assert(blockDim.x * blockDim.y * blockDim.z <= {launch.max_threads});"
+    if launch.edges != stated.edges:
+        whole = " && ".join(f"globalSize.{axis} % blockDim.{axis} == 0" for axis in "xyz")
+        yield f"assert({whole});  // the grid, in threads"
+    if len(launch.waves) == 1 and not wave_is_fixed:
+        yield f"assert(warpSize == {launch.waves[0]});"
+    for assumption in launch.assumptions:
+        # The host may declare an argument unsigned, and would then check less than was assumed.
+        yield f"assert({' '.join((assumption.with_casts or assumption.text).split())});"

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from uniprove.ir.model import Block, Instruction
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, SHARED, Type
 from uniprove.results import Edit
 from uniprove.rewrite.changes import Change, Splice
 from uniprove.rewrite.draft import READ_FIRST_LANE, READ_LANE, Draft, is_numbered
-from uniprove.rewrite.source_edits import source_edit
 
 _SUFFIXES = {"i1": "i1", "i16": "i16", "i32": "i32", "i64": "i64", "float": "f32", "double": "f64"}
 _MAX_BITS = 256
@@ -70,8 +68,8 @@ class Reader:
         self.lines.append(f"{name} = {operation}")
         return name
 
-    def change(self, edit: Edit, splices: Iterable[Splice], flags: Iterable[Splice] = ()) -> Change:
-        return Change(edit, tuple(splices), tuple(self._declarations.items()), flags=tuple(flags))
+    def change(self, edit: Edit, splices: Iterable[Splice]) -> Change:
+        return Change(edit, tuple(splices), tuple(self._declarations.items()))
 
     def _by_word(self, words: int, value: str) -> str:
         vector, operation = f"<{words} x i32>", ""
@@ -91,13 +89,12 @@ class Reader:
         return f"call {of} @{name}({of} {value}{lane}){self._bundle}{self._location}"
 
 
-def read_result(draft: Draft, value: Instruction, description: str = "") -> Change:
+def read_result(draft: Draft, value: Instruction) -> Change:
     """Make every use of a value, which must be written in the text, see the first lane's."""
     written, text = draft.written(value), draft.text
     assert written and written.block and value.block
     reader = Reader(draft, written, value.block)
-    edit = draft.edit(description or f"readfirstlane on {value.name}", written)
-    edit = replace(edit, source_edit=source_edit(edit, value.type))
+    edit = draft.edit(f"readfirstlane on {value.name}", written, value.type)
     phis = list(written.block.phis())
     last = draft.end_of_phis(written.block) if written in phis else written
     passed = written.block.instructions[: written.block.instructions.index(last) + 1]

@@ -11,7 +11,6 @@ from uniprove.ir.types import CONSTANT, GLOBAL
 from uniprove.rewrite.changes import Change
 from uniprove.rewrite.knowledge import Knowledge
 from uniprove.rewrite.reads import Reader, UnwritableError, read_result
-from uniprove.rewrite.source_edits import source_edit
 from uniprove.semantics.launch_reads import WORK_ITEM_IDS
 from uniprove.semantics.table import row_of
 
@@ -75,9 +74,7 @@ def _read_operands(knowledge: Knowledge, root: Instruction) -> Change:
 
     names = first_lanes(root, 0)
     subject = root.name or f"the branch that ends %{block.name}"
-    edit = draft.edit(
-        f"readfirstlane on {' and '.join(dict.fromkeys(read or names))}, for {subject}", written
-    )
-    edit = replace(edit, source_edit=source_edit(edit, root.type))
+    description = f"readfirstlane on {' and '.join(dict.fromkeys(read or names))}, for {subject}"
+    edit = draft.edit(description, written, root.type)
     splices = [draft.text.before(written.span, reader.lines), *draft.text.substituting(written, names)]
     return reader.change(edit, splices)

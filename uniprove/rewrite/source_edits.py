@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+from uniprove.errors import Place
 from uniprove.ir.types import Type
-from uniprove.results import Edit
 
 _BUILTIN = "__builtin_amdgcn_readfirstlane"
 
 
-def source_edit(edit: Edit, of: Type) -> str:
+def source_edit(place: Place, of: Type) -> str:
     """The line with the builtin around the expression, where the debug location singles one out."""
-    place = edit.site and edit.site.source
-    if not place:
-        return ""
     line = place.line_text.encode()
     # The builtin takes and gives 32 bits, so a wider expression would be cut short.
     span = _expression_at(line, place.column - 1) if of.kind == "int" and of.bits <= 32 else None
@@ -24,14 +21,12 @@ def source_edit(edit: Edit, of: Type) -> str:
 
 def _expression_at(line: bytes, column: int) -> tuple[int, int] | None:
     """Clang locates an operation at its operator, and a built-in id at its name or its field."""
-    import tree_sitter
-    import tree_sitter_cpp
+    from uniprove.frontend.c.syntax import cpp_parser
 
     if not 0 <= column < len(line):
         return None
     opening = b"void f() {"
-    parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_cpp.language()))
-    tree = parser.parse(opening + line + b"\n;}" + b"}" * line.count(b"{"))
+    tree = cpp_parser().parse(opening + line + b"\n;}" + b"}" * line.count(b"{"))
     offset = len(opening) + column
     token = tree.root_node.descendant_for_byte_range(offset, offset + 1)
     node = token.parent if token and token.start_byte == offset else None

@@ -68,14 +68,14 @@ def _linked(texts: Sequence[str]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def propose_claims(bench: Workbench, kernel: Function, spec: SpecModule, *, overloaded: bool) -> Proposal:
+def propose_claims(bench: Workbench, kernel: Function, spec: SpecModule) -> Proposal:
     if not spec.claims[kernel.name]:
         return unpatched(kernel)
     module = bench.assembler.module
     launch = launch_for(module, kernel, bench.user)
     program = Program(prepare(kernel, module), launch)
     divergent = Uniformity(program, replace(bench.effort, certificates=False)).final.divergent
-    draft = Draft(bench.assembler.text, kernel, program.flow, overloaded=overloaded)
+    draft = Draft(bench.assembler.text, kernel, program.flow, overloaded=bench.overloaded)
     values = {instruction.name: instruction for instruction in program.flow.position}
     descriptions: dict[Instruction, str] = {}
     for proved in spec.claims[kernel.name]:

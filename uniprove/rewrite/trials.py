@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from uniprove.decide.rewrites import verify_pair
 from uniprove.errors import InputError, Source
@@ -17,7 +18,9 @@ from uniprove.rewrite.assembly import Assembler
 from uniprove.rewrite.backend import Backend, BackendError, Machine
 from uniprove.rewrite.changes import Change
 from uniprove.rewrite.costs import cost_of
+from uniprove.rewrite.draft import FIRST_OVERLOADED, has_overloaded_reads
 from uniprove.rewrite.search import paying
+from uniprove.tools import major_version
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,12 @@ class Workbench:
     backend: Backend
     user: UserFacts
     effort: Effort
+
+    @cached_property
+    def overloaded(self) -> bool:
+        """Whether lane reads may take any type: both the module and the `llc` must be recent."""
+        is_old_llc = self.backend.llc and 0 < major_version(self.backend.llc) < FIRST_OVERLOADED
+        return has_overloaded_reads(self.assembler.text) and not is_old_llc
 
     def parse(self, patched: str) -> Module:
         module = self.assembler.module

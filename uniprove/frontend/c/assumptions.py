@@ -11,8 +11,7 @@ from tree_sitter import Node
 from uniprove.errors import Place, Source
 from uniprove.frontend.c.builder import Builder, Operand
 from uniprove.frontend.c.builtins import VARIABLE_NAMES, LaunchValues
-from uniprove.frontend.c.context import Context
-from uniprove.frontend.c.expressions import Expressions, UnknownName
+from uniprove.frontend.c.expressions import Context, Expressions, UnknownName
 from uniprove.frontend.c.snippet import Snippet
 from uniprove.frontend.c.syntax import Syntax, child, without_parentheses
 from uniprove.frontend.c.tokens import is_free_name

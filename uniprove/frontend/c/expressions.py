@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
 from uniprove.errors import InputError
+from uniprove.frontend.c.arithmetic import Arithmetic
 from uniprove.frontend.c.builder import Operand, constant
-from uniprove.frontend.c.builtins import AXES, VARIABLE_NAMES, VECTORS
-from uniprove.frontend.c.context import Context, Load
+from uniprove.frontend.c.builtins import AXES, VARIABLE_NAMES, VECTORS, Builtins, LaunchValues
 from uniprove.frontend.c.literals import literal
 from uniprove.frontend.c.snippet import suggestion
 from uniprove.frontend.c.syntax import Syntax, child, without_parentheses
 from uniprove.frontend.c.tokens import ASSIGNMENTS
 from uniprove.frontend.c.types import AUTO, BOOL, INT, LONG, ULONG, CType, common_type
-from uniprove.frontend.c.variables import Array, Unusable, Variable
+from uniprove.frontend.c.variables import Array, Unusable, Variable, Variables
 
 MAX_DEPTH = 128  # a chain such as `a + b + c` is one level, however long
 
@@ -25,6 +26,30 @@ _NEEDS_BRANCH = {"/", "%", "<<", ">>", "++", "--", *ASSIGNMENTS}
 
 class UnknownName(InputError):
     """The text uses a name that has no value."""
+
+
+@dataclass(frozen=True)
+class Load:
+    array: str
+    text: str
+    index_text: str
+    index: Operand
+    value: Operand
+
+
+@dataclass
+class Context:
+    """The state that all the C of one function shares."""
+
+    arithmetic: Arithmetic
+    builtins: Builtins
+    variables: Variables
+    loads: list[Load] = field(default_factory=list)
+
+    @staticmethod
+    def over(launch: LaunchValues, *, guarded: bool) -> Context:
+        arithmetic = Arithmetic(launch.builder, guarded=guarded)
+        return Context(arithmetic, Builtins(arithmetic, launch), Variables(launch.builder))
 
 
 class Expressions:

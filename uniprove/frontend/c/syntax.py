@@ -38,7 +38,7 @@ class Syntax:
             check_condition(snippet, self.tokens)
         opening, closing = ("{", "}") if statements else ("{return(", ");}")
         slots = ["void f()", opening, *self._skeleton(), closing]
-        tree = _parser().parse("".join(slot.ljust(_SLOT) for slot in slots).encode())
+        tree = cpp_parser().parse("".join(slot.ljust(_SLOT) for slot in slots).encode())
         if tree.root_node.has_error:
             raise self._syntax_error(tree.root_node, "statement" if statements else "expression")
         body = child(tree.root_node.children[0], "body")
@@ -115,5 +115,5 @@ def without_parentheses(node: Node) -> Node:
 
 
 @cache
-def _parser() -> Parser:
+def cpp_parser() -> Parser:
     return Parser(Language(tree_sitter_cpp.language()))

@@ -7,18 +7,17 @@ import re
 from collections import defaultdict
 
 from uniprove.errors import InputError, Source
-from uniprove.frontend.llvm.annotations import upgrade_annotations
 from uniprove.frontend.llvm.body import BodyReader, check_edges
 from uniprove.frontend.llvm.context import Context
 from uniprove.frontend.llvm.forms import FormReader
 from uniprove.frontend.llvm.keywords import OF_A_CALL
 from uniprove.frontend.llvm.layout import LITTLE_ENDIAN, Layout, default_layout
-from uniprove.frontend.llvm.metadata import node_fault
+from uniprove.frontend.llvm.metadata import fields, node_fault
 from uniprove.frontend.llvm.outline import Entity, check_directives, entities
 from uniprove.frontend.llvm.symbols import declare_variable, define_variable, mark_undef, read_header
-from uniprove.frontend.llvm.tokens import Tokens, blank_comments, has_stray_word, names_in
+from uniprove.frontend.llvm.tokens import Tokens, blank_comments, has_stray_word, names_in, symbol_name
 from uniprove.frontend.llvm.types import TypeReader
-from uniprove.ir.model import Definition, Module
+from uniprove.ir.model import Definition, Function, Module
 
 BUNDLED_LLVM = 22
 
@@ -28,6 +27,9 @@ _TELLTALES = {
 }
 _PRODUCER = re.compile(r" version (?:(?<=clang version )|(?<=LLVM version ))([0-9]{1,3})\.")
 _NEW_FLOAT = re.compile(r" f0x[0-9A-F]{4}")
+
+_SUBJECT = re.compile(r'@(?:"[^"]*"|[-\w$.]+)')
+_SHAPE_KEY = re.compile(r'!"(reqntid|maxntid)([xyz])"')
 
 
 def parse_module(source: Source, triple: str = "") -> Module:
@@ -89,7 +91,7 @@ class _ModuleReader:
             of = context.types.read(self._tokens(entity.start, entity.rest))
             meaning, names = (of.size, of.offsets, of.members), names_in(self.text[entity.rest : entity.stop])
             module.named[entity.name.replace('"', "")] = Definition(meaning, names)
-        upgrade_annotations(module)
+        _upgrade_annotations(module)
         module.address_taken = frozenset(context.constants.mentioned & module.functions.keys())
         for cause, offset in self.noted.items():
             module.notes.append(f"{self.source.place(offset)}: {cause}, and is not modelled")
@@ -157,3 +159,23 @@ def _newer_than_bundled(triple: str, text: str) -> str:
     if (producer := _PRODUCER.search(text)) and int(producer[1]) > BUNDLED_LLVM:
         return f"it names version {producer[1]}"
     return "it spells floats as f0x" if "f0x" in text and _NEW_FLOAT.search(text) else ""
+
+
+def _upgrade_annotations(module: Module) -> None:
+    """Up to LLVM 19, `!nvvm.annotations` marked kernels and their block shapes."""
+    shapes: dict[tuple[Function, str], dict[str, str]] = {}
+    for reference in fields(module.metadata.get("!nvvm.annotations", "")):
+        subject, *rest = fields(module.metadata.get(reference, reference)) or [""]
+        named = _SUBJECT.search(subject)
+        function = module.functions.get(symbol_name(named[0])) if named else None
+        if function is None:
+            continue
+        for key, value in zip(rest[::2], rest[1::2], strict=False):
+            number = value.split()[-1]
+            if key == '!"kernel"' and number != "0":
+                function.convention = "ptx_kernel"
+            elif match := _SHAPE_KEY.fullmatch(key):
+                shapes.setdefault((function, f"nvvm.{match[1]}"), {})[match[2]] = number
+    for (function, key), sizes in shapes.items():
+        axes = "xyz"[: "xyz".index(max(sizes)) + 1]
+        function.attributes = {**function.attributes, key: ",".join(sizes.get(axis, "1") for axis in axes)}

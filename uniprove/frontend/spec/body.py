@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from uniprove.frontend.c.builder import Operand, TextBlock
-from uniprove.frontend.c.context import Context, Load
-from uniprove.frontend.c.expressions import Expressions
+from uniprove.frontend.c.expressions import Context, Expressions, Load
 from uniprove.frontend.c.statements import Statements
 from uniprove.frontend.c.syntax import Syntax
 from uniprove.frontend.c.types import BOOL

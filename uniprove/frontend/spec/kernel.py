@@ -11,8 +11,7 @@ from uniprove.errors import InputError
 from uniprove.frontend.c.arithmetic import Arithmetic
 from uniprove.frontend.c.builder import Builder, Operand, constant
 from uniprove.frontend.c.builtins import AXES, LaunchValues
-from uniprove.frontend.c.context import Context
-from uniprove.frontend.c.expressions import Expressions
+from uniprove.frontend.c.expressions import Context, Expressions
 from uniprove.frontend.c.syntax import Syntax
 from uniprove.frontend.c.types import BOOL, INT, UINT, ULONG, USHORT, CType
 from uniprove.frontend.spec.body import ClaimBody, declare_parameter, lower_body, refused_builtins

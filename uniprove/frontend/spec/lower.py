@@ -8,7 +8,7 @@ from uniprove.errors import Source
 from uniprove.frontend.c.assumptions import Parameter, compile_conjuncts
 from uniprove.frontend.c.builder import Builder, Operand
 from uniprove.frontend.c.builtins import LaunchValues
-from uniprove.frontend.c.context import Context
+from uniprove.frontend.c.expressions import Context
 from uniprove.frontend.c.variables import Unusable, Variable
 from uniprove.frontend.llvm import parse_module
 from uniprove.frontend.spec.body import ClaimBody, declare_parameter, lower_body, refused_builtins

@@ -10,8 +10,10 @@ from uniprove.errors import Place
 from uniprove.ir.launch import show_shape
 from uniprove.report.document import (
     Block,
+    Finding,
     Line,
     Paragraph,
+    Section,
     ShapeMap,
     Span,
     Style,
@@ -21,7 +23,7 @@ from uniprove.report.document import (
     code,
 )
 from uniprove.report.lanes import describe_lanes
-from uniprove.results import Condition, Counterexample, Lane, Shown, Site
+from uniprove.results import Condition, Counterexample, Hazard, Lane, Shown, Site
 
 _STYLES: dict[str, Style] = {
     **dict.fromkeys(("uniform", "safe", "valid", "confirmed"), "good"),
@@ -29,6 +31,8 @@ _STYLES: dict[str, Style] = {
 }
 _MAX_COLUMNS = 8
 _MAX_NAMED = 24
+
+_HAZARD_CURE = "Remove the metadata. `uniprove patch --block` states the shape in a way that is safe."
 
 
 def verdict(word: str) -> Span:
@@ -138,3 +142,24 @@ def _path(blocks: Sequence[str]) -> str:
     runs = [(name, len(list(run))) for name, run in itertools.groupby(blocks)]
     steps = [name if times == 1 else f"{name} ({times} times)" for name, times in runs]
     return " > ".join(steps if len(steps) <= 8 else [*steps[:4], "...", *steps[-3:]])
+
+
+def _hazard_cause(hazard: Hazard) -> str:
+    when = "after -O3, " * hazard.optimised
+    return f"{when}reqd_work_group_size makes LLVM call {hazard.site.name} uniform, but lanes differ in it"
+
+
+def hazard_section(hazard: Hazard) -> Section:
+    title: Line = [Span("warning", "bad"), f": {_hazard_cause(hazard)}"]
+    blocks: list[Block] = [
+        Paragraph(instruction(hazard.site)),
+        *counterexample_blocks(hazard.counterexample, code(hazard.site.name)),
+        Paragraph(f"LLVM may miscompile this kernel. {_HAZARD_CURE}"),
+    ]
+    return Section(title, blocks)
+
+
+def hazard_finding(hazard: Hazard) -> Finding:
+    evidence = describe_difference(hazard.counterexample)
+    message = f"LLVM may miscompile this: {_hazard_cause(hazard)}. {evidence} {_HAZARD_CURE}"
+    return Finding("llvm-contradicted", "warning", message, best_place(hazard.site))

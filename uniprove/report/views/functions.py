@@ -27,11 +27,12 @@ from uniprove.report.views.common import (
     condition_blocks,
     counterexample_blocks,
     describe_difference,
+    hazard_finding,
+    hazard_section,
     instruction,
     tally,
     verdict,
 )
-from uniprove.report.views.hazards import hazard_finding, hazard_section
 from uniprove.results import Explanation, FunctionResult, LaneRead, LlvmComparison, Root, Site
 
 _LIBRARY = ("__ocml_", "__ockl_", "__oclc_", "__nv_", "__hip_", "__clc_", "__internal_", "std::")

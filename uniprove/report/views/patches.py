@@ -18,8 +18,7 @@ from uniprove.report.document import (
     count,
     faint,
 )
-from uniprove.report.views.common import assuming, best_place, where
-from uniprove.report.views.hazards import hazard_finding, hazard_section
+from uniprove.report.views.common import assuming, best_place, hazard_finding, hazard_section, where
 from uniprove.results import Edit, KernelPatch, PatchResult
 
 _COUNTS = {
