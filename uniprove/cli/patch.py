@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 import uniprove
 from uniprove.cli import options
-from uniprove.cli.streams import emit, write_aside, write_errors, write_notes, write_out
+from uniprove.cli.streams import emit, write_out
 
 SUMMARY = "move proved-uniform work to the scalar unit, with a checked patch to AMDGPU IR"
 EXAMPLES = """\
@@ -42,7 +42,4 @@ def run(arguments: Namespace) -> int:
     # Standard output is for `git apply` or `llc`, so the report goes beside it.
     for result in report.results:
         write_out(result.patched if to_stdout else "" if arguments.output else result.diff)
-    write_aside(uniprove.render(report, arguments.format, stats=arguments.stats))
-    write_notes(report.notes)
-    write_errors(report.errors)
-    return report.exit_code
+    return emit(report, arguments, aside=True)

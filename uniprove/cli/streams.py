@@ -16,14 +16,17 @@ if TYPE_CHECKING:
     from uniprove.report.model import Report
 
 
-def emit(report: Report[object], arguments: argparse.Namespace) -> int:
-    """Print a report as the options ask, and return its exit code."""
-    colour = bool(sys.stdout and sys.stdout.isatty())
+def emit(report: Report[object], arguments: argparse.Namespace, *, aside: bool = False) -> int:
+    """Print a report as the options ask, and return its exit code. `aside` is on standard error."""
+    from uniprove.report.document import printable
+
+    colour = not aside and bool(sys.stdout and sys.stdout.isatty())
     colour &= not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    write = _write_aside if aside else write_out
     try:
-        write_out(uniprove.render(report, arguments.format, stats=arguments.stats, colour=colour))
+        write(uniprove.render(report, arguments.format, stats=arguments.stats, colour=colour))
     finally:  # last, where a person sees them
-        write_notes(report.notes)
+        _write_aside("".join(f"note: {printable(note)}\n" for note in report.notes))
         write_errors(report.errors)
     return report.exit_code
 
@@ -37,21 +40,15 @@ def write_out(text: str) -> None:
         raise InputError(f"cannot write the output: {error.strerror}") from None
 
 
-def write_aside(text: str) -> None:
+def _write_aside(text: str) -> None:
     with contextlib.suppress(OSError):  # there is nowhere left to complain
         _write(sys.stderr, text)
-
-
-def write_notes(notes: Iterable[str]) -> None:
-    from uniprove.report.document import printable
-
-    write_aside("".join(f"note: {printable(note)}\n" for note in notes))
 
 
 def write_errors(errors: Iterable[InputError]) -> None:
     from uniprove.report.diagnostics import format_error
 
-    write_aside("".join(f"{format_error(error)}\n" for error in errors))
+    _write_aside("".join(f"{format_error(error)}\n" for error in errors))
 
 
 def _write(stream: TextIO | None, text: str) -> None:
