@@ -9,18 +9,16 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from uniprove.api.command_lines import command_line
-from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
-from uniprove.api.inputs import Input
-from uniprove.api.modules import Ir, find_units, read_units
+from uniprove.api.inputs import Input, launch_file
+from uniprove.api.modules import find_units, read_units
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.write_launch import add_launch_file
 from uniprove.errors import InputError
-from uniprove.frontend.bitcode import is_bitcode
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.demangle import demangle, matches, spellings
-from uniprove.frontend.facts import UserFacts, gather_facts, launch_for
-from uniprove.frontend.load import load_module
+from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts, launch_for
+from uniprove.frontend.load import is_bitcode, load_module
 from uniprove.frontend.opt import llvm_divergent
 from uniprove.ir.model import Function, Module
 from uniprove.options import Effort, Facts, several
@@ -28,6 +26,7 @@ from uniprove.output import Outputs
 from uniprove.report.model import OPENCL_COPY, Report
 from uniprove.results import Certificate, FunctionResult, LaneRead, ValueResult
 from uniprove.run.execution import Execution
+from uniprove.run.progress import progress_bar
 from uniprove.run.task import Part, Plan, Task
 from uniprove.tools import find_tool
 
@@ -76,23 +75,16 @@ def analyze(
             mcpu=facts.mcpu,
         )
         units = list(find_units(inputs, Compiler(clang, several(clang_flags), facts.mcpu)))
-        with builder.progress(len(units)):
+        with progress_bar(len(units), execution.progress) as advance:
             for start in range(0, len(units), _BATCH):
                 batch = read_units(units[start : start + _BATCH], execution, outputs)
-                tasks = [
-                    AnalyzeTask(ir.origin.name, ir.data, question) if isinstance(ir, Ir) else ir
-                    for ir in batch
-                ]
-                for ir, results in zip(batch, builder.run(tasks), strict=True):
-                    if proofs is not None and isinstance(ir, Ir):
-                        command = command_line(
-                            ["analyze", ir.origin.name], facts, effort, [("--clang", clang)], ir.clang_flags
-                        )
-                        builder.notes += folder.write(
-                            [ir.origin, *launch_file(facts)], _proofs(results), command
-                        )
+                done = builder.run(batch, lambda ir: AnalyzeTask(ir.origin.name, ir.data, question), advance)
+                for ir, results in done if proofs is not None else ():
+                    words = ["analyze", ir.origin.name]
+                    command = command_line(words, facts, effort, [("--clang", clang)], ir.clang_flags)
+                    builder.notes += folder.write([ir.origin, *launch_file(facts)], _proofs(results), command)
         if not builder.errors:
-            refuse_unused_facts(question.user, builder.remarks)
+            check_facts_apply(question.user, builder.remarks)
             _refuse_unmatched(question, builder.results)
             if write_launch is not None:
                 notes.append(add_launch_file(outputs, os.fspath(write_launch), builder.results))
@@ -136,7 +128,7 @@ class AnalyzeTask(Task[FunctionResult]):
             if not question.functions or matches(spellings(function.name), question.functions)
         ]
         notes = module.notes if module.definitions else [*module.notes, f"{self.name} defines no function"]
-        return Plan(parts, [*notes, *search.notes], remarks_on_facts(module, question.user))
+        return Plan(parts, [*notes, *search.notes], fact_uses(module, question.user))
 
     def options(self) -> str | None:
         if self.question.compare_llvm:

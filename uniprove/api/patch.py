@@ -9,8 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from uniprove.api.command_lines import command_line
-from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
-from uniprove.api.inputs import Input, read
+from uniprove.api.inputs import Content, Input, launch_file, read
 from uniprove.api.modules import Ir, find_units, read_unit
 from uniprove.api.patch_delivery import Delivery
 from uniprove.api.proofs import ProofFolder
@@ -19,7 +18,7 @@ from uniprove.api.specs import SPEC_SUFFIXES
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.demangle import demangle
-from uniprove.frontend.facts import UserFacts, gather_facts, launch_for
+from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts, launch_for
 from uniprove.frontend.files import decode
 from uniprove.frontend.load import load_module
 from uniprove.ir.model import Function
@@ -30,7 +29,6 @@ from uniprove.report.model import OPENCL_COPY, Report
 from uniprove.results import PatchResult
 from uniprove.rewrite.assembly import Assembler
 from uniprove.rewrite.backend import Backend
-from uniprove.rewrite.draft import FIRST_OVERLOADED, has_overloaded_reads
 from uniprove.rewrite.functions import Proposal, propose, unpatched
 from uniprove.rewrite.hazards import HazardSearch
 from uniprove.rewrite.lit import lit_test
@@ -38,8 +36,8 @@ from uniprove.rewrite.modules import combine
 from uniprove.rewrite.trials import Workbench
 from uniprove.run.execution import Execution
 from uniprove.run.runner import run_tasks
-from uniprove.run.task import Part, Plan, R, Task
-from uniprove.tools import find_tool, major_version
+from uniprove.run.task import Call, Part, Plan, R, Task
+from uniprove.tools import find_tool
 
 if TYPE_CHECKING:
     from uniprove.rewrite.specs import SpecModule
@@ -80,11 +78,11 @@ def patch(
         compiler = Compiler(clang, several(clang_flags), facts.mcpu)
         ir, spec = _load(file, facts, compiler, effort, execution, outputs)
         name = ir.origin.name
-        with builder.progress(1):
-            [proposals] = builder.run([ProposeTask(name, ir.data, question, spec)])
+        builder.run([ir], lambda ir: ProposeTask(name, ir.data, question, spec))
         if not builder.errors:
-            refuse_unused_facts(question.user, builder.remarks)
-            result = _only_result(CombineTask(name, ir.data, question, tuple(proposals)), effort, execution)
+            check_facts_apply(question.user, builder.remarks)
+            combining = partial(_combine, name, ir.data, question, builder.results)
+            result = _only_result(Call(name, ir.data, "the patched module", combining), effort, execution)
             paths = (None if path is None else os.fspath(path) for path in (output, emit_ir, emit_test))
             result = Delivery(ir, outputs, *paths).deliver(result, facts, effort)
             certificates = ((f"patch of {kernel.name}", kernel.certificate) for kernel in result.kernels)
@@ -108,12 +106,19 @@ def _load(
             raise InputError("a spec states its own launch; put these facts into it", Place(name))
         outputs.protect(None if isinstance(file, Source) else file)
         content = read(file)
-        spec = _only_result(SpecTask(content.name, content.data, effort), effort, execution)
+        lowering = partial(_spec_module, content, effort)
+        spec = _only_result(Call(content.name, content.data, "its kernels", lowering), effort, execution)
         return Ir(content, spec.text.encode()), spec
     units = list(find_units([file], compiler))
     if len(units) != 1:
         raise InputError(f"a patch is for one file, and this lists {len(units)}", Place(name))
     return read_unit(units[0], execution, outputs, in_place=True), None
+
+
+def _spec_module(content: Content, effort: Effort) -> SpecModule:
+    from uniprove.rewrite.specs import spec_module
+
+    return spec_module(decode(content.name, content.data), effort)
 
 
 def _only_result(task: Task[R], effort: Effort, execution: Execution) -> R:
@@ -140,71 +145,46 @@ class Question:
 
 
 @dataclass(frozen=True)
-class SpecTask(Task["SpecModule"]):
-    effort: Effort
-
-    def plan(self) -> Plan[SpecModule]:
-        from uniprove.rewrite.specs import spec_module
-
-        return Plan([Part("its kernels", partial(spec_module, decode(self.name, self.data), self.effort))])
-
-
-@dataclass(frozen=True)
 class ProposeTask(Task[Proposal]):
     question: Question
     spec: SpecModule | None
 
     def plan(self) -> Plan[Proposal]:
-        bench, llc = self.question.workbench(self.name, self.data), self.question.llc
+        bench = self.question.workbench(self.name, self.data)
         module, calls = bench.assembler.module, bench.assembler.calls
-        is_old_llc = llc and 0 < major_version(llc) < FIRST_OVERLOADED
-        overloaded = has_overloaded_reads(bench.assembler.text) and not is_old_llc
         search = HazardSearch(module, None, self.question.mcpu)
         parts = [
             Part(
                 demangle(function.name),
-                partial(self._propose, bench, function, overloaded, search),
+                partial(self._propose, bench, function, search),
                 partial(unpatched, function),
             )
             for function in module.definitions
             if not function.name.startswith(OPENCL_COPY) or len(calls.with_callers(function)) > 1
         ]
         notes = [*module.notes, *search.notes, *(self.spec.notes if self.spec else ())]
-        return Plan(parts, notes, remarks_on_facts(module, self.question.user))
+        return Plan(parts, notes, fact_uses(module, self.question.user))
 
-    def _propose(
-        self, bench: Workbench, function: Function, overloaded: bool, search: HazardSearch
-    ) -> Proposal:
-        proposal = self._edit(bench, function, overloaded)
-        hazards = search.hazards(
-            function, launch_for(bench.assembler.module, function, bench.user), bench.effort
-        )
+    def _propose(self, bench: Workbench, function: Function, search: HazardSearch) -> Proposal:
+        if self.spec is None:
+            proposal = propose(bench, function, everything=self.question.everything)
+        else:
+            from uniprove.rewrite.specs import propose_claims
+
+            proposal = propose_claims(bench, function, self.spec)
+        launch = launch_for(bench.assembler.module, function, bench.user)
+        hazards = search.hazards(function, launch, bench.effort)
         return replace(proposal, kernel=replace(proposal.kernel, hazards=hazards))
 
-    def _edit(self, bench: Workbench, function: Function, overloaded: bool) -> Proposal:
-        if self.spec is None:
-            return propose(bench, function, everything=self.question.everything, overloaded=overloaded)
-        from uniprove.rewrite.specs import propose_claims
 
-        return propose_claims(bench, function, self.spec, overloaded=overloaded)
-
-
-@dataclass(frozen=True)
-class CombineTask(Task[PatchResult]):
-    question: Question
-    proposals: tuple[Proposal, ...]
-
-    def plan(self) -> Plan[PatchResult]:
-        return Plan([Part("the patched module", self._combine)])
-
-    def _combine(self) -> PatchResult:
-        bench = self.question.workbench(self.name, self.data)
-        patched, proposals = combine(bench, self.proposals)
-        test = lit_test(patched, [(p.kernel, p.machine) for p in proposals if p.changes and p.machine])
-        # Each kernel was proved in an excerpt of these.
-        sides = ("source", bench.assembler.module.source.digest), ("target", Source("", patched).digest)
-        kernels = tuple(
-            replace(it, certificate=it.certificate and replace(it.certificate, modules=sides))
-            for it in (proposal.kernel for proposal in proposals)
-        )
-        return PatchResult(self.name, bench.assembler.text.text, patched, "", kernels, test)
+def _combine(name: str, data: bytes, question: Question, proposals: Sequence[Proposal]) -> PatchResult:
+    bench = question.workbench(name, data)
+    patched, proposals = combine(bench, proposals)
+    test = lit_test(patched, [(p.kernel, p.machine) for p in proposals if p.changes and p.machine])
+    # Each kernel was proved in an excerpt of these.
+    sides = ("source", bench.assembler.module.source.digest), ("target", Source("", patched).digest)
+    kernels = tuple(
+        replace(it, certificate=it.certificate and replace(it.certificate, modules=sides))
+        for it in (proposal.kernel for proposal in proposals)
+    )
+    return PatchResult(name, bench.assembler.text.text, patched, "", kernels, test)

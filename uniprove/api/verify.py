@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from uniprove.api.command_lines import command_line
-from uniprove.api.facts import launch_file, refuse_unused_facts, remarks_on_facts
-from uniprove.api.inputs import Input
+from uniprove.api.inputs import Input, launch_file
 from uniprove.api.modules import Ir, find_units, read_unit, read_units
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.errors import InputError
 from uniprove.frontend.clang import Compiler
-from uniprove.frontend.facts import UserFacts, gather_facts
+from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts
 from uniprove.frontend.load import load_module
 from uniprove.frontend.pairs import Pair, pairs_between, pairs_changed_by, pairs_in_module
 from uniprove.options import Effort, Facts, several
@@ -61,28 +60,16 @@ def verify(
         second = (
             None if target is None else _second_module(target, len(sources), compiler, execution, outputs)
         )
-        tasks = [
-            VerifyTask(ir.origin.name, ir.data, second, question) if isinstance(ir, Ir) else ir
-            for ir in sources
-        ]
-        with builder.progress(len(tasks)):
-            for ir, results in zip(sources, builder.run(tasks), strict=True):
-                if proofs is not None and isinstance(ir, Ir):
-                    modules = [ir.origin, *([second.origin] if second else [])]
-                    options = [
-                        ("--passes", passes),
-                        ("--opt", opt),
-                        ("--mtriple", mtriple),
-                        ("--clang", clang),
-                    ]
-                    words = ["verify", *(module.name for module in modules)]
-                    command = command_line(words, facts, effort, options, ir.clang_flags)
-                    found = (
-                        (f"{r.name} after {passes}" if passes else r.name, r.certificate) for r in results
-                    )
-                    builder.notes += folder.write([*modules, *launch_file(facts)], found, command)
+        options = [("--passes", passes), ("--opt", opt), ("--mtriple", mtriple), ("--clang", clang)]
+        done = builder.run(sources, lambda ir: VerifyTask(ir.origin.name, ir.data, second, question))
+        for ir, results in done if proofs is not None else ():
+            modules = [ir.origin, *([second.origin] if second else [])]
+            words = ["verify", *(module.name for module in modules)]
+            command = command_line(words, facts, effort, options, ir.clang_flags)
+            found = ((f"{r.name} after {passes}" if passes else r.name, r.certificate) for r in results)
+            builder.notes += folder.write([*modules, *launch_file(facts)], found, command)
         if not builder.errors:
-            refuse_unused_facts(question.user, builder.remarks)
+            check_facts_apply(question.user, builder.remarks)
         outputs.write()
     return builder.report("verify", lambda result: _EXITS[result.verdict])
 
@@ -129,7 +116,7 @@ class VerifyTask(Task[RewriteResult]):
         parts = [
             Part(pair.name, partial(self._verify, pair), partial(self._undecided, pair)) for pair in pairs
         ]
-        return Plan(parts, notes, remarks_on_facts(module, question.user))
+        return Plan(parts, notes, fact_uses(module, question.user))
 
     def options(self) -> str | None:
         if self.question.passes is not None:

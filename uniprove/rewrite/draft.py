@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import count
 
 from uniprove.decide.explanations import site_of
+from uniprove.frontend.call_graph import closure
 from uniprove.ir.flow import Flow
 from uniprove.ir.model import Argument, Block, Function, Instruction, Module, Value, name_of
+from uniprove.ir.types import Type
 from uniprove.results import Edit
 from uniprove.rewrite.changes import Splice
+from uniprove.rewrite.source_edits import source_edit
 from uniprove.rewrite.text import ModuleText
 from uniprove.semantics.markers import ENTRY_TOKEN, LOOP_TOKEN, TOKENS
 from uniprove.semantics.table import row_of
@@ -22,6 +25,10 @@ FIRST_OVERLOADED = 19  # before this LLVM, lane reads take only i32 and have no 
 _PRODUCER = re.compile(r"(?:clang|LLVM) version ([0-9]{1,3})\.")
 _TYPED_POINTER = re.compile(r"addrspace\([0-9]+\)\*|\b(?:i[0-9]+|float|double)\*")
 _OUR_NAME = re.compile(r"%.*\.(?:lane|first)[0-9]*")
+
+
+def computed(values: Iterable[Value]) -> list[Instruction]:
+    return [value for value in values if isinstance(value, Instruction)]
 
 
 def is_numbered(instruction: Instruction) -> bool:
@@ -80,8 +87,10 @@ class Draft:
         self._names.add(name)
         return name
 
-    def edit(self, description: str, instruction: Instruction, source_edit: str = "") -> Edit:
-        return Edit(description, site_of(self.module, instruction), source_edit)
+    def edit(self, description: str, instruction: Instruction, read: Type | None = None) -> Edit:
+        """`read` is the type of the value, if the edit is a `readfirstlane` that the source could have."""
+        site = site_of(self.module, instruction)
+        return Edit(description, site, source_edit(site.source, read) if site.source and read else "")
 
     def token_at(self, block: Block) -> str | None:
         """The convergence token for a new lane read: "" if the function uses none, None if none fits."""
@@ -103,15 +112,13 @@ class Draft:
 
     def flags_upstream(self, start: Instruction, varies: Callable[[Value], bool]) -> Iterator[Splice]:
         """Drop the flags that can make a value poison in only some lanes."""
-        seen, pending = {start}, [start]
-        while pending:
-            instruction = pending.pop()
+
+        def sources(user: Instruction) -> Iterable[Instruction]:
+            return filter(varies, computed(user.operands)) if user is start or user.opcode != "load" else ()
+
+        for instruction in closure([start], sources):
             if written := self.written(instruction):
                 yield from self.text.dropping_flags(written)
-            for operand in instruction.operands:
-                if isinstance(operand, Instruction) and operand not in seen and varies(operand):
-                    seen.add(operand)
-                    pending += [] if operand.opcode == "load" else [operand]
 
     @cached_property
     def _tokens(self) -> list[Instruction]:

@@ -17,7 +17,7 @@ R = TypeVar("R")
 R_co = TypeVar("R_co", covariant=True)
 
 # What a task found on reading its input, for a check that needs all of the inputs together.
-Remarks = Mapping[int, InputError | None]
+Remarks = Mapping[str, InputError | None]
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,17 @@ class Task(ABC, Generic[R]):
     def is_final(self, result: R) -> bool:
         """Whether a result may be cached: trying again would give no better one."""
         return True
+
+
+@dataclass(frozen=True)
+class Call(Task[R]):
+    """A task of one part, which is never cached."""
+
+    label: str
+    solve: Callable[[], R]
+
+    def plan(self) -> Plan[R]:
+        return Plan([Part(self.label, self.solve)])
 
 
 @dataclass(frozen=True)
