@@ -12,7 +12,8 @@ import pytest
 from uniprove.errors import InputError, Source
 from uniprove.frontend.llvm import parse_module
 from uniprove.frontend.llvm.keywords import KEYWORDS
-from uniprove.semantics.table import UNMODELLED, operation_of
+from uniprove.semantics.markers import UNMODELLED, UNMODELLED_INTRINSIC
+from uniprove.semantics.table import operation_of
 from uniprove.transforms.prepare import prepare
 
 SAMPLES = [
@@ -90,7 +91,7 @@ def read(text):
 
 def is_modelled(instruction):
     is_plain_terminator = instruction.opcode in ("ret", "br", "switch", "unreachable")
-    return is_plain_terminator or operation_of(instruction) is not UNMODELLED
+    return is_plain_terminator or operation_of(instruction) not in (UNMODELLED, UNMODELLED_INTRINSIC)
 
 
 def notes_are_true(module):

@@ -10,7 +10,7 @@ import uniprove
 from uniprove.errors import InputError, Source
 from uniprove.frontend.load import read_module
 from uniprove.frontend.pairs import pairs_between
-from uniprove.semantics.table import UNMODELLED, operation_of
+from uniprove.semantics.table import is_understood, operation_of
 
 TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
 NEWER = 'target triple = "amdgpu9.42-amd-amdhsa"\n'
@@ -131,7 +131,7 @@ def test_mistakes_around_the_bodies(text, cause):
 def test_words_that_any_module_may_have(body, note):
     module = read(function(body))
     assert [text[: len(note)] for text in module.notes] == [note]
-    assert operation_of(first(module)) is UNMODELLED
+    assert not is_understood(operation_of(first(module)))
 
 
 def test_an_unfamiliar_attribute_in_a_group():
@@ -148,7 +148,7 @@ def test_an_unfamiliar_instruction_does_not_swallow_the_next():
 @pytest.mark.parametrize("body", ["%b = add exact i32 %a, 1", "%b = add i32 %a, 1 shiny", "whistle"])
 def test_a_newer_llvm_may_have_more(body):
     module = read(function(body), NEWER)
-    assert operation_of(first(module)) is UNMODELLED
+    assert not is_understood(operation_of(first(module)))
     assert module.notes[1].startswith("t.ll:3:")
 
 

@@ -30,6 +30,7 @@ from uniprove.terms.word import joined
 
 _BOUNDS = (2, 4, 8, 16, 33, 65)
 _MAX_PICKS = 16
+_MAX_UNROLLED_EVENTS = 8  # each is held against each of the other side's
 
 Query = Generator[Failure, None, Failure | None]  # gives out each model, and ends with None if it is refuted
 
@@ -133,6 +134,8 @@ class SegmentPair:
             except Undecided:
                 if bound == _BOUNDS[0]:
                     raise
+                return
+            if bound > _BOUNDS[0] and max(len(old.events), len(new.events)) > _MAX_UNROLLED_EVENTS:
                 return
             self.old, self.new, self._bound = old, new, bound
             # What follows a loop that is cut short is meaningless, and so excuses nothing.
