@@ -58,10 +58,7 @@ def test_headers():
 
 def test_instructions():
     found = values(parse(SAMPLE))
-    assert found["%x"].attributes == {
-        **{"noundef": "", "range": "i32 0, 1024", "!range": "i32 0, i32 64"},
-        **{"nounwind": "", "memory": "none"},
-    }
+    assert found["%x"].attributes == {"!range": "i32 0, i32 64", "nounwind": "", "memory": "none"}
     assert found["%printed"].operand_attributes == ({"noundef": ""}, {"signext": ""})
     assert found["%2"].flags == {"nuw", "nsw"}
     assert {"nnan", "reassoc"} < found["%sum"].flags

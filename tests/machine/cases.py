@@ -22,6 +22,10 @@ NOT_RUN = {
     "neither gfx90a nor gfx1100 has it": f"""
         {AMD}.wave.id {AMD}.cluster.id.* {AMD}.cluster.workgroup.* {AMD}.rcp.legacy.* {AMD}.rsq.legacy.*
         {AMD}.log.clamp.* {AMD}.cvt.f32.*""",
+    "the table claims nothing of it": f"""
+        {AMD}.call.whole.wave.* {AMD}.else {AMD}.end.cf {AMD}.if.* {AMD}.init.exec.* {AMD}.init.whole.wave
+        {AMD}.kill {AMD}.loop {AMD}.set.inactive.* {AMD}.softwqm {AMD}.strict.wqm {AMD}.strict.wwm {AMD}.wqm.*
+        {AMD}.wqm.vote {AMD}.wwm""",
     "LLVM 22 no longer has it": f"{AMD}.ldexp.*",
     "only LLVM's own lowering of LDS gives it a value": f"{AMD}.lds.kernel.id",
     "the oracle has no images or buffer resources": f"""

@@ -21,7 +21,7 @@ from uniprove.frontend.clang import HEADERS
 
 NOT_RUN = {
     Example("README.md", "scripts/test"): "it makes an environment, and runs these tests",
-    Example("architecture.md", "table of meanings"): "a diagram",
+    Example("architecture.md", "─► prover ─►"): "a diagram",
     Example("certificates.md", "scripts/regenerate"): "it rewrites the checkout; CI runs its check",
 }
 CLAIMED = []

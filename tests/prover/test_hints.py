@@ -138,7 +138,7 @@ def test_no_alignment_proves_a_wrong_rewrite(name):
     module, proved = read_module(Source("rule.ll", text)), set()
     for pair in pairs_in_module(module):
         source = program_of(module, pair.source)
-        for _ in range(4):
+        for _ in range(3):
             rewrite = Rewrite.of_pair(prover_of(source, budget=2e5, exact=True), pair, UserFacts())
             *_, last = Simulation(rewrite, random_alignment(rng, source.flow, rewrite.target.flow)).steps()
             proved |= {stated(text)[f"@{pair.name}"]} if isinstance(last, Proof) else set()

@@ -66,6 +66,7 @@ def reports():
         uniprove.infer(spec),
         uniprove.analyze(STORED / "rows.ll", facts=facts, infer=True, explain=["more"]),
         uniprove.patch(STORED / "rows.ll", facts=facts),
+        uniprove.patch(spec),  # its edits have no site
         uniprove.verify(STORED / "fold.ll"),
         uniprove.check(STORED / "proofs"),
         uniprove.prove(uniprove.Source("bad.yaml", "claims: 1")),

@@ -62,9 +62,9 @@ def test_the_header_says_what_was_proved_and_from_what(write):
     path = write(TRUE)
     header = path.read_text().partition("\n\n")[0].splitlines()
     assert path.name.startswith("spec.x-64.")
-    assert header[1:4] == ["; claim: x / 64", "; assumption: wave 64", "; trusted: data flow"]
-    assert header[4].startswith("; proved by: uniprove ")
-    assert header[5].startswith("; command: uniprove prove ")
+    assert header[1:4] == ["; claim: x / 64", "; command: uniprove prove", "; assumption: wave 64"]
+    assert header[4] == "; trusted: data flow"
+    assert header[5].startswith("; proved by: uniprove ")
     assert header[6].startswith('; input: "../spec.yaml" sha256 ')
 
 

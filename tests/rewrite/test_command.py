@@ -105,7 +105,8 @@ def test_bad_input_writes_nothing(cli, text, words, cause):
 
 
 def test_ir_that_the_bundled_llvm_cannot_read_points_to_llc(cli, kernel):
-    Path("k.ll").write_text(kernel(WAVE_LOOKUP).replace("noalias", "noalias newfangled"))
+    newer = '\n!llvm.ident = !{!99}\n!99 = !{!"clang version 99.0.0"}\n'
+    Path("k.ll").write_text(kernel(WAVE_LOOKUP).replace("noalias", "noalias newfangled") + newer)
     code, _, err = cli("patch", "k.ll", "--block", "256")
     assert code == 2
     assert "--llc" in err

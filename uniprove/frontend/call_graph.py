@@ -1,13 +1,11 @@
-"""Which of a module's definitions call which, and the walk that follows such links."""
+"""Which of a module's definitions call which."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Iterable
 
+from uniprove.ir.graph import closure
 from uniprove.ir.model import Function
-
-_Node = TypeVar("_Node")
 
 
 class CallGraph:
@@ -26,16 +24,3 @@ class CallGraph:
 
     def with_callers(self, *functions: Function) -> list[Function]:
         return list(closure(functions, self.callers.__getitem__))
-
-
-def closure(start: Iterable[_Node], neighbours: Callable[[_Node], Iterable[_Node]]) -> Iterator[_Node]:
-    """`start`, then all that it leads to, each once."""
-    seen = dict.fromkeys(start)
-    yield from seen
-    pending = list(seen)
-    while pending:
-        for node in neighbours(pending.pop()):
-            if node not in seen:
-                seen[node] = None
-                pending.append(node)
-                yield node

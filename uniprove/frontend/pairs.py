@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from uniprove.errors import InputError, Place
-from uniprove.frontend.call_graph import closure
 from uniprove.frontend.llvm.tokens import names_in
 from uniprove.frontend.opt import run_passes
+from uniprove.ir.graph import closure
 from uniprove.ir.model import Argument, Function, Global, Instruction, Module, Value
 from uniprove.ir.targets import family_of
 from uniprove.ir.types import Type

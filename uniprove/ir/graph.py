@@ -29,13 +29,16 @@ def users_among(instructions: Iterable[Instruction]) -> dict[Value, list[Instruc
 
 
 def closure(starts: Iterable[_Node], onward: Callable[[_Node], Iterable[_Node]]) -> Iterator[_Node]:
-    """The starts and all that they lead to, each once and as soon as it is found."""
-    pending, seen = list(starts), set[_Node]()
+    """The starts, then all that they lead to, each once and as soon as it is found."""
+    seen = dict.fromkeys(starts)
+    yield from seen
+    pending = list(seen)
     while pending:
-        if (node := pending.pop()) not in seen:
-            seen.add(node)
-            yield node
-            pending += onward(node)
+        for node in onward(pending.pop()):
+            if node not in seen:
+                seen[node] = None
+                pending.append(node)
+                yield node
 
 
 def postorder(starts: Iterable[_Node], onward: Callable[[_Node], Iterable[_Node]]) -> list[_Node]:

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import count
 
 from uniprove.decide.explanations import site_of
-from uniprove.frontend.call_graph import closure
 from uniprove.ir.flow import Flow
+from uniprove.ir.graph import closure
 from uniprove.ir.model import Argument, Block, Function, Instruction, Module, Value, name_of
 from uniprove.ir.types import Type
 from uniprove.results import Edit

@@ -6,7 +6,7 @@ import copy
 from collections.abc import Sequence
 
 from uniprove.decide.values import Uniformity
-from uniprove.frontend.call_graph import closure
+from uniprove.ir.graph import closure
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.ir.types import FLAT, PRIVATE
 from uniprove.prover.dataflow import Dataflow

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from uniprove.decide.claims import prove_spec
 from uniprove.decide.values import Uniformity
 from uniprove.errors import Source
-from uniprove.frontend.call_graph import closure
 from uniprove.frontend.facts import launch_for
 from uniprove.frontend.spec import read_specs
 from uniprove.frontend.spec.kernel import KernelClaim, spec_kernels
+from uniprove.ir.graph import closure
 from uniprove.ir.model import Function, Instruction
 from uniprove.ir.types import GLOBAL
 from uniprove.options import Effort

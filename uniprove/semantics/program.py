@@ -7,6 +7,7 @@ from functools import cached_property
 
 from uniprove import premises
 from uniprove.ir.flow import Flow, Loop
+from uniprove.ir.graph import closure
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import (
     Argument,
@@ -85,14 +86,7 @@ class Program:
         return frozenset({*(row.premise for row in rows), *filter(holds.get, holds)} - {""})
 
     def downstream(self, sources: Iterable[Value], passes: Callable[[Instruction], bool]) -> set[Value]:
-        found = set(sources)
-        pending = list(found)
-        while pending:
-            for user in self.flow.users.get(pending.pop(), ()):
-                if user not in found and passes(user):
-                    found.add(user)
-                    pending.append(user)
-        return found
+        return set(closure(sources, lambda value: filter(passes, self.flow.users.get(value, ()))))
 
     @cached_property
     def addresses_of_undef(self) -> set[Value]:

@@ -8,11 +8,12 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from uniprove.errors import InputError
-from uniprove.frontend.call_graph import CallGraph, closure
+from uniprove.frontend.call_graph import CallGraph
 from uniprove.frontend.facts.hardware import hardware_launch
 from uniprove.frontend.facts.shapes import state, with_shapes
 from uniprove.frontend.facts.user import UserFacts, assumptions_for
 from uniprove.frontend.llvm.metadata import fields
+from uniprove.ir.graph import closure
 from uniprove.ir.launch import Assumption, Launch
 from uniprove.ir.model import LOCAL_LINKAGES, Function, Module
 
