@@ -1,10 +1,18 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_hoist_uniform_from_loop refines @src_hoist_uniform_from_loop
+; command: uniprove verify specs/rewrites/code-motion.ll
+; source IR: sha256 917a7d077e190a305b0b03a8a89987eb9bf7aa5c848a94aa5e95a1657f40d45a
+; target IR: sha256 917a7d077e190a305b0b03a8a89987eb9bf7aa5c848a94aa5e95a1657f40d45a
 ; assumption: wave 32 or 64 (no GPU is named)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
+; premise: no loop makes 2^64 trips
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -16,7 +24,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/code-motion.ll" sha256 917a7d077e190a305b0b03a8a89987eb9bf7aa5c848a94aa5e95a1657f40d45a
-; digest: sha256 5dc1947d6ecd95cd26981f4c5ee015fa5503de35d4755036aa55cdb6a3dde22a
+; digest: sha256 83acc067985588ff1968c598261a0970a03b6bdb798f0109e3d239a56c2c5e00
 
 ; obligation 1: %f does not refine %s, for wave32, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -1,10 +1,17 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_sink_uniform refines @src_sink_uniform
+; command: uniprove verify specs/rewrites/code-motion.ll
+; source IR: sha256 917a7d077e190a305b0b03a8a89987eb9bf7aa5c848a94aa5e95a1657f40d45a
+; target IR: sha256 917a7d077e190a305b0b03a8a89987eb9bf7aa5c848a94aa5e95a1657f40d45a
 ; assumption: wave 32 or 64 (no GPU is named)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -16,7 +23,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/code-motion.ll" sha256 917a7d077e190a305b0b03a8a89987eb9bf7aa5c848a94aa5e95a1657f40d45a
-; digest: sha256 7481830e1e76eb2fde78f2d52e10e1bd31a1855bc4fc704309e3b2d00356f149
+; digest: sha256 a9bdfcd383e92592c88574c4d86dc7c4f3e0787887eb161c9e83373950266443
 
 ; obligation 1: %f does not refine %s, for wave32, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)
@@ -56,43 +63,39 @@
 (check-sat)
 (reset)
 
-; obligation 3: %r does not refine %r, for wave32, block [1..1024]x[1..1024]x[1..1024]
+; obligation 3: %f does not refine %f, for wave32, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)
 (declare-const |%s| (_ BitVec 32))
 (declare-const |lane.a| (_ BitVec 5))
+(define-fun t!3 () Bool (distinct |%s| |%s|))
+(declare-const |runs.then(lane.a)| Bool)
 (declare-const |is.active(lane.a)| Bool)
+(define-fun t!6 () Bool (and |runs.then(lane.a)| |is.active(lane.a)|))
 (declare-const |runs.entry(lane.a)| Bool)
-(define-fun t!5 () Bool (and |is.active(lane.a)| |runs.entry(lane.a)|))
-(declare-const |runs.join(lane.a)| Bool)
-(define-fun t!8 () Bool (and |is.active(lane.a)| |runs.join(lane.a)|))
-(declare-const |%c(lane.a)| Bool)
-(define-fun t!10 () (_ BitVec 32) (ite |%c(lane.a)| |%s| (_ bv0 32)))
-(define-fun t!11 () Bool (distinct t!10 t!10))
-(define-fun t!12 () Bool (not t!8))
-(define-fun t!13 () Bool (or t!5 t!12))
-(assert t!8)
-(assert t!11)
-(assert t!13)
+(define-fun t!8 () Bool (and |is.active(lane.a)| |runs.entry(lane.a)|))
+(define-fun t!9 () Bool (not t!6))
+(define-fun t!10 () Bool (or t!8 t!9))
+(assert t!6)
+(assert t!3)
+(assert t!10)
 (assert |runs.entry(lane.a)|)
 (check-sat)
 (reset)
 
-; obligation 4: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
+; obligation 4: %f does not refine %f, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)
 (declare-const |%s| (_ BitVec 32))
 (declare-const |lane.a| (_ BitVec 6))
+(define-fun t!3 () Bool (distinct |%s| |%s|))
+(declare-const |runs.then(lane.a)| Bool)
 (declare-const |is.active(lane.a)| Bool)
+(define-fun t!6 () Bool (and |runs.then(lane.a)| |is.active(lane.a)|))
 (declare-const |runs.entry(lane.a)| Bool)
-(define-fun t!5 () Bool (and |is.active(lane.a)| |runs.entry(lane.a)|))
-(declare-const |runs.join(lane.a)| Bool)
-(define-fun t!8 () Bool (and |is.active(lane.a)| |runs.join(lane.a)|))
-(declare-const |%c(lane.a)| Bool)
-(define-fun t!10 () (_ BitVec 32) (ite |%c(lane.a)| |%s| (_ bv0 32)))
-(define-fun t!11 () Bool (distinct t!10 t!10))
-(define-fun t!12 () Bool (not t!8))
-(define-fun t!13 () Bool (or t!5 t!12))
-(assert t!8)
-(assert t!11)
-(assert t!13)
+(define-fun t!8 () Bool (and |is.active(lane.a)| |runs.entry(lane.a)|))
+(define-fun t!9 () Bool (not t!6))
+(define-fun t!10 () Bool (or t!8 t!9))
+(assert t!6)
+(assert t!3)
+(assert t!10)
 (assert |runs.entry(lane.a)|)
 (check-sat)

@@ -1,11 +1,19 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_urem refines @src_urem
+; command: uniprove verify specs/rewrites/hoist-permlane64-division.ll
+; source IR: sha256 6d6e4ebad23371adc7d090d98670322154e36850fef72df94a2b8eabaad7b7b2
+; target IR: sha256 6d6e4ebad23371adc7d090d98670322154e36850fef72df94a2b8eabaad7b7b2
 ; assumption: target gfx1100 (target-cpu)
 ; assumption: wave 64 (+wavefrontsize64)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
+; premise: reading an inactive lane gives poison, as does a divergent operand that must be uniform, and a member of a mask that never entered has exited
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -17,7 +25,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-permlane64-division.ll" sha256 6d6e4ebad23371adc7d090d98670322154e36850fef72df94a2b8eabaad7b7b2
-; digest: sha256 9ac4f0d37252091a84e87d7a90f3e670513305712bfee0f9f5857a4b17c9c039
+; digest: sha256 942f9ecdc75db3ecb3382813f2923bcd8907106cc1d49a436c8933fffd1fc227
 
 ; obligation 1: %r is undefined, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -1,11 +1,19 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_fptoui refines @src_fptoui
+; command: uniprove verify specs/rewrites/hoist-permlane64-float-casts.ll
+; source IR: sha256 0a0d995b91be64285ecbbcf4110b01c74fb493f9b414a26b6303cb59cbb87860
+; target IR: sha256 0a0d995b91be64285ecbbcf4110b01c74fb493f9b414a26b6303cb59cbb87860
 ; assumption: target gfx1100 (target-cpu)
 ; assumption: wave 64 (+wavefrontsize64)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
+; premise: reading an inactive lane gives poison, as does a divergent operand that must be uniform, and a member of a mask that never entered has exited
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -17,7 +25,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-permlane64-float-casts.ll" sha256 0a0d995b91be64285ecbbcf4110b01c74fb493f9b414a26b6303cb59cbb87860
-; digest: sha256 d3e54d4bccebc7d90ce62ff877dc8d451da17bdbbe08790ae0e0429b88b7ff6c
+; digest: sha256 50d4314b67a43cab1e074f62f23406e34cfab0fe7e7966b548ed6a5e1b16c6dd
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

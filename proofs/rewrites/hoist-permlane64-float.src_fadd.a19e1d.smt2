@@ -1,11 +1,19 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_fadd refines @src_fadd
+; command: uniprove verify specs/rewrites/hoist-permlane64-float.ll
+; source IR: sha256 a4fe0c363fe3d9f4a5cf088f008f88e2391a74dd8eecdf3a1a38fc8aefef88da
+; target IR: sha256 a4fe0c363fe3d9f4a5cf088f008f88e2391a74dd8eecdf3a1a38fc8aefef88da
 ; assumption: target gfx1100 (target-cpu)
 ; assumption: wave 64 (+wavefrontsize64)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
+; premise: reading an inactive lane gives poison, as does a divergent operand that must be uniform, and a member of a mask that never entered has exited
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -17,7 +25,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-permlane64-float.ll" sha256 a4fe0c363fe3d9f4a5cf088f008f88e2391a74dd8eecdf3a1a38fc8aefef88da
-; digest: sha256 63ff80500a3424e03f95742a9939f0175c84c8250ec5da6bc14e8fc94c7871ee
+; digest: sha256 95b24c2bceb6e52e1017790bc7ddb6ca72c1380108fe96861c34a2cbfed16087
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

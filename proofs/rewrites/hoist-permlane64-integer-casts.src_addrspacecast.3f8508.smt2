@@ -1,11 +1,18 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_addrspacecast refines @src_addrspacecast
+; command: uniprove verify specs/rewrites/hoist-permlane64-integer-casts.ll
+; source IR: sha256 35d864ef301eba85f07d41de6de9bef430aa027b0145660471319886c5645639
+; target IR: sha256 35d864ef301eba85f07d41de6de9bef430aa027b0145660471319886c5645639
 ; assumption: target gfx1100 (target-cpu)
 ; assumption: wave 64 (+wavefrontsize64)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -17,36 +24,29 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-permlane64-integer-casts.ll" sha256 35d864ef301eba85f07d41de6de9bef430aa027b0145660471319886c5645639
-; digest: sha256 fdf9aed17e2e3e910bee106fd49a8cd909be17218f0a07af40616a9cf9ba5bd2
+; digest: sha256 e993b1374a06ee51ebef915e833721b8088e3d2313160fc47a9fc26571f4ba00
 
-; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
+; obligation 1: the target does not refine the source, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)
 (declare-const |lane.a| (_ BitVec 6))
-(declare-const |runs.0(lane.a)| Bool)
-(declare-const |is.active(lane.a)| Bool)
-(define-fun t!5 () Bool (and |runs.0(lane.a)| |is.active(lane.a)|))
-(define-fun t!6 () (_ BitVec 6) (bvxor |lane.a| (_ bv32 6)))
-(declare-const |%v(_)| (_ BitVec 64))
+(define-fun t!3 () (_ BitVec 6) (bvxor |lane.a| (_ bv32 6)))
+(declare-const |inactive.poison(_)| Bool)
 (declare-const |%v.poison(_)| Bool)
 (declare-const |is.active(_)| Bool)
-(declare-const |runs.0(_)| Bool)
-(define-fun t!11 () Bool (and |is.active(_)| |runs.0(_)|))
-(define-fun t!12 () Bool (not t!11))
-(define-fun t!13 () Bool (or |%v.poison(_)| t!12))
-(define-fun t!14 () Bool (= |lane.a| t!6))
-(define-fun t!15 () Bool (= |runs.0(lane.a)| |runs.0(_)|))
-(define-fun t!16 () Bool (not t!14))
-(define-fun t!17 () Bool (or t!15 t!16))
-(define-fun t!18 () Bool (= |is.active(lane.a)| |is.active(_)|))
-(define-fun t!19 () Bool (or t!16 t!18))
-(define-fun t!20 () Bool (not t!13))
-(define-fun t!21 () Bool (distinct |%v(_)| |%v(_)|))
-(define-fun t!22 () Bool (or t!13 t!21))
-(define-fun t!23 () Bool (and t!20 t!22))
-(assert t!5)
-(assert t!23)
-(assert |runs.0(lane.a)|)
-(assert |runs.0(_)|)
-(assert t!17)
-(assert t!19)
+(define-fun t!7 () Bool (ite |is.active(_)| |%v.poison(_)| |inactive.poison(_)|))
+(define-fun t!8 () Bool (not t!7))
+(declare-const |inactive.bits(_)| (_ BitVec 64))
+(declare-const |%v(_)| (_ BitVec 64))
+(define-fun t!11 () (_ BitVec 64) (ite |is.active(_)| |%v(_)| |inactive.bits(_)|))
+(define-fun t!12 () Bool (distinct t!11 t!11))
+(define-fun t!13 () Bool (or t!7 t!12))
+(define-fun t!14 () Bool (and t!8 t!13))
+(declare-const |is.active(lane.a)| Bool)
+(define-fun t!16 () Bool (and t!14 |is.active(lane.a)|))
+(define-fun t!17 () Bool (= |lane.a| t!3))
+(define-fun t!18 () Bool (= |is.active(_)| |is.active(lane.a)|))
+(define-fun t!19 () Bool (not t!17))
+(define-fun t!20 () Bool (or t!18 t!19))
+(assert t!16)
+(assert t!20)
 (check-sat)

@@ -1,11 +1,19 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_mul refines @src_mul
+; command: uniprove verify specs/rewrites/hoist-permlane64-integer.ll
+; source IR: sha256 f87680f5bb71186136037b04b46df37a2e1861748af1ac2060f77e6a50525e63
+; target IR: sha256 f87680f5bb71186136037b04b46df37a2e1861748af1ac2060f77e6a50525e63
 ; assumption: target gfx1100 (target-cpu)
 ; assumption: wave 64 (+wavefrontsize64)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
+; premise: reading an inactive lane gives poison, as does a divergent operand that must be uniform, and a member of a mask that never entered has exited
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -17,7 +25,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-permlane64-integer.ll" sha256 f87680f5bb71186136037b04b46df37a2e1861748af1ac2060f77e6a50525e63
-; digest: sha256 c92cef0d19e178814483bbe3f3016327bc90b3f92fcf2b6791a6a2be809eb178
+; digest: sha256 8f77416b010452ff16e9d4061df395df00cb3c13322b2c57945307eeac2f3359
 
 ; obligation 1: lemma: a product keeps the trailing zeros of its factors (32 bits)
 (set-logic QF_BV)

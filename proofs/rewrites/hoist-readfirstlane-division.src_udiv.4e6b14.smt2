@@ -1,11 +1,18 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_udiv refines @src_udiv
+; command: uniprove verify specs/rewrites/hoist-readfirstlane-division.ll
+; source IR: sha256 ef9c5bd3eed0a7f6bacd64edd63918809f616bbfea657a5d5140fad0b5265705
+; target IR: sha256 ef9c5bd3eed0a7f6bacd64edd63918809f616bbfea657a5d5140fad0b5265705
 ; assumption: target gfx90a (target-cpu)
 ; assumption: wave 64 (gfx90a)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -17,7 +24,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readfirstlane-division.ll" sha256 ef9c5bd3eed0a7f6bacd64edd63918809f616bbfea657a5d5140fad0b5265705
-; digest: sha256 312f82d2d20b2d61f8ece2e67a65acc5fe50542c20012033c394ae71427d81a4
+; digest: sha256 610fbcc4c79f7485461c4ad2c9fc6f59dedfb14ebb875677671b977db1428870
 
 ; obligation 1: %r is undefined, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

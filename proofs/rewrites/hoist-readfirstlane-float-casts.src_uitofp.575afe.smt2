@@ -1,11 +1,18 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_uitofp refines @src_uitofp
+; command: uniprove verify specs/rewrites/hoist-readfirstlane-float-casts.ll
+; source IR: sha256 1811045b410486509653ca04db6ae114e0578005a722f37ef838a614e2acd247
+; target IR: sha256 1811045b410486509653ca04db6ae114e0578005a722f37ef838a614e2acd247
 ; assumption: target gfx90a (target-cpu)
 ; assumption: wave 64 (gfx90a)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -17,7 +24,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readfirstlane-float-casts.ll" sha256 1811045b410486509653ca04db6ae114e0578005a722f37ef838a614e2acd247
-; digest: sha256 8ebe156f9f59980681f1f07ac176f0afc62ea017ed36c6e21ac45bfe40d4457d
+; digest: sha256 8f861ea346725c4260fef9d7fe1e693574529f8caea7a0ff37235880aaa5a43b
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -1,11 +1,19 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_udiv refines @src_udiv
+; command: uniprove verify specs/rewrites/hoist-readlane-division.ll
+; source IR: sha256 627e6c106abaf78554fc5743d4a83120a11a8e59b9ff9e192f913d6351dec18c
+; target IR: sha256 627e6c106abaf78554fc5743d4a83120a11a8e59b9ff9e192f913d6351dec18c
 ; assumption: target gfx90a (target-cpu)
 ; assumption: wave 64 (gfx90a)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
+; premise: reading an inactive lane gives poison, as does a divergent operand that must be uniform, and a member of a mask that never entered has exited
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -17,7 +25,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readlane-division.ll" sha256 627e6c106abaf78554fc5743d4a83120a11a8e59b9ff9e192f913d6351dec18c
-; digest: sha256 04d070399345e77e735009b9af86e14f3a929c12f6fee1fcbec522540ca48f5d
+; digest: sha256 cfb08e75384362fd7f692bdfcce791646c38d35b9c218a9dca4013361a83d952
 
 ; obligation 1: %r is undefined, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

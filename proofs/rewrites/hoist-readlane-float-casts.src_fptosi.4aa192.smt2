@@ -1,11 +1,19 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_fptosi refines @src_fptosi
+; command: uniprove verify specs/rewrites/hoist-readlane-float-casts.ll
+; source IR: sha256 44b54d871172e6d3917645fdd0a93216ab95ee1f6198de9a81c8e1452de31295
+; target IR: sha256 44b54d871172e6d3917645fdd0a93216ab95ee1f6198de9a81c8e1452de31295
 ; assumption: target gfx90a (target-cpu)
 ; assumption: wave 64 (gfx90a)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
+; premise: reading an inactive lane gives poison, as does a divergent operand that must be uniform, and a member of a mask that never entered has exited
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -17,7 +25,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readlane-float-casts.ll" sha256 44b54d871172e6d3917645fdd0a93216ab95ee1f6198de9a81c8e1452de31295
-; digest: sha256 4839b565903cb37dd66ed5da75d8af19d6eba690d1d43c87219e6393d94b3834
+; digest: sha256 94c4cac44bf61bc3c43dd903ba1de17dfcb4e00c92013f323927256832e76c45
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

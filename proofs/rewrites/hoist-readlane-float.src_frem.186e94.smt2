@@ -1,11 +1,19 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_frem refines @src_frem
+; command: uniprove verify specs/rewrites/hoist-readlane-float.ll
+; source IR: sha256 be43128962d7ed2d15d809a3f488af198b712aa5a1d9834f7b64ca404ac2cbb7
+; target IR: sha256 be43128962d7ed2d15d809a3f488af198b712aa5a1d9834f7b64ca404ac2cbb7
 ; assumption: target gfx90a (target-cpu)
 ; assumption: wave 64 (gfx90a)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
+; premise: reading an inactive lane gives poison, as does a divergent operand that must be uniform, and a member of a mask that never entered has exited
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -17,7 +25,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readlane-float.ll" sha256 be43128962d7ed2d15d809a3f488af198b712aa5a1d9834f7b64ca404ac2cbb7
-; digest: sha256 e9db8e9bfcf83fe356e6db38be260468b9a2f55efe401b727a65c2b1e548bad5
+; digest: sha256 6a7540842f53976685bdfb433dbcfc06cc010e32cdc9cb4d286d79a948e704b3
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

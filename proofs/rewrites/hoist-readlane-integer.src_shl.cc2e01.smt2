@@ -1,11 +1,19 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_shl refines @src_shl
+; command: uniprove verify specs/rewrites/hoist-readlane-integer.ll
+; source IR: sha256 8f87f35e495c0f4f69c8ae26c19e294e2150e90f683be9ee72c0003bbc54cb6c
+; target IR: sha256 8f87f35e495c0f4f69c8ae26c19e294e2150e90f683be9ee72c0003bbc54cb6c
 ; assumption: target gfx90a (target-cpu)
 ; assumption: wave 64 (gfx90a)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
+; premise: reading an inactive lane gives poison, as does a divergent operand that must be uniform, and a member of a mask that never entered has exited
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -17,7 +25,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/hoist-readlane-integer.ll" sha256 8f87f35e495c0f4f69c8ae26c19e294e2150e90f683be9ee72c0003bbc54cb6c
-; digest: sha256 38c599d8761efaca99d17d6aaab1c0038cde9afca3cdf5d901373c45b8166c6b
+; digest: sha256 f980beac8b801952de54bf039ec7c07cdb1b19ad37c4c1e5de1ae5b7a1eea1c2
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

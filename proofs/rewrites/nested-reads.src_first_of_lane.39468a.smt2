@@ -1,10 +1,17 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_first_of_lane refines @src_first_of_lane
+; command: uniprove verify specs/rewrites/nested-reads.ll
+; source IR: sha256 bdf4c7fec46a8fe9bb23f40c2df1545f5fd07b1fa76f1bcab8f63e6c74cdd704
+; target IR: sha256 bdf4c7fec46a8fe9bb23f40c2df1545f5fd07b1fa76f1bcab8f63e6c74cdd704
 ; assumption: wave 32 or 64 (no GPU is named)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -16,65 +23,57 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/nested-reads.ll" sha256 bdf4c7fec46a8fe9bb23f40c2df1545f5fd07b1fa76f1bcab8f63e6c74cdd704
-; digest: sha256 614a36163505fb102d8ca18b4de7c830550510cd30e1265db08ca31bf6157a9c
+; digest: sha256 75cb638ec0553a827c34cb3422218ce03ba3ab63dfde1d39415e777799218695
 
-; obligation 1: %r does not refine %r, for wave32, block [1..1024]x[1..1024]x[1..1024]
+; obligation 1: the target does not refine the source, for wave32, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)
 (declare-const |%l| (_ BitVec 32))
 (declare-const |lane.a| (_ BitVec 5))
 (define-fun t!3 () (_ BitVec 5) ((_ extract 4 0) |%l|))
-(declare-const |runs.0(_)| Bool)
 (declare-const |is.active(_)| Bool)
-(define-fun t!6 () Bool (and |runs.0(_)| |is.active(_)|))
-(define-fun t!7 () Bool (not t!6))
+(define-fun t!5 () Bool (not |is.active(_)|))
 (declare-const |%v(_)| (_ BitVec 32))
-(define-fun t!9 () Bool (distinct |%v(_)| |%v(_)|))
-(define-fun t!10 () Bool (or t!7 t!9))
-(define-fun t!11 () Bool (and t!6 t!10))
-(declare-const |runs.0(lane.a)| Bool)
+(declare-const |inactive.bits(_)| (_ BitVec 32))
+(declare-const |inactive.poison(_)| Bool)
+(define-fun t!9 () (_ BitVec 32) (ite |is.active(_)| |%v(_)| |inactive.bits(_)|))
+(define-fun t!10 () Bool (and t!5 |inactive.poison(_)|))
+(define-fun t!11 () Bool (distinct t!9 t!9))
+(define-fun t!12 () Bool (or t!10 t!11))
+(define-fun t!13 () Bool (not t!10))
+(define-fun t!14 () Bool (and t!12 t!13))
 (declare-const |is.active(lane.a)| Bool)
-(define-fun t!14 () Bool (and |runs.0(lane.a)| |is.active(lane.a)|))
-(define-fun t!15 () Bool (= |lane.a| t!3))
-(define-fun t!16 () Bool (= |runs.0(_)| |runs.0(lane.a)|))
-(define-fun t!17 () Bool (not t!15))
-(define-fun t!18 () Bool (or t!16 t!17))
-(define-fun t!19 () Bool (= |is.active(_)| |is.active(lane.a)|))
-(define-fun t!20 () Bool (or t!17 t!19))
-(assert t!14)
-(assert t!11)
-(assert |runs.0(lane.a)|)
-(assert |runs.0(_)|)
-(assert t!18)
+(define-fun t!16 () Bool (and t!14 |is.active(lane.a)|))
+(define-fun t!17 () Bool (= |lane.a| t!3))
+(define-fun t!18 () Bool (= |is.active(_)| |is.active(lane.a)|))
+(define-fun t!19 () Bool (not t!17))
+(define-fun t!20 () Bool (or t!18 t!19))
+(assert t!16)
 (assert t!20)
 (check-sat)
 (reset)
 
-; obligation 2: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
+; obligation 2: the target does not refine the source, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)
 (declare-const |%l| (_ BitVec 32))
 (declare-const |lane.a| (_ BitVec 6))
 (define-fun t!3 () (_ BitVec 6) ((_ extract 5 0) |%l|))
-(declare-const |runs.0(_)| Bool)
 (declare-const |is.active(_)| Bool)
-(define-fun t!6 () Bool (and |runs.0(_)| |is.active(_)|))
-(define-fun t!7 () Bool (not t!6))
+(define-fun t!5 () Bool (not |is.active(_)|))
 (declare-const |%v(_)| (_ BitVec 32))
-(define-fun t!9 () Bool (distinct |%v(_)| |%v(_)|))
-(define-fun t!10 () Bool (or t!7 t!9))
-(define-fun t!11 () Bool (and t!6 t!10))
-(declare-const |runs.0(lane.a)| Bool)
+(declare-const |inactive.bits(_)| (_ BitVec 32))
+(declare-const |inactive.poison(_)| Bool)
+(define-fun t!9 () (_ BitVec 32) (ite |is.active(_)| |%v(_)| |inactive.bits(_)|))
+(define-fun t!10 () Bool (and t!5 |inactive.poison(_)|))
+(define-fun t!11 () Bool (distinct t!9 t!9))
+(define-fun t!12 () Bool (or t!10 t!11))
+(define-fun t!13 () Bool (not t!10))
+(define-fun t!14 () Bool (and t!12 t!13))
 (declare-const |is.active(lane.a)| Bool)
-(define-fun t!14 () Bool (and |runs.0(lane.a)| |is.active(lane.a)|))
-(define-fun t!15 () Bool (= |lane.a| t!3))
-(define-fun t!16 () Bool (= |runs.0(_)| |runs.0(lane.a)|))
-(define-fun t!17 () Bool (not t!15))
-(define-fun t!18 () Bool (or t!16 t!17))
-(define-fun t!19 () Bool (= |is.active(_)| |is.active(lane.a)|))
-(define-fun t!20 () Bool (or t!17 t!19))
-(assert t!14)
-(assert t!11)
-(assert |runs.0(lane.a)|)
-(assert |runs.0(_)|)
-(assert t!18)
+(define-fun t!16 () Bool (and t!14 |is.active(lane.a)|))
+(define-fun t!17 () Bool (= |lane.a| t!3))
+(define-fun t!18 () Bool (= |is.active(_)| |is.active(lane.a)|))
+(define-fun t!19 () Bool (not t!17))
+(define-fun t!20 () Bool (or t!18 t!19))
+(assert t!16)
 (assert t!20)
 (check-sat)

@@ -1,10 +1,18 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_lane_of_lane refines @src_lane_of_lane
+; command: uniprove verify specs/rewrites/nested-reads.ll
+; source IR: sha256 bdf4c7fec46a8fe9bb23f40c2df1545f5fd07b1fa76f1bcab8f63e6c74cdd704
+; target IR: sha256 bdf4c7fec46a8fe9bb23f40c2df1545f5fd07b1fa76f1bcab8f63e6c74cdd704
 ; assumption: wave 32 or 64 (no GPU is named)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
+; premise: reading an inactive lane gives poison, as does a divergent operand that must be uniform, and a member of a mask that never entered has exited
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -16,7 +24,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/nested-reads.ll" sha256 bdf4c7fec46a8fe9bb23f40c2df1545f5fd07b1fa76f1bcab8f63e6c74cdd704
-; digest: sha256 108ad977cadbdce24b4ee063520dfc0b5830198b01a43d42d647e5cfa191d159
+; digest: sha256 3af40f89b069596985c63ea3dae48b8e8fcbbe25d3fe2fd59bc46c81d070be18
 
 ; obligation 1: %r does not refine %r, for wave32, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

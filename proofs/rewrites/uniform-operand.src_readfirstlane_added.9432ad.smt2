@@ -1,11 +1,18 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_readfirstlane_added refines @src_readfirstlane_added
+; command: uniprove verify specs/rewrites/uniform-operand.ll
+; source IR: sha256 cdd4cea2ecd27268bc84a8ce68964e02bd6bf652844e9597d17380737d7a9702
+; target IR: sha256 cdd4cea2ecd27268bc84a8ce68964e02bd6bf652844e9597d17380737d7a9702
 ; assumption: target gfx1100 (target-cpu)
 ; assumption: wave 64 (+wavefrontsize64)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -16,8 +23,8 @@
 ; trusted: values of the same form, with operands that refine, refine; and by induction so does the whole run
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
-; input: "../../specs/rewrites/uniform-operand.ll" sha256 a208be752c6ff5555f58644be19836212a2850b61694f296012c56e4a1bca9d2
-; digest: sha256 5733389d03d13dae3e4b3dd619d43fd734e07b039994a04166fee720fe3a002d
+; input: "../../specs/rewrites/uniform-operand.ll" sha256 cdd4cea2ecd27268bc84a8ce68964e02bd6bf652844e9597d17380737d7a9702
+; digest: sha256 3e8e925a1e3efa61a4efa537204b8512f2e8b6a85e6b9ca5e29d09957a13011f
 
 ; obligation 1: %r does not refine %s, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -1,10 +1,17 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: @tgt_group_in_both_arms refines @src_group_in_both_arms
+; command: uniprove verify specs/rewrites/workgroup-ids.ll
+; source IR: sha256 f83ebdb3d416877d6f4bc609f4409b22d0a0330b424f396cf0b522b1a287d748
+; target IR: sha256 f83ebdb3d416877d6f4bc609f4409b22d0a0330b424f396cf0b522b1a287d748
 ; assumption: wave 32 or 64 (no GPU is named)
 ; assumption: any block shape
 ; assumption: the last block of each dimension may be partial (nothing promises otherwise)
 ; assumption: thread ids may be spread over lanes in any way
 ; assumption: any set of lanes may enter
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: arguments and memory hold no undef from outside
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -16,7 +23,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/workgroup-ids.ll" sha256 f83ebdb3d416877d6f4bc609f4409b22d0a0330b424f396cf0b522b1a287d748
-; digest: sha256 1cb72a37b49070aa92cbde9407b42a76d58c5a1de761a5b3c334716ffb158776
+; digest: sha256 6b0fb9fa734ca3ce3961b633e6669642d6c6f6a034cb555ab82d4c920f32d22e
 
 ; obligation 1: %id does not refine %r, for wave32, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)

@@ -1,8 +1,16 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: scales[wid] is uniform when tid >= 0 && tid < n
+; command: uniprove prove specs/01-first-kernel.yaml
 ; assumption: wave 32 or 64
 ; assumption: block 256x1x1
 ; assumption: no edge blocks
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: threads fill lanes in linear order
+; premise: arguments and memory hold no undef from outside
+; premise: a kernel's arguments and shared memory hold no poison
+; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -10,9 +18,10 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/01-first-kernel.yaml" sha256 9577f015800123154301d218f0d083c37b7dd193628793356f3c5a64ce3cc347
-; digest: sha256 b996492bbce1e488b19ab004413a69b6e422a0d90c9e291ac9491c8d478dc63b
+; digest: sha256 29897cee5b369b5f3f4f1df83f7b06ca1d4a9eca86d93008439d5b766ae7a998
 
 ; obligation 1: two lanes differ in scales[wid], for wave32, block 256x1x1
 (set-logic QF_BV)

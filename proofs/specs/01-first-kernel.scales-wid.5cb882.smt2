@@ -1,9 +1,17 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: scales[wid] is uniform
+; command: uniprove prove specs/01-first-kernel.yaml
 ; assumption: wave 32 or 64
 ; assumption: block 64x1x1 or 256x1x1 or 1024x1x1
 ; assumption: no edge blocks
 ; assumption: assume gridDim.x <= 65535
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: threads fill lanes in linear order
+; premise: arguments and memory hold no undef from outside
+; premise: a kernel's arguments and shared memory hold no poison
+; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -11,9 +19,10 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/01-first-kernel.yaml" sha256 9577f015800123154301d218f0d083c37b7dd193628793356f3c5a64ce3cc347
-; digest: sha256 e757103824a5666477e9abb57f2db6b7a055696f5d613bbb8c1c0b14dbe3973c
+; digest: sha256 f0fad8909c0632133201e99cd94ff6ac556b283bccea59a8a5e24302ea6732bb
 
 ; obligation 1: two lanes differ in scales[wid], for wave32, block 64x1x1
 (set-logic QF_BV)

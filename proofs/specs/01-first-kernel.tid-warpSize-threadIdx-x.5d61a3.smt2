@@ -1,9 +1,17 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: tid % warpSize - threadIdx.x is uniform
+; command: uniprove prove specs/01-first-kernel.yaml
 ; assumption: wave 32 or 64
 ; assumption: block 64x1x1 or 256x1x1 or 1024x1x1
 ; assumption: no edge blocks
 ; assumption: assume gridDim.x <= 65535
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: threads fill lanes in linear order
+; premise: arguments and memory hold no undef from outside
+; premise: a kernel's arguments and shared memory hold no poison
+; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -11,9 +19,10 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/01-first-kernel.yaml" sha256 9577f015800123154301d218f0d083c37b7dd193628793356f3c5a64ce3cc347
-; digest: sha256 676758f673b0ffd26153bdd023ec3a1d838d892360d245f40bde7dcd597485af
+; digest: sha256 a2798e6d88bb27d3d96c7e5b6f1f24eccd934ec121694cf74b34f4223bf31095
 
 ; obligation 1: two lanes differ in tid % warpSize - threadIdx.x, for wave32, block 64x1x1
 (set-logic QF_BV)

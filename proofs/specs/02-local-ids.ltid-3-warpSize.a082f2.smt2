@@ -1,9 +1,16 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: ltid / (3 * warpSize) is uniform
+; command: uniprove prove specs/02-local-ids.yaml
 ; assumption: wave 32 or 64
 ; assumption: any block of up to 1024 threads
 ; assumption: no edge blocks
 ; assumption: assume blockDim.y == 1 && blockDim.z == 1
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: threads fill lanes in linear order
+; premise: arguments and memory hold no undef from outside
+; premise: a kernel's arguments and shared memory hold no poison
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -11,9 +18,10 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/02-local-ids.yaml" sha256 31ae46d5c47ab302ef20cd082e3958746fb16990b4e549969ff627a4ad792d61
-; digest: sha256 755876971996e64dfce96fdd088718d725587b4a87ffbd8dea341f6ae585a789
+; digest: sha256 b4307638ce29038a51c06e357918f5ebea26a215e00f79b485bf7bb0138dbe0a
 
 ; obligation 1: two lanes differ in ltid / (3 * warpSize), for wave32, block [1..1024]x1x1
 (set-logic QF_BV)

@@ -1,8 +1,15 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: threadIdx.x / warpSize is uniform
+; command: uniprove prove specs/03-global-ids.yaml
 ; assumption: wave 64
 ; assumption: block 65x1x1
 ; assumption: no edge blocks
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: threads fill lanes in linear order
+; premise: arguments and memory hold no undef from outside
+; premise: a kernel's arguments and shared memory hold no poison
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -10,9 +17,10 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/03-global-ids.yaml" sha256 f9f4058f09c59f471d9e8fe4df251c085a9eb21ff5017eb1c91d0821f8cc1cd7
-; digest: sha256 7db564f9f2814da4848d88a6b8b3e2f463cb5860d79a4bb1e9d5ec506484c22c
+; digest: sha256 7b2cf5716704df5a5e662213df42e798691a75a1ffb552bbd7f1c4ab31e12ae5
 
 ; obligation 1: two lanes differ in threadIdx.x / warpSize, for wave64, block 65x1x1
 (set-logic QF_BV)

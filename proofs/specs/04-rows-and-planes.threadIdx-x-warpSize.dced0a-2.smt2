@@ -1,8 +1,15 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: threadIdx.x / warpSize is uniform
+; command: uniprove prove specs/04-rows-and-planes.yaml
 ; assumption: wave 32 or 64
 ; assumption: block 16x8x1 or 32x6x1 or 128x3x1 or 256x2x2
 ; assumption: no edge blocks
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: threads fill lanes in linear order
+; premise: arguments and memory hold no undef from outside
+; premise: a kernel's arguments and shared memory hold no poison
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -10,13 +17,14 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; trusted: folding and bounds alone rule out: two lanes differ in threadIdx.x / warpSize, for wave32, block 16x8x1
 ; trusted: folding and bounds alone rule out: two lanes differ in threadIdx.x / warpSize, for wave32, block 32x6x1
 ; trusted: folding and bounds alone rule out: two lanes differ in threadIdx.x / warpSize, for wave64, block 16x8x1
 ; trusted: folding and bounds alone rule out: two lanes differ in threadIdx.x / warpSize, for wave64, block 32x6x1
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/04-rows-and-planes.yaml" sha256 46466e309d96a2f74f839d5c4d68b6450c2e0279123ab7b6a720405e80173d59
-; digest: sha256 b285e433dfa3abdadf1984621aabace3bcffc8660a746552f6213aad3f282186
+; digest: sha256 a9608947a081067b54d392d82900a30b70e5daec80596fbb3f2f70e960ee877b
 
 ; obligation 1: two lanes differ in threadIdx.x / warpSize, for wave32, block 128x3x1
 (set-logic QF_BV)

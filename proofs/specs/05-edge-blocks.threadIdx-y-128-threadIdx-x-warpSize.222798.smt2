@@ -1,8 +1,15 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: (threadIdx.y * 128 + threadIdx.x) / warpSize is uniform
+; command: uniprove prove specs/05-edge-blocks.yaml
 ; assumption: wave 32 or 64
 ; assumption: block 128x4x1
 ; assumption: no edge blocks
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: threads fill lanes in linear order
+; premise: arguments and memory hold no undef from outside
+; premise: a kernel's arguments and shared memory hold no poison
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -10,9 +17,10 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/05-edge-blocks.yaml" sha256 f58aeea381e5b2b11481410aa22e82b8e8f3d6720ccf5cf71a940b3529560bf7
-; digest: sha256 29ba3a68311d61c7ef2dabaa734a3444d446fd4ea305c2ddb9d7b14a52fefaaa
+; digest: sha256 af52f097ffdb2e4161dbe80de5b4707a1bd92388cf2d450133b1bbd8fc195789
 
 ; obligation 1: two lanes differ in (threadIdx.y * 128 + threadIdx.x) / warpSize, for wave32, block 128x4x1
 (set-logic QF_BV)

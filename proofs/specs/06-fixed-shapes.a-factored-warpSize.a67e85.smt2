@@ -1,8 +1,16 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: a[factored / warpSize] is uniform
+; command: uniprove prove specs/06-fixed-shapes.yaml
 ; assumption: wave 32 or 64
 ; assumption: block 32x32x2
 ; assumption: no edge blocks
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: threads fill lanes in linear order
+; premise: arguments and memory hold no undef from outside
+; premise: a kernel's arguments and shared memory hold no poison
+; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -10,9 +18,10 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/06-fixed-shapes.yaml" sha256 e2b8c4e8afc0b22977e439fa5f55facf258474f521812a893bcebabefc49cfa2
-; digest: sha256 2b943a9132308d2bdddb316ada378303b2584f44c1e81c21dda3ad40f3f3fa93
+; digest: sha256 93b54de794d7e1dc2daee21dfe835db805d65bfafe0509d8acb3a00e3e8d325a
 
 ; obligation 1: two lanes differ in a[factored / warpSize], for wave32, block 32x32x2
 (set-logic QF_BV)

@@ -1,8 +1,15 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: a[threadIdx.x / warpSize] is uniform
+; command: uniprove prove specs/06-fixed-shapes.yaml
 ; assumption: wave 32 or 64
 ; assumption: block 128x1x1 or 256x1x1
 ; assumption: no edge blocks
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: threads fill lanes in linear order
+; premise: arguments and memory hold no undef from outside
+; premise: a kernel's arguments and shared memory hold no poison
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -10,9 +17,10 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/06-fixed-shapes.yaml" sha256 e2b8c4e8afc0b22977e439fa5f55facf258474f521812a893bcebabefc49cfa2
-; digest: sha256 2efab82e85c78ac3846e8417c4da8df72403bf330fde596f61b89ef611146123
+; digest: sha256 10c50bc3ee7dd2f6bbe0342309a391829eb363f220aed4f6da2f588358fb10a1
 
 ; obligation 1: two lanes differ in a[threadIdx.x / warpSize], for wave32, block 128x1x1
 (set-logic QF_BV)

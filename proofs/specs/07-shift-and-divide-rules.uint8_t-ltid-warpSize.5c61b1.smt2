@@ -1,8 +1,16 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: (uint8_t)ltid / warpSize is uniform
+; command: uniprove prove specs/07-shift-and-divide-rules.yaml
 ; assumption: wave 32 or 64
 ; assumption: any block of up to 1024 threads
 ; assumption: no edge blocks
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: threads fill lanes in linear order
+; premise: arguments and memory hold no undef from outside
+; premise: a kernel's arguments and shared memory hold no poison
+; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -10,9 +18,10 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/07-shift-and-divide-rules.yaml" sha256 ec938bd421b23c6a1be6277ea74638bf386b3baa64dbb954372abcf1471541a4
-; digest: sha256 d2a98a8a207789d2e98607d80cd72fb96735485eaf83ee4fa93de85c0e9fce71
+; digest: sha256 b5f3980b7112c9d2e22e80d611b8b707b3544a0adcf2efcc6584a1ff3b188dce
 
 ; obligation 1: lemma: mul commutes with truncation (32 to 8 bits)
 (set-logic QF_BV)

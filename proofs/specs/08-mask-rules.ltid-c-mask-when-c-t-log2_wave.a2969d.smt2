@@ -1,9 +1,17 @@
 ; uniprove certificate, format 1. Every (check-sat) must answer unsat.
 ; claim: (ltid >> c) & mask is uniform when c + t >= log2_wave
+; command: uniprove prove specs/08-mask-rules.yaml
 ; assumption: wave 32 or 64
 ; assumption: any block of up to 1024 threads
 ; assumption: no edge blocks
 ; assumption: assume t < 32 && c < 32
+; premise: lanes rejoin after a branch and at a loop's exit
+; premise: a float operation gives equal bits for equal operands
+; premise: there are no data races
+; premise: threads fill lanes in linear order
+; premise: arguments and memory hold no undef from outside
+; premise: a kernel's arguments and shared memory hold no poison
+; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -11,9 +19,10 @@
 ; trusted: each application of an unknown function is a variable, equal to another where their arguments are; so may be a wide product, in either order of its factors, a quotient or a remainder
 ; trusted: sums and products of n-bit words are those of the integers, modulo 2^n
 ; trusted: a query holds instances of the lemmas before it, and its sums are in the normal forms that they give
+; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/08-mask-rules.yaml" sha256 c28b52fa13f7a8fa70697b69f30c7e41bb29f55c725f91cd4eac727a0cfde329
-; digest: sha256 9da8f90b4b535c71e8c91359b33f7da92cb865c7730c4c95c69d391659d14281
+; digest: sha256 890e143591499144715fe5c9324b3e87db3cdeb2dc47c05d19d1ce647822b166
 
 ; obligation 1: lemma: a sum equals its normal form, plus a multiple of x + X * (y + Y * z) - linear id, which is zero
 (set-logic QF_NIA)
