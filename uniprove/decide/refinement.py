@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from uniprove import premises
 from uniprove.interpreter.comparison import Comparison, Difference, approximations, float_work
@@ -119,9 +120,9 @@ class Refinement:
         """A proof in which a read of an inactive lane gives an unknown value, if one is found quickly."""
         if premises.INACTIVE_LANE_RULE in proof.premises and (self._is_cheap or alignment is self._uncut):
             with self._baseline.queries.spending(0.1):
-                for outcome in Simulation(self._rewrite, replace(self._uncut, follows_rule=False)).steps():
-                    if isinstance(outcome, Proof):
-                        return outcome
+                steps = Simulation(self._rewrite, replace(self._uncut, follows_rule=False)).steps()
+                # The first failure says only that segments are to be run, and the second is a model.
+                return next((it for it in islice(steps, 2) if isinstance(it, Proof)), proof)
         return proof
 
     def _explained(self, reasons: list[str]) -> str:
