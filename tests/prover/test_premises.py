@@ -11,6 +11,11 @@ NEEDS = {
     premises.LANES_RETURN: (AMD, "void @k()", "call void @g()"),
     premises.USUAL_LIBRARY: (AMD, "void @k()", "%x = call i64 @__ockl_get_local_id(i32 0)"),
     premises.PLAIN_DESCRIPTORS: (AMD, "void @k()", BUFFER_LOAD),
+    premises.MEET_BEFORE_JOINS: (
+        NVIDIA,
+        "void @k()",
+        "%v = call i1 @llvm.nvvm.vote.any.sync(i32 -1, i1 true)",
+    ),
     premises.GLOBAL_ARGUMENTS: (NVIDIA, "ptx_kernel void @k(ptr %p)", ""),
 }
 

@@ -126,6 +126,8 @@ define void @f() {{
         ("@g = constant ptr @a", "@g = constant ptr @b", LOADS),
         ("@g = constant ptr @h\n@h = constant i32 1", "@g = constant ptr @h\n@h = constant i32 2", LOADS),
         ('@"g h" = constant i32 1', '@"g h" = constant i32 2', 'call void @use(ptr @"g h") [ "x"() ]'),
+        ("declare extern_weak void @g()", "declare void @g()", "call void @use(ptr @g)"),
+        ("@g = alias void (), ptr @f", "define void @g() { unreachable }", "call void @use(ptr @g)"),
         ("%t = type { i32, i32 }", "%t = type { i32 }", "call void @use(ptr byval(%t) @a)"),
     ],
 )

@@ -34,7 +34,7 @@ class Pair:
 
     @cached_property
     def redefined(self) -> tuple[str, ...]:
-        """The variables and types that the target can reach by name, and that its module has changed."""
+        """The globals and types that the target can reach by name, and that its module has changed."""
         module = self.target_module
         changed = {
             name

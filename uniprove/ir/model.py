@@ -65,7 +65,7 @@ class Global:
 
 @dataclass(frozen=True)
 class Definition:
-    """What a module says of a variable or a named type, in a form that compares with another module's."""
+    """What a module says of a global or a named type, in a form that compares with another module's."""
 
     meaning: tuple[object, ...]
     names: frozenset[str]  # the globals and types in it, as `@g` and `%t`

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from uniprove.ir.model import Argument, Block, Constant, Instruction, Undefined, Value
-from uniprove.ir.types import CONSTANT, FLAT
+from uniprove.prover.undef_in_memory import reads, through_memory
 from uniprove.semantics import attributes
-from uniprove.semantics.effects import State
-from uniprove.semantics.program import Program
+from uniprove.semantics.program import Program, has_undef
 from uniprove.semantics.table import operation_of
 
 
@@ -58,35 +57,17 @@ def frozen_inputs(program: Program) -> set[Value]:
     return frozen & program.downstream([*arguments, *doubtful_loads(program)], _passes_poison)
 
 
-def doubtful_loads(program: Program) -> Iterator[Instruction]:
-    """Those that LLVM may fold to poison or undef, from a store of the constant."""
-    spoilt = {
-        space
-        for writer in program.operations
-        for value, space in written_by(program, writer)
-        if _is_undefined_constant(value)
-    }
-    loads = (load for load in program.operations if load.opcode == "load" and not is_noundef(load))
-    for load in loads if spoilt else ():
-        if any(may_overlap(space, load.operands[0].type.space) for space in spoilt):
-            yield load
-
-
-def written_by(program: Program, instruction: Instruction) -> list[tuple[Value, int]]:
-    """Each operand that an instruction may put in memory, with the address space."""
-    operands = instruction.operands
-    if instruction.opcode == "store":
-        return [(operands[0], operands[1].type.space)]
-    if instruction.opcode == "unmodelled":
-        return [(value, FLAT) for value in operands]
-    if State.MEMORY in program.operations[instruction].effects.writes:
-        spaces = {value.type.scalar.space for value in operands if value.type.scalar.kind == "pointer"}
-        return [(value, space) for value in operands for space in spaces]
-    return []
-
-
-def may_overlap(written: int, read: int) -> bool:
-    return read != CONSTANT and (written == read or FLAT in (written, read))
+def doubtful_loads(program: Program) -> set[Instruction]:
+    """The reads that LLVM may fold to poison or undef, from what the function has stored."""
+    users = program.flow.users
+    # Vectors are built up from poison, so it is followed only where it spoils the whole result.
+    poison = program.downstream(
+        filter(_is_undefined_constant, users),
+        lambda user: user in program.operations and program.operations[user].spreads_poison,
+    )
+    spoilt = poison | program.downstream(filter(has_undef, users), _passes_poison)
+    found = through_memory(program, spoilt, _passes_poison)
+    return {read for read in reads(program) if read in found}
 
 
 def _is_undefined_constant(value: Value) -> bool:

@@ -90,20 +90,18 @@ class Prover:
 
     def by_uniform_operand(self, read: Instruction) -> Proof | None:
         """That a `readfirstlane` changes nothing. Data flow takes what memory holds for plain bits."""
-        if self._refusal or not self.settled.groundwork.exact or self._may_load_undef:
-            return None
-        if self.program.operations.get(read) is not READ_FIRST_LANE or [v.type for v in read.operands] != [
-            read.type
-        ]:
+        is_plain = [operand.type for operand in read.operands] == [read.type]
+        if self._refusal or not (is_plain and self.program.operations.get(read) is READ_FIRST_LANE):
             return None
         assert read.block
-        return (
-            self._seal(Removable(read)) if self.settled.is_uniform_at(read.operands[0], read.block) else None
-        )
+        if not self.settled.groundwork.exact or read.operands[0] in self._from_undef_in_memory:
+            return None
+        is_uniform = self.settled.is_uniform_at(read.operands[0], read.block)
+        return self._seal(Removable(read)) if is_uniform else None
 
     @cached_property
-    def _may_load_undef(self) -> bool:
-        return any(doubtful_loads(self.program))
+    def _from_undef_in_memory(self) -> set[Value]:
+        return self.program.downstream(doubtful_loads(self.program), lambda user: True)
 
     def runs_alone(self, block: Block, tactic: Tactic = USUAL_TACTIC) -> Proof | Failure:
         def meet(encoding: Encoding, pair: LanePair) -> list[Term]:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Generic, NamedTuple
 
+from uniprove import premises
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction
 from uniprove.semantics.cross_lane import crossing, read
@@ -45,7 +46,9 @@ def synchronising(among: AmongMembers, scope: Scope, *, mask: int) -> Operation:
         )
         return under_fast_math(wave, instruction, wave.met(instruction, operands, meeting, result))
 
-    return Operation(run, _MEETS, scope, slice(mask, mask + 1), traps_on_poison=(mask,))
+    return Operation(
+        run, _MEETS, scope, slice(mask, mask + 1), traps_on_poison=(mask,), premise=premises.MEET_BEFORE_JOINS
+    )
 
 
 def _members(wave: Wave[W], operand: Elements[W]) -> Members[W]:

@@ -91,8 +91,20 @@ class Program:
     @cached_property
     def addresses_of_undef(self) -> set[Value]:
         """What is derived from the address of a global that `holds_undef`."""
-        holders = filter(_names_undef, self.flow.users)
-        return self.downstream(holders, lambda i: i.opcode != "load" or _has_pointer(i))
+
+        def derived(sources: Iterable[Value]) -> set[Value]:
+            return self.downstream(sources, lambda i: i.opcode != "load" or _has_pointer(i))
+
+        found = derived(filter(_names_undef, self.flow.users))
+        impure = [i for i, row in self.operations.items() if not row.effects.pure] if found else []
+        handed_on = (
+            i.operands[:1] if i.opcode == "store" else i.operands for i in impure if i.opcode != "load"
+        )
+        if any(
+            value in found and value.type.scalar.kind == "pointer" for part in handed_on for value in part
+        ):
+            found |= derived(filter(_has_pointer, impure))  # it may come back from memory or a call
+        return found
 
     @cached_property
     def loads_of_undef(self) -> set[Instruction]:

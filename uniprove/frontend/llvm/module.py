@@ -17,7 +17,7 @@ from uniprove.frontend.llvm.outline import Entity, check_directives, entities
 from uniprove.frontend.llvm.symbols import declare_variable, define_variable, mark_undef, read_header
 from uniprove.frontend.llvm.tokens import Tokens, blank_comments, has_stray_word, names_in, symbol_name
 from uniprove.frontend.llvm.types import TypeReader
-from uniprove.ir.model import Definition, Function, Module
+from uniprove.ir.model import INTERPOSABLE_LINKAGES, Definition, Function, Module
 
 BUNDLED_LLVM = 22
 
@@ -74,6 +74,11 @@ class _ModuleReader:
             function = read_header(context, self._tokens(entity.rest, entity.body or entity.stop))
             function.span = entity.start, entity.start + len(self.text[entity.start : entity.stop].rstrip())
             module.functions[function.name] = function
+            may_be = (
+                function.linkage == "extern_weak",
+                function.linkage in INTERPOSABLE_LINKAGES,
+            )  # null, replaced
+            module.named[f"@{function.name}"] = Definition(may_be, frozenset())
             if entity.body and function.name.startswith("llvm."):
                 raise InputError("an intrinsic cannot have a body", module.place(function))
             if entity.body:

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import zip_longest
 
 from uniprove.ir.model import NO_ATTRIBUTES, Attributes, Instruction
-from uniprove.prover.refinement.undef import used_allocas
+from uniprove.prover.undef_in_memory import used_allocas
 from uniprove.semantics.attributes import Kind, attribute_named
 from uniprove.semantics.effects import Effects, State
 from uniprove.semantics.program import Program

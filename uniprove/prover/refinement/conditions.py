@@ -15,7 +15,7 @@ import numpy as np
 from uniprove.interpreter.shapes import allowed_shapes
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Constant, Instruction, Value, name_of
-from uniprove.prover.refinement.undef import used_allocas
+from uniprove.prover.undef_in_memory import used_allocas
 from uniprove.semantics.markers import UNMODELLED_INTRINSIC
 from uniprove.semantics.program import Program
 from uniprove.terms.arrays import Data

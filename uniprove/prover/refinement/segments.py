@@ -21,6 +21,7 @@ from uniprove.prover.refinement.rewrite import Rewrite, Undecided
 from uniprove.prover.refinement.symbolic_run import EPOCH_BITS, Reading, Side, SymbolicRuns
 from uniprove.prover.symbolic_launch import SymbolicLaunch
 from uniprove.prover.theory import REASONS
+from uniprove.prover.undef_in_memory import reads, unwritten_loads
 from uniprove.results import Obligation
 from uniprove.semantics.attributes import Kind
 from uniprove.semantics.operation import describe
@@ -159,8 +160,8 @@ class SegmentPair:
     def _covering_target(self) -> Behaviour:
         """Each use of `undef` may see another value, which poison covers and one term would not."""
         target = self._target.program
-        loads = undef.unwritten_loads(target) if self.is_closed else undef.possibly_undef(target)
-        loads &= {read for read, _ in undef.reads(target)}
+        loads = unwritten_loads(target) if self.is_closed else undef.possibly_undef(target)
+        loads &= set(reads(target))
         if not (loads or undef.made_from_undef(target)):
             return self.new
         return self.wave.behaviour(
@@ -170,7 +171,7 @@ class SegmentPair:
     def _targets(self) -> list[Behaviour]:
         """Readings of the target that each cover all that it may do."""
         source, target, covering = self._source.program, self._target.program, self._covering_target
-        if covering is self.new or not self.is_closed or undef.unwritten_loads(target):
+        if covering is self.new or not self.is_closed or unwritten_loads(target):
             return [covering]
         is_exact = undef.is_one_choice(target) and not undef.may_be_thawed(source, target)
         return [self.new, covering] if is_exact else [covering]
