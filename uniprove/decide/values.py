@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
 from uniprove.decide.claims import require_a_launch
 from uniprove.ir.model import Block, Instruction
@@ -73,7 +73,7 @@ class Uniformity:
         self.reasons: dict[Instruction, str] = {}  # why the others are undecided
         self._lemmas: tuple[Proof, ...] = ()  # those of the current pass
         self._lemmas_of: dict[Instruction, tuple[Proof, ...]] = {}
-        self._second_prover = cache(lambda lemmas: self._prover(self._new_queries(), lemmas))
+        self._second_provers: dict[tuple[Proof, ...], Prover] = {}
         self._asked: dict[Instruction, Proof | Failure] = {}
         self._lone: dict[Block, Proof | Failure] = {}
         self._triage: Triage | None = None
@@ -106,6 +106,11 @@ class Uniformity:
     def _prover(self, queries: Queries, lemmas: tuple[Proof, ...]) -> Prover:
         candidates = candidate_invariants(self.program.flow, self.evidence.spreads)
         return Prover(self._groundwork, queries, candidates, self._limits, lemmas)
+
+    def _second_prover(self, lemmas: tuple[Proof, ...]) -> Prover:
+        if lemmas not in self._second_provers:
+            self._second_provers[lemmas] = self._prover(self._new_queries(), lemmas)
+        return self._second_provers[lemmas]
 
     def _another_pass(self) -> bool:
         """Each pass may use all that the one before has settled. Says whether it was of any use."""
