@@ -14,6 +14,7 @@ from uniprove.interpreter.counterexamples import Divergence, Label
 from uniprove.interpreter.samples import Sample
 from uniprove.ir.model import Block, Instruction
 from uniprove.options import Effort
+from uniprove.premises import USUAL_LIBRARY
 from uniprove.prover.dataflow import Groundwork
 from uniprove.prover.models import Preference
 from uniprove.prover.proof import HAS_A_MODEL, Failure, Proof
@@ -119,7 +120,10 @@ class Claims:
         statement = f"{claim.text} is uniform" + (f" when {claim.when}" if claim.when else "")
         certificate = outcome.certificate(statement) if self._effort.certificates else None
         verdict = uniformity_of(instruction, outcome)
-        return replace(result, verdict=verdict, certificate=certificate, premises=outcome.premises)
+        # The library calls are those that the spec was lowered to, and so no premise of the user's.
+        given = tuple(premise for premise in outcome.premises if premise != USUAL_LIBRARY)
+        certificate = certificate and replace(certificate, premises=given)
+        return replace(result, verdict=verdict, certificate=certificate, premises=given)
 
     def _candidates(
         self, outcome: Proof | Failure, seen: Sample | None, instruction: Instruction
