@@ -13,7 +13,7 @@ NO_UNDEF_INPUTS = "arguments and memory hold no undef from outside"
 NO_POISON_INPUTS = "a kernel's arguments and shared memory hold no poison"
 
 FINITE_TRIPS = "no loop makes 2^64 trips"
-LANES_RETURN = "code that is not understood keeps all its lanes active, or ends them all"
+LANES_RETURN = "code that is not understood keeps its lanes active, or ends the whole wave"
 USUAL_LIBRARY = "a declared function such as get_local_id is the usual one"
 PLAIN_DESCRIPTORS = "a buffer's descriptor does not add the lane to its address"
 MEET_BEFORE_JOINS = "a .sync operation on a branch meets its members before they rejoin"

@@ -57,6 +57,8 @@ class Behaviour:
     values: dict[Instruction, tuple[Term, Elements[Term]]] = field(default_factory=dict)  # with their lanes
     words: list[Term] = field(default_factory=list)  # all that it has computed
     allocation_faults: list[Term] = field(default_factory=list)  # to which the interpreter is immune
+    # The source may wait for ever for lanes that made a call apart, so later faults excuse nothing.
+    may_be_waiting: bool = False
 
     def byte_at(
         self, memory: int, epoch: Term, address: Term, before: Scalar[Term], *, locals_too: bool

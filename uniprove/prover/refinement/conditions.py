@@ -1,4 +1,4 @@
-"""What must hold of two whole functions, however they are aligned: their launches and allocas."""
+"""What must hold of two whole functions, however they are aligned: their launches, allocas and floats."""
 
 from __future__ import annotations
 
@@ -15,8 +15,11 @@ import numpy as np
 from uniprove.interpreter.shapes import allowed_shapes
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Constant, Instruction, Value, name_of
+from uniprove.prover.refinement.forms import shape
 from uniprove.prover.undef_in_memory import used_allocas
+from uniprove.semantics.floats import LOOSE_FLAGS
 from uniprove.semantics.markers import UNMODELLED_INTRINSIC
+from uniprove.semantics.operation import describe
 from uniprove.semantics.program import Program
 from uniprove.terms.arrays import Data
 
@@ -70,6 +73,21 @@ def shared_allocas(target: Program, refines: Mapping[Value, Value]) -> Iterator[
     """An alloca has the address of the one that it refines or, failing that, of its namesake."""
     addresses = Counter(name_of(refines.get(alloca, alloca)) for alloca in used_allocas(target))
     return (f"two objects of the target stand for {name}" for name, count in addresses.items() if count > 1)
+
+
+def mixed_latitudes(target: Program, refines: Mapping[Value, Value]) -> Iterator[str]:
+    """Terms take a loose float operation for one function, so it may be made stricter only everywhere."""
+    became: dict[object, object] = {}
+    for new in target.operations:
+        old = refines.get(new)
+        for before in (new, old) if isinstance(old, Instruction) and old.opcode == new.opcode else (new,):
+            latitude = _latitude(before)
+            if any(latitude) and became.setdefault((shape(new), latitude), _latitude(new)) != _latitude(new):
+                yield f"unmodelled: {describe(new)} is made stricter in only some places"
+
+
+def _latitude(instruction: Instruction) -> tuple[object, object]:
+    return instruction.flags & LOOSE_FLAGS, instruction.attributes.get("!fpmath")
 
 
 def _bytes_allocated(alloca: Instruction) -> int:

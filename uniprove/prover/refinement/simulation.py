@@ -11,7 +11,12 @@ from uniprove.prover.encoding import Encoding
 from uniprove.prover.proof import BUDGET, Failure, Proof, Refines
 from uniprove.prover.refinement.alignment import Alignment, Segment, segment_pairs
 from uniprove.prover.refinement.attributes import IN_TERMS, IN_TERMS_OF_AN_ACCESS, Obligations
-from uniprove.prover.refinement.conditions import added_launch_facts, changed_allocas, shared_allocas
+from uniprove.prover.refinement.conditions import (
+    added_launch_facts,
+    changed_allocas,
+    mixed_latitudes,
+    shared_allocas,
+)
 from uniprove.prover.refinement.lockstep import Lockstep, Step, require_none
 from uniprove.prover.refinement.relation import Relation
 from uniprove.prover.refinement.rewrite import Rewrite, Undecided
@@ -79,6 +84,7 @@ class Simulation:
         require_none(f"only the target states {fact}" for fact in stated)
         require_none(self._attributes.of_heading())
         require_none(shared_allocas(target, self._relation.refines))
+        require_none(mixed_latitudes(target, self._relation.refines))
         # The source's encoding follows the rule, and its facts are given to each query but the entry's.
         if self._lockstep.has_asked or (self._obligations and len(pairs) > 1):
             self._applied_rule |= any(encoding.rule_applied for encoding in self._rewrite.theory.encodings)

@@ -113,7 +113,8 @@ class SymbolicRuns(SymbolicWave):
     # What operations ask of a wave.
 
     def undefined_if(self, condition: Term, cause: str) -> None:
-        self.current.undefined |= self.active & condition & self.reaches(self.current.epoch)
+        if not self.current.may_be_waiting:
+            self.current.undefined |= self.active & condition & self.reaches(self.current.epoch)
 
     def choice(self, width: int) -> Term:
         choices, options = self.current.choices, self._reading.choices
@@ -237,10 +238,10 @@ class SymbolicRuns(SymbolicWave):
         spare = -bits.width % 8  # LLVM does not say what these hold
         return self.function("spare bits", spare, [bits], None).concat(bits) if spare else bits
 
-    def _undefined_where(self, unknown_property: str, address: Term) -> None:
+    def _undefined_where(self, unknown_property: str, address: Term, context: object = None) -> None:
         """Only an access of the source, since the same event, can show that an address does not have it."""
         first, later = (
-            self.symbol((unknown_property, address.width, n), unknown_property, 1) for n in range(2)
+            self.symbol((unknown_property, context, address.width, n), unknown_property, 1) for n in range(2)
         )
         self.current.allocation_faults.append(self._at_epoch(self.current.epoch, first, later, address))
         self.undefined_if(self.current.allocation_faults[-1], unknown_property)
@@ -256,9 +257,10 @@ class SymbolicRuns(SymbolicWave):
         memory = space if space == CONSTANT and constants_lie_apart(self.launch) else _SAME_MEMORY[space]
         for n in range(size):
             self._undefined_where(f"unmapped.{memory}", address + n)
-        for key in OF_AN_ACCESS:
-            if key in instruction.attributes:
-                self._undefined_where(f"breaks {key} {instruction.attributes[key]} {size}", address)
+        for key in filter(instruction.attributes.__contains__, OF_AN_ACCESS):
+            # These relate pairs of accesses, so one vouches for another only after the same stores.
+            context = instruction.opcode, tuple(it for it in self.current.stores if it.memory == memory)
+            self._undefined_where(f"breaks {key} {instruction.attributes[key]} {size}", address, context)
         return memory
 
 
@@ -295,6 +297,9 @@ class _Unrolled(MaskedExecution[Term]):
     def computed(self, instruction: Instruction, elements: Elements[Term]) -> None:
         current = self.wave.current
         current.values[instruction] = self.wave.active, elements
+        row, is_source = self.operations.get(instruction), self.program is self.wave.program
+        if row and row.effects.convergent and is_source and self.wave.may_stop:
+            current.may_be_waiting |= any(event.lanes is not self._side.lanes for event in current.events)
         current.words += (element.bits for element in elements)
         if len(current.words) > _MAX_WORDS:
             raise Undecided("unbounded loop" if self.program.flow.loops else "too large to encode whole")
