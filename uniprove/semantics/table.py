@@ -77,7 +77,7 @@ def operation_of(instruction: Instruction) -> Operation:
     found = row_of(instruction)
     if instruction.flags:
         if not instruction.flags <= _FLAGS:
-            return not_understood(found)
+            return UNMODELLED if found in (PLAIN_CALL, CONVERGENT_CALL) else not_understood(found)
         if not instruction.flags.isdisjoint(_ORDERING_FLAGS):
             found = pointers.ORDERED_ACCESSES.get(found, found)
     if found is hardware.READ_REGISTER:
