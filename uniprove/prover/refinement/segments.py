@@ -251,7 +251,7 @@ class SegmentPair:
         for memory, width in memories(old, new):
             address = wave.function(f"observed.address.{memory}", width, [], None)
             before = wave.initial_byte(memory, epoch, address)
-            if before.poison and (stored := undef.made_from_undef(self._source.program)):
+            if before.poison and (stored := undef.constants(self._source.program)):
                 # LLVM deletes a store of undef, whatever the memory holds.
                 before = Scalar(
                     before.bits, before.poison & ~old.last_stores_one_of(stored, memory, epoch, address)

@@ -4,11 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from uniprove.ir.model import Instruction, Value
+from uniprove.ir.model import Constant, Instruction, Undefined, Value
 from uniprove.prover.poison import is_noundef, must_be_defined
 from uniprove.prover.undef_in_memory import through_memory
 from uniprove.semantics.program import Program, has_undef
 from uniprove.transforms import irreducible
+
+
+def constants(program: Program) -> set[Value]:
+    """The values that surely are `undef`, in every element."""
+    found = (value for value in program.flow.users if isinstance(value, Constant))
+    return {value for value in found if set(value.elements) == {Undefined.UNDEF}}
 
 
 def made_from_undef(program: Program) -> set[Value]:
