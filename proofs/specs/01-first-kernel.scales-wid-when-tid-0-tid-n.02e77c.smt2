@@ -10,7 +10,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -21,7 +20,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/01-first-kernel.yaml" sha256 9577f015800123154301d218f0d083c37b7dd193628793356f3c5a64ce3cc347
-; digest: sha256 29897cee5b369b5f3f4f1df83f7b06ca1d4a9eca86d93008439d5b766ae7a998
+; digest: sha256 d9b499ea1b865d83351881fa1d0647d45cf10282dcd9bcd36f6e1406196cd060
 
 ; obligation 1: two lanes differ in scales[wid], for wave32, block 256x1x1
 (set-logic QF_BV)

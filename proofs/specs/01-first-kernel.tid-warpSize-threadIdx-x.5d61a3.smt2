@@ -11,7 +11,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -22,7 +21,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/01-first-kernel.yaml" sha256 9577f015800123154301d218f0d083c37b7dd193628793356f3c5a64ce3cc347
-; digest: sha256 a2798e6d88bb27d3d96c7e5b6f1f24eccd934ec121694cf74b34f4223bf31095
+; digest: sha256 e71cc519b80a1c4b8036a4c5c8b3db5732b167bcae9a68adef07f1cab2994fd1
 
 ; obligation 1: two lanes differ in tid % warpSize - threadIdx.x, for wave32, block 64x1x1
 (set-logic QF_BV)

@@ -11,7 +11,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -22,7 +21,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/01-first-kernel.yaml" sha256 9577f015800123154301d218f0d083c37b7dd193628793356f3c5a64ce3cc347
-; digest: sha256 6059e15640972c7f856c439c9f7304eaca31d64c2028bf5acb34e0d7018e7596
+; digest: sha256 be849b64516253642bbe38122db273c00064503eab25faf0fda24a0680c247fb
 
 ; obligation 1: two lanes differ in wid, for wave32, block 64x1x1
 (set-logic QF_BV)

@@ -10,7 +10,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -21,7 +20,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/02-local-ids.yaml" sha256 31ae46d5c47ab302ef20cd082e3958746fb16990b4e549969ff627a4ad792d61
-; digest: sha256 fa18659db62427f9e98637f344883b433b1ab85324280be9dcba551cafd1a149
+; digest: sha256 db3c4bd6e935a03fdf7938ff4f7fb581efb5775cf64d04bb2ac0091887c92723
 
 ; obligation 1: lemma: mul commutes with truncation (32 to 30 bits)
 (set-logic QF_BV)

@@ -10,7 +10,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -21,7 +20,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/02-local-ids.yaml" sha256 31ae46d5c47ab302ef20cd082e3958746fb16990b4e549969ff627a4ad792d61
-; digest: sha256 f377eceb18e372929b5aa704d57961bf6474a45792800c6aebd43507cb387f48
+; digest: sha256 f9a079978a7789b58a29a26fd90b72953a1837ee83e6e1e72d9b556a65de0137
 
 ; obligation 1: lemma: a sum equals its normal form, plus a multiple of x + X * (y + Y * z) - linear id, which is zero
 (set-logic QF_NIA)

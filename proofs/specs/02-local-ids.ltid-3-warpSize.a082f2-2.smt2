@@ -11,7 +11,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -22,7 +21,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/02-local-ids.yaml" sha256 31ae46d5c47ab302ef20cd082e3958746fb16990b4e549969ff627a4ad792d61
-; digest: sha256 2256849e73c1aceda0323a497d799fbc32268aef95ca82318efb4e050c154a76
+; digest: sha256 86a9768da440673813cfc1cfcee510ce2caccfc98e585ab99961c54bde8f4106
 
 ; obligation 1: lemma: mul commutes with truncation (32 to 20 bits)
 (set-logic QF_BV)

@@ -11,7 +11,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -22,7 +21,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/03-global-ids.yaml" sha256 f9f4058f09c59f471d9e8fe4df251c085a9eb21ff5017eb1c91d0821f8cc1cd7
-; digest: sha256 668a2715226102e5675024a5d436a5cb0171e275c95be267f01b5cb71bf51b96
+; digest: sha256 0682f4b79c327d124b97972db6b0773ee800734699fd805612ff7aff02c20b67
 
 ; obligation 1: lemma: a sum equals its normal form, plus a multiple of x + X * (y + Y * z) - linear id, which is zero
 (set-logic QF_NIA)

@@ -10,7 +10,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -21,7 +20,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/03-global-ids.yaml" sha256 f9f4058f09c59f471d9e8fe4df251c085a9eb21ff5017eb1c91d0821f8cc1cd7
-; digest: sha256 602f01a286729f53897e97bc0625a935839d3445065f3dbf290a525a2300e858
+; digest: sha256 8f5fe35b404b553e0c30952296254271d6fdbdd665fa53e87ac3114bbfdbdc86
 
 ; obligation 1: lemma: a sum equals its normal form, plus a multiple of x + X * (y + Y * z) - linear id, which is zero
 (set-logic QF_NIA)

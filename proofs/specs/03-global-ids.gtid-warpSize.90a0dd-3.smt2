@@ -11,7 +11,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -22,7 +21,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/03-global-ids.yaml" sha256 f9f4058f09c59f471d9e8fe4df251c085a9eb21ff5017eb1c91d0821f8cc1cd7
-; digest: sha256 114a5f22fa1ff31304a1829c7dae5217e78c84051d2fde5390389e832219bc85
+; digest: sha256 153391e9a7e21a321f57e2565350c87aa8c926c3a11cde0b12abd05f05ee3ded
 
 ; obligation 1: lemma: a sum equals its normal form, plus a multiple of x + X * (y + Y * z) - linear id, which is zero
 (set-logic QF_NIA)

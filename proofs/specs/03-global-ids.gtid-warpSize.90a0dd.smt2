@@ -12,7 +12,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -23,7 +22,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/03-global-ids.yaml" sha256 f9f4058f09c59f471d9e8fe4df251c085a9eb21ff5017eb1c91d0821f8cc1cd7
-; digest: sha256 d455db2defead8bc334ac6d6fdc5c2303b57ed35e93f10f01425b5965ead7e89
+; digest: sha256 dfd5619271afc0db97b8b9407a1903e18f83e3f155ca942e18b25f273831ddf7
 
 ; obligation 1: lemma: a product keeps the trailing zeros of its factors (32 bits)
 (set-logic QF_BV)

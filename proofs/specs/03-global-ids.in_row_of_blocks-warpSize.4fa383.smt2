@@ -12,7 +12,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -23,7 +22,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/03-global-ids.yaml" sha256 f9f4058f09c59f471d9e8fe4df251c085a9eb21ff5017eb1c91d0821f8cc1cd7
-; digest: sha256 c17d68ba42def2fb5f2fb6f7dd62887648e13295945ec03d4f30ac624c1bf3b3
+; digest: sha256 c054616818168327b84108767109dbaf53e9036b6ac92dd68af961a9ad02cb43
 
 ; obligation 1: lemma: a sum equals its normal form, plus a multiple of x + X * (y + Y * z) - linear id, which is zero
 (set-logic QF_NIA)

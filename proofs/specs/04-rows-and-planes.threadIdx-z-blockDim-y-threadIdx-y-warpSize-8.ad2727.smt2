@@ -10,7 +10,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -21,7 +20,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/04-rows-and-planes.yaml" sha256 46466e309d96a2f74f839d5c4d68b6450c2e0279123ab7b6a720405e80173d59
-; digest: sha256 8e7b829ed2697196aa22e974feaf1e617877df21557bc2f8b3c1a163523c51ce
+; digest: sha256 14877b5b7a2b05bd626a7331f868e4307980583029d13611c59bac327b9f9888
 
 ; obligation 1: two lanes differ in (threadIdx.z * blockDim.y + threadIdx.y) / (warpSize / 8), for wave32, block 8x2x16
 (set-logic QF_BV)

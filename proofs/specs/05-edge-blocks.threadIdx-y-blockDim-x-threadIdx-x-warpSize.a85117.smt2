@@ -11,7 +11,6 @@
 ; premise: an edge block is packed densely, by its real size
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -22,7 +21,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/05-edge-blocks.yaml" sha256 f58aeea381e5b2b11481410aa22e82b8e8f3d6720ccf5cf71a940b3529560bf7
-; digest: sha256 9a6ee6223aad1cad83283e4593c6d53246d2fadc43601ba987a6e0c7ed19c3c4
+; digest: sha256 c932222c5f1228871ad20c6a84bdf87b2336cac06d2a3a857f86320174f18021
 
 ; obligation 1: lemma: a sum equals its normal form, plus a multiple of x + X * (y + Y * z) - linear id, which is zero
 (set-logic QF_NIA)

@@ -10,7 +10,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -21,7 +20,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/06-fixed-shapes.yaml" sha256 e2b8c4e8afc0b22977e439fa5f55facf258474f521812a893bcebabefc49cfa2
-; digest: sha256 b697ca474e5b0cf368274dfe3da08185c28cf42a18b7e24872c98fe487bc6bed
+; digest: sha256 40c8d8bc5d7ec948b47d4792470c3489a0c73fb4f5606ecb7766548597b69785
 
 ; obligation 1: two lanes differ in a[expanded / (7 * warpSize)], for wave32, block 32x32x2
 (set-logic QF_BV)

@@ -10,7 +10,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -21,7 +20,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/06-fixed-shapes.yaml" sha256 e2b8c4e8afc0b22977e439fa5f55facf258474f521812a893bcebabefc49cfa2
-; digest: sha256 cd22c9c2a49b06df81d3fadef3a2626562146762e354ad28cd3ac66e1c79c094
+; digest: sha256 ba295c8b1edf56194f4b0eb3e6b8d67ee6a894e1ee3da71c9b83aedadff13e25
 
 ; obligation 1: lemma: a sum equals its normal form
 (set-logic QF_NIA)

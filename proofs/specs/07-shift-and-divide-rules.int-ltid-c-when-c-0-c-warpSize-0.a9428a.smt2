@@ -10,7 +10,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -21,7 +20,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/07-shift-and-divide-rules.yaml" sha256 ec938bd421b23c6a1be6277ea74638bf386b3baa64dbb954372abcf1471541a4
-; digest: sha256 3e30159e120ee154544b16f8aeb960cb0ef2d741aa21e210b46f366ecba7980c
+; digest: sha256 b2dd98c7aaac7d6ab03b16b27280a56a033ffbc679dc154c13de208caf47fe95
 
 ; obligation 1: lemma: a sum equals its normal form, plus a multiple of x + X * (y + Y * z) - linear id, which is zero
 (set-logic QF_NIA)

@@ -10,7 +10,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -21,7 +20,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/07-shift-and-divide-rules.yaml" sha256 ec938bd421b23c6a1be6277ea74638bf386b3baa64dbb954372abcf1471541a4
-; digest: sha256 fae401233e5a0f316b043cf405900856b4ee842537234a6b41c328a223239cd8
+; digest: sha256 47e1cccf3804edf5ac2a1cc39ea972ea1397edac9c8fd9bb02a53f275e0dcab0
 
 ; obligation 1: lemma: mul commutes with truncation (32 to 8 bits)
 (set-logic QF_BV)

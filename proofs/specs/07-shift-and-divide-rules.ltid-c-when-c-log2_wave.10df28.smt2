@@ -11,7 +11,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -22,7 +21,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/07-shift-and-divide-rules.yaml" sha256 ec938bd421b23c6a1be6277ea74638bf386b3baa64dbb954372abcf1471541a4
-; digest: sha256 bca3d5d558f5dd8a8d874795f83be858c42771141fe44174ac62d2f0534ec144
+; digest: sha256 13e0427c8f2e10f0bdb19a747e1b8c6207c72573966b24adcd3a11f90f105a8d
 
 ; obligation 1: lemma: a sum equals its normal form, plus a multiple of x + X * (y + Y * z) - linear id, which is zero
 (set-logic QF_NIA)

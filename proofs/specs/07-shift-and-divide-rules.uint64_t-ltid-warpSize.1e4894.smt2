@@ -10,7 +10,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -21,7 +20,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/07-shift-and-divide-rules.yaml" sha256 ec938bd421b23c6a1be6277ea74638bf386b3baa64dbb954372abcf1471541a4
-; digest: sha256 b2ba2d06c1b1221a3fbe36d40f037e88d09eb4d6fd39ed63de8ff2644716129b
+; digest: sha256 14a99549ca945f14d5af5845c055ff166841da8590183efa7864062bd4552ab5
 
 ; obligation 1: lemma: mul commutes with extension, within these bounds (32 to 64 bits)
 (set-logic QF_BV)

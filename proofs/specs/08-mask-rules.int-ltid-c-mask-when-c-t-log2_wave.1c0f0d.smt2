@@ -11,7 +11,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -22,7 +21,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/08-mask-rules.yaml" sha256 c28b52fa13f7a8fa70697b69f30c7e41bb29f55c725f91cd4eac727a0cfde329
-; digest: sha256 5050de8ada1b75c7e849113596eee9a37337500a43f540ec382c10d3c90133a5
+; digest: sha256 278125adcd811ebbade175a7c54484f5abd039dd6cf81d96f5a1b01eefdc6943
 
 ; obligation 1: lemma: a sum equals its normal form, plus a multiple of x + X * (y + Y * z) - linear id, which is zero
 (set-logic QF_NIA)

@@ -11,7 +11,6 @@
 ; premise: threads fill lanes in linear order
 ; premise: arguments and memory hold no undef from outside
 ; premise: a kernel's arguments and shared memory hold no poison
-; premise: a declared function such as get_local_id is the usual one
 ; trusted: the reading of the input, and the encoding of each operation's meaning
 ; trusted: threads fill lanes in linear order, an equation over the integers and so at every width
 ; trusted: block sizes lie within the bounds found by enumerating the shapes that the assumptions allow
@@ -22,7 +21,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/08-mask-rules.yaml" sha256 c28b52fa13f7a8fa70697b69f30c7e41bb29f55c725f91cd4eac727a0cfde329
-; digest: sha256 890e143591499144715fe5c9324b3e87db3cdeb2dc47c05d19d1ce647822b166
+; digest: sha256 08376131af70ed40d53813d6180d9d1eed72fc7409a145c52d3f514b59b2c307
 
 ; obligation 1: lemma: a sum equals its normal form, plus a multiple of x + X * (y + Y * z) - linear id, which is zero
 (set-logic QF_NIA)
