@@ -110,6 +110,13 @@ def test_being_alone_in_one_block_says_nothing_of_another(kernel):
     assert prover.by_running_alone(values["%next"], alone) is None
 
 
+def test_only_a_block_with_no_path_to_it_is_absent():
+    module = read_module(Source("k.ll", KERNEL.replace("exit:", "dead:\n  br label %exit\nexit:")))
+    written = module.functions["k"]
+    absent = prover_of(program_of(module, written)).by_absence(written)
+    assert [block.name for block in absent] == ["dead"]
+
+
 def test_a_false_invariant_is_dropped(kernel):
     program, values = kernel
     everything = {values["%i"]: [(template, low) for template in Template for low in (6, 8)]}

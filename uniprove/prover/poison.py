@@ -41,10 +41,8 @@ def possibly_poison(program: Program, *, exact: bool) -> set[Value]:
         flagged = exact and bool(value.flags or value.attributes or value.opcode in ("call", "load", "copy"))
         return not is_noundef(value) and (flagged or operation.makes_poison(value))
 
-    values = {
-        *program.flow.users,
-        *(program.operations if exact else ()),
-    }  # a target may use what its source does not
+    # A target may use a value that its source does not.
+    values = {*program.flow.users, *(program.operations if exact else ())}
     sources = [*filter(is_source, values), *filter(_passes_poison, program.loads_of_undef)]
     found = program.downstream(sources, _passes_poison)
     return found if exact else found | frozen_inputs(program)

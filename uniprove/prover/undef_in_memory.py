@@ -59,8 +59,10 @@ def _spaces(instruction: Instruction) -> set[int]:
 
 
 def _is_unwritten(program: Program, pointer: Value, has_stack: bool) -> bool:
-    if pointer in program.addresses_of_undef or not has_stack:
-        return pointer in program.addresses_of_undef
+    return pointer in program.addresses_of_undef or (has_stack and _may_be_alloca(program, pointer))
+
+
+def _may_be_alloca(program: Program, pointer: Value) -> bool:
     is_foreign = all(isinstance(origin, Argument | Global) for origin in origins(pointer) or [pointer])
     return not is_foreign and may_be_private(pointer, program.function)
 

@@ -56,7 +56,7 @@ def changed_allocas(
     source: Program, target: Program, olds: Iterable[Instruction], news: Iterable[Instruction]
 ) -> Iterator[str]:
     """Among instructions that are run. Allocas of one name share an address, and what is allocated there."""
-    named = {i.name: i for i in source.flow.users if isinstance(i, Instruction) and i.opcode == "alloca"}
+    named = {alloca.name: alloca for alloca in used_allocas(source)}
     for side, instructions in ((source, olds), (target, news)):
         for alloca in (i for i in instructions if i.opcode == "alloca" and i in side.flow.users):
             if alloca.block in side.flow.loop_of:

@@ -246,12 +246,12 @@ class SegmentPair:
     def _memory_differs(self, old: Behaviour, new: Behaviour) -> Term:
         """At some byte, as some event or the end of the segment finds it."""
         wave, differs = self.wave, self.wave.terms.false
-        has_events = old.events or new.events
+        has_events, stored = old.events or new.events, undef.constants(self._source.program)
         epoch = wave.function("observed.epoch", EPOCH_BITS, [], None) if has_events else old.epoch
         for memory, width in memories(old, new):
             address = wave.function(f"observed.address.{memory}", width, [], None)
             before = wave.initial_byte(memory, epoch, address)
-            if before.poison and (stored := undef.constants(self._source.program)):
+            if before.poison and stored:
                 # LLVM deletes a store of undef, whatever the memory holds.
                 before = Scalar(
                     before.bits, before.poison & ~old.last_stores_one_of(stored, memory, epoch, address)
