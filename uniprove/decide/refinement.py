@@ -10,12 +10,13 @@ from uniprove import premises
 from uniprove.interpreter.comparison import Comparison, Difference, approximations, float_work
 from uniprove.interpreter.samples import Sample
 from uniprove.prover.proof import HAS_A_MODEL, Failure, Proof
-from uniprove.prover.refinement.alignment import Alignment
+from uniprove.prover.refinement.alignment import Alignment, Pairing
 from uniprove.prover.refinement.rewrite import Rewrite
 from uniprove.prover.refinement.simulation import Simulation
 from uniprove.results import Certificate
-from uniprove.search.alignments import at_every_block, at_loops, at_the_entry
+from uniprove.search.alignments import at_loops, at_the_entry
 from uniprove.search.baseline import Baseline
+from uniprove.search.pairing import pairing
 from uniprove.search.refutation import Refutation, outside_launch
 from uniprove.semantics.operation import describe
 
@@ -52,7 +53,7 @@ class Refinement:
         if refusal := self._old.refusal or self._new.refusal:
             return Decision(reason=f"unmodelled: {refusal}")
         refutation, reasons = self._refutation, []
-        for alignment, share in self._alignments():
+        for alignment, share in self._hints():
             with self._baseline.queries.spending(share):
                 outcome = self._attempt(alignment)
             if isinstance(outcome, Proof):
@@ -85,19 +86,16 @@ class Refinement:
                     return last.certificate(statement)
         return proof.certificate(statement)
 
-    def _alignments(self) -> Iterator[tuple[Alignment, float]]:
+    def _hints(self) -> Iterator[tuple[Pairing | Alignment, float]]:
         """Each with its share of the budget that is left."""
         flows, is_small = (self._old.flow, self._new.flow), self._baseline.is_small
-        if blocks := at_every_block(*flows):
-            yield (
-                (replace(blocks, most_run=0), 0.35) if self._is_cheap else (blocks, 0.7 if is_small else 1.0)
-            )
-        if (loops := at_loops(*flows)) and not (blocks and loops.cuts == blocks.cuts):
+        yield pairing(*flows), 0.35 if is_small else 0.7
+        if loops := at_loops(*flows):
             yield loops, 0.3 if is_small else 1.0
         if is_small and not (self._old.loads_of_undef and self._new.loads_of_undef):
             yield self._uncut, 1.0
 
-    def _attempt(self, alignment: Alignment) -> Proof | Failure:
+    def _attempt(self, alignment: Pairing | Alignment) -> Proof | Failure:
         simulation, refutation = Simulation(self._rewrite, alignment), self._refutation
         models: list[Sample] = []
         for failures, outcome in enumerate(simulation.steps(), 1):
@@ -116,7 +114,7 @@ class Refinement:
         assert isinstance(outcome, Failure)
         return outcome
 
-    def _without_the_rule(self, proof: Proof, alignment: Alignment) -> Proof:
+    def _without_the_rule(self, proof: Proof, alignment: Pairing | Alignment) -> Proof:
         """A proof in which a read of an inactive lane gives an unknown value, if one is found quickly."""
         if premises.INACTIVE_LANE_RULE in proof.premises and (self._is_cheap or alignment is self._uncut):
             with self._baseline.queries.spending(0.1):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from uniprove.ir.graph import postorder, users_among
 from uniprove.ir.model import Block, Function, Instruction, Value
@@ -79,6 +80,10 @@ class Flow:
         first, size = self._subtrees[above]
         return first <= self._subtrees[below][0] < first + size
 
+    def leads(self, origin: Block, destination: Block) -> bool:
+        """Whether a path with no back edge goes from one to the other, which may be the same."""
+        return bool(self._onward[origin] >> self.index[destination] & 1)
+
     def always_follows(self, block: Block) -> bool:
         """Whether every lane that runs the block's immediate dominator goes on to it, in the same trip."""
         return self._ipdom.get(self.idom[block]) is block
@@ -120,6 +125,14 @@ class Flow:
             free[self.idom[block]] += size[block]
             free[block] = first[block] + 1
         return {block: (first[block], size[block]) for block in self.order}
+
+    @cached_property
+    def _onward(self) -> dict[Block, int]:
+        found: dict[Block, int] = {}
+        for block in reversed(self.order):
+            later = (found.get(successor, 0) for successor in self.successors[block])
+            found[block] = reduce(or_, later, 1 << self.index[block])
+        return found
 
     @cached_property
     def _ipdom(self) -> dict[Block, Block]:

@@ -33,6 +33,7 @@ class Encoding(CutWave):
         super().__init__(settled, case)
         self.invariants: dict[Loop, list[Term]] = {loop: [] for loop in self.flow.loops}
         self.cut_phis: list[Instruction] = []  # header phis that data flow knows nothing of, as they are met
+        self.fatal_poison: dict[Value, Term] = {}  # left out of a value's terms, since it would be undefined
         self._resolve = Resolver()
         self._running: dict[Block, Term] = {}
         self._faults: dict[Instruction, list[Term]] = {}
@@ -100,12 +101,14 @@ class Encoding(CutWave):
         like: Instruction,
         operands: Callable[[], list[Elements[Term]]],
         operation: Operation,
+        among: Term | None = None,
     ) -> tuple[Elements[Term], list[Term]]:
         """Run an operation in the place of `like`. Also gives the conditions under which it is undefined."""
         assert like.block
         self._current = like
         inputs = operands()
         self._current, self._raised, self.active = like, [], self.running(like.block)
+        self.active &= among or self.terms.true
         return execute(self, operation, instruction, inputs), self._raised
 
     # Which lanes run a block.
@@ -195,6 +198,7 @@ class Encoding(CutWave):
             operation = self.program.operations[instruction]
             elements, self._faults[instruction] = self.compute(instruction, instruction, operands, operation)
         if self.exact and instruction in self._fatal(block):
+            self.fatal_poison[instruction] = self.terms.any(it.poison for it in elements if it.poison)
             return [Scalar(element.bits) for element in elements]
         return elements
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from uniprove.ir.model import Argument, Global, Instruction, Value
-from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED
+from uniprove.ir.types import FLAT, PRIVATE
+from uniprove.prover.aliasing import may_overlap
 from uniprove.semantics.attributes import is_noundef
 from uniprove.semantics.effects import State
 from uniprove.semantics.markers import MEMORY_COPY, UNMODELLED_INTRINSIC
@@ -15,7 +16,6 @@ from uniprove.semantics.table import row_of
 from uniprove.transforms import irreducible
 
 _ANY_MEMORY = State.MEMORY | State.WORLD
-_APART = frozenset({GLOBAL, SHARED, PRIVATE})
 
 
 def used_allocas(program: Program) -> Iterator[Instruction]:
@@ -65,10 +65,6 @@ def _is_unwritten(program: Program, pointer: Value, has_stack: bool) -> bool:
 def _may_be_alloca(program: Program, pointer: Value) -> bool:
     is_foreign = all(isinstance(origin, Argument | Global) for origin in origins(pointer) or [pointer])
     return not is_foreign and may_be_private(pointer, program.function)
-
-
-def may_overlap(written: int, read: int) -> bool:
-    return read != CONSTANT and (written == read or not {written, read} <= _APART)
 
 
 def _reads_after_stores_of(program: Program, values: set[Value]) -> Iterator[Instruction]:

@@ -9,17 +9,6 @@ from uniprove.ir.model import Block, Instruction
 from uniprove.prover.refinement.alignment import Alignment, needed_cuts
 
 
-def at_every_block(source: Flow, target: Flow) -> Alignment | None:
-    """If the two have the same control flow."""
-
-    def outline(flow: Flow) -> list[object]:
-        return [(b.terminator.opcode, [flow.index[s] for s in b.successors]) for b in flow.order]
-
-    return (
-        _aligned(source, target, source.order, target.order) if outline(source) == outline(target) else None
-    )
-
-
 def at_loops(source: Flow, target: Flow) -> Alignment | None:
     """At the loops' headers, and at as few other blocks as that allows."""
     olds, news = needed_cuts(source), needed_cuts(target)
@@ -32,7 +21,7 @@ def at_loops(source: Flow, target: Flow) -> Alignment | None:
 
 
 def at_the_entry(source: Flow, target: Flow) -> Alignment:
-    return Alignment(cuts={target.order[0]: source.order[0]}, values={}, by_form=False, most_run=1000)
+    return Alignment(cuts={target.order[0]: source.order[0]}, values={}, most_run=1000)
 
 
 def _aligned(source: Flow, target: Flow, olds: Sequence[Block], news: Sequence[Block]) -> Alignment:

@@ -9,8 +9,8 @@ from typing import Any
 from uniprove.ir.graph import closure
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.ir.types import CONSTANT
+from uniprove.prover.aliasing import may_overlap
 from uniprove.prover.poison import has_firm_range
-from uniprove.prover.undef_in_memory import may_overlap
 from uniprove.semantics.effects import State
 from uniprove.semantics.markers import ASSUME
 from uniprove.semantics.program import Program

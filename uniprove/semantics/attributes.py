@@ -219,5 +219,16 @@ _RESTRICTIONS = {key: attribute.breaks for key, attribute in _TABLE.items() if a
 OF_AN_ACCESS = tuple(key for key, attribute in _TABLE.items() if attribute.kind is Kind.ACCESS)
 
 
+MUST_PROGRESS = '!"llvm.loop.mustprogress"'
+_LOOP_HINT = re.compile(
+    r'[!\d, ]*|!"llvm\.loop\.(unroll|vectorize\.(width|followup)|isvectorized|peeled|licm)[\w.]*".*'
+)
+
+
+def loop_promises(text: str) -> set[str]:
+    """The nodes of a `!llvm.loop` that are more than hints. One given by its digest is a single promise."""
+    return {node for node in text.split("; ") if not _LOOP_HINT.fullmatch(node)}
+
+
 def attribute_named(key: str) -> Attribute | None:
     return _TABLE.get("amdgpu-no-*" if key.startswith("amdgpu-no-") else key)

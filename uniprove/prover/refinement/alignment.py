@@ -6,7 +6,7 @@ the same lanes run them together.
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from uniprove.ir.flow import Flow, Loop
@@ -20,9 +20,18 @@ class Alignment:
 
     cuts: Mapping[Block, Block]  # a loop whose header is no cut is unrolled
     values: Mapping[Instruction, Instruction]  # which may refine which, the phis of the cuts above all
-    by_form: bool = True  # try to match segments before running them
     most_run: int = 200  # instructions in a segment that is run
     follows_rule: bool = True  # otherwise a read of an inactive lane is an unknown value, and not poison
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pairing:
+    """A hint for going through both functions in lockstep, which needs no cuts."""
+
+    # For a header's phi, those of the source that it may refine, best first. One may be given as the first
+    # operand of an instruction that is in neither function, such as a `sext`.
+    phis: Mapping[Instruction, Sequence[Instruction]]
+    values: Mapping[Instruction, Instruction]  # for one that is not found by its form
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,11 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import zip_longest
 
+from uniprove.ir.flow import Loop
 from uniprove.ir.model import NO_ATTRIBUTES, Attributes, Instruction
+from uniprove.prover.refinement.rewrite import Undecided
 from uniprove.prover.undef_in_memory import used_allocas
-from uniprove.semantics.attributes import Kind, attribute_named
+from uniprove.semantics.attributes import MUST_PROGRESS, Kind, attribute_named, loop_promises
 from uniprove.semantics.effects import Effects, State
 from uniprove.semantics.program import Program
 from uniprove.semantics.table import is_understood
@@ -47,6 +49,11 @@ def unmet(
 
 def _is_weaker(key: str, text: str, old: Attributes) -> bool:
     return key == "align" and text.isdecimal() and int(text) <= int(old.get(key, "1"))
+
+
+def require_none(unmet: Iterator[str]) -> None:
+    if reason := next(unmet, None):
+        raise Undecided(reason)
 
 
 class Obligations:
@@ -105,6 +112,21 @@ class Obligations:
             new.operand_attributes, old.operand_attributes if old else (), fillvalue=NO_ATTRIBUTES
         ):
             yield from unmet(*pair, None, excused)
+
+    def of_branch(self, new: Instruction) -> Iterator[str]:
+        """What it says of its loop is for `of_loop`."""
+        stated = {key: text for key, text in new.attributes.items() if key != "!llvm.loop"}
+        return unmet(stated, NO_ATTRIBUTES, self._effects, ())
+
+    def of_loop(self, new: Loop, old: Loop) -> Iterator[str]:
+        """LLVM takes a loop's properties from its latches, if they all agree."""
+        ours, theirs = (
+            {it.terminator.attributes.get("!llvm.loop", "") for it in loop.latches} for loop in (old, new)
+        )
+        kept = loop_promises(ours.pop()) if len(ours) == 1 else set()
+        kept |= {MUST_PROGRESS} if "mustprogress" in self._source.function.attributes else set()
+        for promise in sorted({it for text in theirs - ours for it in loop_promises(text)} - kept):
+            yield f"only the target states {promise} of the loop at %{new.header.name}"
 
     @cached_property
     def _effects(self) -> Effects:

@@ -15,9 +15,8 @@ import numpy as np
 from uniprove.interpreter.shapes import allowed_shapes
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Constant, Instruction, Value, name_of
-from uniprove.prover.refinement.forms import shape
+from uniprove.prover.refinement.forms import latitude, shape
 from uniprove.prover.undef_in_memory import used_allocas
-from uniprove.semantics.floats import LOOSE_FLAGS
 from uniprove.semantics.markers import UNMODELLED_INTRINSIC
 from uniprove.semantics.operation import describe
 from uniprove.semantics.program import Program
@@ -81,13 +80,9 @@ def mixed_latitudes(target: Program, refines: Mapping[Value, Value]) -> Iterator
     for new in target.operations:
         old = refines.get(new)
         for before in (new, old) if isinstance(old, Instruction) and old.opcode == new.opcode else (new,):
-            latitude = _latitude(before)
-            if any(latitude) and became.setdefault((shape(new), latitude), _latitude(new)) != _latitude(new):
+            was = latitude(before)
+            if any(was) and became.setdefault((shape(new), was), latitude(new)) != latitude(new):
                 yield f"unmodelled: {describe(new)} is made stricter in only some places"
-
-
-def _latitude(instruction: Instruction) -> tuple[object, object]:
-    return instruction.flags & LOOSE_FLAGS, instruction.attributes.get("!fpmath")
 
 
 def _bytes_allocated(alloca: Instruction) -> int:

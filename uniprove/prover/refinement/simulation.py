@@ -9,15 +9,15 @@ from uniprove.interpreter.shapes import Case, cases
 from uniprove.ir.model import Block, Instruction
 from uniprove.prover.encoding import Encoding
 from uniprove.prover.proof import BUDGET, Failure, Proof, Refines
-from uniprove.prover.refinement.alignment import Alignment, Segment, segment_pairs
-from uniprove.prover.refinement.attributes import IN_TERMS, IN_TERMS_OF_AN_ACCESS, Obligations
+from uniprove.prover.refinement.alignment import Alignment, Pairing, Segment, segment_pairs
+from uniprove.prover.refinement.attributes import IN_TERMS, IN_TERMS_OF_AN_ACCESS, Obligations, require_none
 from uniprove.prover.refinement.conditions import (
     added_launch_facts,
     changed_allocas,
     mixed_latitudes,
     shared_allocas,
 )
-from uniprove.prover.refinement.lockstep import Lockstep, Step, require_none
+from uniprove.prover.refinement.lockstep.walk import Lockstep
 from uniprove.prover.refinement.relation import Relation
 from uniprove.prover.refinement.rewrite import Rewrite, Undecided
 from uniprove.prover.refinement.segments import SegmentPair
@@ -36,19 +36,17 @@ _TRUSTED = (
 
 
 class Simulation:
-    """One attempt, along one alignment."""
+    """One attempt: in lockstep with a `Pairing`, or by running the segments of an `Alignment`."""
 
-    def __init__(self, rewrite: Rewrite, alignment: Alignment) -> None:
-        self._rewrite, self._source, self._target, self._alignment = (
-            rewrite,
-            rewrite.source,
-            rewrite.target,
-            alignment,
+    def __init__(self, rewrite: Rewrite, hint: Pairing | Alignment) -> None:
+        self._rewrite, self._source, self._target, self._hint = rewrite, rewrite.source, rewrite.target, hint
+        unrolls = isinstance(hint, Alignment) and hint.cuts.keys().isdisjoint(
+            it.header for it in self._target.flow.loops
         )
-        loops_end = not any(loop.header in alignment.cuts for loop in self._target.flow.loops)
-        self._attributes = Obligations(self._source, self._target, loops_end=loops_end)
+        self._attributes = Obligations(
+            self._source, self._target, loops_end=unrolls or not self._target.flow.loops
+        )
         self._relation = Relation(rewrite)
-        self._lockstep = Lockstep(rewrite, alignment, self._relation, self._attributes)
         self._obligations: list[Obligation] = []
         self._applied_rule = False
         self.running: SegmentPair | None = None  # the pair of segments that the latest failure is about
@@ -59,25 +57,22 @@ class Simulation:
             yield from self._prove()
         except Undecided as undecided:
             yield Failure(str(undecided))
-        except TooManyTermsError:
+        except (TooManyTermsError, RecursionError):
             yield Failure(BUDGET)
         else:
             given = premises_of(self._source, self._target, exact=True)
             rule = (premises.INACTIVE_LANE_RULE,) if self._applied_rule else ()
-            obligations = (*self._lockstep.obligations, *self._obligations)
-            yield seal(Refines(self._target), self._source, (*given, *rule), obligations, _TRUSTED)
+            yield seal(Refines(self._target), self._source, (*given, *rule), self._obligations, _TRUSTED)
 
-    def _prove(self) -> Step:
+    def _prove(self) -> Iterator[Failure]:
         source, target = self._source, self._target
         if refusal := source.refusal or target.refusal:
             raise Undecided(f"unmodelled: {refusal}")
-        pairs = segment_pairs(source.flow, target.flow, self._alignment)
-        self._relation.home = {block: old.head for old, new in pairs for block in new.blocks}
-        self._assume_phis_refine()
-        if not self._attributes.adds_to_arguments():
-            self._relation.refines |= zip(target.function.arguments, source.function.arguments, strict=True)
-        for old, new in pairs:
-            yield from self._check(old, new)
+        if isinstance(self._hint, Pairing):
+            yield from self._in_lockstep(self._hint)
+        else:
+            self._alignment = self._hint
+            yield from self._by_segments()
         # These come last, since the solver's models may show that the target breaks them.
         require_none(f"the two modules define {name} differently" for name in self._rewrite.redefined)
         stated = added_launch_facts(source.launch, self._rewrite.requires)
@@ -85,9 +80,38 @@ class Simulation:
         require_none(self._attributes.of_heading())
         require_none(shared_allocas(target, self._relation.refines))
         require_none(mixed_latitudes(target, self._relation.refines))
-        # The source's encoding follows the rule, and its facts are given to each query but the entry's.
-        if self._lockstep.has_asked or (self._obligations and len(pairs) > 1):
-            self._applied_rule |= any(encoding.rule_applied for encoding in self._rewrite.theory.encodings)
+
+    def _in_lockstep(self, pairing: Pairing) -> Iterator[Failure]:
+        lockstep = Lockstep(self._rewrite, pairing, self._relation, self._attributes)
+        try:
+            lockstep.check()
+        except Undecided:
+            yield from (failure for failure in lockstep.lemmas.failures if failure.samples)
+            raise
+        self._obligations += lockstep.lemmas.obligations
+        if lockstep.lemmas.has_asked:
+            self._note_encodings()
+            if lockstep.likeness.chose_a_sign and any("nsz" in i.flags for i in self._target.operations):
+                raise Undecided("unmodelled: nsz is dropped in only some places")
+
+    def _note_encodings(self) -> None:
+        """The source's encoding follows the rule, and its facts are given to queries."""
+        self._applied_rule |= any(encoding.rule_applied for encoding in self._rewrite.theory.encodings)
+
+    def _by_segments(self) -> Iterator[Failure]:
+        source, target = self._source, self._target
+        pairs = segment_pairs(source.flow, target.flow, self._alignment)
+        self._relation.home = {block: old.head for old, new in pairs for block in new.blocks}
+        self._assume_phis_refine()
+        if not self._attributes.adds_to_arguments():
+            self._relation.refines |= zip(target.function.arguments, source.function.arguments, strict=True)
+        if any(len(segment.instructions) > self._alignment.most_run for pair in pairs for segment in pair):
+            raise Undecided("the code is too large to run symbolically")
+        for old, new in pairs:
+            self.running = None
+            yield from self._run(old, new)
+        if self._obligations and len(pairs) > 1:
+            self._note_encodings()
 
     def _assume_phis_refine(self) -> None:
         """The induction hypothesis. Each segment shows it of the cuts that it leads to."""
@@ -99,34 +123,7 @@ class Simulation:
                 if flags_refine(new, old) and not any(self._attributes.of_instruction(new, old)):
                     self._relation.refines[new] = old
 
-    def _check(self, old: Segment, new: Segment) -> Step:
-        self.running = None
-        size = max(len(old.instructions), len(new.instructions))
-        mismatch = Undecided("the control flow differs, and the code is too large to encode whole")
-        if self._may_match_by_form(old, new):
-            try:
-                return (yield from self._lockstep.check(new.head, old.head))
-            except Undecided as undecided:
-                mismatch = undecided
-                self._relation.forget(i for i in new.instructions if i.opcode != "phi")
-                self._lockstep.forget(old.head)
-        if size > self._alignment.most_run:
-            raise mismatch
-        yield Failure(str(mismatch))  # a run of the interpreter may settle it sooner
-        try:
-            yield from self._run(old, new)
-        except Undecided as undecided:
-            reasons = [str(mismatch)] * self._may_match_by_form(old, new) + [str(undecided)]
-            raise Undecided("; ".join(dict.fromkeys(reasons))) from None
-
-    def _may_match_by_form(self, old: Segment, new: Segment) -> bool:
-        if not self._alignment.by_form or len(old.blocks) > 1 or len(new.blocks) > 1:
-            return False
-        if new.head is self._target.flow.order[0] and self._attributes.adds_to_arguments():
-            return False
-        return not (new.head.terminator.opcode == "ret" and self._attributes.adds_to_result())
-
-    def _run(self, old: Segment, new: Segment) -> Step:
+    def _run(self, old: Segment, new: Segment) -> Iterator[Failure]:
         rewrite, source, target = self._rewrite, self._source, self._target
         states: list[Case] | list[Encoding]
         if old.head is source.flow.order[0]:
