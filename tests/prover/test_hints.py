@@ -13,7 +13,7 @@ from uniprove.prover.dataflow import Groundwork
 from uniprove.prover.invariants import Template
 from uniprove.prover.proof import Proof
 from uniprove.prover.queries import Queries
-from uniprove.prover.refinement.alignment import Alignment, needed_cuts
+from uniprove.prover.refinement.alignment import Alignment, Pairing, needed_cuts
 from uniprove.prover.refinement.rewrite import Rewrite
 from uniprove.prover.refinement.simulation import Simulation
 from uniprove.prover.uniformity import Prover
@@ -136,17 +136,26 @@ def random_alignment(rng, source, target):
         i: named.get(i.name) if rng.random() < 0.7 else rng.choice(list(source.position))
         for i in target.position
     }
-    return Alignment(cuts=dict(zip(news, olds, strict=False)), values=values, by_form=rng.random() < 0.5)
+    return Alignment(cuts=dict(zip(news, olds, strict=False)), values=values)
 
 
+def random_pairing(rng, source, target):
+    phis = [phi for loop in source.loops for phi in loop.header.phis()]
+    return Pairing(
+        phis={i: rng.sample(phis, len(phis)) for loop in target.loops for i in loop.header.phis()},
+        values={i: rng.choice(list(source.position)) for i in target.position},
+    )
+
+
+@pytest.mark.parametrize("hint", [random_alignment, random_pairing])
 @pytest.mark.parametrize("name", ["segments", "same-control-flow"])
-def test_no_alignment_proves_a_wrong_rewrite(name):
+def test_no_hint_proves_a_wrong_rewrite(name, hint):
     text, rng = (RULES / "verify" / f"{name}.ll").read_text(), random.Random(12)
     module, proved = read_module(Source("rule.ll", text)), set()
     for pair in pairs_in_module(module):
         source = program_of(module, pair.source)
         for _ in range(3):
             rewrite = Rewrite.of_pair(prover_of(source, budget=2e5, exact=True), pair, UserFacts())
-            *_, last = Simulation(rewrite, random_alignment(rng, source.flow, rewrite.target.flow)).steps()
+            *_, last = Simulation(rewrite, hint(rng, source.flow, rewrite.target.flow)).steps()
             proved |= {stated(text)[f"@{pair.name}"]} if isinstance(last, Proof) else set()
     assert proved - {"not invalid"} == {"valid"}

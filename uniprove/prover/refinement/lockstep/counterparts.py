@@ -1,4 +1,4 @@
-"""Which instructions and blocks of the source are worth holding against the target's. No proof rests on it."""
+"""Which parts of the source are worth holding against the target's. No proof rests on it."""
 
 from __future__ import annotations
 

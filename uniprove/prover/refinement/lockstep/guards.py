@@ -157,12 +157,10 @@ class Guards:
     def _in_range(self, test: Instruction) -> Truth | None:
         """A value that is switched on is tested by its bits, so that a tree of comparisons is the same."""
         value, bound, offset = test.operands[0], _number(test.operands[1]), 0
-        is_sum = isinstance(value, Instruction) and value.opcode == "add" and not value.flags
-        if not self._is_switched(value) and is_sum and isinstance(value, Instruction):
-            value, addend = value.operands[0], _number(value.operands[1])
-            if addend is None:
-                return None
-            offset = addend
+        match value:
+            case Instruction(opcode="add", operands=[base, addend]) if not value.flags:
+                if not self._is_switched(value) and (number := _number(addend)) is not None:
+                    value, offset = base, number
         if bound is None or not self._is_switched(value):
             return None
         width, predicate = value.type.bits, test.predicate

@@ -194,4 +194,4 @@ def _variants(test: Instruction) -> Iterator[tuple[Instruction, bool]]:
 
 def _kind_of(key: str) -> Kind | None:
     attribute = attribute_named(key)
-    return attribute and attribute.kind
+    return attribute.kind if attribute else None

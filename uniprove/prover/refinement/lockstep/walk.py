@@ -179,7 +179,8 @@ class Lockstep:
             steps = self._take(lanes, self.lemmas.point(new.block), fits, what)
         cases = []
         for step, own in steps:
-            assert isinstance(old := step.what, Instruction)
+            old = step.what
+            assert isinstance(old, Instruction)
             point = Point(own, relation.home[new.block], old)
             self._match_operands(new, old, point, what)
             self._trace.advance(step, own)
