@@ -57,3 +57,35 @@ define amdgpu_kernel void @poison(ptr addrspace(1) %p) {
 
 declare void @llvm.memcpy.p1.p5.i64(ptr addrspace(1), ptr addrspace(5), i64, i1)
 declare void @llvm.memcpy.p1.p1.i64(ptr addrspace(1), ptr addrspace(1), i64, i1)
+
+; The stored value is poison by an operation of its own.
+define amdgpu_kernel void @shifted_too_far(ptr addrspace(1) %p, i32 %n) {
+  %w = shl i32 1, %n
+  store i32 %w, ptr addrspace(1) %p
+  %v = load i32, ptr addrspace(1) %p
+  %f = freeze i32 %v ; EXPECT: not uniform
+  ret void
+}
+
+define amdgpu_kernel void @selected(ptr addrspace(1) %p, i1 %c) {
+  %w = select i1 %c, i32 poison, i32 1
+  store i32 %w, ptr addrspace(1) %p
+  %v = load i32, ptr addrspace(1) %p
+  %f = freeze i32 %v ; EXPECT: not uniform
+  ret void
+}
+
+define amdgpu_kernel void @half_a_vector(ptr addrspace(1) %p) {
+  %w = insertelement <2 x i32> poison, i32 1, i32 1
+  store <2 x i32> %w, ptr addrspace(1) %p
+  %v = load i32, ptr addrspace(1) %p
+  %f = freeze i32 %v ; EXPECT: not uniform
+  ret void
+}
+
+define void @passed_in(ptr addrspace(1) inreg noundef %p, i32 inreg %w) {
+  store i32 %w, ptr addrspace(1) %p
+  %v = load i32, ptr addrspace(1) %p
+  %f = freeze i32 %v ; EXPECT: not uniform
+  ret void
+}

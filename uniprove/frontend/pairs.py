@@ -10,7 +10,7 @@ from uniprove.errors import InputError, Place
 from uniprove.frontend.llvm.tokens import names_in
 from uniprove.frontend.opt import run_passes
 from uniprove.ir.graph import closure
-from uniprove.ir.model import Argument, Function, Global, Instruction, Module, Value
+from uniprove.ir.model import KERNEL_CONVENTIONS, Argument, Function, Global, Instruction, Module, Value
 from uniprove.ir.targets import family_of
 from uniprove.ir.types import Type
 
@@ -117,7 +117,9 @@ def _pair(source_module: Module, source: Function, target_module: Module, target
 
 def _signature(function: Function) -> str:
     arguments = ", ".join(argument.type.text for argument in function.arguments)
-    return f"{'kernel ' if function.is_kernel else ''}{function.return_type}({arguments})"
+    return (
+        f"{'kernel ' if function.convention in KERNEL_CONVENTIONS else ''}{function.return_type}({arguments})"
+    )
 
 
 def _layouts(function: Function) -> Iterator[tuple[str, object]]:

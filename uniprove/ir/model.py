@@ -188,10 +188,11 @@ class Function:
     return_attributes: Attributes = field(default_factory=dict)
     debug: str = ""
     span: tuple[int, int] = (0, 0)  # from `define` to the closing brace
+    is_called: bool = False  # set for a kernel, whose lanes then need not enter as a launch has them
 
     @property
     def is_kernel(self) -> bool:
-        return self.convention in KERNEL_CONVENTIONS
+        return self.convention in KERNEL_CONVENTIONS and not self.is_called
 
     @property
     def size(self) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 
 from uniprove.ir.flow import Loop
-from uniprove.ir.model import Block, Constant, Instruction, Value
+from uniprove.ir.model import Block, Constant, Instruction, Literal, Value
 from uniprove.prover.poison import possibly_poison
 from uniprove.prover.sync_dependence import Point, SyncDependence
 from uniprove.semantics.effects import Scope
@@ -57,7 +57,7 @@ class Propagation:
                 self._enqueue(instruction, None)
         for value in [
             *(a for a in program.function.arguments if program.scope_of_argument(a) < groundwork.scope),
-            *filter(has_undef, self._flow.users),
+            *filter(_may_differ_by_lane, self._flow.users),
         ]:
             self._diverge(value, None)
 
@@ -123,3 +123,8 @@ class Dataflow(Propagation):
         """Whether the threads that run a block together agree on a value."""
         defined_in = value.block if isinstance(value, Instruction) else None
         return value not in self.divergent and not (defined_in and self.leaves_apart(defined_in, at))
+
+
+def _may_differ_by_lane(constant: Value) -> bool:
+    """One that the reader does not follow may hold the address of a thread-local variable."""
+    return has_undef(constant) or (isinstance(constant, Literal) and bool(constant.type.leaves))

@@ -27,7 +27,11 @@ def _passes_poison(user: Instruction) -> bool:
 
 def possibly_poison(program: Program, *, exact: bool) -> set[Value]:
     """The values that may be poison or undef. Without `exact`, inputs and shared memory hold plain bits."""
+    found = _poison_in_registers(program, exact=exact)
+    return found if exact else found | frozen_inputs(program)
 
+
+def _poison_in_registers(program: Program, *, exact: bool) -> set[Value]:
     def is_source(value: Value) -> bool:
         if isinstance(value, Constant):
             return _is_undefined_constant(value)
@@ -44,18 +48,19 @@ def possibly_poison(program: Program, *, exact: bool) -> set[Value]:
     # A target may use a value that its source does not.
     values = {*program.flow.users, *(program.operations if exact else ())}
     sources = [*filter(is_source, values), *filter(_passes_poison, program.loads_of_undef)]
-    found = program.downstream(sources, _passes_poison)
-    return found if exact else found | frozen_inputs(program)
+    return program.downstream(sources, _passes_poison)
 
 
 def frozen_inputs(program: Program) -> set[Value]:
-    """The operands of freezes that an input may make poison, which only a freeze turns into a difference."""
+    """The operands of freezes that an argument, or what the function has stored, may make poison."""
     frozen = {instruction.operands[0] for instruction in program.operations if instruction.opcode == "freeze"}
     if not frozen:
         return frozen
     function = program.function
     arguments = () if function.is_kernel else (a for a in function.arguments if not is_noundef(a))
-    return frozen & program.downstream([*arguments, *doubtful_loads(program)], _passes_poison)
+    spoilt = _poison_in_registers(program, exact=False)
+    spoilt |= program.downstream([*arguments, *filter(has_undef, program.flow.users)], _passes_poison)
+    return frozen & through_memory(program, spoilt, _passes_poison)
 
 
 def doubtful_loads(program: Program) -> set[Instruction]:

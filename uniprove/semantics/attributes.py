@@ -93,13 +93,15 @@ def is_noundef(attributes: Attributes) -> bool:
 
 
 def restricted(wave: Wave[W], elements: Elements[W], of: Type, attributes: Attributes) -> Elements[W]:
-    """A value under its attributes. Where integers wrap, only a range that is `noundef` counts."""
+    """A value under its attributes. Where integers wrap, only those that are `noundef` count."""
     noundef = is_noundef(attributes)
     if not wave.exact:
-        for key in ("range", "!range") if noundef else ():
-            for bits, poison in elements if key in attributes else ():
-                outside = _out_of_range(attributes[key], bits, of)
-                wave.undefined_if(outside if poison is None else outside & ~poison, "a value is out of range")
+        counted = _RESTRICTIONS if wave.checks_every_fault else ("range", "!range")
+        for key in filter(counted.__contains__, attributes if noundef else ()):
+            cause = "a value is out of range" if "range" in key else f"a value breaks its {key}"
+            for (bits, poison), leaf in zip(elements, of.leaves or (), strict=False):
+                broken = _RESTRICTIONS[key](attributes[key], bits, leaf)
+                wave.undefined_if(broken if poison is None else broken & ~poison, cause)
         return elements
     for key, text in attributes.items():
         if breaks := _RESTRICTIONS.get(key):
@@ -118,7 +120,7 @@ def of_operands(wave: Wave[W], call: Instruction, operands: Sequence[Elements[W]
 
 def of_result(wave: Wave[W], instruction: Instruction, elements: Elements[W]) -> Elements[W]:
     attributes = instruction.attributes
-    if wave.exact and "align" in attributes and instruction.opcode not in ("call", "copy"):
+    if "align" in attributes and instruction.opcode not in ("call", "copy"):
         attributes = {key: text for key, text in attributes.items() if key != "align"}  # it is the access's
     return restricted(wave, elements, instruction.type, attributes)
 

@@ -63,8 +63,8 @@ def _dividing(*, signed: bool, quotient: bool) -> Operation:
         wave = step.wave
         wave.must_be_defined(step.operands[1], "division by poison")
         wave.undefined_if(b.eq(0), "division by zero")
-        if signed and wave.exact:
-            lowest = either(step.operands[0].poison, a.eq(1 << (a.width - 1)))
+        if signed and wave.checks_every_fault:
+            lowest = either(step.operands[0].poison if wave.exact else None, a.eq(1 << (a.width - 1)))
             wave.undefined_if(b.eq(-1) & (lowest or a.constant(0, 1)), "signed division overflows")
         if step.has("exact"):
             step.poison_if((a.srem(b) if signed else a % b).ne(0))

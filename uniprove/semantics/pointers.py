@@ -57,7 +57,7 @@ def may_be_private(pointer: Value, function: Function) -> bool:
         return pointer.type.space not in _SEEN_BY_ALL_LANES
 
     def is_public(origin: Value) -> bool:
-        if isinstance(origin, Argument) and function.convention == "ptx_kernel":
+        if isinstance(origin, Argument) and function.convention == "ptx_kernel" and function.is_kernel:
             return "byval" not in origin.attributes  # NVPTX passes global pointers as generic ones
         return origin.type.space in _SEEN_BY_ALL_LANES
 
@@ -89,7 +89,7 @@ def _placed(kind: Type, start: int) -> Iterator[tuple[int, Type]]:
 
 def _accessed(wave: Wave[W], instruction: Instruction, pointer: Scalar[W]) -> W:
     wave.must_be_defined(pointer, "an access through a poison pointer")
-    if wave.exact:
+    if wave.checks_every_fault and instruction.alignment > 1:
         wave.undefined_if((pointer.bits & instruction.alignment - 1).ne(0), "a misaligned access")
     return pointer.bits
 

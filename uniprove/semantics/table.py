@@ -117,7 +117,7 @@ def flags_refine(new: Instruction, old: Instruction) -> bool:
 def execute(
     wave: Wave[W], operation: Operation, instruction: Instruction, operands: list[Elements[W]]
 ) -> Elements[W]:
-    if instruction.operand_attributes and wave.exact:
+    if instruction.operand_attributes and wave.checks_every_fault:
         operands = attributes.of_operands(wave, instruction, operands)
     try:
         result = operation.run(wave, instruction, operands)

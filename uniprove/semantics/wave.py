@@ -63,6 +63,11 @@ class Wave(ABC, Generic[W]):
     entered: W  # the lanes that run the function
     active: W  # the lanes that run the current block
 
+    @property
+    def checks_every_fault(self) -> bool:
+        """A proof may pass over undefined behaviour that seldom helps it. A counterexample may not."""
+        return self.exact
+
     def constant(self, value: int, width: int) -> W:
         return self.geometry.lane.constant(value, width)
 

@@ -38,7 +38,8 @@ def launch_for(module: Module, function: Function, user: UserFacts) -> Launch:
 def _own_launch(module: Module, survey: _Survey, function: Function, user: UserFacts) -> Launch:
     promises = [promise for promise in user.within(module) if promise.covers(function)]
     launch = with_shapes(hardware_launch(module, function, promises), function, promises)
-    packed = function.convention in _PACKING_CONVENTIONS and not _GRAPHICS_TRIPLE.search(module.triple)
+    is_compute = function.is_kernel and function.convention in _PACKING_CONVENTIONS
+    packed = is_compute and not _GRAPHICS_TRIPLE.search(module.triple)
     launch = replace(launch, packed=packed, all_lanes_enter=function.is_kernel)
     if not packed:
         launch = state(launch, "thread ids may be spread over lanes in any way")
@@ -107,9 +108,9 @@ class _Survey:
         """The kernels that can reach a function; none if anything else can."""
         kernels = []
         for above in closure([function], lambda callee: self._callers[callee]):
-            if above.is_kernel and not self._callers[above]:
+            if above.is_kernel:
                 kernels.append(above)
-            elif above.is_kernel or above.linkage not in LOCAL_LINKAGES or above.name in self._address_taken:
+            elif above.is_called or above.linkage not in LOCAL_LINKAGES or above.name in self._address_taken:
                 return []
         return kernels
 

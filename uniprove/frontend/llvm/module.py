@@ -97,6 +97,7 @@ class _ModuleReader:
             meaning, names = (of.size, of.offsets, of.members), names_in(self.text[entity.rest : entity.stop])
             module.named[entity.name.replace('"', "")] = Definition(meaning, names)
         _upgrade_annotations(module)
+        _mark_called_kernels(module)
         module.address_taken = frozenset(context.constants.mentioned & module.functions.keys())
         for cause, offset in self.noted.items():
             module.notes.append(f"{self.source.place(offset)}: {cause}, and is not modelled")
@@ -164,6 +165,17 @@ def _newer_than_bundled(triple: str, text: str) -> str:
     if (producer := _PRODUCER.search(text)) and int(producer[1]) > BUNDLED_LLVM:
         return f"it names version {producer[1]}"
     return "it spells floats as f0x" if "f0x" in text and _NEW_FLOAT.search(text) else ""
+
+
+def _mark_called_kernels(module: Module) -> None:
+    callees = {i.callee for function in module.definitions for i in function.instructions()}
+    for kernel in module.definitions:
+        if kernel.is_kernel and kernel.name in callees:
+            kernel.is_called = True
+            module.notes.append(
+                f"{module.place(kernel)}: the kernel @{kernel.name} is also called, "
+                "so its arguments may differ by lane and any set of lanes may enter"
+            )
 
 
 def _upgrade_annotations(module: Module) -> None:

@@ -72,10 +72,12 @@ class Behaviour:
                 written, before = written | hit, choose(hit, byte, before)
         return written, before
 
-    def last_stores_one_of(self, values: Container[Value], memory: int, epoch: Term, address: Term) -> Term:
+    def last_stores_one_of(
+        self, values: Container[Value], memory: int, epoch: Term, address: Term, *, locals_too: bool
+    ) -> Term:
         """Whether the lane's last store to a byte is of one of these values."""
         found = address.terms.false
-        for store, lanes in self._stores_to(memory, epoch, locals_too=False):
+        for store, lanes in self._stores_to(memory, epoch, locals_too=locals_too):
             hit = lanes & (address - store.address).ult(store.element.bits.width // 8)
             found = hit.choose(found.like(store.value in values), found)
         return found

@@ -253,9 +253,10 @@ class SegmentPair:
             before = wave.initial_byte(memory, epoch, address)
             if before.poison and stored:
                 # LLVM deletes a store of undef, whatever the memory holds.
-                before = Scalar(
-                    before.bits, before.poison & ~old.last_stores_one_of(stored, memory, epoch, address)
+                is_undef = old.last_stores_one_of(
+                    stored, memory, epoch, address, locals_too=not self.is_closed
                 )
+                before = Scalar(before.bits, before.poison & ~is_undef)
             (was_written, was), (is_written, now) = (
                 side.byte_at(memory, epoch, address, before, locals_too=not self.is_closed)
                 for side in (old, new)
