@@ -16,6 +16,7 @@ FINITE_TRIPS = "no loop makes 2^64 trips"
 LANES_RETURN = "code that is not understood keeps its lanes active, or ends the whole wave"
 USUAL_LIBRARY = "a declared function such as get_local_id is the usual one"
 PLAIN_DESCRIPTORS = "a buffer's descriptor does not add the lane to its address"
+BOUNDS_BY_DWORD = "a buffer's bounds are checked for each dword apart"
 MEET_BEFORE_JOINS = "a .sync operation on a branch meets its members before they rejoin"
 GLOBAL_ARGUMENTS = "a kernel's generic pointers do not point to local memory"
 

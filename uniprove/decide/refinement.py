@@ -16,7 +16,8 @@ from uniprove.prover.refinement.simulation import Simulation
 from uniprove.results import Certificate
 from uniprove.search.alignments import at_loops, at_the_entry
 from uniprove.search.baseline import Baseline
-from uniprove.search.pairing import pairing
+from uniprove.search.invariants import candidate_invariants
+from uniprove.search.pairing import pairing, rotations
 from uniprove.search.refutation import Refutation, outside_launch
 from uniprove.semantics.operation import describe
 
@@ -53,9 +54,9 @@ class Refinement:
         if refusal := self._old.refusal or self._new.refusal:
             return Decision(reason=f"unmodelled: {refusal}")
         refutation, reasons = self._refutation, []
-        for alignment, share in self._hints():
+        for rewrite, alignment, share in self._hints():
             with self._baseline.queries.spending(share):
-                outcome = self._attempt(alignment)
+                outcome = self._attempt(rewrite, alignment)
             if isinstance(outcome, Proof):
                 return Decision(self._without_the_rule(outcome, alignment))
             reasons += outcome.reason.split("; ")
@@ -86,17 +87,21 @@ class Refinement:
                     return last.certificate(statement)
         return proof.certificate(statement)
 
-    def _hints(self) -> Iterator[tuple[Pairing | Alignment, float]]:
+    def _hints(self) -> Iterator[tuple[Rewrite, Pairing | Alignment, float]]:
         """Each with its share of the budget that is left."""
         flows, is_small = (self._old.flow, self._new.flow), self._baseline.is_small
-        yield pairing(*flows), 0.35 if is_small else 0.7
+        if turns := rotations(*flows):
+            rotated = self._rewrite.with_rotated(turns)
+            rotated.prover.suggest(candidate_invariants(rotated.source.flow))
+            yield rotated, pairing(rotated.source.flow, self._new.flow), 0.35 if is_small else 0.7
+        yield self._rewrite, pairing(*flows), 0.35 if is_small else 0.7
         if loops := at_loops(*flows):
-            yield loops, 0.3 if is_small else 1.0
+            yield self._rewrite, loops, 0.3 if is_small else 1.0
         if is_small and not (self._old.loads_of_undef and self._new.loads_of_undef):
-            yield self._uncut, 1.0
+            yield self._rewrite, self._uncut, 1.0
 
-    def _attempt(self, alignment: Pairing | Alignment) -> Proof | Failure:
-        simulation, refutation = Simulation(self._rewrite, alignment), self._refutation
+    def _attempt(self, rewrite: Rewrite, alignment: Pairing | Alignment) -> Proof | Failure:
+        simulation, refutation = Simulation(rewrite, alignment), self._refutation
         models: list[Sample] = []
         for failures, outcome in enumerate(simulation.steps(), 1):
             if isinstance(outcome, Proof):

@@ -146,6 +146,12 @@ def is_local(value: Value) -> bool:
     return isinstance(value, Argument) or (isinstance(value, Instruction) and value.block is not None)
 
 
+def number_of(value: Value) -> int | None:
+    """The bits of a scalar constant."""
+    [element, *others] = value.elements if isinstance(value, Constant) and value.elements else [None]
+    return element if isinstance(element, int) and not others else None
+
+
 def name_of(value: Value) -> str:
     """Empty for a constant."""
     return value.name if isinstance(value, Argument | Instruction) else ""

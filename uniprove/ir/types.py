@@ -63,4 +63,9 @@ def integer(bits: int) -> Type:
     return Type(f"i{bits}", "int", bits, size=-(-bits // (8 * align)) * align, align=align)
 
 
+def vector(scalar: Type, count: int) -> Type:
+    """For a value that is never stored, so its layout is left out."""
+    return Type(f"<{count} x {scalar}>", "vector", members=(scalar,), count=count)
+
+
 VOID = Type("void", "void")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from uniprove.ir.flow import Flow
+from uniprove.ir.flow import Flow, Loop
 from uniprove.ir.graph import closure
-from uniprove.ir.model import Constant, Instruction, Value, is_local
+from uniprove.ir.model import Block, Constant, Instruction, Value, is_local
 from uniprove.ir.types import integer
 from uniprove.prover.refinement.alignment import Pairing
 from uniprove.prover.refinement.forms import spelled
@@ -18,6 +18,26 @@ _DEPTH = 7
 
 def pairing(source: Flow, target: Flow) -> Pairing:
     return Pairing(phis=dict(_header_phis(source, target)), values=_namesakes(source, target))
+
+
+def rotations(source: Flow, target: Flow) -> dict[Block, int]:
+    """For each loop that only the target leaves from its latch, the turns that bring its first test there."""
+    if len(source.loops) != len(target.loops):
+        return {}
+    olds, news = (sorted(flow.loops, key=lambda loop: loop.start) for flow in (source, target))
+    return {
+        # A turn leaves an empty header, which takes another.
+        old.header: 2 * (min(source.index[origin] for origin, _ in old.exits) - old.start) + 1
+        for old, new in zip(olds, news, strict=True)
+        if old.exits and _ends_with_a_test(target, new) and not _ends_with_a_test(source, old)
+    }
+
+
+def _ends_with_a_test(flow: Flow, loop: Loop) -> bool:
+    last = {
+        origin for latch in loop.latches if len(latch.instructions) == 1 for origin in flow.entering(latch)
+    }
+    return any(origin in (*loop.latches, *(last - {loop.header})) for origin, _ in loop.exits)
 
 
 def _namesakes(source: Flow, target: Flow) -> dict[Instruction, Instruction]:

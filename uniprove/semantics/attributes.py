@@ -41,7 +41,7 @@ class Attribute:
 
 
 def _out_of_range(text: str, bits: W, leaf: Type) -> W:
-    inside = [(bits - low).ult(high - low) for low, high in _bounds(text)]
+    inside = [(bits - low).ult(high - low) for low, high in bounds(text)]
     return ~reduce(or_, inside, bits.constant(0, 1))
 
 
@@ -72,7 +72,7 @@ def _is_in_a_class(text: str, bits: W, leaf: Type) -> W:
 
 
 @lru_cache(maxsize=256)
-def _bounds(text: str) -> tuple[tuple[int, int], ...]:
+def bounds(text: str) -> tuple[tuple[int, int], ...]:
     numbers = _numbers(text)
     return tuple(zip(numbers[::2], numbers[1::2], strict=False))
 
@@ -90,6 +90,11 @@ def _number(text: str) -> int:
 
 def is_noundef(attributes: Attributes) -> bool:
     return "noundef" in attributes or "!noundef" in attributes
+
+
+def restricts(instruction: Instruction) -> bool:
+    """Whether its attributes may make its value poison."""
+    return not _RESTRICTIONS.keys().isdisjoint(instruction.attributes)
 
 
 def restricted(wave: Wave[W], elements: Elements[W], of: Type, attributes: Attributes) -> Elements[W]:
@@ -127,29 +132,44 @@ def of_result(wave: Wave[W], instruction: Instruction, elements: Elements[W]) ->
 
 # Effects.
 
-_ANYWHERE = ("argmem", "inaccessiblemem", "errnomem", "target_mem0", "target_mem1", "other")
+ANYWHERE = ("argmem", "inaccessiblemem", "errnomem", "target_mem0", "target_mem1", "other")
 _LOCATIONS = {
     State.MEMORY: ("argmem",),
     State.PARTNERS: ("inaccessiblemem",),
     State.REGISTERS: ("inaccessiblemem",),
-    State.WORLD: _ANYWHERE,
-    State.ORDER: _ANYWHERE,
+    State.WORLD: ANYWHERE,
+    State.ORDER: ANYWHERE,
 }
 
+Access = tuple[str, str]  # `read` or `write`, and a location
 
-def _touches_only(text: str, effects: Effects) -> bool:
+
+def accesses_allowed(text: str) -> set[Access]:
     """For the argument of `memory`, such as `read, argmem: readwrite`."""
     allowed = {}
     for part in text.split(","):
         location, _, access = part.rpartition(":")
         allowed[location.strip()] = access
-    return all(
-        access in allowed.get(location, allowed.get("", ""))
+    return {
+        (access, location)
+        for access in ("read", "write")
+        for location in ANYWHERE
+        if access in allowed.get(location, allowed.get("", ""))
+    }
+
+
+def accesses_made(effects: Effects) -> set[Access]:
+    return {
+        (access, location)
         for access, touched in (("read", effects.reads), ("write", effects.writes))
         for state, locations in _LOCATIONS.items()
         if state in touched
         for location in locations
-    )
+    }
+
+
+def _touches_only(text: str, effects: Effects) -> bool:
+    return accesses_made(effects) <= accesses_allowed(text)
 
 
 def _promise(holds: Callable[[Effects], bool]) -> Attribute:
@@ -202,8 +222,8 @@ _TABLE: dict[str, Attribute] = {
         """noalias nocapture captures dereferenceable dereferenceable_or_null returned writable initializes
         dead_on_unwind dead_on_return noreturn nocreateundeforpoison nodivergencesource tail no-trapping-math
         amdgpu-agpr-alloc amdgpu-no-* !tbaa.struct !dereferenceable !dereferenceable_or_null
-        !noalias.addrspace !amdgpu.noclobber !amdgpu.uniform !amdgpu.no.fine.grained.memory
-        !amdgpu.no.remote.memory !amdgpu.ignore.denormal.mode""",
+        !noalias.addrspace !amdgpu.noclobber !amdgpu.uniform !structurizecfg.uniform
+        !amdgpu.no.fine.grained.memory !amdgpu.no.remote.memory !amdgpu.ignore.denormal.mode""",
         Attribute(Kind.PROMISE),
     ),
     "convergent": Attribute(Kind.PERMISSION, lambda text, effects: not effects.convergent),
@@ -218,6 +238,7 @@ _TABLE: dict[str, Attribute] = {
 }
 _RESTRICTIONS = {key: attribute.breaks for key, attribute in _TABLE.items() if attribute.breaks}
 
+UNIFORM_MARKS = "!amdgpu.uniform", "!structurizecfg.uniform"
 OF_AN_ACCESS = tuple(key for key, attribute in _TABLE.items() if attribute.kind is Kind.ACCESS)
 
 

@@ -7,7 +7,7 @@ from typing import Generic
 
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Block, Instruction, Value
-from uniprove.semantics.attributes import restricted
+from uniprove.semantics.attributes import UNIFORM_MARKS, restricted
 from uniprove.semantics.floats import under_fast_math
 from uniprove.semantics.geometry import W
 from uniprove.semantics.program import Program, constant_value, has_undef
@@ -171,6 +171,9 @@ class MaskedExecution(Generic[W]):
         taken = edges(
             terminator, lambda v: operand if v is terminator.operands[0] else self.value(v), mask.like(1)
         )
+        if wave.exact and len(taken) > 1 and any(mark in terminator.attributes for mark in UNIFORM_MARKS):
+            for condition in taken.values():
+                wave.undefined_if(~wave.agrees(condition), "lanes part at a branch that is marked uniform")
         self.computed(terminator, [Scalar(condition) for condition in taken.values()])
         for successor, condition in taken.items():
             self.cross(block, successor, mask if condition.value == 1 else mask & condition)

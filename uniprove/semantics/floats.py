@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from uniprove.ir.model import Instruction
+from uniprove.ir.model import Constant, Instruction, Value
 from uniprove.ir.types import Type, integer
 from uniprove.semantics.geometry import W
 from uniprove.semantics.operation import Operation, Step, in_each_lane, lanewise, maybe
@@ -60,6 +61,12 @@ _CORRECTLY_ROUNDED: dict[str, Callable[..., Data]] = {
     "llvm.ceil": np.ceil,
     "llvm.trunc": np.trunc,
     **dict.fromkeys(("llvm.rint", "llvm.nearbyint", "llvm.roundeven"), np.rint),
+}
+_OVER_THE_RATIONALS: dict[str, Callable[..., Fraction]] = {
+    "fadd": Fraction.__add__,
+    "fmul": Fraction.__mul__,
+    "fpext": Fraction,
+    "fptrunc": Fraction,
 }
 _APPROXIMATE: dict[str, Callable[..., Data]] = {
     **dict.fromkeys(("llvm.fma", "llvm.fmuladd"), lambda a, b, c: a * b + c),
@@ -119,6 +126,28 @@ class _Function:
         self.name = " ".join([name, *(kind.text for kind in [*self._kinds, gives]), *latitude]).strip()
         self.is_computable = on_numbers is not None and computable(gives, *self._kinds)
         self._is_loose = name in _APPROXIMATE or any(latitude)
+        self._operation, self._any_zero = name, "nsz" in latitude
+
+    def folded(self, operands: Sequence[int]) -> int | None:
+        """The result for constants, if every GPU gives the same: no NaN, denormal or latitude bears on it."""
+        if not self.is_computable or self._operation in _APPROXIMATE:
+            return None
+        words = [
+            Array.wrap(np.array([[n]], np.uint64), kind.bits)
+            for n, kind in zip(operands, self._kinds, strict=True)
+        ]
+        with np.errstate(all="ignore"):
+            result = self.compute(*words)
+        typed = zip([*words, result], [*self._kinds, self.gives], strict=True)
+        numbers = [decode(word, kind).flat[0] for word, kind in typed if kind.kind == "float"]
+        if not all(np.isfinite(n) and (n == 0 or abs(n) >= np.finfo(type(n)).tiny) for n in numbers):
+            return None
+        if self._is_loose and self.gives.kind == "float":
+            *given, found = (Fraction(float(n)) for n in numbers)
+            exactly = _OVER_THE_RATIONALS.get(self._operation)
+            if not exactly or exactly(*given) != found or (self._any_zero and not found):
+                return None
+        return int(result.data.flat[0])
 
     def compute(self, *operands: Array) -> Array:
         assert self._on_numbers
@@ -163,6 +192,9 @@ def _apply(
         )
     compute = function.compute
     if step.wave.exact:
+        known = [word.value for word in words if word.value is not None]
+        if len(known) == len(words) and (folded := function.folded(known)) is not None:
+            return words[0].constant(folded, function.gives.bits)
         compute = function.compute_strictly if step.wave.strict_floats else function.compute_with_one_nan
     return step.wave.function(
         function.name, function.gives.bits, words, compute if function.is_computable else None
@@ -247,6 +279,38 @@ def _commutative(step: Step[W], name: str, a: W, b: W) -> W:
         swap = b.ult(a)
         a, b = swap.choose(b, a), swap.choose(a, b)
     return _apply(step, name, [a, b], _CORRECTLY_ROUNDED[name])
+
+
+def _one(kind: Type) -> int:
+    return _infinity(kind) >> 1 & _infinity(kind)
+
+
+def _sum(step: Step[W], a: W, b: W) -> W:
+    """LLVM writes `x * 2.0` for `x + x`, and the other way round."""
+    kind = step.instruction.type.scalar
+    if step.wave.exact and a is b and kind.text in _FRACTION_BITS:
+        return _commutative(step, "fmul", a, a.like(_one(kind) + (1 << _FRACTION_BITS[kind.text])))
+    return _commutative(step, "fadd", a, b)
+
+
+def _quotient(step: Step[W], a: W, b: W) -> W:
+    """By a power of two whose reciprocal is normal too, it is a product."""
+    kind = step.instruction.type.scalar
+    if step.wave.exact and b.value is not None and kind.text in _FRACTION_BITS:
+        size, twice = b.value & ones(b.width - 1), 2 * _one(kind)
+        if not size & ones(_FRACTION_BITS[kind.text]) and 0 < size < twice:
+            return _commutative(step, "fmul", a, b.like(b.value - size + twice - size))
+    return _apply(step, "fdiv", [a, b], np.divide)
+
+
+def may_pass_on(instruction: Instruction) -> Value | None:
+    """The operand that `x * 1.0` and its kin may give as it is. They may also flush or quiet it."""
+    kind, opcode = instruction.type.scalar, instruction.opcode
+    if opcode not in ("fadd", "fsub", "fmul", "fdiv") or kind.text not in _FRACTION_BITS:
+        return None
+    neutral = {"fadd": 1 << kind.bits - 1, "fsub": 0}.get(opcode, _one(kind))
+    orders = [instruction.operands, *[instruction.operands[::-1]] * (opcode in ("fadd", "fmul"))]
+    return next((x for x, c in orders if isinstance(c, Constant) and set(c.elements) == {neutral}), None)
 
 
 def _negated(a: W) -> W:
@@ -337,7 +401,8 @@ OPERATIONS: dict[str, Operation] = {
         for name in _LANEWISE_ONLY.split()
     },
     **{name: _arithmetic(name, compute) for name, compute in (_CORRECTLY_ROUNDED | _APPROXIMATE).items()},
-    "fadd": _checked(lambda step, a, b: _commutative(step, "fadd", a, b)),
+    "fadd": _checked(_sum),
+    "fdiv": _checked(_quotient),
     "fsub": _checked(lambda step, a, b: _commutative(step, "fadd", a, _negated(b))),
     "fmul": _checked(lambda step, a, b: _commutative(step, "fmul", a, b)),
     "fneg": _checked(lambda step, a: _zero_of_any_sign(step, _negated(a))),

@@ -56,26 +56,27 @@ PLAIN_CALL = Operation(
     replace(ANY, reads=ANY.reads & _OF_ONE_LANE, writes=ANY.writes & _OF_ONE_LANE, convergent=False),
     Scope.LANE,
 )
-MEMORY_COPY, _MEMORY_SET = _opaque(_IN_MEMORY), _opaque(replace(_IN_MEMORY, reads=State.NOTHING))
+MEMORY_COPY, MEMORY_SET = _opaque(_IN_MEMORY), _opaque(replace(_IN_MEMORY, reads=State.NOTHING))
 VOLATILE_TRANSFERS = {
-    row: _opaque(Effects.of_all([row.effects, _ORDERS])) for row in (MEMORY_COPY, _MEMORY_SET)
+    row: _opaque(Effects.of_all([row.effects, _ORDERS])) for row in (MEMORY_COPY, MEMORY_SET)
 }
 
 ASSUME = Operation(_assume, TRAPS, Scope.BLOCK, makes_poison=never, traps_on_poison=(0,))
 PHI = Operation(_nothing, NONE, Scope.BLOCK, makes_poison=never)  # control flow gives it its meaning
+FENCE = Operation(effect, _ORDERS, Scope.LANE)
 BARRIER = Operation(effect, replace(_ORDERS, convergent=True), Scope.LANE)
 LIFETIME_START, LIFETIME_END = (Operation(effect, _IN_MEMORY, Scope.LANE, approximate=True) for _ in range(2))
 TOKENS = ENTRY_TOKEN, LOOP_TOKEN, ANCHOR_TOKEN = _token(), _token(), _token()
 
 OPERATIONS: dict[str, Operation] = {
     "phi": PHI,
-    "fence": Operation(effect, _ORDERS, Scope.LANE),
+    "fence": FENCE,
     "llvm.assume": ASSUME,
     "llvm.lifetime.start": LIFETIME_START,
     "llvm.lifetime.end": LIFETIME_END,
     "llvm.memcpy.*": MEMORY_COPY,
     "llvm.memmove.*": MEMORY_COPY,
-    "llvm.memset.*": _MEMORY_SET,
+    "llvm.memset.*": MEMORY_SET,
     "llvm.experimental.noalias.scope.decl": Operation(
         effect, replace(NONE, reads=State.REGISTERS, writes=State.REGISTERS), Scope.LANE, approximate=True
     ),

@@ -46,6 +46,33 @@ def origins(pointer: Value, *, through_casts: bool = True) -> list[Value] | None
     return found
 
 
+def base_and_offset(pointer: Value) -> tuple[Value, int]:
+    """A pointer as another plus a constant number of bytes."""
+    offset = 0
+    while isinstance(pointer, Instruction) and (step := _constant_step(pointer)) is not None:
+        pointer, offset = pointer.operands[0], offset + step
+    return pointer, offset
+
+
+def _constant_step(address: Instruction) -> int | None:
+    if address.opcode != "getelementptr" or address.type.kind != "pointer":
+        return 0 if address.opcode == "copy" else None
+    kind, offset = address.element, 0
+    for position, index in enumerate(address.operands[1:]):
+        if not (kind and isinstance(index, Constant) and isinstance(number := index.elements[0], int)):
+            return None
+        if position and kind.kind == "struct":
+            if number >= len(kind.members):
+                return None
+            offset, kind = offset + kind.offsets[number], kind.members[number]
+        else:
+            kind = kind.members[0] if position and kind.members else kind
+            if not kind.size:
+                return None
+            offset += (number - (number >> (index.type.bits - 1) << index.type.bits)) * kind.size
+    return offset if abs(offset) < 1 << 31 else None
+
+
 def is_in_an_alloca(pointer: Value) -> bool:
     """Whether it surely is."""
     found = origins(pointer) or [pointer]

@@ -42,12 +42,17 @@ TABLE: dict[str, Operation] = {
 @lru_cache(maxsize=4096)
 def intrinsic(callee: str) -> Operation:
     """An exact name, then the name without its types, then a family such as `image.load.*`."""
-    stem = callee
-    while stem not in TABLE and (shorter := _TYPE_SUFFIX.sub("", stem)) != stem:
-        stem = shorter
+    stem = stem_of(callee)
     parts = stem.split(".")
     families = (".".join([*parts[:length], "*"]) for length in range(len(parts), 1, -1))
     return next((TABLE[name] for name in (stem, *families) if name in TABLE), UNMODELLED_INTRINSIC)
+
+
+def stem_of(callee: str) -> str:
+    """An intrinsic's name without the types that it is overloaded on."""
+    while callee not in TABLE and (shorter := _TYPE_SUFFIX.sub("", callee)) != callee:
+        callee = shorter
+    return callee
 
 
 def row_of(value: Value) -> Operation:

@@ -10,9 +10,10 @@ from itertools import zip_longest
 
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import NO_ATTRIBUTES, Attributes, Instruction
-from uniprove.prover.refinement.rewrite import Undecided
+from uniprove.prover.refinement.promises import Promises
+from uniprove.prover.refinement.rewrite import Rewrite, Undecided
 from uniprove.prover.undef_in_memory import used_allocas
-from uniprove.semantics.attributes import MUST_PROGRESS, Kind, attribute_named, loop_promises
+from uniprove.semantics.attributes import MUST_PROGRESS, UNIFORM_MARKS, Kind, attribute_named, loop_promises
 from uniprove.semantics.effects import Effects, State
 from uniprove.semantics.program import Program
 from uniprove.semantics.table import is_understood
@@ -59,20 +60,20 @@ def require_none(unmet: Iterator[str]) -> None:
 class Obligations:
     """`loops_end` says that each loop of the target is shown to."""
 
-    def __init__(self, source: Program, target: Program, *, loops_end: bool) -> None:
-        self._source, self._target, self._loops_end = source, target, loops_end
+    def __init__(self, rewrite: Rewrite, *, loops_end: bool) -> None:
+        self._source, self._target, self._loops_end = rewrite.source, rewrite.target, loops_end
+        self.promises = Promises(rewrite, loops_end=loops_end)
 
     def of_heading(self) -> Iterator[str]:
         """All but what it says of the values of arguments and of the result, which segments check."""
         old, new = self._source.function, self._target.function
         if new.convention != old.convention:
             yield "the two sides have different calling conventions"
-        yield from unmet(new.attributes, old.attributes, self._effects, ())
+        yield from unmet(self.promises.of_function(), old.attributes, self._effects, ())
         yield from unmet(new.return_attributes, old.return_attributes, None, IN_TERMS)
         for after, before in zip(new.arguments, old.arguments, strict=True):
-            yield from (
-                f"{it} on {after.name}" for it in unmet(after.attributes, before.attributes, None, IN_TERMS)
-            )
+            stated = self.promises.of_argument(after, before)
+            yield from (f"{it} on {after.name}" for it in unmet(stated, before.attributes, None, IN_TERMS))
         ours, theirs = _not_understood(self._source), _not_understood(self._target)
         for key, _ in (ours - theirs) + (theirs - ours):
             yield f"the two sides differ in {key}, which is not understood"
@@ -93,13 +94,16 @@ class Obligations:
         operation = self._source.operations.get(old) if old else self._target.operations.get(new)
         # An inlined call's body, and a branch's loop, are somewhere in the function.
         effects = self._effects if operation is None or new.opcode == "copy" else operation.effects
-        after, before = dict(new.attributes), old.attributes if old else NO_ATTRIBUTES
+        before = old.attributes if old else NO_ATTRIBUTES
+        after = dict(self.promises.of_instruction(new, before))
         if after != before:
+            is_computed = new.is_intrinsic and operation and operation.effects.pure
             inherent = {key for key, text in new.declared.items() if after.get(key) == text}
             inherent |= (
                 {"convergent"} if new.is_intrinsic and operation and is_understood(operation) else set()
             )
-            inherent |= set() if self._has_stack else {"tail"}
+            inherent |= set() if self._has_stack and not is_computed else {"tail"}
+            inherent |= {"fastcc"} if is_computed else set()  # no call is made
             after, before = ({k: v for k, v in it.items() if k not in inherent} for it in (after, before))
         if new.opcode == "copy":  # nothing is passed any more
             excused = [kind for kind in Kind if kind in excused or kind is Kind.IDENTITY]
@@ -113,10 +117,11 @@ class Obligations:
         ):
             yield from unmet(*pair, None, excused)
 
-    def of_branch(self, new: Instruction) -> Iterator[str]:
-        """What it says of its loop is for `of_loop`."""
-        stated = {key: text for key, text in new.attributes.items() if key != "!llvm.loop"}
-        return unmet(stated, NO_ATTRIBUTES, self._effects, ())
+    def of_branch(self, new: Instruction, old: Instruction | None) -> Iterator[str]:
+        """`old` parts the same lanes in the same way. What a branch says of its loop is for `of_loop`."""
+        marks = {key: text for key, text in old.attributes.items() if key in UNIFORM_MARKS} if old else {}
+        stated = {k: v for k, v in self.promises.of_instruction(new, marks).items() if k != "!llvm.loop"}
+        return unmet(stated, marks, self._effects, ())
 
     def of_loop(self, new: Loop, old: Loop) -> Iterator[str]:
         """LLVM takes a loop's properties from its latches, if they all agree."""

@@ -28,7 +28,7 @@ def uncut(rewrite: Rewrite, case: Case) -> SegmentPair:
     source, target = rewrite.source, rewrite.target
     alignment = Alignment(cuts={target.flow.order[0]: source.flow.order[0]}, values={})
     [segments] = segment_pairs(source.flow, target.flow, alignment)
-    attributes = Obligations(source, target, loops_end=True)
+    attributes = Obligations(rewrite, loops_end=True)
     return SegmentPair(rewrite, alignment, Relation(rewrite), attributes, segments, case)
 
 

@@ -8,8 +8,10 @@ from functools import cached_property
 
 from uniprove.frontend.facts import UserFacts, launch_for
 from uniprove.frontend.pairs import Pair
+from uniprove.ir.flow import Flow
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import NO_ATTRIBUTES, Function, Instruction, Module
+from uniprove.ir.model import NO_ATTRIBUTES, Block, Function, Instruction, Module
+from uniprove.prover.dataflow import Groundwork
 from uniprove.prover.queries import Queries
 from uniprove.prover.theory import Theory
 from uniprove.prover.uniformity import Prover
@@ -17,6 +19,7 @@ from uniprove.semantics.program import Program
 from uniprove.transforms import irreducible
 from uniprove.transforms.editing import copy_function
 from uniprove.transforms.prepare import prepare
+from uniprove.transforms.rotate import can_rotate, rotate
 
 
 class Undecided(Exception):
@@ -49,6 +52,20 @@ class Rewrite:
     def theory(self) -> Theory:
         theory = self.prover.theory
         return replace(theory, permutes=True) if self.target.permutes and not theory.permutes else theory
+
+    def with_rotated(self, turns: Mapping[Block, int]) -> Rewrite:
+        """The same question, with each of these loops of the source rotated up to so many times."""
+        source = self.source
+        function = copy_function(source.function, source.function.blocks)
+        originals = dict(zip(function.instructions(), source.function.instructions(), strict=True))
+        for header, original in list(zip(function.blocks, source.function.blocks, strict=True)):
+            for _ in range(turns.get(original, 0)):
+                flow = Flow(function)
+                if (loop := flow.headed_by(header)) and can_rotate(flow, loop):
+                    header = rotate(function, flow, loop)
+        texts = {**self.texts, **{i: self.texts[old] for i, old in originals.items() if old in self.texts}}
+        prover = Prover(Groundwork(Program(function, source.launch), exact=True), self.queries)
+        return replace(self, prover=prover, texts=texts)
 
     @staticmethod
     def of_pair(prover: Prover, pair: Pair, user: UserFacts) -> Rewrite:

@@ -43,12 +43,10 @@ class Simulation:
         unrolls = isinstance(hint, Alignment) and hint.cuts.keys().isdisjoint(
             it.header for it in self._target.flow.loops
         )
-        self._attributes = Obligations(
-            self._source, self._target, loops_end=unrolls or not self._target.flow.loops
-        )
+        self._attributes = Obligations(rewrite, loops_end=unrolls or not self._target.flow.loops)
         self._relation = Relation(rewrite)
         self._obligations: list[Obligation] = []
-        self._applied_rule = False
+        self._applied_rule, self._premises = False, set[str]()
         self.running: SegmentPair | None = None  # the pair of segments that the latest failure is about
 
     def steps(self) -> Iterator[Failure | Proof]:
@@ -60,9 +58,15 @@ class Simulation:
         except (TooManyTermsError, RecursionError):
             yield Failure(BUDGET)
         else:
-            given = premises_of(self._source, self._target, exact=True)
+            given = (*premises_of(self._source, self._target, exact=True), *sorted(self._premises))
             rule = (premises.INACTIVE_LANE_RULE,) if self._applied_rule else ()
-            yield seal(Refines(self._target), self._source, (*given, *rule), self._obligations, _TRUSTED)
+            yield seal(
+                Refines(self._target),
+                self._source,
+                (*given, *rule),
+                [*self._obligations, *self._attributes.promises.obligations],
+                _TRUSTED,
+            )
 
     def _prove(self) -> Iterator[Failure]:
         source, target = self._source, self._target
@@ -84,7 +88,7 @@ class Simulation:
     def _in_lockstep(self, pairing: Pairing) -> Iterator[Failure]:
         lockstep = Lockstep(self._rewrite, pairing, self._relation, self._attributes)
         try:
-            lockstep.check()
+            self._premises = lockstep.check()
         except Undecided:
             yield from (failure for failure in lockstep.lemmas.failures if failure.samples)
             raise

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
-from uniprove.ir.model import Block, Constant, Instruction, Undefined, Value
+from uniprove.ir.model import Block, Constant, Instruction, Undefined, Value, number_of
 from uniprove.prover.refinement.relation import Atom, Case
 from uniprove.prover.refinement.undef import possibly_undef
 from uniprove.semantics.program import Program, has_undef
@@ -108,7 +108,7 @@ class Guards:
         blocks, operands = terminator.blocks, terminator.operands
         if terminator.opcode == "switch":
             for block, case in zip(blocks[1:], operands[1:], strict=True):
-                number = _number(case)
+                number = number_of(case)
                 assert number is not None
                 yield block, self._between(operands[0], number, number)
         elif terminator.opcode == "br" and operands:
@@ -156,10 +156,10 @@ class Guards:
 
     def _in_range(self, test: Instruction) -> Truth | None:
         """A value that is switched on is tested by its bits, so that a tree of comparisons is the same."""
-        value, bound, offset = test.operands[0], _number(test.operands[1]), 0
+        value, bound, offset = test.operands[0], number_of(test.operands[1]), 0
         match value:
             case Instruction(opcode="add", operands=[base, addend]) if not value.flags:
-                if not self._is_switched(value) and (number := _number(addend)) is not None:
+                if not self._is_switched(value) and (number := number_of(addend)) is not None:
                     value, offset = base, number
         if bound is None or not self._is_switched(value):
             return None
@@ -196,8 +196,3 @@ def is_truth(value: Value) -> bool:
 
 def _has_range(instruction: Instruction) -> bool:
     return "range" in instruction.attributes or "!range" in instruction.attributes
-
-
-def _number(value: Value) -> int | None:
-    [element, *others] = value.elements if isinstance(value, Constant) else [None]
-    return element if isinstance(element, int) and not others else None

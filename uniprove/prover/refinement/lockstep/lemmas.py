@@ -114,7 +114,7 @@ class Lemmas:
         """Show that it does what the source surely does, and so is no less defined."""
         assert new.block
         likeness, lanes = self._likeness, self._likeness.new.of[new.block]
-        if not (likeness.is_same_function(new, old, excused) and self._is_in_place(new, old, lanes)):
+        if not (likeness.is_same_function(new, old, excused) and self.is_in_place(new, old, lanes)):
             return False
         if lanes & likeness.overwritten(new, old):
             return False
@@ -171,7 +171,7 @@ class Lemmas:
 
         return self._refute(f"{new.name} is poison", point, goals, decisive=True)
 
-    def _is_in_place(self, new: Instruction, old: Instruction, lanes: Bdd) -> bool:
+    def is_in_place(self, new: Instruction, old: Instruction, lanes: Bdd) -> bool:
         assert old.block
         likeness, effects = self._likeness, self._likeness.target.operations[new].effects
         if likeness.is_placed(new) and not likeness.is_in_same_loop(new, old):

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Constant, Instruction, Undefined, Value, is_local
 from uniprove.prover.refinement.attributes import Obligations
-from uniprove.prover.refinement.forms import latitude, operand_orders, same_operation
+from uniprove.prover.refinement.forms import latitude, operand_orders, same_operation, shape
 from uniprove.prover.refinement.lockstep.guards import Guards, is_truth
 from uniprove.prover.refinement.lockstep.trace import Progress, Trace, is_effect, is_read
 from uniprove.prover.refinement.relation import Case, Relation
 from uniprove.prover.refinement.rewrite import Rewrite
-from uniprove.semantics.attributes import Kind, attribute_named
+from uniprove.semantics.attributes import Kind, restricts
 from uniprove.semantics.effects import State
+from uniprove.semantics.floats import may_pass_on
 from uniprove.semantics.pointers import LOAD, STORE
 from uniprove.semantics.table import flags_refine
 from uniprove.terms.bdd import Bdd, Bdds
@@ -123,7 +124,7 @@ class Likeness:
         if new.opcode not in ("phi", "select", "copy"):
             return self.relation.cases.get(new) or None
         cases = self.new.cases(new) or self.relation.cases.get(new) or None
-        if not (new.flags or _restricts(new)):
+        if not (new.flags or restricts(new)):
             return cases
         # What it does to the value that it passes on, the source must do too.
         is_alike = isinstance(old, Instruction) and self.old.cases(old) is not None
@@ -136,6 +137,10 @@ class Likeness:
             return None
         if self.source.operations.get(old) is LOAD:
             return self._forwarded(old)
+        if (unchanged := may_pass_on(old)) and not (
+            isinstance(new, Instruction) and shape(new) == shape(old)
+        ):
+            return [Case(self.bdds.true, unchanged)]
         cases = self.old.cases(old)
         if cases is not None and "nsz" in old.flags:
             self.chose_a_sign |= not (isinstance(new, Instruction) and "nsz" in new.flags)
@@ -168,8 +173,3 @@ def overlaps(news: list[Case], olds: list[Case]) -> list[Part]:
 
 def _is_poison(value: Value) -> bool:
     return isinstance(value, Constant) and set(value.elements) == {Undefined.POISON}
-
-
-def _restricts(instruction: Instruction) -> bool:
-    """Whether its attributes may make its value poison."""
-    return any(it.breaks for key in instruction.attributes if (it := attribute_named(key)))

@@ -12,6 +12,7 @@ from uniprove.prover.refinement.lockstep.counterparts import Counterparts
 from uniprove.prover.refinement.lockstep.guards import Truth, is_truth
 from uniprove.prover.refinement.lockstep.lemmas import Lemmas, Point
 from uniprove.prover.refinement.lockstep.likeness import Likeness
+from uniprove.prover.refinement.lockstep.narrowed import as_part_of_a_read
 from uniprove.prover.refinement.lockstep.trace import is_read
 from uniprove.prover.refinement.relation import Case
 from uniprove.prover.refinement.rewrite import Undecided
@@ -28,6 +29,7 @@ class Values:
         self._likeness, self._lemmas, self._hints = likeness, lemmas, hints
         self._relation, self._target = likeness.relation, likeness.target
         self.counterparts = Counterparts(likeness, lemmas.taken)
+        self.premises: set[str] = set()
 
     def add(self, new: Instruction, lanes: Bdd) -> None:
         """For an instruction that has no effect."""
@@ -71,6 +73,7 @@ class Values:
         self._relation.cases[new] = [Case(own.given(lanes), value) for own, value in cases if own]
 
     def _add_read(self, new: Instruction, lanes: Bdd) -> None:
+        assert new.block
         likeness, lemmas = self._likeness, self._lemmas
         likeness.read_at[new] = likeness.trace.progress
         if (
@@ -82,20 +85,23 @@ class Values:
         for old in self.counterparts.alike(new, lanes):
             if any(likeness.attributes.of_instruction(new, old)) and lemmas.repeats(new, old, (Kind.VALUE,)):
                 return self._require_access(new, old)
+        if part := as_part_of_a_read(likeness, lemmas, new, lanes):
+            self.premises |= {part.premise} - {""}
+            return self.require_alignment(new, part.alignment, new.operands[0], lemmas.point(new.block))
         raise lemmas.undecided(f"{new.name}, which no {describe(new)} of the source matches")
 
     def _require_access(self, new: Instruction, old: Instruction) -> None:
         assert new.block
         point, stated = self._lemmas.point(new.block), dict(new.attributes)
         if new.opcode == "load":
-            self.require_alignment(new, old, new.operands[0], point)
+            self.require_alignment(new, old.alignment, new.operands[0], point)
             stated.pop("align", None)
         for operand, attributes in zip(new.operands, new.operand_attributes, strict=False):
             self.require_attributes(operand, attributes, point, f"an operand of {new.name}")
         self.require_attributes(new, stated, point, new.name)
 
-    def require_alignment(self, new: Instruction, old: Instruction, pointer: Value, point: Point) -> None:
-        if new.alignment > old.alignment:
+    def require_alignment(self, new: Instruction, known: int, pointer: Value, point: Point) -> None:
+        if new.alignment > known:
             stated = {"align": str(new.alignment)}
             self.require_attributes(pointer, stated, point, f"the address of {new.name or new.opcode}")
 

@@ -36,8 +36,8 @@ class Lockstep:
         self._old, self._new, self._trace = likeness.old, likeness.new, likeness.trace
         self._carried: dict[Instruction, Instruction] = {}  # the induction hypothesis, by header phi
 
-    def check(self) -> None:
-        """Raises `Undecided` unless the target is proved to refine the source."""
+    def check(self) -> set[str]:
+        """Gives the premises that it has used. Raises `Undecided` unless the target refines the source."""
         flow = self._target.flow
         self._take_arguments()
         for block in flow.order:
@@ -54,6 +54,7 @@ class Lockstep:
             self._require_none(
                 lanes, self._start_of(self._loop_around(step)), f"the source's {step} is left out"
             )
+        return self._values.premises
 
     def _take_arguments(self) -> None:
         pairs = list(zip(self._target.function.arguments, self._source.function.arguments, strict=True))
@@ -116,7 +117,7 @@ class Lockstep:
         if branch.opcode == "unreachable":
             self._require_none(lanes, lemmas.point(block), f"%{block.name} may be reached")
         elif branch.opcode in ("br", "switch"):
-            require_none(self._attributes.of_branch(branch))
+            require_none(self._attributes.of_branch(branch, self._branch_like(branch, lanes)))
         if (
             branch.opcode == "switch"
             and isinstance(tested := branch.operands[0], Instruction)
@@ -130,6 +131,15 @@ class Lockstep:
             what = f"%{block.name} may branch on poison"
             if not lemmas.rules_out(lanes & poison, lemmas.point(block), what, decisive=True, about=poison):
                 raise Undecided(what)
+
+    def _branch_like(self, new: Instruction, lanes: Bdd) -> Instruction | None:
+        """A `br` of the source that the same lanes surely run, on the same condition."""
+        for old in self._values.counterparts.beside(new, lanes) if new.attributes and new.operands else ():
+            is_due = self.likeness.is_in_same_loop(new, old) and self._trace.is_due(old, lanes)
+            if is_due and new.opcode == "br" and self._relation.is_like(new.operands[0], old.operands[0]):
+                self.lemmas.taken.add(old)
+                return old
+        return None
 
     # Effects.
 
@@ -211,7 +221,7 @@ class Lockstep:
             self._attributes.of_instruction(new, old, (Kind.VALUE,) if is_store or new.callee else ())
         )
         if is_store:
-            return self._values.require_alignment(new, old, new.operands[1], point)
+            return self._values.require_alignment(new, old.alignment, new.operands[1], point)
         for operand, stated in zip(new.operands, new.operand_attributes, strict=False):
             self._values.require_attributes(operand, stated, point, f"an operand of {what}")
         if new.name:
