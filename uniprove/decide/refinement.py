@@ -19,10 +19,13 @@ from uniprove.search.baseline import Baseline
 from uniprove.search.invariants import candidate_invariants
 from uniprove.search.pairing import pairing, rotations
 from uniprove.search.refutation import Refutation, outside_launch
+from uniprove.semantics.floats import UNRELATED_CALLS
 from uniprove.semantics.operation import describe
+from uniprove.semantics.program import Program
 
 _FAILURES_BEFORE_RUNNING = 2
 _MODELS_REPLAYED = 6
+_PEEPHOLE = 20  # instructions
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,9 @@ class Refinement:
         self._refutation = Refutation(baseline, rewrite)
         self._uncut = at_the_entry(self._old.flow, self._new.flow)
         self._is_cheap = baseline.is_small and not self._old.flow.loops
+        self._foreign = sorted(_float_calls(self._new) - _float_calls(self._old))
+        # Only a counterexample is likely then, and in more than a peephole the solver is slow to find one.
+        self._is_hopeless = bool(self._foreign) and len(self._old.operations) > _PEEPHOLE
 
     def decide(self) -> Decision:
         if refusal := self._old.refusal or self._new.refusal:
@@ -66,7 +72,7 @@ class Refinement:
         if self._old.loads_of_undef and (refutation.witness or self._new.loads_of_undef):
             # A run gives such a load one value; the source may choose.
             return Decision(reason="unmodelled: an undef initialiser")
-        if self._baseline.is_small:
+        if self._baseline.is_small and not self._is_hopeless:
             refutation.try_whole_functions()
         if refutation.witness:
             found = refutation.smallest()
@@ -89,16 +95,21 @@ class Refinement:
 
     def _hints(self) -> Iterator[tuple[Rewrite, Pairing | Alignment, float]]:
         """Each with its share of the budget that is left."""
-        flows, is_small = (self._old.flow, self._new.flow), self._baseline.is_small
+        rewrite, flows, is_small = self._rewrite, (self._old.flow, self._new.flow), self._baseline.is_small
+        if self._is_hopeless:
+            yield rewrite, pairing(*flows), 0.002
+            return
+        share = 0.35 if is_small else 0.2
         if turns := rotations(*flows):
-            rotated = self._rewrite.with_rotated(turns)
+            rotated = rewrite.with_rotated(turns)
             rotated.prover.suggest(candidate_invariants(rotated.source.flow))
-            yield rotated, pairing(rotated.source.flow, self._new.flow), 0.35 if is_small else 0.7
-        yield self._rewrite, pairing(*flows), 0.35 if is_small else 0.7
+            yield rotated, pairing(rotated.source.flow, self._new.flow), share
+        yield rewrite, pairing(*flows), share
         if loops := at_loops(*flows):
-            yield self._rewrite, loops, 0.3 if is_small else 1.0
-        if is_small and not (self._old.loads_of_undef and self._new.loads_of_undef):
-            yield self._rewrite, self._uncut, 1.0
+            yield rewrite, loops, 0.3 if is_small else 0.1
+        is_unrolled = self._baseline.can_unroll and len(self._new.flow.loops) < len(self._old.flow.loops)
+        if (is_small or is_unrolled) and not (self._old.loads_of_undef and self._new.loads_of_undef):
+            yield rewrite, self._uncut, 1.0
 
     def _attempt(self, rewrite: Rewrite, alignment: Pairing | Alignment) -> Proof | Failure:
         simulation, refutation = Simulation(rewrite, alignment), self._refutation
@@ -130,6 +141,8 @@ class Refinement:
 
     def _explained(self, reasons: list[str]) -> str:
         """A model that does not replay rests on some approximation, which is named."""
+        if self._is_hopeless:
+            return f"unmodelled: no proof without the meaning of {', '.join(self._foreign[:3])}"
         names = sorted({describe(instruction) for instruction in approximations(self._old, self._new)})
         if float_work(self._old) != float_work(self._new):
             names.append("float arithmetic")
@@ -139,3 +152,7 @@ class Refinement:
             )
         reasons = reasons or ["the control flow differs, and the function is too large to encode whole"]
         return "; ".join(dict.fromkeys(sorted(reasons, key=len, reverse=True)))
+
+
+def _float_calls(program: Program) -> set[str]:
+    return {describe(i) for i, row in program.operations.items() if row in UNRELATED_CALLS}

@@ -1,4 +1,4 @@
-"""Which writes a read cannot see, by address spaces and by the objects that pointers are derived from."""
+"""Which writes a read cannot see, by address spaces, types, and the objects that pointers come from."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ from itertools import product
 
 from uniprove.ir.model import Argument, Global, Instruction, Value
 from uniprove.ir.types import CONSTANT, GLOBAL, PRIVATE, SHARED
-from uniprove.semantics.pointers import ATOMIC, LOAD, STORE, origins
+from uniprove.semantics.attributes import have_unrelated_types
+from uniprove.semantics.pointers import LOAD, STORE, origins
 from uniprove.semantics.program import Program
 from uniprove.semantics.table import row_of
 
@@ -27,14 +28,10 @@ def may_change(program: Program, writer: Instruction, read: Instruction) -> bool
         return writer.opcode == "unmodelled"
     if operation is STORE:
         written = writer.operands[1]
-        return may_alias(written, pointer) if pointer else written.type.space not in (SHARED, PRIVATE)
+        if pointer:
+            return may_alias(written, pointer) and not have_unrelated_types(writer, read)
+        return written.type.space not in (SHARED, PRIVATE)
     return bool(operation.effects.writes)
-
-
-def written_through(writer: Instruction) -> Value | None:
-    """The pointer of a store or an atomic."""
-    row = row_of(writer)
-    return writer.operands[row is STORE] if row in (STORE, ATOMIC) else None
 
 
 def may_alias(written: Value, read: Value) -> bool:

@@ -14,7 +14,7 @@ from uniprove.search.invariants import candidate_invariants
 from uniprove.search.sampling import Sampler
 from uniprove.semantics.program import Program
 
-_SMALL = 200  # instructions
+_SMALL, _SMALL_WITH_LOOPS = 200, 60  # instructions
 _FLOOR, _PER_INSTRUCTION, _EACH_QUERY = 60_000_000, 20_000, 15_000_000
 _FIRST_GLANCE = 12  # samples
 
@@ -24,7 +24,8 @@ class Baseline:
         self.program, self.effort = program, effort
         size = len(program.operations)
         self.queries = Queries(effort, total=_FLOOR + _PER_INSTRUCTION * size, each=_EACH_QUERY)
-        self.is_small = size <= _SMALL
+        self.can_unroll = size <= _SMALL
+        self.is_small = size <= (_SMALL_WITH_LOOPS if program.flow.loops else _SMALL)
 
     @cached_property
     def prover(self) -> Prover:

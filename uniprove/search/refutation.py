@@ -54,7 +54,8 @@ class Refutation:
             self._has_sampled = True
             # A wave that never leaves a loop burns all the fuel, here and at each step of shrinking.
             loops = self._source.program.flow.loops or self._target.flow.loops
-            for fuel in (_LITTLE_FUEL, FULL_FUEL) if loops else (FULL_FUEL,):
+            most = FULL_FUEL if self._source.is_small else FULL_FUEL // 4
+            for fuel in (_LITTLE_FUEL, most) if loops else (FULL_FUEL,):
                 if any(self.replay(*batch, fuel=fuel) for batch in self._source.batches):
                     return
 

@@ -255,3 +255,19 @@ def loop_promises(text: str) -> set[str]:
 
 def attribute_named(key: str) -> Attribute | None:
     return _TABLE.get("amdgpu-no-*" if key.startswith("amdgpu-no-") else key)
+
+
+def have_unrelated_types(one: Instruction, other: Instruction) -> bool:
+    """Whether `!tbaa` says that two accesses never overlap: neither's scalar type is above the other's."""
+    ours, theirs = (_scalar_types(it.attributes.get("!tbaa", "")) for it in (one, other))
+    return bool(ours and theirs) and ours[0] == theirs[0] and any(map(str.__ne__, ours, theirs))
+
+
+@lru_cache(maxsize=256)
+def _scalar_types(tag: str) -> tuple[str, ...]:
+    """From the root down. Empty unless the tag is of a whole scalar."""
+    first, *nodes = tag.split("; ")
+    found = [re.fullmatch(rf'(!"[^"]*"), !{n}, i64 0', node) for n, node in enumerate(nodes[:-1], 2)]
+    if first != "!1, !1, i64 0" or not (nodes and all(found) and re.fullmatch('!"[^"]*"', nodes[-1])):
+        return ()
+    return nodes[-1], *(match[1] for match in reversed(found) if match)

@@ -415,3 +415,6 @@ OPERATIONS: dict[str, Operation] = {
     "uitofp": _checked(_from_unsigned),
     "llvm.frexp": in_each_lane(_frexp),
 }
+
+# Those that terms know only as unknown functions, and never write as another.
+UNRELATED_CALLS = frozenset(OPERATIONS[name] for name in _CORRECTLY_ROUNDED | _APPROXIMATE if "." in name)

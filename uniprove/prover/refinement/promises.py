@@ -8,6 +8,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from uniprove.ir.model import Argument, Attributes, Instruction
+from uniprove.ir.types import CONSTANT
 from uniprove.prover.aliasing import may_alias
 from uniprove.prover.dataflow import Groundwork
 from uniprove.prover.poison import may_not_return
@@ -17,7 +18,13 @@ from uniprove.prover.refinement.rewrite import Rewrite
 from uniprove.prover.uniformity import Prover
 from uniprove.results import Obligation
 from uniprove.semantics.amdgpu.inputs import does_without
-from uniprove.semantics.attributes import UNIFORM_MARKS, accesses_allowed, attribute_named, bounds
+from uniprove.semantics.attributes import (
+    UNIFORM_MARKS,
+    accesses_allowed,
+    attribute_named,
+    bounds,
+    have_unrelated_types,
+)
 from uniprove.semantics.effects import State
 from uniprove.semantics.markers import BARRIER, FENCE
 from uniprove.semantics.pointers import LOAD, STORE, base_and_offset
@@ -173,7 +180,10 @@ class Promises:
 
 
 def _may_write(program: Program, writer: Instruction, load: Instruction) -> bool:
-    if program.operations.get(writer) in (BARRIER, FENCE):
+    operation = program.operations.get(writer)
+    if operation in (BARRIER, FENCE) or load.operands[0].type.space == CONSTANT:
+        return False
+    if operation is STORE and have_unrelated_types(writer, load):
         return False
     return any(
         may_alias(place, load.operands[0]) if not isinstance(place, str) else place != "inaccessiblemem"
