@@ -123,7 +123,8 @@ class Lemmas:
             self._source.flow.left(old.block or new.block, self._relation.home[new.block])
         )
         ways = [likeness.by_operand(operands, old) for operands in operand_orders(new)]
-        parts = min(ways, key=lambda parts: self._doubts(parts, lanes))
+        plain = (parts for parts in ways if all(self._relation.is_like(*part[:2]) for part in parts))
+        parts = next(plain, None) or min(ways, key=lambda parts: self._doubts(parts, lanes))
         if self._doubts(parts, lanes) and (by_form or not self._all(parts, self.point(new.block))):
             return False
         self.relate(new, old)

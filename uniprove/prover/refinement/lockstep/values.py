@@ -158,27 +158,29 @@ class Values:
     def _decides_alike(self, new: Instruction, lanes: Bdd) -> bool:
         """Give a comparison the truth of the source's, where that is turned round or run by fewer lanes."""
         likeness = self._likeness
-        truth, left = None, lanes
-        for variant, is_opposite in _variants(new):
-            for old in self.counterparts.alike(variant, lanes):
-                assert old.block
-                shared = left & likeness.old.of[old.block]
-                if not (shared and same_operation(variant, old) and latitude(new) == latitude(old)):
-                    continue
-                if not (likeness.is_in_same_loop(new, old) and likeness.trace.is_due(old, shared)):
-                    continue
-                for pair in zip(variant.operands, old.operands, strict=True):
-                    shared -= likeness.doubt(*pair)
-                if not shared or likeness.old.may_be_undef(old):
-                    continue
-                holds, poison = likeness.old.truth(old)
-                truth = truth or likeness.new.truth(new)
-                truth = Truth(
-                    shared.choose(~holds if is_opposite else holds, truth.holds).given(lanes),
-                    shared.choose(poison, truth.poison).given(lanes),
-                )
-                likeness.new.truths[new], left = truth, left - shared
-                self._lemmas.taken.add(old)
+        truth, left, guards = None, lanes, likeness.old.of
+        found = [
+            (variant, is_opposite, old, guards[old.block])
+            for variant, is_opposite in _variants(new)
+            for old in self.counterparts.alike(variant, lanes)
+            if old.block and same_operation(variant, old) and latitude(new) == latitude(old)
+        ]
+        for variant, is_opposite, old, guard in sorted(found, key=lambda it: bool(lanes - it[-1])):
+            shared = left & guard
+            if not (shared and likeness.is_in_same_loop(new, old) and likeness.trace.is_due(old, shared)):
+                continue
+            for pair in zip(variant.operands, old.operands, strict=True):
+                shared -= likeness.doubt(*pair)
+            if not shared or likeness.old.may_be_undef(old):
+                continue
+            holds, poison = likeness.old.truth(old)
+            truth = truth or likeness.new.truth(new)
+            truth = Truth(
+                shared.choose(~holds if is_opposite else holds, truth.holds).given(lanes),
+                shared.choose(poison, truth.poison).given(lanes),
+            )
+            likeness.new.truths[new], left = truth, left - shared
+            self._lemmas.taken.add(old)
         return truth is not None
 
 
