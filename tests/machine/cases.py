@@ -23,7 +23,8 @@ NOT_RUN = {
         {AMD}.wave.id {AMD}.cluster.id.* {AMD}.cluster.workgroup.* {AMD}.rcp.legacy.* {AMD}.rsq.legacy.*
         {AMD}.log.clamp.* {AMD}.cvt.f32.*""",
     "the table claims nothing of it": f"""
-        {AMD}.call.whole.wave.* {AMD}.else {AMD}.end.cf {AMD}.if.* {AMD}.init.exec.* {AMD}.init.whole.wave
+        {AMD}.call.whole.wave.* {AMD}.else {AMD}.end.cf {AMD}.if {AMD}.if.break {AMD}.init.exec.*
+        {AMD}.init.whole.wave
         {AMD}.kill {AMD}.loop {AMD}.set.inactive.* {AMD}.softwqm {AMD}.strict.wqm {AMD}.strict.wwm {AMD}.wqm.*
         {AMD}.wqm.vote {AMD}.wwm""",
     "LLVM 22 no longer has it": f"{AMD}.ldexp.*",

@@ -221,6 +221,7 @@ AMDGPU = [
     f"%r = call i32 (ptr, ...) @{AMD}call.whole.wave(ptr @whole_wave)",
     *calls("{ i1, i64 }", AMD, "if", "%t"),
     *calls("{ i1, i64 }", AMD, "else", "%l"),
+    *calls("i64", AMD, "if.break", "%t, %l"),
     *calls("i1", AMD, "loop", "%l"),
     *calls("void", AMD, "end.cf", "%l"),
 ]

@@ -7,7 +7,7 @@ Operand order follows LLVM's text. The cases that need saying:
 | `phi` | incoming values | `blocks`: where each comes from |
 | `br` | none, or the condition | `blocks`: the target, or true then false |
 | `switch` | the value, then each case constant | `blocks`: the default, then each case's target |
-| `call` | the arguments | `callee`, `operand_attributes`, `token`; `predicate`: `DEFINED`, or none |
+| `call` | the arguments | `callee`, `operand_attributes`, `token`; `predicate`: `DEFINED`, or a refusal |
 | `icmp`, `fcmp`, `atomicrmw` | as written | `predicate`: `ult`, `oeq`, `add`, ... |
 | `getelementptr`, `alloca` | pointer and indices; the count, if any | `element`: the type that is named |
 | `extractvalue`, `insertvalue` | as written | `indices` |

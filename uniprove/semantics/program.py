@@ -21,6 +21,7 @@ from uniprove.ir.model import (
 )
 from uniprove.ir.types import FLAT
 from uniprove.semantics.amdgpu.lanes import PERMUTE
+from uniprove.semantics.amdgpu.masks import fault_in_masks
 from uniprove.semantics.effects import ANY, Effects, Scope, State
 from uniprove.semantics.geometry import W
 from uniprove.semantics.launch_reads import LAUNCH_READS
@@ -117,6 +118,8 @@ class Program:
         """Why nothing can be said about this function's lanes, if that is so."""
         if self.function.convention == "amdgpu_gfx_whole_wave":
             return "a whole-wave function runs its inactive lanes"
+        if fault := fault_in_masks(self.operations, max(self.launch.waves)):
+            return fault
         called = [(i.callee, operation) for i, operation in self.operations.items() if i.callee]
         operands = (value for i in self.flow.position if i.opcode == "unmodelled" for value in i.operands)
         called += ((value.text, intrinsic(value.text)) for value in operands if isinstance(value, Literal))

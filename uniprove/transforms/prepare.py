@@ -10,6 +10,7 @@ from uniprove.transforms.editing import copy_function
 from uniprove.transforms.inline import can_inline, inline_calls
 from uniprove.transforms.irreducible import collapse_irreducible
 from uniprove.transforms.promote import find_variables, promote
+from uniprove.transforms.saved_masks import lower_saved_masks, saves_masks
 
 MAX_INLINED_SIZE = 150  # instructions that do something, once the callee itself is prepared
 MAX_INLINING_DEPTH = 8
@@ -49,6 +50,8 @@ class _Preparer:
             collapse_irreducible(function := editable())
             flow = Flow(function)
         _check_dominance(flow, self.module)
+        if saves_masks(function):
+            lower_saved_masks(function := editable())
         if callees := self._callees(function):
             inline_calls(function := editable(), callees)
         if find_variables(function):

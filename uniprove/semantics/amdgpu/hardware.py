@@ -112,7 +112,7 @@ OPERATIONS: dict[str, Operation] = {
     ),
     **_each(
         """set.inactive.* strict.wwm strict.wqm wwm wqm.* softwqm init.whole.wave init.exec.* kill
-        call.whole.wave.* if.* else loop end.cf""",
+        call.whole.wave.*""",
         CHANGES_LANES,
     ),
     **_each("wqm.vote", UNMODELLED_INTRINSIC),
