@@ -12,6 +12,7 @@ Triple = tuple[int, int, int]
 Uniformity = Literal["uniform", "divergent", "unknown"]
 Safety = Literal["safe", "unsafe", "unknown"]
 Validity = Literal["valid", "invalid", "unknown"]
+Rule = Literal["inactive-lane", "poison-by-lane"]  # this project's own, where LLVM says nothing
 
 # A number, with its C type's signedness where it has one; or text such as `poison`, `1.5` or `<1, 2>`.
 Shown = int | str
@@ -209,6 +210,15 @@ class FunctionResult:
 
 
 @dataclass(frozen=True)
+class Blame:
+    """The first pass of a pipeline whose own output does not refine its input."""
+
+    pass_name: str  # "" if none was found, and the whole pipeline was reduced
+    reduced_file: str = ""  # where the reduced `@src` and `@tgt` were written
+    reduced_text: str = ""
+
+
+@dataclass(frozen=True)
 class RewriteResult:
     file: str
     name: str
@@ -221,6 +231,11 @@ class RewriteResult:
     notes: tuple[str, ...] = ()
     certificate: Certificate | None = None
     premises: tuple[str, ...] = ()  # of its proof
+    rests_on: tuple[Rule, ...] = ()
+    passes: str = ""  # the pipeline that made the target, if one did
+    gpu: str = ""  # that the passes saw, if any
+    run_line: int = 0  # the number of the RUN line that asked for them
+    blame: Blame | None = None
 
     @property
     def miscompile(self) -> bool:

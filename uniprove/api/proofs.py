@@ -57,11 +57,11 @@ class ProofFolder:
     def _file_name(self, stem: str, subject: str) -> str:
         """The hash tells `a / b` from `a % b`, and no name depends on the order of the claims."""
         mark = hashlib.sha256(ascii(subject).encode()).hexdigest()[:6]
-        name = f"{_slug(stem)}.{_slug(subject)}.{mark}"
+        name = f"{slug(stem)}.{slug(subject)}.{mark}"
         self._uses[name.lower()] += 1
         uses = self._uses[name.lower()]
         return f"{name}.smt2" if uses == 1 else f"{name}-{uses}.smt2"
 
 
-def _slug(text: str) -> str:
+def slug(text: str) -> str:
     return "-".join(re.findall(r"\w+", text, re.ASCII))[:_SLUG_LENGTH].rstrip("-") or "proof"

@@ -9,15 +9,19 @@ from dataclasses import dataclass
 from functools import partial
 
 from uniprove.api.command_lines import command_line
-from uniprove.api.inputs import Input, launch_file
+from uniprove.api.inputs import Content, Input, launch_file, read_all
 from uniprove.api.modules import Ir, find_units, read_unit, read_units
 from uniprove.api.proofs import ProofFolder
+from uniprove.api.reduced_files import with_reduced_files
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
-from uniprove.errors import InputError
+from uniprove.api.verify_passes import LitTask, PassesTask, PassQuestion
+from uniprove.errors import InputError, Source
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts
+from uniprove.frontend.files import display_name
 from uniprove.frontend.load import load_module
-from uniprove.frontend.pairs import Pair, pairs_between, pairs_changed_by, pairs_in_module
+from uniprove.frontend.opt import require_opt
+from uniprove.frontend.pairs import Pair, pairs_between, pairs_in_module
 from uniprove.options import Effort, Facts, several
 from uniprove.output import Outputs
 from uniprove.report.model import Report
@@ -29,49 +33,85 @@ _EXITS = {"valid": Exit.HOLDS, "invalid": Exit.REFUTED, "unknown": Exit.UNDECIDE
 
 
 def verify(
-    source: Input,
+    source: Input | Sequence[Input],
     target: Input | None = None,
     /,
     *,
     facts: Facts = NO_FACTS,
     passes: str | None = None,
+    lit: bool = False,
     opt: str | None = None,
     mtriple: str | None = None,
+    reduce: str | os.PathLike[str] | None = None,
     clang: str | None = None,
     clang_flags: Sequence[str] = (),
     proofs: str | os.PathLike[str] | None = None,
     effort: Effort = USUAL_EFFORT,
     execution: Execution = IN_PROCESS,
 ) -> Report[RewriteResult]:
-    """Check the `@src*` and `@tgt*` pairs of a module, or of each module in a folder.
+    """Check the `@src*` and `@tgt*` pairs of a module, or of each module in a folder or a list.
 
     With `target`, check each function of `source` against the one of its name there. With `passes`, check
-    each function against what that `opt` pipeline makes of it.
+    each function against what that `opt` pipeline makes of it; with `lit`, do so for each RUN line of LLVM
+    tests. For each function that these get wrong, a reduced file goes into the folder `reduce`.
     """
     builder, outputs = ReportBuilder[RewriteResult](effort, execution), Outputs()
+    inputs = [source] if isinstance(source, str) or not isinstance(source, Sequence) else source
     with builder.catching():
         outputs.protect(facts.launch_file)
         folder = ProofFolder(proofs, outputs)
-        if target is not None and passes is not None:
-            raise InputError("give a second module or --passes, not both")
-        compiler = Compiler(clang, several(clang_flags), facts.mcpu)
-        question = Question(gather_facts(facts), folder.asking(effort), passes, opt, mtriple, facts.mcpu)
-        sources = read_units(list(find_units([source], compiler)), execution, outputs)
+        outputs.reserve("--reduce", reduce)
+        _check_usage(target is not None, passes is not None, lit, reduce is not None)
+        compiler, user = Compiler(clang, several(clang_flags), facts.mcpu), gather_facts(facts)
+        asking = folder.asking(effort)
+        about_passes = PassQuestion(user, asking, opt, mtriple, facts.mcpu, reduce is not None)
+        if lit:
+            require_opt(opt)  # or each file would fail for the want of it
+            sources = _read_tests(inputs, outputs)
+        else:
+            sources = read_units(list(find_units(inputs, compiler)), execution, outputs)
         second = (
             None if target is None else _second_module(target, len(sources), compiler, execution, outputs)
         )
-        options = [("--passes", passes), ("--opt", opt), ("--mtriple", mtriple), ("--clang", clang)]
-        done = builder.run(sources, lambda ir: VerifyTask(ir.origin.name, ir.data, second, question))
+        named = {item.name if isinstance(item, Source) else display_name(os.fspath(item)) for item in inputs}
+
+        def task_for(ir: Ir) -> Task[RewriteResult]:
+            if lit:
+                return LitTask(ir.origin.name, ir.data, about_passes, ir.origin.name in named)
+            if passes is not None:
+                return PassesTask(ir.origin.name, ir.data, passes, about_passes)
+            return VerifyTask(ir.origin.name, ir.data, second, Question(user, asking, mtriple))
+
+        options = [("--passes", passes), ("--lit", lit), ("--opt", opt), ("--mtriple", mtriple)]
+        done = builder.run(sources, task_for)
         for ir, results in done if proofs is not None else ():
             modules = [ir.origin, *([second.origin] if second else [])]
             words = ["verify", *(module.name for module in modules)]
-            command = command_line(words, facts, effort, options, ir.clang_flags)
-            found = ((f"{r.name} after {passes}" if passes else r.name, r.certificate) for r in results)
+            command = command_line(words, facts, effort, [*options, ("--clang", clang)], ir.clang_flags)
+            found = ((f"{r.name} after {r.passes}" if r.passes else r.name, r.certificate) for r in results)
             builder.notes += folder.write([*modules, *launch_file(facts)], found, command)
+        if reduce is not None:
+            builder.results = with_reduced_files(builder.results, reduce, outputs)
         if not builder.errors:
-            check_facts_apply(question.user, builder.remarks)
+            check_facts_apply(user, builder.remarks)
         outputs.write()
     return builder.report("verify", lambda result: _EXITS[result.verdict])
+
+
+def _check_usage(has_target: bool, has_passes: bool, lit: bool, reducing: bool) -> None:
+    modes = {"a second module": has_target, "--passes": has_passes, "--lit": lit}
+    chosen = [mode for mode, is_given in modes.items() if is_given]
+    if len(chosen) > 1:
+        raise InputError(f"give {chosen[0]} or {chosen[1]}, not both")
+    if reducing and not (has_passes or lit):
+        raise InputError("--reduce needs --passes or --lit: it shrinks the input of a pass")
+
+
+def _read_tests(inputs: Sequence[Input], outputs: Outputs) -> list[Ir | InputError]:
+    """As they are: a test in C is not compiled, and one in machine IR has RUN lines to list."""
+    found = read_all(inputs, (".ll", ".mir"))
+    outputs.protect(*(test.name for test in found if isinstance(test, Content) and test.on_disk))
+    return [Ir(test, test.data) if isinstance(test, Content) else test for test in found]
 
 
 def _second_module(
@@ -89,10 +129,7 @@ class Question:
 
     user: UserFacts
     effort: Effort
-    passes: str | None
-    opt: str | None
     triple: str | None
-    mcpu: str | None
 
 
 @dataclass(frozen=True)
@@ -108,9 +145,6 @@ class VerifyTask(Task[RewriteResult]):
             target = load_module(self.second.origin.name, self.second.data, question.triple)
             pairs = pairs_between(module, target)
             notes += target.notes
-        elif question.passes is not None:
-            pairs = pairs_changed_by(module, question.passes, question.opt, question.triple, question.mcpu)
-            notes += [] if pairs else [f"{question.passes} changes no function of {self.name}"]
         else:
             pairs = pairs_in_module(module)
         parts = [
@@ -119,8 +153,6 @@ class VerifyTask(Task[RewriteResult]):
         return Plan(parts, notes, fact_uses(module, question.user))
 
     def options(self) -> str | None:
-        if self.question.passes is not None:
-            return None  # the answer depends on which `opt` is installed
         second = self.second and (self.second.origin.name, hashlib.sha256(self.second.data).hexdigest())
         return repr((self.question, second))
 
@@ -130,8 +162,7 @@ class VerifyTask(Task[RewriteResult]):
     def _verify(self, pair: Pair) -> RewriteResult:
         from uniprove.decide.rewrites import verify_pair
 
-        question = self.question
-        return verify_pair(pair, question.user, question.effort, passes=question.passes)
+        return verify_pair(pair, self.question.user, self.question.effort)
 
     def _undecided(self, pair: Pair, reason: str) -> RewriteResult:
         return RewriteResult(

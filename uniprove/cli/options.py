@@ -17,7 +17,7 @@ from uniprove.run.execution import Execution
 _GROUPED: dict[str, Any] = {"facts": Facts, "effort": Effort, "execution": Execution}
 
 
-def call(command: Callable[..., Report[Result]], arguments: Namespace, *inputs: str | None) -> Report[Result]:
+def call(command: Callable[..., Report[Result]], arguments: Namespace, *inputs: object) -> Report[Result]:
     """Each keyword of the API takes the option of its name, as does each field of the three objects."""
 
     def value(keyword: str) -> object:

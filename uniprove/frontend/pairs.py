@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from uniprove.errors import InputError, Place
+from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.llvm.tokens import names_in
-from uniprove.frontend.opt import run_passes
+from uniprove.frontend.load import read_module
+from uniprove.frontend.opt import Pipeline
 from uniprove.ir.graph import closure
 from uniprove.ir.model import Argument, Function, Global, Instruction, Module, Value
 from uniprove.ir.targets import family_of
@@ -27,6 +28,10 @@ class Pair:
     def is_untouched(self) -> bool:
         """Whether it is a function that a change elsewhere in its module has left as it was."""
         return self.source_module is not self.target_module and self.has_same_code
+
+    @property
+    def is_changed(self) -> bool:
+        return not self.has_same_code or _heading(self.source) != _heading(self.target)
 
     @cached_property
     def has_same_code(self) -> bool:
@@ -85,21 +90,36 @@ def pairs_between(source: Module, target: Module) -> list[Pair]:
     return pairs
 
 
-def pairs_changed_by(
-    module: Module, passes: str, opt: str | None, triple: str | None = None, mcpu: str | None = None
-) -> list[Pair]:
-    """The functions whose code a pipeline changes. One that it deletes or gives a new signature is left out.
+@dataclass(frozen=True)
+class Changes:
+    """What a pipeline does to a module."""
 
-    The source side is the module as `opt` reads it, with the target and intrinsics that the passes saw.
-    """
-    before, after = (run_passes(module, pipeline, opt, triple, mcpu) for pipeline in ("verify", passes))
-    pairs = []
+    before: Module  # as `opt` reads it, with the target and intrinsics that the passes saw
+    pairs: list[Pair]
+    left_out: list[str]  # why each of the other changed functions cannot be compared
+
+
+def pairs_changed_by(source: Source, pipeline: Pipeline, triple: str | None = None) -> Changes:
+    """The functions whose code or attributes a pipeline changes. `triple` is for IR that states none."""
+    before, after = (read_module(p.apply(source), triple) for p in (pipeline.with_passes("verify"), pipeline))
+    changes = Changes(before, [], [])
     for function in before.definitions:
-        partner = after.functions.get(function.name)
-        comparable = partner and partner.blocks and _signature(function) == _signature(partner)
-        if partner and comparable and not _same_code(function, partner):
-            pairs.append(_pair(before, function, after, partner))
-    return pairs
+        try:
+            if (pair := pair_named(before, function.name, after)).is_changed:
+                changes.pairs.append(pair)
+        except InputError as error:
+            changes.left_out.append(f"@{function.name} is not checked: {error.cause}")
+    return changes
+
+
+def pair_named(before: Module, name: str, after: Module) -> Pair:
+    """A function before and after some passes. It is an error if the two cannot be compared."""
+    source, target = before.functions.get(name), after.functions.get(name)
+    if not (source and source.blocks and target and target.blocks):
+        raise InputError("the passes delete or rename it")
+    if _signature(source) != _signature(target):
+        raise InputError(f"its signature changes from {_signature(source)} to {_signature(target)}")
+    return _pair(before, source, after, target)
 
 
 def _pair(source_module: Module, source: Function, target_module: Module, target: Function) -> Pair:
@@ -118,6 +138,11 @@ def _pair(source_module: Module, source: Function, target_module: Module, target
 def _signature(function: Function) -> str:
     arguments = ", ".join(argument.type.text for argument in function.arguments)
     return f"{'kernel ' if function.is_kernel else ''}{function.return_type}({arguments})"
+
+
+def _heading(function: Function) -> object:
+    arguments = [argument.attributes for argument in function.arguments]
+    return function.convention, function.attributes, function.return_attributes, arguments
 
 
 def _layouts(function: Function) -> Iterator[tuple[str, object]]:

@@ -20,7 +20,7 @@ _RENAMED = {
     "block_idx": "blockIdx",
     "thread_idx": "threadIdx",
 }
-_LEFT_OUT = {"certificate", "block_values", "line_text", "original", "patched", "lit_test"}
+_LEFT_OUT = {"certificate", "block_values", "line_text", "original", "patched", "lit_test", "reduced_text"}
 
 
 def render_json(report: Report[object], premises: Sequence[str], stats: bool) -> str:

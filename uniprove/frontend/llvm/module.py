@@ -43,6 +43,11 @@ def parse_module(source: Source, triple: str = "") -> Module:
             gc.enable()
 
 
+def suggested_triple(text: str) -> str:
+    """For IR, without comments, that states none. Empty if nothing in it belongs to one GPU."""
+    return next((name for name, telltale in _TELLTALES.items() if telltale.search(text)), "")
+
+
 class _ModuleReader:
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -129,8 +134,7 @@ class _ModuleReader:
             stated[key] = tokens.string()
             if key == "datalayout" and not LITTLE_ENDIAN.fullmatch(stated[key]):
                 raise tokens.error("this is not a well-formed, little-endian data layout", 2)
-        suggested = (name for name, telltale in _TELLTALES.items() if telltale.search(self.text))
-        self.module.triple = stated.get("triple") or triple or next(suggested, "")
+        self.module.triple = stated.get("triple") or triple or suggested_triple(self.text)
         return Layout(stated.get("datalayout") or default_layout(self.module.triple))
 
     def _named_types(self) -> dict[str, Tokens]:

@@ -1,0 +1,173 @@
+"""`verify --passes` and `verify --lit`: the functions of a module against what `opt` makes of them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from uniprove.errors import InputError, Place, Source
+from uniprove.frontend.facts import UserFacts, fact_uses
+from uniprove.frontend.files import decode
+from uniprove.frontend.lit import OptRun, Skipped, opt_runs
+from uniprove.frontend.llvm.module import suggested_triple
+from uniprove.frontend.llvm.tokens import blank_comments
+from uniprove.frontend.load import load_module
+from uniprove.frontend.opt import Pipeline, pipeline_for, require_opt
+from uniprove.frontend.opt_catalogue import catalogue_of
+from uniprove.frontend.pairs import Pair, pairs_changed_by
+from uniprove.options import Effort
+from uniprove.results import RewriteResult
+from uniprove.run.task import Part, Plan, Task
+
+
+@dataclass(frozen=True)
+class PassQuestion:
+    """What is asked of each file."""
+
+    user: UserFacts
+    effort: Effort
+    opt: str | None
+    triple: str | None
+    mcpu: str | None
+    reducing: bool
+
+
+@dataclass(frozen=True)
+class PassesTask(Task[RewriteResult]):
+    """It is never cached, since the answer depends on which `opt` is installed."""
+
+    passes: str
+    question: PassQuestion
+
+    def plan(self) -> Plan[RewriteResult]:
+        question = self.question
+        module = load_module(self.name, self.data, question.triple)
+        pipeline = pipeline_for(module, self.passes, question.opt, question.triple, question.mcpu)
+        planner = _Planner(question, notes=list(module.notes))
+        if not planner.add(module.source, pipeline, module.source, Place(self.name)):
+            planner.notes.append(f"{self.passes} changes no function of {self.name}")
+        return planner.plan()
+
+
+@dataclass(frozen=True)
+class LitTask(Task[RewriteResult]):
+    question: PassQuestion
+    must_be_a_test: bool  # a folder of tests also holds their inputs
+
+    def plan(self) -> Plan[RewriteResult]:
+        question, planner = self.question, _Planner(self.question)
+        source, catalogue = decode(self.name, self.data), catalogue_of(require_opt(question.opt))
+        found = list(opt_runs(source, catalogue, question.triple, question.mcpu))
+        if not found and self.must_be_a_test:
+            raise InputError(
+                "it has no RUN line; add one, or name the passes with --passes in place of --lit"
+            )
+        for run in found or [Skipped(Place(self.name), "it has no RUN line")]:
+            match run:
+                case Skipped():
+                    planner.note(run.place, f"skipped: {run.reason}")
+                case InputError():
+                    planner.fail(run)
+                case OptRun():
+                    try:
+                        _plan_run(run, planner)
+                    except InputError as error:
+                        planner.fail(_at_run_line(error, run.place))
+        return planner.plan()
+
+
+def _plan_run(run: OptRun, planner: _Planner) -> None:
+    triple = run.triple or suggested_triple(blank_comments(run.source.text))
+    if not triple:
+        planner.note(run.place, "skipped: neither it nor the IR names a GPU target; give --mtriple")
+        return
+    if not run.triple:
+        planner.note(run.place, f"no triple is named, so opt gets none; the IR is read as {triple}")
+    source = run.source
+    for pipeline in run.earlier:
+        source = pipeline.apply(source)
+    if not planner.add(source, run.pipeline, run.source, run.place, triple):
+        planner.note(run.place, f"{run.pipeline.passes} changes no function")
+
+
+def _at_run_line(error: InputError, line: Place) -> InputError:
+    """One in `opt`'s output has a place in a text that the user does not have."""
+    if error.place and error.place.line:
+        return InputError(f"cannot read opt's output: {error.cause}:\n{error.place.line_text}", line)
+    return InputError(error.cause, line)
+
+
+@dataclass
+class _Planner:
+    question: PassQuestion
+    parts: list[Part[RewriteResult]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    remarks: dict[str, InputError | None] = field(default_factory=dict)
+
+    def add(
+        self, source: Source, pipeline: Pipeline, written: Source, asked: Place, triple: str | None = None
+    ) -> bool:
+        """Whether the pipeline changes any function. `written` is the user's text, for results to point into."""
+        changes = pairs_changed_by(source, pipeline, triple)
+        for reason in changes.left_out:
+            self.note(asked, reason)
+        for fact, fault in fact_uses(changes.before, self.question.user).items():
+            self.remarks[fact] = fault and self.remarks.get(fact, fault)
+        for pair in changes.pairs:
+            place = _definition(written, pair.name) or asked
+            gpu = pair.source.attributes.get("target-cpu", "")
+            blank = RewriteResult(
+                written.name,
+                pair.name,
+                "unknown",
+                place,
+                (),
+                passes=pipeline.passes,
+                gpu=gpu,
+                run_line=asked.line,
+            )
+            label = f"{pair.name} (RUN line {asked.line})" if asked.line else pair.name
+            self.parts.append(
+                Part(label, partial(self._verify, pair, pipeline, blank), partial(_undecided, blank))
+            )
+        return bool(changes.pairs or changes.left_out)
+
+    def note(self, place: Place, text: str) -> None:
+        self.notes.append(f"{replace(place, column=0)}: {text}")
+
+    def fail(self, error: InputError) -> None:
+        """As a part, so that the others go on."""
+
+        def fail() -> RewriteResult:
+            raise error
+
+        self.parts.append(Part(str(error.place), fail))
+
+    def plan(self) -> Plan[RewriteResult]:
+        return Plan(self.parts, self.notes, self.remarks)
+
+    def _verify(self, pair: Pair, pipeline: Pipeline, blank: RewriteResult) -> RewriteResult:
+        from uniprove.blame import verify_and_blame
+
+        question = self.question
+        try:
+            result = verify_and_blame(
+                pair, pipeline, question.user, question.effort, reducing=question.reducing
+            )
+        except InputError as error:
+            if error.place and error.place.file == pair.source_module.source.name:
+                line = f" (RUN line {blank.run_line})" if blank.run_line else ""
+                raise InputError(error.cause + line, blank.place) from None
+            raise
+        origin = {key: getattr(blank, key) for key in ("file", "place", "passes", "gpu", "run_line")}
+        return replace(result, **origin)
+
+
+def _undecided(blank: RewriteResult, reason: str) -> RewriteResult:
+    return replace(blank, reason=reason)
+
+
+def _definition(source: Source, name: str) -> Place | None:
+    found = re.search(rf'^[ \t]*(define)\b[^@;]*@"?{re.escape(name)}"?\s*\(', source.text, re.MULTILINE)
+    return source.place(found.start(1)) if found else None

@@ -1,0 +1,83 @@
+"""Asks of many pairs whether they are invalid, within one allowance."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from uniprove.decide.rewrites import verify_pair
+from uniprove.errors import InputError
+from uniprove.frontend.facts import UserFacts, launch_for
+from uniprove.frontend.opt import Pipeline
+from uniprove.frontend.pairs import Pair
+from uniprove.interpreter.comparison import Comparison
+from uniprove.interpreter.own_rules import rules_behind
+from uniprove.interpreter.runs import Pace
+from uniprove.interpreter.samples import Sample
+from uniprove.options import Effort
+from uniprove.results import RewriteResult, Rule
+from uniprove.search.baseline import Baseline
+from uniprove.semantics.program import Program
+from uniprove.transforms.prepare import prepare
+
+_SHARE_OF_THE_BUDGET = 0.1  # a failed proof says nothing here, so little is spent on one
+_FUEL = 400
+_DIFFERENCES_TRIED = 4
+
+
+class Judge:
+    """It accepts only a counterexample that rests on no rule beyond `rules`."""
+
+    def __init__(self, user: UserFacts, effort: Effort, rules: Collection[Rule], seconds: float) -> None:
+        self._user, self._effort, self._rules = user, effort, set(rules)
+        self._deadline = time.monotonic() + seconds
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() > self._deadline
+
+    def timed(self, pipeline: Pipeline) -> Pipeline:
+        """A pass may never end on some of the code that it is now given."""
+        return replace(pipeline, time_limit=self._seconds_left)
+
+    def run_refutes(self, pair: Pair, witness: Sample | None = None) -> bool:
+        """Quick, but blind to rare inputs other than `witness`, and to the source's `undef` and `freeze`."""
+        try:
+            launch = launch_for(pair.source_module, pair.source, self._user)
+            old = Program(prepare(pair.source, pair.source_module), launch)
+            new = Program(prepare(pair.target, pair.target_module), launch)
+        except InputError:
+            return False
+        if old.refusal or new.refusal or old.loads_of_undef:
+            return False
+
+        def comparisons() -> Iterator[Comparison]:
+            if witness:
+                yield Comparison(old, new, [witness])
+            batches: Sequence[Sequence[Sample]] = Baseline(old, self._effort).batches
+            yield from (Comparison(old, new, batch, pace=Pace.BRISK, fuel=_FUEL) for batch in batches)
+
+        return any(
+            self._rules.issuperset(rules_behind(comparison, difference))
+            for comparison in comparisons()
+            for difference in islice(comparison.differences(), _DIFFERENCES_TRIED)
+        )
+
+    def refutation(self, pair: Pair) -> RewriteResult | None:
+        """The result of `verify`, if that is `invalid`."""
+        effort = Effort(
+            budget=self._effort.budget * _SHARE_OF_THE_BUDGET,
+            timeout=min(self._effort.timeout, self._seconds_left),
+        )
+        try:
+            result = verify_pair(pair, self._user, effort)
+        except InputError:
+            return None
+        return result if result.verdict == "invalid" and self._rules.issuperset(result.rests_on) else None
+
+    @property
+    def _seconds_left(self) -> float:
+        """Enough for one last step, even when the time is up."""
+        return max(self._deadline - time.monotonic(), 2.0)
