@@ -11,7 +11,7 @@ from uniprove.frontend.llvm.tokens import names_in
 from uniprove.frontend.load import read_module
 from uniprove.frontend.opt import Pipeline
 from uniprove.ir.graph import closure
-from uniprove.ir.model import Argument, Function, Global, Instruction, Module, Value
+from uniprove.ir.model import KERNEL_CONVENTIONS, Argument, Function, Global, Instruction, Module, Value
 from uniprove.ir.targets import family_of
 from uniprove.ir.types import Type
 
@@ -137,7 +137,9 @@ def _pair(source_module: Module, source: Function, target_module: Module, target
 
 def _signature(function: Function) -> str:
     arguments = ", ".join(argument.type.text for argument in function.arguments)
-    return f"{'kernel ' if function.is_kernel else ''}{function.return_type}({arguments})"
+    return (
+        f"{'kernel ' if function.convention in KERNEL_CONVENTIONS else ''}{function.return_type}({arguments})"
+    )
 
 
 def _heading(function: Function) -> object:

@@ -146,6 +146,12 @@ def is_local(value: Value) -> bool:
     return isinstance(value, Argument) or (isinstance(value, Instruction) and value.block is not None)
 
 
+def number_of(value: Value) -> int | None:
+    """The bits of a scalar constant."""
+    [element, *others] = value.elements if isinstance(value, Constant) and value.elements else [None]
+    return element if isinstance(element, int) and not others else None
+
+
 def name_of(value: Value) -> str:
     """Empty for a constant."""
     return value.name if isinstance(value, Argument | Instruction) else ""
@@ -188,10 +194,11 @@ class Function:
     return_attributes: Attributes = field(default_factory=dict)
     debug: str = ""
     span: tuple[int, int] = (0, 0)  # from `define` to the closing brace
+    is_called: bool = False  # set for a kernel, whose lanes then need not enter as a launch has them
 
     @property
     def is_kernel(self) -> bool:
-        return self.convention in KERNEL_CONVENTIONS
+        return self.convention in KERNEL_CONVENTIONS and not self.is_called
 
     @property
     def size(self) -> int:
