@@ -108,7 +108,7 @@ class _Planner:
     def add(
         self, source: Source, pipeline: Pipeline, written: Source, asked: Place, triple: str | None = None
     ) -> bool:
-        """Whether the pipeline changes any function. `written` is the user's text, for results to point into."""
+        """Whether the pipeline changes any function. Results point into `written`, the user's text."""
         changes = pairs_changed_by(source, pipeline, triple)
         for reason in changes.left_out:
             self.note(asked, reason)

@@ -20,9 +20,6 @@ from uniprove.ir.model import LOCAL_LINKAGES
 from uniprove.options import Effort
 from uniprove.results import Blame, RewriteResult
 
-# Backstops, at the usual `--timeout`. A count of trials normally ends a reduction first.
-_SECONDS_TO_BLAME, _SECONDS_TO_REDUCE = 5.0, 8.0
-
 _RELIES_ON_CALLERS = (
     "unmodelled: the function is internal, and the passes may rely on how its module calls it; "
     "with external linkage no counterexample was found"
@@ -36,8 +33,7 @@ def verify_and_blame(
     result, witness = verify_with_witness(pair, user, effort, passes=pipeline.passes)
     if result.verdict != "invalid":
         return result
-    subject, scale = Subject(pair.source_module, pair.name, pipeline), effort.timeout / Effort.timeout
-    judge = Judge(user, effort, result.rests_on, _SECONDS_TO_BLAME * scale)
+    subject, judge = Subject(pair.source_module, pair.name, pipeline), Judge(user, effort, result.rests_on)
     try:
         if pair.source.linkage in LOCAL_LINKAGES:
             subject = subject.exported()
@@ -54,7 +50,7 @@ def verify_and_blame(
     text = ""
     if reducing:
         # With none of the user's facts, so that the file stands by itself.
-        judge = Judge(UserFacts(), effort, result.rests_on, _SECONDS_TO_REDUCE * scale)
+        judge = Judge(UserFacts(), effort, result.rests_on)
         text = next(_reduced_files([*(culprit.alone if culprit else ()), subject], judge), "")
         if not text:
             notes.append("no reduced file: the fault was not found again in a file by itself")

@@ -28,11 +28,14 @@ _DIFFERENCES_TRIED = 4
 
 
 class Judge:
-    """It accepts only a counterexample that rests on no rule beyond `rules`."""
+    """It accepts only a counterexample that rests on no rule beyond `rules`.
 
-    def __init__(self, user: UserFacts, effort: Effort, rules: Collection[Rule], seconds: float) -> None:
+    Its questions share one `effort.timeout`. That is a backstop: counts of steps and trials end the work.
+    """
+
+    def __init__(self, user: UserFacts, effort: Effort, rules: Collection[Rule]) -> None:
         self._user, self._effort, self._rules = user, effort, set(rules)
-        self._deadline = time.monotonic() + seconds
+        self._deadline = time.monotonic() + effort.timeout
 
     @property
     def is_out_of_time(self) -> bool:
