@@ -127,8 +127,12 @@ REDUCTIONS = (
     Reduction(_other_functions, "verify"),
     Reduction(partial(_matches, _LOOSE_END), "verify"),
     Reduction(_unused_results),
-    Reduction(partial(_branches, "true"), "sccp,adce"),
-    Reduction(partial(_branches, "false"), "sccp,adce"),
+    # Either pass folds a constant branch, and either may also make the wrong fold, which loses the fault.
+    *(
+        Reduction(partial(_branches, outcome), f"{folder},adce")
+        for folder in ("simplifycfg", "sccp")
+        for outcome in ("true", "false")
+    ),
     Reduction(_nothing, "simplifycfg,adce"),
     Reduction(partial(_as_arguments, "noundef")),
     Reduction(partial(_as_arguments, "inreg noundef")),
