@@ -14,7 +14,7 @@ from uniprove.api.modules import Ir, find_units, read_unit, read_units
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.reduced_files import with_reduced_files
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
-from uniprove.api.verify_passes import LitTask, PassesTask, PassQuestion
+from uniprove.api.verify_passes import LitTask, PassesTask, PassQuestion, skipped_in_all
 from uniprove.errors import InputError, Source
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts
@@ -84,6 +84,7 @@ def verify(
 
         options = [("--passes", passes), ("--lit", lit), ("--opt", opt), ("--mtriple", mtriple)]
         done = builder.run(sources, task_for)
+        builder.notes += skipped_in_all(builder.notes)
         for ir, results in done if proofs is not None else ():
             modules = [ir.origin, *([second.origin] if second else [])]
             words = ["verify", *(module.name for module in modules)]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -19,6 +21,8 @@ from uniprove.frontend.pairs import Pair, pairs_changed_by
 from uniprove.options import Effort
 from uniprove.results import RewriteResult
 from uniprove.run.task import Part, Plan, Task
+
+_SKIPPED = "skipped: "
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ class LitTask(Task[RewriteResult]):
         for run in found or [Skipped(Place(self.name), "it has no RUN line")]:
             match run:
                 case Skipped():
-                    planner.note(run.place, f"skipped: {run.reason}")
+                    planner.note(run.place, _SKIPPED + run.reason)
                 case InputError():
                     planner.fail(run)
                 case OptRun():
@@ -77,10 +81,17 @@ class LitTask(Task[RewriteResult]):
         return planner.plan()
 
 
+def skipped_in_all(notes: Iterable[str]) -> list[str]:
+    """The totals by reason, for the notes of many tests."""
+    reasons = Counter(filter(None, (note.partition(f": {_SKIPPED}")[2] for note in dict.fromkeys(notes))))
+    totals = [f"{number:,} skipped in all: {reason}" for reason, number in reasons.most_common()]
+    return totals if reasons.total() > 1 else []
+
+
 def _plan_run(run: OptRun, planner: _Planner) -> None:
     triple = run.triple or suggested_triple(blank_comments(run.source.text))
     if not triple:
-        planner.note(run.place, "skipped: neither it nor the IR names a GPU target; give --mtriple")
+        planner.note(run.place, f"{_SKIPPED}neither it nor the IR names a GPU target; give --mtriple")
         return
     if not run.triple:
         planner.note(run.place, f"no triple is named, so opt gets none; the IR is read as {triple}")

@@ -61,7 +61,6 @@ class Skip(Exception):
 @dataclass
 class Arguments:
     inputs: list[str] = field(default_factory=list)
-    output: str = "-"
     passes: str | None = None
     flagged_passes: list[str] = field(default_factory=list)  # `-O2` and old-style names, in order
     options: list[str] = field(default_factory=list)  # each one word, so that none can take the next
@@ -84,8 +83,6 @@ def read_arguments(words: Sequence[str], catalogue: Catalogue) -> Arguments:
         name, value = _name_and_value(word, rest, catalogue)
         if name in ("passes", "p"):
             found.passes = value
-        elif name == "o":
-            found.output = value or "-"
         elif _LEVEL.fullmatch(name) or (value is None and _is_pass(name, catalogue)):
             found.flagged_passes.append(name)
         elif not _REPORTING.fullmatch(name):

@@ -19,6 +19,8 @@ _OF_STANDARD_ERROR = re.compile(r"(?<=\s)2>>?(?:&[12]|\s*[^\s|;&]+)")
 _OPT = re.compile(r"opt(-[0-9]+)?(\.exe)?")
 _PART = re.compile(r"^(?:.|//)--- (.*)\n", re.MULTILINE)
 _TRIPLE = re.compile(r'^\s*target\s+triple\s*=\s*"([^"]*)"', re.MULTILINE)
+_OUTPUT = re.compile(r"--?o(?:=(.+))?")
+_APPENDED = "its input was put together with >>"
 _COPIERS = ("cat", "llvm-as", "llvm-dis")  # they leave the IR as it is
 
 
@@ -44,7 +46,8 @@ class _Ir:
 class _Command:
     words: list[str] = field(default_factory=list)
     reads: str | None = None  # from `<`
-    writes: str | None = None  # from `>`
+    writes: str | None = None  # from `>` or `-o`
+    appends: bool = False
     is_piped: bool = False  # from the command before it
 
 
@@ -81,7 +84,7 @@ class _Shell:
                 piped = "its input comes from an opt command that is skipped"
                 found.append(Skipped(line.place, str(skip)))
             if command.writes:
-                self._files[self._path(command.writes)] = piped
+                self._files[self._path(command.writes)] = _APPENDED if command.appends else piped
         return found or [Skipped(line.place, _without_opt(commands))]
 
     def _effect(self, command: _Command, given: _Ir | str, place: Place) -> tuple[_Ir | str, OptRun | None]:
@@ -91,10 +94,6 @@ class _Shell:
             return self._opt(command, given, place)
         if program in ("not", "env") and any(map(_OPT.fullmatch, words)):
             raise Skip("it expects opt to fail" if program == "not" else "it changes opt's environment")
-        if "-o" in words[:-1]:
-            at = words.index("-o")
-            command.writes = command.writes if words[at + 1] == "-" else words[at + 1]
-            del words[at : at + 2]
         paths = [word for word in words if not word.startswith("-")]
         if program in _COPIERS and len(paths) <= 1 and set(words) <= {*paths, "-"}:
             return self._read(paths[0]) if paths else given, None
@@ -111,7 +110,6 @@ class _Shell:
 
     def _opt(self, command: _Command, given: _Ir | str, place: Place) -> tuple[_Ir, OptRun | None]:
         arguments = read_arguments(command.words[1:], self._catalogue)
-        command.writes = command.writes if arguments.output == "-" else arguments.output
         if len(arguments.inputs) > 1:
             raise Skip(f"opt takes one input, and this gives it {' and '.join(arguments.inputs)}")
         ir = given if arguments.inputs in ([], ["-"]) else self._read(arguments.inputs[0])
@@ -163,7 +161,10 @@ def _commands(text: str) -> Iterator[_Command]:
         elif token == "<":
             command.reads = next(tokens, None)
         elif token in (">", ">>", "&>", ">&"):
-            command.writes = next(tokens, None)
+            command.writes, command.appends = next(tokens, None), token == ">>"
+        elif output := _OUTPUT.fullmatch(token):
+            if (path := output[1] or next(tokens, "-")) != "-":
+                command.writes = path
         else:
             command.words.append(token)
     yield from [command] if command.words else []
@@ -190,4 +191,5 @@ def _without_opt(commands: Sequence[_Command]) -> str:
         return "it runs no pass that changes the IR"
     if "llc" in programs and any(re.match(r"--?run-pass\b", word) for c in commands for word in c.words):
         return "llc -run-pass works on machine IR, which is not checked"
-    return f"it runs {', '.join(dict.fromkeys(programs))}, not opt" if programs else "it is empty"
+    others = [program for program in dict.fromkeys(programs) if program != "FileCheck"] or programs[:1]
+    return f"it runs {', '.join(others)}, not opt" if others else "it is empty"
