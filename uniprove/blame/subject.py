@@ -13,6 +13,7 @@ from uniprove.frontend.pairs import Pair, pair_named
 from uniprove.ir.model import Function, Module
 
 _LINKAGE = re.compile(rf"^define (?:{'|'.join(sorted(LINKAGES))}) ")
+_LOCAL_VARIABLE = re.compile(r'^(@(?:[-\w$.]+|"[^"]*") = )(?:internal|private) ', re.MULTILINE)
 _COMDAT = re.compile(r" comdat(?:\(\S+\))?(?=[^()\n]*\{\n)")
 
 
@@ -39,9 +40,10 @@ class Subject:
         return replace(self, module=read_module(replace(printed, name=source.name), self.module.triple))
 
     def exported(self) -> Subject:
-        """With external linkage, so that no pass can rely on the function's callers, or delete it."""
+        """With external linkage, so that no pass knows all uses of the function or of a variable."""
         text, (start, stop) = self.module.source.text, self.function.span
-        return self.with_text(text[:start] + exported(text[start:stop]) + text[stop:])
+        text = text[:start] + exported(text[start:stop]) + text[stop:]
+        return self.with_text(_LOCAL_VARIABLE.sub(r"\1", text))
 
 
 def exported(definition: str) -> str:

@@ -46,14 +46,18 @@ class Pair:
             for name, old in self.source_module.named.items()
             if (new := module.named.get(name, old)).meaning != old.meaning or new.alignment < old.alignment
         }
+        return tuple(sorted(changed & names_reached(module, self.target))) if changed else ()
 
-        def named_in(name: str) -> frozenset[str]:
-            function = module.functions.get(name.removeprefix("@"))
-            names = names_in(module.source.text[slice(*function.span)]) if function else frozenset()
-            return names | module.named[name].names if name in module.named else names
 
-        reached = closure([f"@{self.target.name}"], named_in) if changed else ()
-        return tuple(sorted(changed.intersection(reached)))
+def names_reached(module: Module, function: Function) -> set[str]:
+    """The globals and types that a function names, itself or through others, as `@g` and `%t`."""
+
+    def named_in(name: str) -> frozenset[str]:
+        callee = module.functions.get(name.removeprefix("@"))
+        names = names_in(module.source.text[slice(*callee.span)]) if callee else frozenset()
+        return names | module.named[name].names if name in module.named else names
+
+    return set(closure([f"@{function.name}"], named_in))
 
 
 def pairs_in_module(module: Module) -> list[Pair]:
