@@ -132,7 +132,9 @@ def test_no_block_is_forgotten():
 @pytest.mark.parametrize(
     "block",
     [
-        pytest.param(b, marks=[needs("clang-22")] * (".hip" in b.text))
+        pytest.param(
+            b, marks=[needs("clang-22")] * (".hip" in b.text) + [needs("opt-22")] * ("opt-22" in b.text)
+        )
         for b in BLOCKS
         if b.language == "console"
     ],
