@@ -177,6 +177,58 @@ define void @caller(ptr addrspace(1) %p) {{
     assert result.verdict == "unknown" and "internal" in result.reason
 
 
+VARIABLES = f"""{TRIPLE}
+@five = internal addrspace(1) global i32 5
+@unread = internal addrspace(1) global i32 0
+@shared = internal addrspace(3) global [64 x i32] poison
+
+define i32 @reads() {{
+  %v = load i32, ptr addrspace(1) @five
+  ret i32 %v
+}}
+define void @writes(i32 %v) {{
+  store i32 %v, ptr addrspace(1) @unread
+  ret void
+}}
+define amdgpu_kernel void @kernel(i32 %n) {{
+  store i32 %n, ptr addrspace(3) @shared
+  ret void
+}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("passes", "name", "cause"),
+    [
+        ("ipsccp", "reads", "@five is internal"),
+        ("globalopt", "writes", "@unread is internal"),
+        ("amdgpu-lower-module-lds", "kernel", "add or remove the variable"),
+        ("internalize<preserve-gv=reads>,ipsccp", "reads", "add or remove the variable @five"),
+    ],
+)
+def test_a_pass_may_rely_on_all_uses_of_a_variable(passes, name, cause):
+    result = results(VARIABLES, passes)[name]
+    assert result.verdict == "unknown" and cause in result.reason
+
+
+def test_an_internal_variable_does_not_hide_a_fault():
+    text = COUNT.replace("@unused =", "@table = internal").replace("(1) %out, i32 %id", "(1) @table, i32 %id")
+    assert results(text, "mem2reg,sccp")["count"].blame.pass_name == "sccp"
+
+
+def test_a_size_that_only_llvm_relies_on_is_pointed_out():
+    text = f"""{TRIPLE}
+define i32 @lane() "target-cpu"="gfx90a" !reqd_work_group_size !0 {{
+  %low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+  %r = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %low)
+  ret i32 %r
+}}
+!0 = !{{i32 64, i32 1, i32 1}}
+"""
+    [note] = results(text, "amdgpu-codegenprepare")["lane"].notes
+    assert "only in a kernel" in note
+
+
 @pytest.mark.parametrize(
     ("old", "new", "verdicts"),
     [

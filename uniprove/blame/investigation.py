@@ -11,18 +11,19 @@ from uniprove.blame.judge import Judge
 from uniprove.blame.pair_file import pair_file
 from uniprove.blame.reducer import reduce
 from uniprove.blame.subject import Subject
+from uniprove.blame.whole_module import standing_alone
 from uniprove.decide.rewrites import verify_with_witness
 from uniprove.errors import InputError
 from uniprove.frontend.facts import UserFacts
 from uniprove.frontend.opt import Pipeline
 from uniprove.frontend.pairs import Pair
-from uniprove.ir.model import LOCAL_LINKAGES
 from uniprove.options import Effort
 from uniprove.results import Blame, RewriteResult
+from uniprove.rewrite.metadata import REQUIRED_SIZE
 
-_RELIES_ON_CALLERS = (
-    "unmodelled: the function is internal, and the passes may rely on how its module calls it; "
-    "with external linkage no counterexample was found"
+_SIZE_OUTSIDE_A_KERNEL = (
+    "LLVM relies on this function's !reqd_work_group_size, and uniprove does so only in a kernel; "
+    "if the counterexample breaks it, check the code in a kernel"
 )
 
 
@@ -33,20 +34,19 @@ def verify_and_blame(
     result, witness = verify_with_witness(pair, user, effort, passes=pipeline.passes)
     if result.verdict != "invalid":
         return result
-    subject, judge = Subject(pair.source_module, pair.name, pipeline), Judge(user, effort, result.rests_on)
+    judge = Judge(user, effort, result.rests_on)
+    subject = standing_alone(Subject(pair.source_module, pair.name, pipeline), pair, judge, witness)
+    if isinstance(subject, str):
+        return RewriteResult(result.file, result.name, "unknown", result.place, result.assumptions, subject)
     try:
-        if pair.source.linkage in LOCAL_LINKAGES:
-            subject = subject.exported()
-            if not (judge.run_refutes(subject.pair, witness) or judge.refutation(subject.pair)):
-                return RewriteResult(
-                    result.file, result.name, "unknown", result.place, result.assumptions, _RELIES_ON_CALLERS
-                )
         culprit = first_at_fault(subject, judge, witness)
     except InputError as error:
         culprit, why = None, error.cause.splitlines()[0].rstrip(":")
     else:
         why = "the time for it ran out" if judge.is_out_of_time else "no single step was shown to be wrong"
     notes = [] if culprit else [f"no pass is blamed: {why}"]
+    if REQUIRED_SIZE in pair.source.attributes and not pair.source.is_kernel:
+        notes.append(_SIZE_OUTSIDE_A_KERNEL)
     text = ""
     if reducing:
         # With none of the user's facts, so that the file stands by itself.
