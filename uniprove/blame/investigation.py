@@ -19,7 +19,6 @@ from uniprove.frontend.opt import Pipeline
 from uniprove.frontend.pairs import Pair
 from uniprove.options import Effort
 from uniprove.results import Blame, RewriteResult
-from uniprove.rewrite.metadata import REQUIRED_SIZE
 
 _SIZE_OUTSIDE_A_KERNEL = (
     "LLVM relies on this function's !reqd_work_group_size, and uniprove does so only in a kernel; "
@@ -45,7 +44,7 @@ def verify_and_blame(
     else:
         why = "the time for it ran out" if judge.is_out_of_time else "no single step was shown to be wrong"
     notes = [] if culprit else [f"no pass is blamed: {why}"]
-    if REQUIRED_SIZE in pair.source.attributes and not pair.source.is_kernel:
+    if "!reqd_work_group_size" in pair.source.attributes and not pair.source.is_kernel:
         notes.append(_SIZE_OUTSIDE_A_KERNEL)
     text = ""
     if reducing:
