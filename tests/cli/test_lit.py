@@ -106,7 +106,9 @@ def test_a_failing_line_is_an_error_at_its_place_and_the_others_go_on(lit, write
 
 
 @pytest.mark.parametrize(
-    ("encoding", "ending"), [("utf-8-sig", "\n"), ("utf-8", "\r\n"), ("utf-16", "\r\n")], ids=str
+    ("encoding", "ending"),
+    [("utf-8-sig", "\n"), ("utf-8", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")],
+    ids=str,
 )
 def test_files_as_editors_save_them(lit, encoding, ending):
     text = f"; RUN: {OPT} \\\n; RUN: -passes=instcombine %s\n; größer\n{RIGHT}"

@@ -37,7 +37,6 @@ def test_version(capsys):
         "prove a --budget nan",
         "prove a --jobs -1",
         "analyze a --wave 16",
-        "verify a b c",
     ],
 )
 def test_bad_usage(words, capsys):

@@ -13,6 +13,7 @@ from uniprove.frontend.compile_commands import read_compile_commands
 from uniprove.frontend.debug_info import source_place
 from uniprove.frontend.load import load_module, read_module
 from uniprove.frontend.opt import llvm_divergent
+from uniprove.frontend.opt import pipeline_for
 from uniprove.frontend.pairs import pairs_between, pairs_changed_by, pairs_in_module
 from uniprove.frontend.run_lines import RunTarget, run_line_target
 from uniprove.tools import find_tool, run_tool
@@ -227,10 +228,10 @@ def test_another_convergence_token_is_a_change():
 def test_pairs_that_a_pass_changes():
     folded = "define i32 @folded(i32 %a) { %b = add i32 %a, 0  ret i32 %b }"
     module = load("; RUN: opt -mtriple=amdgcn-- -mcpu=gfx1030 %s\n" + identity("same") + folded)
-    [pair] = pairs_changed_by(module, "instcombine", "opt-22")
+    [pair] = pairs_changed_by(module.source, pipeline_for(module, "instcombine", "opt-22")).pairs
     assert (pair.name, pair.source.attributes["target-cpu"]) == ("folded", "gfx1030")
     with pytest.raises(InputError, match="unknown pass name"):
-        pairs_changed_by(module, "no-such-pass", "opt-22")
+        pairs_changed_by(module.source, pipeline_for(module, "no-such-pass", "opt-22"))
 
 
 def test_the_newest_tool_wins(tmp_path, monkeypatch):

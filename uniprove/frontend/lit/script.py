@@ -10,7 +10,9 @@ from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.lit.features import holds
 from uniprove.frontend.opt_catalogue import Catalogue
 
-_DIRECTIVE = re.compile(r"(RUN:|DEFINE:|REDEFINE:|REQUIRES:|UNSUPPORTED:|XFAIL:|END\.(?=\s*$))(.*)", re.M)
+_DIRECTIVE = re.compile(
+    r"(RUN:|DEFINE:|REDEFINE:|REQUIRES:|UNSUPPORTED:|XFAIL:|END\.(?=\s*$))([^\r\n]*)", re.M
+)
 _DEFINITION = re.compile(r"(%\{[A-Za-z_][-\w:]*\})\s*=(.*)")
 _INNERMOST_IF = re.compile(
     r"%if\s((?:(?!%\{).)*)%\{((?:(?!%if\s|%\}).)*)%\}(?:\s*%else\s*%\{((?:(?!%if\s|%\}).)*)%\}|(?!\s*%else))"
