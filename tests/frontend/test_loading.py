@@ -12,8 +12,7 @@ from uniprove.frontend.clang import Compiler, compile_source
 from uniprove.frontend.compile_commands import read_compile_commands
 from uniprove.frontend.debug_info import source_place
 from uniprove.frontend.load import load_module, read_module
-from uniprove.frontend.opt import llvm_divergent
-from uniprove.frontend.opt import pipeline_for
+from uniprove.frontend.opt import llvm_divergent, pipeline_for
 from uniprove.frontend.pairs import pairs_between, pairs_changed_by, pairs_in_module
 from uniprove.frontend.run_lines import RunTarget, run_line_target
 from uniprove.tools import find_tool, run_tool
