@@ -20,11 +20,6 @@ from uniprove.frontend.pairs import Pair
 from uniprove.options import Effort
 from uniprove.results import Blame, RewriteResult
 
-_SIZE_OUTSIDE_A_KERNEL = (
-    "LLVM relies on this function's !reqd_work_group_size, and uniprove does so only in a kernel; "
-    "if the counterexample breaks it, check the code in a kernel"
-)
-
 
 def verify_and_blame(
     pair: Pair, pipeline: Pipeline, user: UserFacts, effort: Effort, *, reducing: bool = False
@@ -44,8 +39,6 @@ def verify_and_blame(
     else:
         why = "the time for it ran out" if judge.is_out_of_time else "no single step was shown to be wrong"
     notes = [] if culprit else [f"no pass is blamed: {why}"]
-    if "!reqd_work_group_size" in pair.source.attributes and not pair.source.is_kernel:
-        notes.append(_SIZE_OUTSIDE_A_KERNEL)
     text = ""
     if reducing:
         # With none of the user's facts, so that the file stands by itself.

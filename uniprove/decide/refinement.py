@@ -20,6 +20,7 @@ from uniprove.search.invariants import candidate_invariants
 from uniprove.search.pairing import pairing, rotations
 from uniprove.search.refutation import Refutation, outside_launch
 from uniprove.semantics.floats import UNRELATED_CALLS
+from uniprove.semantics.launch_reads import KERNEL_ARGUMENTS, WORK_ITEM_IDS
 from uniprove.semantics.operation import describe
 from uniprove.semantics.program import Program
 
@@ -75,6 +76,8 @@ class Refinement:
         if self._baseline.is_small and not self._is_hopeless:
             refutation.try_whole_functions()
         if refutation.witness:
+            if unknown := self._unknown_to_runs():
+                return Decision(reason=f"unmodelled: {unknown}")
             found = refutation.smallest()
             return Decision(replay=found) if found else Decision(reason=HAS_A_MODEL)
         if found := outside_launch(self._baseline, self._rewrite.requires):
@@ -138,6 +141,16 @@ class Refinement:
                 # The first failure says only that segments are to be run, and the second is a model.
                 return next((it for it in islice(steps, 2) if isinstance(it, Proof)), proof)
         return proof
+
+    def _unknown_to_runs(self) -> str:
+        """What LLVM may rely on, though a run need not show it."""
+        ours, theirs = (set(side.operations.values()) for side in (self._old, self._new))
+        if KERNEL_ARGUMENTS in ours ^ theirs:
+            return "the arguments in the kernarg segment"
+        function, reads_ids = self._old.function, not (ours | theirs).isdisjoint(WORK_ITEM_IDS)
+        if reads_ids and "!reqd_work_group_size" in function.attributes and not function.is_kernel:
+            return "!reqd_work_group_size on a function that is not a kernel"
+        return ""
 
     def _explained(self, reasons: list[str]) -> str:
         """A model that does not replay rests on some approximation, which is named."""

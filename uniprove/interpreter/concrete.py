@@ -42,7 +42,7 @@ class Interpreter(Wave[Array]):
     """Each of its flags has a row for each wave."""
 
     unwritten: Unwritten  # a run provides it
-    checks_every_fault = True
+    checks_every_fault = checks_bounds = True
 
     def __init__(
         self, launch: Launch, geometry: Geometry[Array], samples: Batch | None, *, exact: bool

@@ -68,6 +68,8 @@ class Run(MaskedExecution[Array]):
         self.executed = self._counted = 0
         self._entrants: dict[Loop, int] = {}  # how many waves began its current run
         self._fuel, self._pace, self._observer = fuel, pace, observer
+        # A first trip costs no fuel, but in nested loops there are ever more of those.
+        self._most_executed = 4 * (fuel + len(program.flow.position))
         batch = Batch.of(samples)
         self.lanes, columns = lanes, np.arange(batch.size) if lanes is None else lanes
         with np.errstate(all="ignore"):
@@ -120,7 +122,8 @@ class Run(MaskedExecution[Array]):
             self._fuel -= self.executed - self._counted
         self._counted = self.executed
         stragglers = self._pace.stragglers(trips) * self._entrants[loop]
-        if (self._fuel < 0 and trips > 1) or np.count_nonzero(staying) <= stragglers:
+        is_spent = (self._fuel < 0 and trips > 1) or self.executed > self._most_executed
+        if is_spent or np.count_nonzero(staying) <= stragglers:
             wave.stop(staying)
             return False
         return True

@@ -60,6 +60,7 @@ class Global:
     type: Type
     name: str
     contents: bytes | None = None
+    size: int = 0  # in bytes, if no other module can make it larger
     holds_undef: bool = False  # its initialiser has `undef` or poison, or leads to a global's that has
 
 

@@ -148,5 +148,6 @@ OPERATIONS: dict[str, Operation] = {
 
 LAUNCH_READS = frozenset(OPERATIONS.values())
 WORK_ITEM_IDS = tuple(OPERATIONS[f"llvm.amdgcn.workitem.id.{axis}"] for axis in "xyz")
+KERNEL_ARGUMENTS = OPERATIONS["llvm.amdgcn.kernarg.segment.ptr"]
 LAUNCH_BLOCKS = tuple(OPERATIONS[name] for name in BLOCK_SIZES)
 SHAPE_READS = (_WAVE_SIZE, OPERATIONS["__ockl_get_enqueued_local_size"], OPERATIONS["__ockl_get_local_size"])

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Argument, Constant, Function, Instruction, Value
+from uniprove.ir.model import Argument, Constant, Function, Global, Instruction, Value
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
 from uniprove.semantics.effects import NONE, Effects, Scope, State, returning
 from uniprove.semantics.geometry import W
@@ -118,7 +118,16 @@ def _accessed(wave: Wave[W], instruction: Instruction, pointer: Scalar[W]) -> W:
     wave.must_be_defined(pointer, "an access through a poison pointer")
     if wave.checks_every_fault and instruction.alignment > 1:
         wave.undefined_if((pointer.bits & instruction.alignment - 1).ne(0), "a misaligned access")
+    if wave.exact and wave.checks_bounds:
+        _check_bounds(wave, instruction.operands[-1], pointer.bits)
     return pointer.bits
+
+
+def _check_bounds(wave: Wave[W], pointer: Value, address: W) -> None:
+    match origins(pointer, through_casts=False):
+        case [Global() as variable] if variable.size:
+            offset = address - wave.address(variable.name, variable.type, variable.contents)
+            wave.undefined_if(~offset.ult(variable.size), f"an access outside @{variable.name}")
 
 
 def _launch_block(pointer: Value) -> Instruction | None:

@@ -89,6 +89,8 @@ def define_variable(context: Context, tokens: Tokens, variable: Global, words: s
         contents = constants.contents(tokens, of)
     if words - keywords.BEFORE_A_GLOBAL == {"constant"} and not words & _REPLACEABLE:
         variable.contents = contents
+    if not (is_alias or words & _REPLACEABLE):
+        variable.size = of.size
     initial = tokens.spelled(start, tokens.at) if contents is None else contents
     while is_word(tokens.peek(1)) and tokens.accept(","):
         key, stated[key] = context.attributes.one(tokens, keywords.AFTER_A_GLOBAL, "property of a global")

@@ -80,7 +80,9 @@ class Likeness:
             news, olds = news or [Case(always, new)], olds or [Case(always, old)]
             if unchosen and isinstance(old, Instruction) and old.opcode == "select":
                 unchosen &= self.bdds.any(lanes for lanes, _ in olds)
-            yield unchosen, overlaps(news, olds)
+            is_like = self.relation.is_like
+            news = [case for case in news if not is_like(case.value, old)]
+            yield unchosen, overlaps(news, [case for case in olds if not is_like(new, case.value)])
 
     def by_operand(self, operands: Sequence[Value], old: Instruction) -> list[Part]:
         return [(*pair, self.bdds.true) for pair in zip(operands, old.operands, strict=True)]
