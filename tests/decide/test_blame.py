@@ -216,7 +216,7 @@ def test_an_internal_variable_does_not_hide_a_fault():
     assert results(text, "mem2reg,sccp")["count"].blame.pass_name == "sccp"
 
 
-def test_a_size_that_only_llvm_relies_on_is_pointed_out():
+def test_a_size_that_only_llvm_relies_on_gives_no_counterexample():
     text = f"""{TRIPLE}
 define i32 @lane() "target-cpu"="gfx90a" !reqd_work_group_size !0 {{
   %low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
@@ -225,8 +225,9 @@ define i32 @lane() "target-cpu"="gfx90a" !reqd_work_group_size !0 {{
 }}
 !0 = !{{i32 64, i32 1, i32 1}}
 """
-    [note] = results(text, "amdgpu-codegenprepare")["lane"].notes
-    assert "only in a kernel" in note
+    result = results(text, "amdgpu-codegenprepare")["lane"]
+    assert result.verdict == "unknown"
+    assert "not a kernel" in result.reason
 
 
 @pytest.mark.parametrize(

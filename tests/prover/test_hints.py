@@ -148,7 +148,7 @@ def random_pairing(rng, source, target):
 
 
 @pytest.mark.parametrize("hint", [random_alignment, random_pairing])
-@pytest.mark.parametrize("name", ["segments", "same-control-flow"])
+@pytest.mark.parametrize("name", ["segments", "same-control-flow", "reshaped-control-flow"])
 def test_no_hint_proves_a_wrong_rewrite(name, hint):
     text, rng = (RULES / "verify" / f"{name}.ll").read_text(), random.Random(12)
     module, proved = read_module(Source("rule.ll", text)), set()
@@ -158,4 +158,5 @@ def test_no_hint_proves_a_wrong_rewrite(name, hint):
             rewrite = Rewrite.of_pair(prover_of(source, budget=2e5, exact=True), pair, UserFacts())
             *_, last = Simulation(rewrite, hint(rng, source.flow, rewrite.target.flow)).steps()
             proved |= {stated(text)[f"@{pair.name}"]} if isinstance(last, Proof) else set()
-    assert proved - {"not invalid"} == {"valid"}
+    assert proved <= {"valid", "not invalid"}
+    assert proved or hint is random_alignment

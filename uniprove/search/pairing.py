@@ -51,28 +51,41 @@ def _namesakes(source: Flow, target: Flow) -> dict[Instruction, Instruction]:
 
 
 def _header_phis(source: Flow, target: Flow) -> Iterator[tuple[Instruction, list[Instruction]]]:
-    olds = [list(loop.header.phis()) for loop in source.loops]
+    carried = [list(loop.header.phis()) for loop in source.loops]
     ours, theirs = _Fingerprints(source), _Fingerprints(target)
     for loop in target.loops:
         depth = len(list(target.enclosing(loop.header)))
         peers = [
             phis
-            for phis, peer in zip(olds, source.loops, strict=True)
+            for phis, peer in zip(carried, source.loops, strict=True)
             if len(list(source.enclosing(peer.header))) == depth
         ]
-        for place, new in enumerate(loop.header.phis()):
-            ranks = {
-                old: (
-                    old.name != new.name or new.name[1:].isdecimal(),
-                    -sum(map(int.__eq__, ours.of(old), theirs.of(new))),
-                    old.type != new.type,
-                    abs(n - place),
-                )
-                for phis in peers
-                for n, old in enumerate(phis)
-                if _may_carry(new, old)
-            }
-            yield new, [it for old in sorted(ranks, key=ranks.__getitem__) for it in _forms(source, new, old)]
+        ranks = {
+            (new, old): (
+                old.name != new.name or new.name[1:].isdecimal(),
+                -sum(map(int.__eq__, ours.of(old), theirs.of(new))),
+                old.type != new.type,
+                abs(n - place),
+            )
+            for place, new in enumerate(loop.header.phis())
+            for phis in peers
+            for n, old in enumerate(phis)
+            if _may_carry(new, old)
+        }
+        ranked = sorted(ranks, key=ranks.__getitem__)
+        for new, olds in _closest_first(ranked).items():
+            yield new, [it for old in olds for it in _forms(source, new, old)]
+
+
+def _closest_first(ranked: list[tuple[Instruction, Instruction]]) -> dict[Instruction, list[Instruction]]:
+    """A phi that another of the same type matches better comes last."""
+    owners: dict[Instruction, Instruction] = {}
+    found: dict[Instruction, list[Instruction]] = {}
+    for new, old in ranked:
+        if new.type == old.type and old not in owners and new not in owners.values():
+            owners[old] = new
+        found.setdefault(new, []).append(old)
+    return {new: sorted(olds, key=lambda old: owners.get(old, new) is not new) for new, olds in found.items()}
 
 
 def _may_carry(new: Instruction, old: Instruction) -> bool:

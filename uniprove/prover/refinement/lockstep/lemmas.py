@@ -74,7 +74,7 @@ class Lemmas:
             return False
         self._depth += 1
         try:
-            if isinstance(new, Instruction) and new.block and self.defines(new, old):
+            if isinstance(new, Instruction) and new.block in self._relation.home and self.defines(new, old):
                 return True
             if not decisive and (new, old, doubted) in self._tried:
                 return False
