@@ -18,6 +18,7 @@ USUAL_LIBRARY = "a declared function such as get_local_id is the usual one"
 PLAIN_DESCRIPTORS = "a buffer's descriptor does not add the lane to its address"
 BOUNDS_BY_DWORD = "a buffer's bounds are checked for each dword apart"
 MEET_BEFORE_JOINS = "a .sync operation on a branch meets its members before they rejoin"
+STEADY_UNDEFINED = "an undefined register holds the same bits each time that a lane reads it"
 GLOBAL_ARGUMENTS = "a kernel's generic pointers do not point to local memory"
 
 INACTIVE_LANE_RULE = (

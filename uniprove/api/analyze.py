@@ -14,10 +14,11 @@ from uniprove.api.modules import find_units, read_units
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.write_launch import add_launch_file
-from uniprove.errors import InputError
+from uniprove.errors import InputError, Place
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.demangle import demangle, matches, spellings
 from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts, launch_for
+from uniprove.frontend.files import is_mir
 from uniprove.frontend.load import is_bitcode, load_module
 from uniprove.frontend.opt import llvm_divergent
 from uniprove.ir.model import Function, Module
@@ -53,7 +54,7 @@ def analyze(
     effort: Effort = USUAL_EFFORT,
     execution: Execution = IN_PROCESS,
 ) -> Report[FunctionResult]:
-    """Analyse LLVM IR, kernel source, folders of them, or the files of a `compile_commands.json`.
+    """Analyse LLVM IR, machine IR, kernel source, folders of them, or the files of a `compile_commands.json`.
 
     `functions` and `allow` are shell-style patterns, and `explain` names values. With `strict`, each
     `readfirstlane` that is not safe and not allowed decides the exit code. `infer` looks for conditions under
@@ -115,20 +116,29 @@ class AnalyzeTask(Task[FunctionResult]):
     def plan(self) -> Plan[FunctionResult]:
         from uniprove.rewrite.hazards import HazardSearch
 
-        question, module = self.question, load_module(self.name, self.data)
+        question, module = self.question, self._load()
         by_llvm = llvm_divergent(module, question.opt, question.mcpu) if question.compare_llvm else {}
         search = HazardSearch(module, question.opt, question.mcpu)
         parts = [
             Part(
                 demangle(function.name),
                 partial(self._analyze, module, function, by_llvm.get(function.name), search),
-                partial(self._unanalysed, function),
+                partial(self._unanalysed, module, function),
             )
             for function in module.definitions
             if not question.functions or matches(spellings(function.name), question.functions)
         ]
         notes = module.notes if module.definitions else [*module.notes, f"{self.name} defines no function"]
         return Plan(parts, [*notes, *search.notes], fact_uses(module, question.user))
+
+    def _load(self) -> Module:
+        if not is_mir(self.name, self.data):
+            return load_module(self.name, self.data)
+        if self.question.compare_llvm:
+            raise InputError("--compare-llvm needs LLVM IR, and this is machine IR", Place(self.name))
+        from uniprove.api.machine import load_for_analysis
+
+        return load_for_analysis(self.name, self.data, self.question.user)
 
     def options(self) -> str | None:
         if self.question.compare_llvm:
@@ -155,17 +165,27 @@ class AnalyzeTask(Task[FunctionResult]):
             module, function, launch, question.effort, explain=explain, llvm_divergent=by_llvm
         )
         result = replace(result, hazards=search.hazards(function, launch, question.effort))
-        if not question.infer:
+        if question.infer:
+            from uniprove.inference.roots import conditional_roots
+
+            roots = conditional_roots(module, function, launch, result.values, question.effort)
+            result = replace(result, conditional_roots=roots)
+        return self._as_written(module, result)
+
+    def _as_written(self, module: Module, result: FunctionResult) -> FunctionResult:
+        if not module.is_machine:
             return result
-        from uniprove.inference.roots import conditional_roots
+        from uniprove.decide.machine import by_register
 
-        roots = conditional_roots(module, function, launch, result.values, question.effort)
-        return replace(result, conditional_roots=roots)
+        return by_register(result)
 
-    def _unanalysed(self, function: Function, reason: str) -> FunctionResult:
+    def _unanalysed(self, module: Module, function: Function, reason: str) -> FunctionResult:
         values = tuple(ValueResult(i.name, "unknown", reason) for i in function.instructions() if i.name)
         name = function.name
-        return FunctionResult(self.name, name, demangle(name), function.is_kernel, (), values, failure=reason)
+        blank = FunctionResult(
+            self.name, name, demangle(name), function.is_kernel, (), values, failure=reason
+        )
+        return self._as_written(module, blank)
 
 
 def _refuse_unmatched(question: Question, results: Sequence[FunctionResult]) -> None:

@@ -12,7 +12,7 @@ from uniprove.api.inputs import Content, Input, find_files, try_to_read
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.clang import SOURCE_SUFFIXES, Compiler, compile_source, dependencies, is_source
 from uniprove.frontend.compile_commands import read_compile_commands
-from uniprove.frontend.files import read_source
+from uniprove.frontend.files import is_mir, read_source
 from uniprove.options import Effort
 from uniprove.output import Outputs
 from uniprove.run.execution import Execution
@@ -37,9 +37,13 @@ class Ir:
     data: bytes  # text or bitcode
     clang_flags: tuple[str, ...] = ()  # those that the user or a `compile_commands.json` gave
 
+    @property
+    def is_machine(self) -> bool:
+        return is_mir(self.origin.name, self.data)
+
 
 def find_units(inputs: Sequence[Input], compiler: Compiler) -> Iterator[Unit]:
-    for file in find_files(inputs, (".ll", ".bc", *SOURCE_SUFFIXES)):
+    for file in find_files(inputs, (".ll", ".bc", ".mir", *SOURCE_SUFFIXES)):
         if isinstance(file, str) and file.lower().endswith(".json"):
             try:
                 listed = read_compile_commands(read_source(file), compiler)

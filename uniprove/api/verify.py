@@ -41,6 +41,7 @@ def verify(
     passes: str | None = None,
     lit: bool = False,
     opt: str | None = None,
+    llc: str | None = None,
     mtriple: str | None = None,
     reduce: str | os.PathLike[str] | None = None,
     clang: str | None = None,
@@ -53,7 +54,8 @@ def verify(
 
     With `target`, check each function of `source` against the one of its name there. With `passes`, check
     each function against what that `opt` pipeline makes of it; with `lit`, do so for each RUN line of LLVM
-    tests. For each function that these get wrong, a reduced file goes into the folder `reduce`.
+    tests. For each function that these get wrong, a reduced file goes into the folder `reduce`. Machine IR
+    is checked in the same ways, and its passes are those of `llc`.
     """
     builder, outputs = ReportBuilder[RewriteResult](effort, execution), Outputs()
     inputs = [source] if isinstance(source, str) or not isinstance(source, Sequence) else source
@@ -64,10 +66,11 @@ def verify(
         _check_usage(target is not None, passes is not None, lit, reduce is not None)
         compiler, user = Compiler(clang, several(clang_flags), facts.mcpu), gather_facts(facts)
         asking = folder.asking(effort)
-        about_passes = PassQuestion(user, asking, opt, mtriple, facts.mcpu, reduce is not None)
+        about_passes = PassQuestion(user, asking, opt, mtriple, facts.mcpu, reduce is not None, llc)
         if lit:
-            require_opt(opt)  # or each file would fail for the want of it
             sources = _read_tests(inputs, outputs)
+            if not all(isinstance(it, Ir) and it.is_machine for it in sources):
+                require_opt(opt)  # or each file would fail for the want of it
         else:
             sources = read_units(list(find_units(inputs, compiler)), execution, outputs)
         second = (
@@ -76,13 +79,25 @@ def verify(
         named = {item.name if isinstance(item, Source) else display_name(os.fspath(item)) for item in inputs}
 
         def task_for(ir: Ir) -> Task[RewriteResult]:
+            if ir.is_machine:
+                from uniprove.api.machine import machine_task
+
+                return machine_task(
+                    ir, second, passes, about_passes, lit=lit, is_named=ir.origin.name in named
+                )
             if lit:
                 return LitTask(ir.origin.name, ir.data, about_passes, ir.origin.name in named)
             if passes is not None:
                 return PassesTask(ir.origin.name, ir.data, passes, about_passes)
             return VerifyTask(ir.origin.name, ir.data, second, Question(user, asking, mtriple))
 
-        options = [("--passes", passes), ("--lit", lit), ("--opt", opt), ("--mtriple", mtriple)]
+        options = [
+            ("--passes", passes),
+            ("--lit", lit),
+            ("--opt", opt),
+            ("--llc", llc),
+            ("--mtriple", mtriple),
+        ]
         done = builder.run(sources, task_for)
         builder.notes += skipped_in_all(builder.notes)
         for ir, results in done if proofs is not None else ():
@@ -109,7 +124,7 @@ def _check_usage(has_target: bool, has_passes: bool, lit: bool, reducing: bool) 
 
 
 def _read_tests(inputs: Sequence[Input], outputs: Outputs) -> list[Ir | InputError]:
-    """As they are: a test in C is not compiled, and one in machine IR has RUN lines to list."""
+    """As they are: a test in C is not compiled."""
     found = read_all(inputs, (".ll", ".mir"))
     outputs.protect(*(test.name for test in found if isinstance(test, Content) and test.on_disk))
     return [Ir(test, test.data) if isinstance(test, Content) else test for test in found]

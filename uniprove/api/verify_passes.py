@@ -18,11 +18,13 @@ from uniprove.frontend.load import load_module
 from uniprove.frontend.opt import Pipeline, pipeline_for, require_opt
 from uniprove.frontend.opt_catalogue import catalogue_of
 from uniprove.frontend.pairs import Pair, pairs_changed_by
+from uniprove.ir.model import Module
 from uniprove.options import Effort
 from uniprove.results import RewriteResult
 from uniprove.run.task import Part, Plan, Task
 
-_SKIPPED = "skipped: "
+SKIPPED = "skipped: "
+NO_RUN_LINE = "it has no RUN line; add one, or name the passes with --passes in place of --lit"
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class PassQuestion:
     triple: str | None
     mcpu: str | None
     reducing: bool
+    llc: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class PassesTask(Task[RewriteResult]):
         question = self.question
         module = load_module(self.name, self.data, question.triple)
         pipeline = pipeline_for(module, self.passes, question.opt, question.triple, question.mcpu)
-        planner = _Planner(question, notes=list(module.notes))
+        planner = Planner(question, notes=list(module.notes))
         if not planner.add(module.source, pipeline, module.source, Place(self.name)):
             planner.notes.append(f"{self.passes} changes no function of {self.name}")
         return planner.plan()
@@ -60,17 +63,15 @@ class LitTask(Task[RewriteResult]):
     must_be_a_test: bool  # a folder of tests also holds their inputs
 
     def plan(self) -> Plan[RewriteResult]:
-        question, planner = self.question, _Planner(self.question)
+        question, planner = self.question, Planner(self.question)
         source, catalogue = decode(self.name, self.data), catalogue_of(require_opt(question.opt))
         found = list(opt_runs(source, catalogue, question.triple, question.mcpu))
         if not found and self.must_be_a_test:
-            raise InputError(
-                "it has no RUN line; add one, or name the passes with --passes in place of --lit"
-            )
+            raise InputError(NO_RUN_LINE)
         for run in found or [Skipped(Place(self.name), "it has no RUN line")]:
             match run:
                 case Skipped():
-                    planner.note(run.place, _SKIPPED + run.reason)
+                    planner.note(run.place, SKIPPED + run.reason)
                 case InputError():
                     planner.fail(run)
                 case OptRun():
@@ -83,15 +84,15 @@ class LitTask(Task[RewriteResult]):
 
 def skipped_in_all(notes: Iterable[str]) -> list[str]:
     """The totals by reason, for the notes of many tests."""
-    reasons = Counter(filter(None, (note.partition(f": {_SKIPPED}")[2] for note in dict.fromkeys(notes))))
+    reasons = Counter(filter(None, (note.partition(f": {SKIPPED}")[2] for note in dict.fromkeys(notes))))
     totals = [f"{number:,} skipped in all: {reason}" for reason, number in reasons.most_common()]
     return totals if reasons.total() > 1 else []
 
 
-def _plan_run(run: OptRun, planner: _Planner) -> None:
+def _plan_run(run: OptRun, planner: Planner) -> None:
     triple = run.triple or suggested_triple(blank_comments(run.source.text))
     if not triple:
-        planner.note(run.place, f"{_SKIPPED}neither it nor the IR names a GPU target; give --mtriple")
+        planner.note(run.place, f"{SKIPPED}neither it nor the IR names a GPU target; give --mtriple")
         return
     if not run.triple:
         planner.note(run.place, f"no triple is named, so opt gets none; the IR is read as {triple}")
@@ -110,7 +111,7 @@ def _at_run_line(error: InputError, line: Place) -> InputError:
 
 
 @dataclass
-class _Planner:
+class Planner:
     question: PassQuestion
     parts: list[Part[RewriteResult]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -123,8 +124,7 @@ class _Planner:
         changes = pairs_changed_by(source, pipeline, triple)
         for reason in changes.left_out:
             self.note(asked, reason)
-        for fact, fault in fact_uses(changes.before, self.question.user).items():
-            self.remarks[fact] = fault and self.remarks.get(fact, fault)
+        self.take_facts(changes.before)
         for pair in changes.pairs:
             place = _definition(written, pair.name) or asked
             gpu = pair.source.attributes.get("target-cpu", "")
@@ -140,9 +140,13 @@ class _Planner:
             )
             label = f"{pair.name} (RUN line {asked.line})" if asked.line else pair.name
             self.parts.append(
-                Part(label, partial(self._verify, pair, pipeline, blank), partial(_undecided, blank))
+                Part(label, partial(self._verify, pair, pipeline, blank), partial(undecided, blank))
             )
         return bool(changes.pairs or changes.left_out)
+
+    def take_facts(self, module: Module) -> None:
+        for fact, fault in fact_uses(module, self.question.user).items():
+            self.remarks[fact] = fault and self.remarks.get(fact, fault)
 
     def note(self, place: Place, text: str) -> None:
         self.notes.append(f"{replace(place, column=0)}: {text}")
@@ -175,7 +179,7 @@ class _Planner:
         return replace(result, **origin)
 
 
-def _undecided(blank: RewriteResult, reason: str) -> RewriteResult:
+def undecided(blank: RewriteResult, reason: str) -> RewriteResult:
     return replace(blank, reason=reason)
 
 

@@ -9,12 +9,13 @@ from uniprove.cli import options
 from uniprove.cli.streams import emit
 from uniprove.errors import InputError
 
-SUMMARY = "check that a rewrite of LLVM IR is valid for a whole wavefront"
+SUMMARY = "check that a rewrite of LLVM IR or machine IR is valid for a whole wavefront"
 EXAMPLES = """\
   uniprove verify fold.ll                       each @src* against its @tgt*
   uniprove verify before.ll after.ll --block 256
   uniprove verify test.ll --passes=instcombine --mtriple amdgcn-amd-amdhsa
   uniprove verify --lit llvm/test/Transforms/InstCombine/AMDGPU --reduce bugs
+  uniprove verify test.mir --passes=machine-sink --mcpu gfx90a
 """
 
 
@@ -32,9 +33,12 @@ def configure(parser: ArgumentParser) -> None:
         "--passes", metavar="PIPELINE", help="run opt on FILE, and check each function it changes"
     )
     group.add_argument(
-        "--lit", action="store_true", help="do so for each opt RUN line of LLVM tests; nothing else is run"
+        "--lit",
+        action="store_true",
+        help="do so for each opt or llc RUN line of LLVM tests; nothing else is run",
     )
     group.add_argument("--opt", metavar="PROGRAM", help="(default: the newest on PATH, or ROCm's)")
+    group.add_argument("--llc", metavar="PROGRAM", help="in its place, for machine IR")
     group.add_argument(
         "--mtriple", metavar="TRIPLE", help="the target, if neither FILE nor its RUN line has one"
     )

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
 
 from uniprove.errors import InputError, Place, Source
 
 MAX_FILE_BYTES = 512 * 2**20
+
+_FIRST_DOCUMENT = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*+---\s")
+_GLANCE = 1 << 16
 
 
 def read_bytes(path: str) -> bytes:
@@ -45,6 +49,12 @@ def decode(name: str, data: bytes) -> Source:
     if (offset := source.text.find("\0")) >= 0:
         raise InputError("it is not text: it holds a zero byte", Place(name, source.place(offset).line))
     return source
+
+
+def is_mir(name: str, data: bytes) -> bool:
+    """Whether it is machine IR: by its name or, as for standard input, by how it starts."""
+    start = data[:_GLANCE].decode(json.detect_encoding(data), errors="ignore")
+    return name.lower().endswith(".mir") or bool(_FIRST_DOCUMENT.match(start))
 
 
 def read_source(path: str) -> Source:

@@ -6,7 +6,7 @@ import re
 import sys
 
 from uniprove.errors import InputError, Place, Source
-from uniprove.frontend.files import decode
+from uniprove.frontend.files import decode, is_mir
 from uniprove.frontend.llvm import parse_module
 from uniprove.frontend.run_lines import run_line_target
 from uniprove.ir.model import Module
@@ -34,6 +34,8 @@ def load_module(name: str, data: bytes, triple: str | None = None) -> Module:
 
     A module that states no triple gets `triple`, or that of its RUN line, or the one its contents suggest.
     """
+    if is_mir(name, data):
+        raise InputError("this is machine IR, where LLVM IR is needed", Place(name))
     return read_module(_disassemble(name, data) if is_bitcode(data) else decode(name, data), triple)
 
 

@@ -70,7 +70,7 @@ def pairs_in_module(module: Module) -> list[Pair]:
             if partner not in defined:
                 raise InputError(f"'@{name}' has no '@{partner}' to go with it", module.place(function))
             if name.startswith("src"):
-                pairs.append(_pair(module, function, module, defined[partner]))
+                pairs.append(checked_pair(module, function, module, defined[partner]))
     if not pairs:
         cause = "it defines no @src and @tgt; give a second module, or --passes to make one"
         raise InputError(cause, Place(module.source.name))
@@ -90,7 +90,7 @@ def pairs_between(source: Module, target: Module) -> list[Pair]:
             raise InputError(
                 f"{target.source.name} does not define '@{function.name}'", source.place(function)
             )
-        pairs.append(_pair(source, function, target, partner))
+        pairs.append(checked_pair(source, function, target, partner))
     return pairs
 
 
@@ -123,10 +123,10 @@ def pair_named(before: Module, name: str, after: Module) -> Pair:
         raise InputError("the passes delete or rename it")
     if _signature(source) != _signature(target):
         raise InputError(f"its signature changes from {_signature(source)} to {_signature(target)}")
-    return _pair(before, source, after, target)
+    return checked_pair(before, source, after, target)
 
 
-def _pair(source_module: Module, source: Function, target_module: Module, target: Function) -> Pair:
+def checked_pair(source_module: Module, source: Function, target_module: Module, target: Function) -> Pair:
     place = target_module.place(target)
     if _signature(source) != _signature(target):
         cause = f"'@{target.name}' is {_signature(target)}, but its source is {_signature(source)}"

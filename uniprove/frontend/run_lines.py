@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from uniprove.errors import Source
 
-_RUN = re.compile(r"^[ \t]*;+[ \t]*RUN:(.*)$", re.MULTILINE)
+_RUN = re.compile(r"^[ \t]*[;#]+[ \t]*RUN:(.*)$", re.MULTILINE)
 _OPTION = re.compile(r"""(?<!\S)--?(mtriple|march|mcpu|mattr)[= ]\s*["']?([-+\w.,:]+)""")
 
 

@@ -12,6 +12,7 @@ Operand order follows LLVM's text. The cases that need saying:
 | `getelementptr`, `alloca` | pointer and indices; the count, if any | `element`: the type that is named |
 | `extractvalue`, `insertvalue` | as written | `indices` |
 | `copy` | one value | not LLVM's: left by a transform where a load or call stood |
+| `machine.*` | see `semantics/machine/rows.py` | `predicate`: the opcode or register that it stands for |
 | `unmodelled` | at least its local values and intrinsics | `predicate`: what it is; may have `blocks` |
 """
 
@@ -196,6 +197,8 @@ class Function:
     debug: str = ""
     span: tuple[int, int] = (0, 0)  # from `define` to the closing brace
     is_called: bool = False  # set for a kernel, whose lanes then need not enter as a launch has them
+    refusal: str = ""  # why machine IR could not be lifted; its body then means nothing
+    idle_blocks: frozenset[str] = frozenset()  # of machine IR: those that run with exec = 0, for reports
 
     @property
     def is_kernel(self) -> bool:
@@ -223,6 +226,7 @@ class Module:
     named: dict[str, Definition] = field(default_factory=dict)  # by `@g` or `%t`
     notes: list[str] = field(default_factory=list)
     address_taken: frozenset[str] = frozenset()  # the functions that are named other than by a plain call
+    is_machine: bool = False  # lifted from machine IR
 
     @property
     def definitions(self) -> list[Function]:

@@ -29,6 +29,8 @@ class HazardSearch:
 
     def __init__(self, module: Module, opt: str | None, mcpu: str | None) -> None:
         self._module, self._opt, self._mcpu = module, opt, mcpu
+        if module.is_machine:  # `opt` has had its turn
+            self._forms = []
 
     @property
     def notes(self) -> list[str]:

@@ -66,6 +66,8 @@ def effect(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]])
 
 
 def describe(instruction: Instruction) -> str:
+    if instruction.opcode.startswith("machine.") and instruction.predicate:
+        return instruction.predicate.partition(" ")[0]
     if instruction.opcode != "call":
         return instruction.predicate if instruction.opcode == "unmodelled" else instruction.opcode
     return {"": "an indirect call", "asm": "inline assembly"}.get(

@@ -116,6 +116,8 @@ class Program:
     @cached_property
     def refusal(self) -> str:
         """Why nothing can be said about this function's lanes, if that is so."""
+        if self.function.refusal:
+            return self.function.refusal
         if self.function.convention == "amdgpu_gfx_whole_wave":
             return "a whole-wave function runs its inactive lanes"
         if fault := fault_in_masks(self.operations, max(self.launch.waves)):

@@ -22,6 +22,7 @@ from uniprove.semantics import (
 from uniprove.semantics.amdgpu import dpp, hardware, lanes, masks
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.geometry import W
+from uniprove.semantics.machine import rows as machine
 from uniprove.semantics.markers import CONVERGENT_CALL, PLAIN_CALL, TOKENS, UNMODELLED, UNMODELLED_INTRINSIC
 from uniprove.semantics.operation import Operation, describe, effect, unmodelled
 from uniprove.semantics.wave import Elements, UnmodelledError, Wave
@@ -72,7 +73,7 @@ def row_of(value: Value) -> Operation:
     if not isinstance(value, Instruction) or value.predicate == DEFINED:
         return UNMODELLED
     if value.opcode != "call":
-        return TABLE.get(value.opcode, UNMODELLED)
+        return TABLE.get(value.opcode) or machine.OPERATIONS.get(value.opcode, UNMODELLED)
     if value.is_intrinsic:
         return intrinsic(value.callee)
     if value.callee in ("", "asm"):

@@ -123,13 +123,17 @@ def _allowed(name: str, value: str | None, catalogue: Catalogue) -> str:
     raise Skip(f"-{name} is not allowed: it might load code, or read or write a file")
 
 
+def check_pipeline(passes: str) -> None:
+    if not _PIPELINE.fullmatch(passes) or _OUTWARD.search(passes):
+        raise Skip(f"the pipeline '{passes}' is not allowed: it might read or write a file")
+
+
 def pipeline_of(arguments: Arguments, catalogue: Catalogue) -> Pipeline | None:
     """None if the command would leave the IR as it is."""
     if arguments.passes is not None and arguments.flagged_passes:
         raise InputError(f"opt takes -passes or -{arguments.flagged_passes[0]}, not both")
     passes = arguments.passes or ",".join(arguments.flagged_passes)
-    if not _PIPELINE.fullmatch(passes) or _OUTWARD.search(passes):
-        raise Skip(f"the pipeline '{passes}' is not allowed: it might read or write a file")
+    check_pipeline(passes)
     if all(map(_ONLY_PRINTS.fullmatch, pass_elements(passes))):
         return None
     as_written = Pipeline(catalogue.program, passes, tuple(arguments.options), in_scratch_folder=True)

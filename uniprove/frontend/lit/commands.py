@@ -43,7 +43,7 @@ class _Ir:
 
 
 @dataclass
-class _Command:
+class Command:
     words: list[str] = field(default_factory=list)
     reads: str | None = None  # from `<`
     writes: str | None = None  # from `>` or `-o`
@@ -74,7 +74,7 @@ class _Shell:
     def follow(self, line: RunLine) -> list[OptRun | Skipped]:
         found: list[OptRun | Skipped] = []
         piped: _Ir | str = ""
-        commands = list(_commands(line.text))
+        commands = list(commands_in(line.text))
         for command in commands:
             given = self._read(command.reads) if command.reads else piped if command.is_piped else ""
             try:
@@ -87,7 +87,7 @@ class _Shell:
                 self._files[self._path(command.writes)] = _APPENDED if command.appends else piped
         return found or [Skipped(line.place, _without_opt(commands))]
 
-    def _effect(self, command: _Command, given: _Ir | str, place: Place) -> tuple[_Ir | str, OptRun | None]:
+    def _effect(self, command: Command, given: _Ir | str, place: Place) -> tuple[_Ir | str, OptRun | None]:
         """What a command writes, and what it asks of `opt`."""
         program, *words = command.words
         if _OPT.fullmatch(program):
@@ -108,7 +108,7 @@ class _Shell:
             self._files |= dict.fromkeys(changed, f"{program}, which is not run, may have changed its input")
         return f"its input comes from {program}, which is not run", None
 
-    def _opt(self, command: _Command, given: _Ir | str, place: Place) -> tuple[_Ir, OptRun | None]:
+    def _opt(self, command: Command, given: _Ir | str, place: Place) -> tuple[_Ir, OptRun | None]:
         arguments = read_arguments(command.words[1:], self._catalogue)
         if len(arguments.inputs) > 1:
             raise Skip(f"opt takes one input, and this gives it {' and '.join(arguments.inputs)}")
@@ -146,18 +146,18 @@ class _Shell:
         return posixpath.normpath(name if name.startswith("%") else posixpath.join(self._folder, name))
 
 
-def _commands(text: str) -> Iterator[_Command]:
+def commands_in(text: str) -> Iterator[Command]:
     lexer = shlex.shlex(_OF_STANDARD_ERROR.sub("", text), posix=True, punctuation_chars=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     try:
         tokens = iter(list(lexer))
     except ValueError as error:
         raise InputError(f"cannot split this line into words: {str(error).lower()}") from None
-    command = _Command()
+    command = Command()
     for token in tokens:
         if token in ("|", "|&", "||", "&&", ";", "&", "(", ")"):
             yield from [command] if command.words else []
-            command = _Command(is_piped=token in ("|", "|&"))
+            command = Command(is_piped=token in ("|", "|&"))
         elif token == "<":
             command.reads = next(tokens, None)
         elif token in (">", ">>", "&>", ">&"):
@@ -183,13 +183,13 @@ def _parts(source: Source) -> Iterator[tuple[str, Source]]:
         yield mark[1].strip(), replace(source, text=blank + source.text[mark.end() : stop])
 
 
-def _without_opt(commands: Sequence[_Command]) -> str:
+def _without_opt(commands: Sequence[Command]) -> str:
     programs = [
         next((word for word in c.words if word != "not" and word[:1] != "-"), "not") for c in commands
     ]
     if any(map(_OPT.fullmatch, programs)):
         return "it runs no pass that changes the IR"
     if "llc" in programs and any(re.match(r"--?run-pass\b", word) for c in commands for word in c.words):
-        return "llc -run-pass works on machine IR, which is not checked"
+        return "llc -run-pass is checked only in a .mir file"
     others = [program for program in dict.fromkeys(programs) if program != "FileCheck"] or programs[:1]
     return f"it runs {', '.join(others)}, not opt" if others else "it is empty"

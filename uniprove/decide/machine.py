@@ -1,0 +1,105 @@
+"""The results for machine IR, in terms of the user's registers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from uniprove.decide.rewrites import verify_with_witness
+from uniprove.frontend.facts import UserFacts, launch_for
+from uniprove.interpreter.counterexamples import show
+from uniprove.interpreter.runs import Run
+from uniprove.interpreter.samples import Sample
+from uniprove.ir.machine import MachineFunction, Register
+from uniprove.ir.model import Instruction
+from uniprove.options import Effort
+from uniprove.results import Counterexample, FunctionResult, RewriteResult, Shown
+from uniprove.semantics.machine.builder import HELPER
+from uniprove.semantics.program import Program
+from uniprove.semantics.wave import Elements
+from uniprove.terms.arrays import Array
+from uniprove.transforms.lift.function import Purpose
+from uniprove.transforms.lift.pairs import MachinePair, spelling
+
+_MAX_REGISTERS, _MAX_BLOCKS = 8, 3
+
+_Seen = dict[str, dict[int, Shown]]  # by the label of a row, and then by lane
+
+
+def by_register(result: FunctionResult) -> FunctionResult:
+    """Without the values that the lift has added."""
+    values = tuple(
+        replace(
+            value,
+            divergent_uses=tuple(dict.fromkeys(use.partition(HELPER)[0] for use in value.divergent_uses)),
+        )
+        for value in result.values
+        if HELPER not in value.name
+    )
+    roots = (
+        replace(it, site=replace(it.site, name=it.site.name.partition(HELPER)[0])) for it in result.roots
+    )
+    return replace(result, values=values, roots=tuple({root.site.name: root for root in roots}.values()))
+
+
+def verify_machine_pair(
+    pair: MachinePair, user: UserFacts, effort: Effort, passes: str | None = None
+) -> RewriteResult:
+    result, witness = verify_with_witness(pair.lifted(user), user, effort, passes=passes)
+    if not (witness and result.counterexample):
+        return result
+    return replace(result, counterexample=_with_registers(result.counterexample, pair, user, witness))
+
+
+def _with_registers(
+    found: Counterexample, pair: MachinePair, user: UserFacts, witness: Sample
+) -> Counterexample:
+    """Adds exec and the registers of the changed instructions, and the first that get other values."""
+    lifted, lanes = pair.lifted(user, Purpose.DISPLAY), [lane.lane for lane in found.lanes]
+    if lifted.source.refusal or lifted.target.refusal:
+        return found
+    launch = launch_for(lifted.source_module, lifted.source, user)
+    old, new = (_watch(Program(side, launch), witness, lanes) for side in (lifted.source, lifted.target))
+    changed = [*_changes(pair.source, pair.target), *_changes(pair.target, pair.source)]
+    blocks = list(dict.fromkeys(f"exec in {block}" for block, _ in changed))[:_MAX_BLOCKS]
+    differing = [name for name in old if name[0] == "%" and new.get(name, old[name]) != old[name]]
+    registers = list(dict.fromkeys([*differing[:2], *(name for _, names in changed for name in names)]))
+    order = {name: position for position, name in enumerate(old | new)}
+    rows: _Seen = {}
+    for label in (*blocks, *sorted(registers[:_MAX_REGISTERS], key=lambda name: order.get(name, 0))):
+        sides = {side: seen[label] for side, seen in (("source", old), ("target", new)) if label in seen}
+        is_same = len(sides) == 2 and sides["source"] == sides["target"]
+        rows |= {label: old[label]} if is_same else {f"{label}, {side}": row for side, row in sides.items()}
+    shown = (
+        replace(it, named={label: row.get(it.lane, "-") for label, row in rows.items()}) for it in found.lanes
+    )
+    return replace(found, lanes=tuple(shown))
+
+
+def _changes(function: MachineFunction, other: MachineFunction) -> Iterator[tuple[str, list[str]]]:
+    """The block and the virtual registers of each instruction that the other side does not have there."""
+    kept = {(block.name, spelling(it)) for block in other.blocks for it in block.instructions}
+    for block in function.blocks:
+        for it in block.instructions:
+            if (block.name, spelling(it)) not in kept:
+                operands = (*it.results, *it.operands, *it.implicit_uses)
+                yield block.name, [r.name for r in operands if isinstance(r, Register) and r.is_virtual]
+
+
+def _watch(program: Program, witness: Sample, lanes: list[int]) -> _Seen:
+    """What each lane last wrote, and its bit of exec when each block last ran."""
+    seen: _Seen = {}
+
+    def observe(run: Run, instruction: Instruction, result: Elements[Array]) -> None:
+        active = {lane: run.wave.active.cell(0, lane) for lane in lanes}
+        if instruction.block and instruction is instruction.block.terminator:
+            is_idle = instruction.block.name in program.function.idle_blocks
+            seen[f"exec in {instruction.block.name}"] = {
+                n: 0 if is_idle else bit for n, bit in active.items()
+            }
+        elif instruction.name and HELPER not in instruction.name:
+            values = {lane: show(result, instruction.type, 0, lane) for lane in lanes if active[lane]}
+            seen.setdefault(instruction.name, {}).update(values)
+
+    Run(program, [witness], exact=True, observer=observe)
+    return seen

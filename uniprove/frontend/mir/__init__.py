@@ -1,0 +1,1 @@
+"""Reads AMDGPU machine IR, and runs `llc` on it."""
