@@ -55,7 +55,7 @@ def common_to(assumptions: Sequence[Sequence[str]]) -> list[str]:
 
 def best_place(site: Site) -> Place:
     """A line of IR is no place in a file of source or bitcode."""
-    is_text = site.place.file.lower().endswith((".ll", ">"))
+    is_text = site.place.file.lower().endswith((".ll", ".mir", ">"))
     return site.source or (site.place if is_text else Place(site.place.file))
 
 

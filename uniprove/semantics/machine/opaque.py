@@ -35,7 +35,8 @@ _KINDS: dict[Kind, str] = {
         |S_(?:BFE_I32|BFE_[IU]64|BFM_B(?:32|64)|BREV_B64|FLBIT_I32(?:_[BI]32|_[BI]64)?|PACK_[LH][LH]_B32_B16)
         |SI_PC_ADD_REL_OFFSET""",
     # These never read what a register holds in an inactive lane.
-    "crossing": r"V_(?:MOV_B32|(?:ADD|SUB|MIN|MAX)_[IUF]32|(?:AND|OR|XOR)_B32)_dpp|DS_(?:B?PERMUTE|SWIZZLE)_B32",
+    "crossing": r"""V_(?:MOV_B32|(?:ADD|SUB|MIN|MAX)_[IUF]32|(?:AND|OR|XOR)_B32)_dpp
+        |DS_(?:B?PERMUTE|SWIZZLE)_B32""",
     "image.load": rf"IMAGE_(?:LOAD|LOAD_MIP|GET_RESINFO|SAMPLE_LZ|SAMPLE_L){_TYPED}",
     "image.sample": rf"IMAGE_SAMPLE{_TYPED}",
     "image.store": rf"IMAGE_STORE(?:_MIP)?{_TYPED}",

@@ -20,6 +20,7 @@ from uniprove.ir.machine import (
 )
 from uniprove.ir.model import Block, Value
 from uniprove.semantics.machine.builder import DWORD, Bits, Emitter, constant
+from uniprove.semantics.machine.opaque import STACK_MARKERS
 from uniprove.transforms.lift.inputs import Inputs
 from uniprove.transforms.lift.regions import Regions
 from uniprove.transforms.lift.scalars import Definition, Piece, Pieces, Scalars
@@ -78,7 +79,8 @@ class Registers:
             state |= {unit: None for unit in (*state, _CLOBBERED) if not self._is_reserved(unit)}
         for register in (*instruction.results, *instruction.implicit_defs):
             for unit in () if register.is_virtual else units_of(register.name) or ():
-                if not (instruction.opcode.startswith("ADJCALLSTACK") and unit in _STACK_POINTERS):
+                is_marked = instruction.opcode in STACK_MARKERS and unit in _STACK_POINTERS
+                if not (is_marked or unit in self.stack_descriptor):
                     state[unit] = None
 
     def forget(self, unit: str) -> None:
@@ -131,7 +133,7 @@ class Registers:
             self.need_exec("a read of exec")
             lanes = self._scalars.define(self._exec)
             if unit == "$exec_hi" and len(lanes) == 1:
-                raise MalformedError(self._wrong_wave(64))
+                return self.undefined(Register(unit))[0]
             return lanes[unit == "$exec_hi"]
         state = self._physical[self.block]
         is_input = unit not in state and (_CLOBBERED not in state or self._is_reserved(unit))
@@ -199,13 +201,9 @@ class Registers:
 
     def need_mask(self, bits: int) -> None:
         if bits != self._scalars.wave:
-            raise MalformedError(self._wrong_wave(bits))
-
-    def _wrong_wave(self, bits: int) -> str:
-        advice = f"; if the code is for wave{bits}, give --wave {bits} and a GPU that has it"
-        return f"this lane mask has {bits} bits, but the wave has {self._scalars.wave} lanes" + (
-            advice if bits in (32, 64) else ""
-        )
+            cause = f"this lane mask has {bits} bits, but the wave has {self._scalars.wave} lanes"
+            advice = f"; if the code is for wave{bits}, give --wave {bits} and a GPU that has it"
+            raise MalformedError(cause + advice * (bits in (32, 64)))
 
     # Writing.
 
@@ -218,7 +216,11 @@ class Registers:
         elif register.name.startswith("$exec"):
             raise UnliftableError("a write of exec, as in a waterfall loop")
         else:
-            self._physical[self.block] |= zip(self._units(register), dwords, strict=True)
+            for unit, dword in zip(self._units(register), dwords, strict=True):
+                if unit not in self.stack_descriptor:
+                    self._physical[self.block][unit] = dword
+                elif dword != self._unit(unit):  # a call writes it, but with what it holds
+                    raise UnliftableError("a change to the descriptor of the stack")
 
     def write_values(self, register: Register, words: list[Value]) -> None:
         """They must be uniform if it is scalar."""

@@ -1,8 +1,8 @@
 """Scalar registers, which belong to the wave, in terms of values that belong to lanes.
 
 A register has two views. Its number is what the wave last wrote, and is always exact. A lane's own bit of it
-is taken from the number too, unless the bits of lanes that sit out a branch or a loop plainly stay as they are;
-then it is an `i1` that follows the lane, and that code can move without a ballot in the way.
+is taken from the number too, unless the bits of lanes that sit out a branch or a loop plainly stay as they
+are. Then it is an `i1` that follows the lane, and whose code can move with no ballot in the way.
 """
 
 from __future__ import annotations
