@@ -10,6 +10,7 @@ from uniprove.semantics.cross_lane import crossing
 from uniprove.semantics.effects import NONE, Scope, State, returning
 from uniprove.semantics.geometry import W
 from uniprove.semantics.launch_reads import launch_bytes
+from uniprove.semantics.machine.floats import computation
 from uniprove.semantics.markers import BARRIER, UNMODELLED_INTRINSIC
 from uniprove.semantics.operation import Operation, effect, lanewise, never
 from uniprove.semantics.wave import Elements, Scalar, Wave
@@ -17,7 +18,8 @@ from uniprove.semantics.wave import Elements, Scalar, Wave
 
 def _function(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
     words = [element.bits for (element,) in operands]
-    return [Scalar(wave.function(instruction.predicate, instruction.type.bits, words, None))]
+    compute = computation(instruction.predicate, exact=wave.exact)
+    return [Scalar(wave.function(instruction.predicate, instruction.type.bits, words, compute))]
 
 
 def _unknown_in_each_lane(

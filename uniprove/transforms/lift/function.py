@@ -113,7 +113,7 @@ class _Lifter:
         self._scalars = Scalars(regions, emitter, wave)
         inputs = Inputs(machine, function, declared, emitter.at(self._flow.order[0]))
         self._registers = Registers(machine, regions, self._scalars, inputs, emitter)
-        self._instructions = Instructions(self._registers, self._scalars, emitter)
+        self._instructions = Instructions(self._registers, self._scalars, emitter, machine.info.get("mode"))
         self._memory = Memory(self._instructions, inputs)
         self._at_latch: dict[Block, list[partial[None]]] = {}
         self._named: list[Instruction] = []

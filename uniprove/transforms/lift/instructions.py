@@ -34,7 +34,9 @@ def results_of(instruction: MachineInstruction) -> list[Register]:
 
 
 class Instructions:
-    def __init__(self, registers: Registers, scalars: Scalars, emitter: Emitter) -> None:
+    def __init__(self, registers: Registers, scalars: Scalars, emitter: Emitter, mode: object) -> None:
+        # Float opcodes are known by name, and in another mode they are other functions.
+        self._mode = sorted(key for key, it in mode.items() if it != "true") if isinstance(mode, dict) else []
         self.registers, self._scalars, self._emitter = registers, scalars, emitter
 
     @property
@@ -54,7 +56,9 @@ class Instructions:
         registers, dwords = self.registers, self.registers.held(source)
         sizes = registers.class_of(source).bits, registers.class_of(result).bits
         if sizes == (16, 32):
-            return [self._with_half(registers.undefined(result)[0], dwords[0], "lo16")]
+            word = self._with_half(registers.undefined(result)[0], dwords[0], "lo16")
+            is_scalar = registers.class_of(source).is_scalar and registers.class_of(result).is_scalar
+            return self._scalars.define(Definition(registers.block, [word])) if is_scalar else [word]
         return dwords
 
     def implicit_def(self, instruction: MachineInstruction) -> None:
@@ -208,7 +212,7 @@ class Instructions:
                 words = self.registers.words(source)
             parts.append("_" * len(words))
             operands += words
-        return " ".join(parts), operands
+        return " ".join([*parts, *self._mode]), operands
 
     # What reaches beyond the wave.
 

@@ -86,11 +86,6 @@ def wave_of(module: Module, function: Function, user: UserFacts) -> int:
 def _heading(machine: MachineFunction, written: Function | None) -> Function:
     attributes = {key: text for key, text in (written.attributes if written else {}).items() if key in _KEPT}
     attributes["convergent"] = ""
-    # Float opcodes are known only by name, so both sides of a rewrite must run them in one mode.
-    mode = machine.info.get("mode")
-    changed = sorted(key for key, value in mode.items() if value != "true") if isinstance(mode, dict) else []
-    if changed:
-        attributes["machine-mode"] = ",".join(changed)
     convention = written.convention if written else ""
     arguments = written.arguments if written and written.is_kernel else []
     return Function(

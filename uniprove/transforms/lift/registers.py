@@ -126,7 +126,8 @@ class Registers:
         if not half:
             return dwords[first : first + count]
         word = Bits(self._at(block), self.value(dwords[first], block))
-        return [(word >> 16 if half == "hi16" else word & 0xFFFF).value]
+        value = (word >> 16 if half == "hi16" else word & 0xFFFF).value
+        return self._scalars.define(Definition(block, [value])) if isinstance(dwords[first], Piece) else [value]
 
     def _unit(self, unit: str) -> Dword:
         if unit in ("$exec_lo", "$exec_hi"):
