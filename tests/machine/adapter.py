@@ -8,7 +8,13 @@ from uniprove import Facts, Source
 from uniprove.frontend.facts import gather_facts, launch_for
 from uniprove.frontend.load import read_module
 from uniprove.interpreter.runs import Run
-from uniprove.interpreter.samples import Sample
+from uniprove.interpreter.samples import Cell, Sample
+from uniprove.frontend.mir.reader import read_mir
+from uniprove.frontend.run_lines import RunTarget
+from uniprove.semantics.machine.arithmetic import EXACT
+from uniprove.semantics.machine.floats import FLOATS
+from uniprove.transforms.lift.function import Purpose
+from uniprove.transforms.lift.module import lift_module
 from uniprove.ir.model import Argument, Instruction
 from uniprove.rewrite.backend import Backend
 from uniprove.semantics import table
@@ -77,3 +83,40 @@ class Meaning:
         for flags in (word.doubt, *((poison.data, poison.doubt) if poison else ())):
             defined &= True if flags is None else ~flags
         return np.broadcast_to(word.data, active.shape).astype(np.uint64), defined
+
+
+def exact_opcodes():
+    """Each with the letters of its sources and results."""
+    return {name: (row.sources, row.results) for name, row in EXACT.items()}
+
+
+def float_opcodes():
+    """The stems of those that a run computes exactly, with the letters of their sources."""
+    return {name: row.sources for name, row in FLOATS.items() if row.is_exact}
+
+
+def lifted_stores(text, threads, inputs, number, size):
+    """What the lift of `mir.kernel(...)` leaves in its output buffer, and which dwords of that are sure."""
+    user, out, table = gather_facts(Facts()), 1 << 40, 2 << 40
+    module = lift_module(read_mir(Source("k.mir", text)), user, RunTarget(), Purpose.PROOF)
+    [function] = module.definitions
+    assert not function.refusal, function.refusal
+    program = Program(prepare(function, module), launch_for(module, function, user))
+    [wave] = program.launch.waves
+    arguments = np.repeat(np.array([[out], [table], [number]], np.uint64), wave, axis=1)
+    cells = tuple(
+        Cell(lane=0, space=1, address=table + 4 * n, width=32, value=int(word), poison=False)
+        for n, word in enumerate(inputs)
+    )
+    run = Run(program, [Sample(wave, (threads, 1, 1), arguments, memory=cells)], exact=True)
+    assert run.finished.all()
+    assert run.defined.all()
+    stored, is_sure = np.zeros(4 * size, np.uint8), np.ones(size, bool)
+    for event in run.wave.events:
+        (address, _), (value, _) = event.operands
+        for lane in np.flatnonzero(event.mask[0]):
+            if 0 <= (start := address.cell(0, lane) - out) < len(stored):
+                count = value.width // 8
+                stored[start : start + count] = list(value.cell(0, lane).to_bytes(count, "little"))
+                is_sure[start // 4] = not value.doubtful(0, lane)
+    return stored.view(np.uint32), is_sure
