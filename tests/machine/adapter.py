@@ -109,14 +109,13 @@ def lifted_stores(text, threads, inputs, number, size):
         for n, word in enumerate(inputs)
     )
     run = Run(program, [Sample(wave, (threads, 1, 1), arguments, memory=cells)], exact=True)
-    assert run.finished.all()
-    assert run.defined.all()
-    stored, is_sure = np.zeros(4 * size, np.uint8), np.ones(size, bool)
+    assert not run.wave.faults
+    stored, is_sure = np.zeros(4 * size, np.uint8), np.full(size, run.finished.all())
     for event in run.wave.events:
         (address, _), (value, _) = event.operands
         for lane in np.flatnonzero(event.mask[0]):
             if 0 <= (start := address.cell(0, lane) - out) < len(stored):
                 count = value.width // 8
                 stored[start : start + count] = list(value.cell(0, lane).to_bytes(count, "little"))
-                is_sure[start // 4] = not value.doubtful(0, lane)
+                is_sure[start // 4] &= not value.doubtful(0, lane)
     return stored.view(np.uint32), is_sure

@@ -36,16 +36,29 @@ _START = """\
 @cache
 def _heading(gpu):
     """What llc itself writes above the body of such a kernel."""
-    command = ["llc-22", "-mtriple=amdgcn-amd-amdhsa", "-stop-after=finalize-isel", "-simplify-mir", "-o", "-"]
+    command = [
+        "llc-22",
+        "-mtriple=amdgcn-amd-amdhsa",
+        "-stop-after=finalize-isel",
+        "-simplify-mir",
+        "-o",
+        "-",
+    ]
     stub = _STUB.format(attributes=gpu.attributes)
     text = subprocess.run(command, input=stub, capture_output=True, text=True, check=True).stdout
-    return re.sub(r"^(registers|liveins):\n(  .*\n)*", "", text.partition("\nbody:")[0] + "\n", flags=re.MULTILINE)
+    return re.sub(
+        r"^(registers|liveins):\n(  .*\n)*", "", text.partition("\nbody:")[0] + "\n", flags=re.MULTILINE
+    )
 
 
 def _accessed(line):
     """With no memory operand, llc would take an access for an atomic."""
     found = re.search(r"\b(GLOBAL|DS)_(LOAD|READ)?", line)
-    return f" :: ({'load' if found[2] else 'store'} (s32), addrspace {1 if found[1] == 'GLOBAL' else 3})" if found else ""
+    return (
+        f" :: ({'load' if found[2] else 'store'} (s32), addrspace {1 if found[1] == 'GLOBAL' else 3})"
+        if found
+        else ""
+    )
 
 
 def kernel(gpu, lines):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from machine import mir
 
-SIZE = 12 * 64  # dwords of output
+SIZE = 64 * 64  # dwords of output
 _STEERS = "implicit-def dead $exec, implicit-def dead $scc, implicit $exec"
 _SCC, _EXEC = "implicit-def dead $scc", "implicit $exec"
 _REGISTER = re.compile(r"%(?!bb\.|subreg\.)\w+")
@@ -42,8 +42,6 @@ class Generator:
         self._define("v", f"GLOBAL_LOAD_DWORD_SADDR %table, %at, 0, 0, {_EXEC}")
         self._compare()
         self._sequence(2, 2)
-        for kind in "vsm":
-            self._store(kind)
 
     def _name(self, kind):
         self._count += 1
@@ -64,7 +62,9 @@ class Generator:
     def _compare(self):
         test = self._random.choice(["LT_U32", "GT_U32", "LT_I32", "NE_U32"])
         low = self._define("v", f"V_AND_B32_e64 7, {self._pick('v')}, {_EXEC}")
-        other = self._random.choice([self._random.randrange(1, 8), self._random.randrange(1, 8), self._pick("s")])
+        other = self._random.choice(
+            [self._random.randrange(1, 8), self._random.randrange(1, 8), self._pick("s")]
+        )
         return self._define("m", f"V_CMP_{test}_e64 {low}, {other}, {_EXEC}")
 
     def _merge_masks(self, old):
@@ -83,6 +83,7 @@ class Generator:
                 ("v", f"V_CNDMASK_B32_e64 0, {v}, 0, 9, {m}, {_EXEC}"),
                 ("v", f"COPY {s}"),
                 ("s", f"V_READFIRSTLANE_B32 {v}, {_EXEC}"),
+                ("s", f"V_READFIRSTLANE_B32 {self._pick('v')}, {_EXEC}"),
                 ("s", f"S_ADD_I32 {s}, {choose([3, self._pick('s')])}, {_SCC}"),
                 ("s", f"S_BCNT1_I32_{bits} {m}, {_SCC}"),
                 ("m", f"S_{choose(['AND', 'OR', 'XOR', 'ANDN2', 'ORN2'])}_{bits} {m}, {other_mask}, {_SCC}"),
@@ -91,7 +92,9 @@ class Generator:
                 ("m", f"V_CMP_LT_U32_e64 {v}, {s}, {_EXEC}"),
             ]
         )
-        earlier = [e for b in self.blocks for e in b.body if e.partition(":")[0] in self._known and "\n" not in e]
+        earlier = [
+            e for b in self.blocks for e in b.body if e.partition(":")[0] in self._known and "\n" not in e
+        ]
         if self._random.random() < 0.25:
             again = choose(earlier)
             kind, text = again[1], again.partition(" = ")[2]
@@ -104,7 +107,11 @@ class Generator:
         elif kind == "s":
             value = self._define("v", f"COPY {value}")
         self._rows += 1
-        self._block.body.append(f"GLOBAL_STORE_DWORD_SADDR %at, {value}, %out, {self._rows % 12 * 256}, 0, {_EXEC}")
+        address = self._name("v")
+        self._block.body.append(
+            f"{self._typed(address)} = V_OR_B32_e32 {self._rows * 256 % (4 * SIZE)}, %at, {_EXEC}\n"
+            f"GLOBAL_STORE_DWORD_SADDR {address}, {value}, %out, 0, 0, {_EXEC}"
+        )
 
     def _sequence(self, depth, regions):
         for step in range(regions + 1):
@@ -114,6 +121,8 @@ class Generator:
                 self._store(self._random.choice("vsm"))
             if step < regions:
                 self._random.choice([self._if, self._if, self._loop, self._loop])(depth - 1)
+                for kind in "vsm":
+                    self._store(kind)
 
     def _inside(self, depth):
         self._sequence(depth, int(depth > 0 and self._random.random() < 0.5))
@@ -123,14 +132,14 @@ class Generator:
         self.blocks.append(self._block)
         return self._block
 
-    def _arm(self, depth):
-        """Gives its join, with a phi of each kind."""
+    def _arm(self, depth, *, is_divergent):
+        """Gives its join. Most scalar phis at a divergent one are merges, or little could be proved."""
         head, known, olds = self._block, list(self._known), [self._pick(kind) for kind in "vsm"]
         self._start(head)
         self._inside(depth)
-        if self._random.random() < 0.6:
-            self._merge_masks(self._random.choice([olds[2], olds[2], self._pick("m")]))
         news, last = [self._pick(kind) for kind in "vsm"], self._block
+        if self._random.random() < (0.9 if is_divergent else 0.3):
+            news[1:] = olds[1], self._merge_masks(olds[2])
         join, self._known = self._start(head), known
         for kind, old, new in zip("vsm", olds, news, strict=True):
             known.append(name := self._name(kind))
@@ -141,9 +150,12 @@ class Generator:
         style, head = self._random.choice(["if", "if", "else", "scc", "vcc"]), self._block
         mask = self._random.choice([self._compare(), self._pick("m")])
         test, saved = self._pick("s"), self._name("m")
-        join = self._arm(depth)
+        join = self._arm(depth, is_divergent=style in ("if", "else"))
         if style == "scc":
-            head.tail = [f"S_BITCMP1_B32 {test}, 1, implicit-def $scc", f"S_CBRANCH_SCC1 %bb.{join.number}, implicit $scc"]
+            head.tail = [
+                f"S_BITCMP1_B32 {test}, 1, implicit-def $scc",
+                f"S_CBRANCH_SCC1 %bb.{join.number}, implicit $scc",
+            ]
         elif style == "vcc":
             vcc = self._exec.replace("exec", "vcc")
             head.tail = [f"{vcc} = COPY {mask}", f"S_CBRANCH_VCCZ %bb.{join.number}, implicit $vcc"]
@@ -153,7 +165,7 @@ class Generator:
         if style == "else":
             self._instruction()
             flow, first, saved = join, saved, self._name("m")
-            join = self._arm(depth)
+            join = self._arm(depth, is_divergent=True)
             flow.tail = [f"{self._typed(saved)} = SI_ELSE {first}, %bb.{join.number}, {_STEERS}"]
             flow.tail.append(f"S_BRANCH %bb.{flow.number + 1}")
         if style in ("if", "else"):
@@ -171,9 +183,15 @@ class Generator:
         if self._random.random() < 0.7:
             self._merge_masks(phis[2])
         news, latch = [self._pick(kind) for kind in "vsm"], self._block
-        carried = [*zip(phis, olds, news, strict=True), (count, zero, more), *[(left, none, leaving)] * is_divergent]
+        carried = [
+            *zip(phis, olds, news, strict=True),
+            (count, zero, more),
+            *[(left, none, leaving)] * is_divergent,
+        ]
         for phi, old, new in carried:
-            header.head.append(f"{self._typed(phi)} = PHI {old}, %bb.{before.number}, {new}, %bb.{latch.number}")
+            header.head.append(
+                f"{self._typed(phi)} = PHI {old}, %bb.{before.number}, {new}, %bb.{latch.number}"
+            )
         if self._random.random() < 0.3:
             self._instruction()
         after = self._start(latch)
@@ -186,7 +204,10 @@ class Generator:
             ]
             after.head.append(f"SI_END_CF {leaving}, {_STEERS}")
         else:
-            latch.tail += [f"S_CMP_LT_U32 {more}, 2, implicit-def $scc", f"S_CBRANCH_SCC1 %bb.{header.number}, implicit $scc"]
+            latch.tail += [
+                f"S_CMP_LT_U32 {more}, 2, implicit-def $scc",
+                f"S_CBRANCH_SCC1 %bb.{header.number}, implicit $scc",
+            ]
         latch.tail.append(f"S_BRANCH %bb.{after.number}")
 
 
@@ -195,7 +216,10 @@ def _defined(entry):
 
 
 def _is_in_ssa_form(blocks):
-    made = {block.number: {it for e in (*block.head, *block.body, *block.tail) for it in _defined(e)} for block in blocks}
+    made = {
+        block.number: {it for e in (*block.head, *block.body, *block.tail) for it in _defined(e)}
+        for block in blocks
+    }
     made[0] |= {"%id", "%n", "%at", "%out", "%table"}
     for block in blocks:
         known = {"%id", "%n", "%at", "%out", "%table"}.union(*(made[it] for it in block.dominators))
@@ -212,7 +236,7 @@ def _is_in_ssa_form(blocks):
 
 def _live(blocks):
     entries = [e for block in blocks for e in (*block.head, *block.body, *block.tail)]
-    live, pending = set(), [e for e in entries if "SI_" in e or not _defined(e)]
+    live, pending = set(), [e for e in entries if "SI_" in e or "STORE" in e or not _defined(e)]
     while pending:
         names = set(_REGISTER.findall(pending.pop())) - live
         live |= names
@@ -227,10 +251,16 @@ def mutated(random, blocks):
         edited = [replace(it, head=list(it.head), body=list(it.body), tail=list(it.tail)) for it in blocks]
         block = random.choice([it for it in edited if it.body])
         entry = block.body.pop(random.randrange(len(block.body)))
-        if not live.intersection(names := _defined(entry)):
+        names, is_lane_wise = (
+            _defined(entry),
+            not re.search(r"READFIRSTLANE|V_CMP|, \$exec|B\d\d \$exec", entry),
+        )
+        if "STORE" in entry or not live.intersection(names) or (is_lane_wise and random.random() < 0.8):
             continue
         name, text = names[0], entry.partition(" = ")[2]
-        twins = [_defined(e)[0] for it in edited for e in it.body if e.endswith(f" = {text}") and "\n" not in e]
+        twins = [
+            _defined(e)[0] for it in edited for e in it.body if e.endswith(f" = {text}") and "\n" not in e
+        ]
         if text.startswith("COPY") and random.random() < 0.5:
             block.body = list(blocks[block.number].body)
             for it in edited:

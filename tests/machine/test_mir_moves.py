@@ -39,14 +39,17 @@ def test_moves_and_merges():
         expected = stores(source, gpu, cases)
         for case, stored in zip(cases, expected, strict=True):
             lifted, is_sure = adapter.lifted_stores(source, *case)
-            assert is_sure.all()
-            assert (lifted == stored).all(), f"the lift of kernel {seed} stores something else"
+            assert (lifted == stored)[is_sure].all(), f"the lift of kernel {seed} stores something else"
+            tally["launches", "sure" if is_sure.all() else "in doubt"] += 1
         for edit in range(EDITS):
             target = mir.kernel(gpu, lines_of(mutated(random, blocks)))
             sides = uniprove.Source("before.mir", source), uniprove.Source("after.mir", target)
             report = uniprove.verify(*sides, effort=uniprove.Effort(budget=0.02))
             assert not report.errors
-            outcome = report.results[0].verdict, "same" if (stores(target, gpu, cases) == expected).all() else "differs"
+            outcome = (
+                report.results[0].verdict,
+                "same" if (stores(target, gpu, cases) == expected).all() else "differs",
+            )
             assert outcome != ("valid", "differs"), f"edit {edit} of kernel {seed}"
             tally[outcome] += 1
     print(dict(tally))

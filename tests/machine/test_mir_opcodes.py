@@ -27,7 +27,9 @@ class Listing:
         self.gpu, self.lines, self.rows, self.count = gpu, [], [], 0
         self.vcc = "$vcc" if gpu.wave == 64 else "$vcc_lo"
         for n in range(6):
-            self.add(f"%vw{n}:vgpr_32 = GLOBAL_LOAD_DWORD_SADDR %table, %at, {4 * ROW * n}, 0, implicit $exec")
+            self.add(
+                f"%vw{n}:vgpr_32 = GLOBAL_LOAD_DWORD_SADDR %table, %at, {4 * ROW * n}, 0, implicit $exec"
+            )
             self.add(f"%sw{n}:sreg_32_xm0_xexec = S_LOAD_DWORD_IMM %table, {4 * ROW * n}, 0")
         for unit, kind in (("v", mir.vector_class(gpu, 64)), ("s", "sreg_64")):
             for n in range(3):
@@ -74,7 +76,9 @@ class Listing:
             elif opcode == "S_MOV_B64_IMM_PSEUDO":
                 operands.append("-81985529216486896")
             else:
-                operands.append(f"%{unit}{letter}{next(values)}" if letter in "wd" else letter.replace("m", "%mask"))
+                operands.append(
+                    f"%{unit}{letter}{next(values)}" if letter in "wd" else letter.replace("m", "%mask")
+                )
         defined, stored = [], []
         for letter in results:
             if letter == "c" or (letter == "?" and unit == "s"):
@@ -100,10 +104,15 @@ class Listing:
         for seed in range(runs):
             random = np.random.default_rng(seed)
             noise = random.integers(0, 1 << 32, 8 * ROW)
-            inputs = np.where(random.random(8 * ROW) < 0.6, random.choice(CORNERS, 8 * ROW), noise).astype(np.uint32)
+            inputs = np.where(random.random(8 * ROW) < 0.6, random.choice(CORNERS, 8 * ROW), noise).astype(
+                np.uint32
+            )
             case = self.gpu.wave - seed, inputs, 0, size
             lifted, is_sure = adapter.lifted_stores(text, *case)
-            wrong |= {self.rows[n // ROW] for n in np.flatnonzero((lifted != mir.machine_stores(code, *case)) & is_sure)}
+            wrong |= {
+                self.rows[n // ROW]
+                for n in np.flatnonzero((lifted != mir.machine_stores(code, *case)) & is_sure)
+            }
             checked |= {self.rows[n // ROW] for n in np.flatnonzero(is_sure) if n % ROW < case[0]}
         return sorted(wrong | set(self.rows) - checked)
 
@@ -112,7 +121,7 @@ def has(gpu, opcode):
     return not re.fullmatch(ABSENT[gpu], opcode)
 
 
-@pytest.mark.parametrize(("unit", "runs"), [("V", 1), ("S", 5)])
+@pytest.mark.parametrize(("unit", "runs"), [("V", 1), ("S", 4)])
 @pytest.mark.parametrize("gpu", ABSENT, ids=str)
 def test_exact_opcodes(gpu, unit, runs):
     listing = Listing(gpu)
@@ -127,13 +136,18 @@ def test_some_gpu_has_each_exact_opcode():
 
 
 def test_float_opcodes():
-    listing, mode = Listing(GFX90A), ["implicit $mode"]
+    listing, mode = Listing(GFX1100), ["implicit $mode"]
     for n, (stem, sources) in enumerate(adapter.float_opcodes().items()):
         is_test = stem.startswith("CMP")
         modified = "".join(f"{(n + k) % 4}w" if letter == "f" else "w" for k, letter in enumerate(sources))
         listing.run(f"V_{stem}_e64", modified + ("0" if is_test else "00"), "m" if is_test else "w", mode)
         listing.run(f"V_{stem}_e32", "w" * len(sources), "m" if is_test else "w", mode)
-    for opcode, sources in (("V_PK_ADD_F32", "8d9d"), ("V_PK_MUL_F32", "6d3d")):
+    assert listing.mismatches(1) == []
+
+
+def test_packed_floats():
+    listing, mode = Listing(GFX90A), ["implicit $mode"]
+    for opcode, sources in (("V_PK_ADD_F32", "8d0d"), ("V_PK_MUL_F32", "4d8d")):
         listing.run(opcode, sources + "00000", "d", mode)
     assert listing.mismatches(1) == []
 

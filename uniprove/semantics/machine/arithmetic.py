@@ -186,7 +186,9 @@ def _by_size(bits: int) -> dict[str, Exact]:
     for name, meaning in shifts.items():
         rows[f"S_{name}{bits}"] = Exact(f"{size}w", f"{size}c", _and_nonzero(meaning))
         for encoding in ("e32", "e64") if bits == 32 else ("e64",):
-            rows[f"V_{name.replace('_', 'REV_')}{bits}_{encoding}"] = Exact(f"w{size}", size, _reversed(meaning))
+            rows[f"V_{name.replace('_', 'REV_')}{bits}_{encoding}"] = Exact(
+                f"w{size}", size, _reversed(meaning)
+            )
     for relation, sign, predicate in _predicates():
         if relation != "LG":
             rows |= _vector(f"CMP_{relation}_{sign}{bits}", size * 2, "m", _comparing(predicate))

@@ -22,7 +22,9 @@ class _Float(NamedTuple):
 
 def _to_integer(kind: type[np.integer]) -> _Float:
     limits = np.iinfo(kind)
-    return _Float("f", lambda a: np.clip(np.nan_to_num(a).astype(np.float64), limits.min, limits.max).astype(kind))
+    return _Float(
+        "f", lambda a: np.clip(np.nan_to_num(a).astype(np.float64), limits.min, limits.max).astype(kind)
+    )
 
 
 def _relation(test: Callable[[Data, Data], Data], *, holds: bool) -> _Float:
@@ -38,8 +40,15 @@ _RELATIONS = {
     "LG": np.not_equal,  # a NaN is in doubt anyway
 }
 _FUSED = _Float("fff", lambda a, b, c: (a.astype(np.float64) * b + c).astype(np.float32), is_exact=False)
-_ROUNDINGS = {"FLOOR": np.floor, "CEIL": np.ceil, "TRUNC": np.trunc, "RNDNE": np.rint}
-_ESTIMATES = {"RCP": np.reciprocal, "RCP_IFLAG": np.reciprocal, "SQRT": np.sqrt, "EXP": np.exp2, "LOG": np.log2}
+_ROUNDINGS = {"FLOOR": np.floor, "CEIL": np.ceil, "TRUNC": np.trunc}
+_ESTIMATES = {
+    "RNDNE": np.rint,
+    "RCP": np.reciprocal,
+    "RCP_IFLAG": np.reciprocal,
+    "SQRT": np.sqrt,
+    "EXP": np.exp2,
+    "LOG": np.log2,
+}
 
 FLOATS: dict[str, _Float] = {
     "ADD_F32": _Float("ff", np.add),

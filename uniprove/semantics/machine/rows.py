@@ -32,6 +32,10 @@ def _across_lanes(wave: Wave[W], instruction: Instruction, operands: list[Elemen
     return [Scalar(wave.unknown(instruction.type.bits, wave.geometry.lane).bits)]
 
 
+def _unsettled(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    return [Scalar(wave.unknown(instruction.type.bits, wave.constant(0, 1)).bits)]
+
+
 def _stale(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
     return [Scalar(wave.shared(instruction.predicate, instruction.type.bits))]
 
@@ -72,6 +76,8 @@ OPERATIONS: dict[str, Operation] = {
     ),
     # An unknown function of the active lanes' operands.
     "machine.crossing": crossing(_across_lanes, Scope.LANE, never),
+    # A scalar that depends on whether the wave skips code that no lane runs.
+    "machine.unsettled": replace(crossing(_unsettled, Scope.WAVE, never), approximate=True),
     "machine.launch": Operation(_launch, NONE, Scope.BLOCK, makes_poison=never),
     "machine.bit": replace(lanewise(lambda step, mask: mask.bit(step.wave.geometry.lane)), scope=Scope.LANE),
     "machine.concat": lanewise(lambda step, high, low: high.concat(low)),

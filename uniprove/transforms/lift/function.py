@@ -51,7 +51,7 @@ def lift_function(
     emitter.span = machine.span[0], machine.span[0]
     try:
         _check_opcodes(machine, function)
-        _Lifter(machine, function, declared, wave, emitter, purpose).run()
+        _Lifter(source.digest, machine, function, declared, wave, emitter, purpose).run()
     except MalformedError as error:
         raise InputError(str(error), source.place(emitter.span[0])) from None
     except (UnliftableError, RecursionError) as error:
@@ -98,6 +98,7 @@ def _list_results(instruction: MachineInstruction, builder: Builder) -> None:
 class _Lifter:
     def __init__(
         self,
+        digest: str,
         machine: MachineFunction,
         function: Function,
         declared: Sequence[Argument] | None,
@@ -117,7 +118,7 @@ class _Lifter:
         self._memory = Memory(self._instructions, inputs)
         self._at_latch: dict[Block, list[partial[None]]] = {}
         self._named: list[Instruction] = []
-        self._stale_reads = 0
+        self._digest, self._stale_reads = digest, 0
 
     def run(self) -> None:
         for block in self._flow.order:
@@ -230,7 +231,8 @@ class _Lifter:
         if result.name in self._regions.saved:
             return self._save(result, block)
         if kind.is_scalar:
-            pieces = self._scalars.phi(block, {it: registers.pieces(incoming[it], it) for it in entering})
+            label = f"PHI({result.name}) {self._digest} {instruction.span[0]}"
+            pieces = self._scalars.phi(block, {it: registers.pieces(incoming[it], it) for it in entering}, label)
             registers.write(result, pieces)
 
             def complete(latch: Block) -> None:

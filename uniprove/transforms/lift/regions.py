@@ -34,7 +34,7 @@ TERMINATORS = frozenset({*_CONDITIONAL, *RETURNS, "S_BRANCH"})
 
 @dataclass(eq=False)
 class Arm:
-    """What runs between `SI_IF` or `SI_ELSE` and its target. The wave skips it if no lane takes it."""
+    """What runs between `SI_IF` or `SI_ELSE` and its target. The wave may skip it if no lane takes it."""
 
     head: Block
     join: Block

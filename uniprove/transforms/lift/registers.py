@@ -127,7 +127,9 @@ class Registers:
             return dwords[first : first + count]
         word = Bits(self._at(block), self.value(dwords[first], block))
         value = (word >> 16 if half == "hi16" else word & 0xFFFF).value
-        return self._scalars.define(Definition(block, [value])) if isinstance(dwords[first], Piece) else [value]
+        return (
+            self._scalars.define(Definition(block, [value])) if isinstance(dwords[first], Piece) else [value]
+        )
 
     def _unit(self, unit: str) -> Dword:
         if unit in ("$exec_lo", "$exec_hi"):

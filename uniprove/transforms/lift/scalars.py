@@ -112,8 +112,11 @@ class Scalars:
         made_from = closure(inside([value]), lambda it: inside(it.operands))
         return any(it.opcode == "phi" or operation_of(it).effects != NONE for it in made_from)
 
-    def phi(self, block: Block, incoming: dict[Block, Pieces]) -> Pieces:
-        """It takes the way that the wave came by. A header's gets its other operands from `complete`."""
+    def phi(self, block: Block, incoming: dict[Block, Pieces], label: str) -> Pieces:
+        """It takes the way that the wave came by. A header's gets its other operands from `complete`.
+
+        `label` must be its own among the phis of both sides of a rewrite.
+        """
         first = next(iter(incoming.values()))
         if not self._flow.headed_by(block) and all(pieces == first for pieces in incoming.values()):
             return first
@@ -123,11 +126,24 @@ class Scalars:
             taken = {origin: self.word(pieces[n], origin) for origin, pieces in incoming.items()}
             if arm:
                 skipped, taken[arm.head] = taken[arm.head], constant(0)
+                if not self._is_settled(arm, incoming):
+                    skipped = self._at(block).emit(DWORD, "machine.unsettled", [], predicate=f"{label} {n}")
             value: Value = self._at(block).phi(DWORD, origins, [taken.get(it, constant(0)) for it in origins])
             if arm:
                 value = self._at(block).select(self._is_taken(arm), self._gathered(value, block), skipped)
             words.append(value)
         return self.define(Definition(block, words, incoming=incoming))
+
+    def _is_settled(self, arm: Arm, incoming: dict[Block, Pieces]) -> bool:
+        """Whether it is all one if the wave skips an arm that no lane takes, or runs it with exec = 0.
+
+        `llc` deletes the branch over a short arm.
+        """
+        skipped = incoming[arm.head]
+        others = (pieces for origin, pieces in incoming.items() if origin is not arm.head)
+        return _is_undefined(skipped) or all(
+            _is_undefined(it) or self._idle(it, arm) == self._idle(skipped, arm) for it in others
+        )
 
     def complete(self, phi: Pieces, latch: Block, pieces: Pieces) -> None:
         definition = phi[0].definition
@@ -188,7 +204,7 @@ class Scalars:
         arm, idle = self._regions.joins.get(block), None
         if arm:
             found = {self._idle(incoming[it], arm) for it in origins if it is not arm.head}
-            if len(found) > 1 or (idle := found.pop()) is None:
+            if len(found) > 1 or (idle := found.pop()) is None or not self._is_settled(arm, incoming):
                 return builder.own_bit(self.number(mask, block))
         phi = builder.phi(BIT, origins)
         self.deferred.append(lambda: phi.operands.extend([self.bit(incoming[it], it) for it in origins]))
@@ -240,6 +256,11 @@ class Scalars:
             return guess
         self._idle_bits = known
         return None
+
+
+def _is_undefined(pieces: Pieces) -> bool:
+    words = (it.definition.words[it.dword] if it.definition.words else None for it in pieces)
+    return all(isinstance(word, Instruction) and word.opcode == "machine.undefined.scalar" for word in words)
 
 
 def _combined(logic: Meaning, inputs: list[_Idle]) -> _Idle:
