@@ -92,6 +92,11 @@ def is_noundef(attributes: Attributes) -> bool:
     return "noundef" in attributes or "!noundef" in attributes
 
 
+def passes_a_scalar(call: Instruction) -> bool:
+    """Whether the lanes that run it together must agree on an operand."""
+    return any("inreg" in stated for stated in call.operand_attributes)
+
+
 def restricts(instruction: Instruction) -> bool:
     """Whether its attributes may make its value poison."""
     return not _RESTRICTIONS.keys().isdisjoint(instruction.attributes)
@@ -255,6 +260,11 @@ def loop_promises(text: str) -> set[str]:
 
 def attribute_named(key: str) -> Attribute | None:
     return _TABLE.get("amdgpu-no-*" if key.startswith("amdgpu-no-") else key)
+
+
+def kind_of(key: str) -> Kind | None:
+    attribute = attribute_named(key)
+    return attribute.kind if attribute else None
 
 
 def have_unrelated_types(one: Instruction, other: Instruction) -> bool:

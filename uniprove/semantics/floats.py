@@ -27,6 +27,8 @@ PREDICATES = (
 # Flags that let a compiler pick among results.
 LOOSE_FLAGS = frozenset({"reassoc", "nsz", "arcp", "contract", "afn"})
 
+ROUNDING = "fadd", "fsub", "fmul", "fdiv"
+
 _FRACTION_BITS = {"half": 10, "bfloat": 7, "float": 23, "double": 52, "fp128": 112}
 _FORMATS = {
     "half": (np.float16, np.uint16),
@@ -169,6 +171,14 @@ class _Function:
         word = self.compute(*operands)
         is_float = self.gives.kind == "float"
         unsure = np.True_ if self._is_loose else np.isnan(decode(word, self.gives)) if is_float else None
+        for each, kind in zip([*operands, word], [*self._kinds, self.gives], strict=True):
+            if kind.kind == "float":
+                size = np.abs(decode(each, kind))
+                unsure = arrays.either(
+                    unsure, (size > 0) & (size < np.finfo(size.dtype).tiny)
+                )  # it may be flushed
+                if self._operation == "frexp 1":  # LLVM leaves the exponent of an infinity or a NaN open
+                    unsure = arrays.either(unsure, ~np.isfinite(size))
         return Array(word.data, word.width, arrays.either(word.doubt, unsure))
 
 
@@ -306,7 +316,7 @@ def _quotient(step: Step[W], a: W, b: W) -> W:
 def may_pass_on(instruction: Instruction) -> Value | None:
     """The operand that `x * 1.0` and its kin may give as it is. They may also flush or quiet it."""
     kind, opcode = instruction.type.scalar, instruction.opcode
-    if opcode not in ("fadd", "fsub", "fmul", "fdiv") or kind.text not in _FRACTION_BITS:
+    if opcode not in ROUNDING or kind.text not in _FRACTION_BITS:
         return None
     neutral = {"fadd": 1 << kind.bits - 1, "fsub": 0}.get(opcode, _one(kind))
     orders = [instruction.operands, *[instruction.operands[::-1]] * (opcode in ("fadd", "fmul"))]

@@ -128,9 +128,11 @@ class Obligations:
         ours, theirs = (
             {it.terminator.attributes.get("!llvm.loop", "") for it in loop.latches} for loop in (old, new)
         )
+        if ours == theirs:
+            return
         kept = loop_promises(ours.pop()) if len(ours) == 1 else set()
         kept |= {MUST_PROGRESS} if "mustprogress" in self._source.function.attributes else set()
-        for promise in sorted({it for text in theirs - ours for it in loop_promises(text)} - kept):
+        for promise in sorted({it for text in theirs for it in loop_promises(text)} - kept):
             yield f"only the target states {promise} of the loop at %{new.header.name}"
 
     @cached_property

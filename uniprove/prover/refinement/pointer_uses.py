@@ -62,6 +62,8 @@ def _use(program: Program, user: Instruction, position: int, *, is_whole: bool) 
     if user.opcode == "ret":
         return Use(user, pointer, nothing, "ret")
     stated = user.operand_attributes[position] if position < len(user.operand_attributes) else {}
+    if _is_a_call(user) and "byval" in stated:
+        return Use(user, pointer, READ)
     if _is_a_call(user) and ("nocapture" in stated or stated.get("captures") == "none"):
         return Use(user, pointer, next((it for key, it in _STATED.items() if key in stated), BOTH))
     return Use(user, pointer, BOTH, "all")
@@ -94,6 +96,8 @@ def accesses_of(program: Program, instruction: Instruction) -> Iterator[tuple[st
         made = accesses_allowed("readwrite")
     elif _is_a_call(instruction) and "memory" in instruction.attributes:
         made &= accesses_allowed(instruction.attributes["memory"])
+    passed = zip(instruction.operands, instruction.operand_attributes, strict=False)
+    yield from (("read", pointer) for pointer, stated in passed if "byval" in stated)
     pointers = [it for it in instruction.operands if it.type.scalar.kind == "pointer"]
     for access, location in made:
         yield from ((access, it) for it in (pointers if location == "argmem" else [location]))

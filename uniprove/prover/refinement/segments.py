@@ -23,7 +23,7 @@ from uniprove.prover.symbolic_launch import SymbolicLaunch
 from uniprove.prover.theory import REASONS
 from uniprove.prover.undef_in_memory import reads, unwritten_loads
 from uniprove.results import Obligation
-from uniprove.semantics.attributes import Kind
+from uniprove.semantics.attributes import Kind, passes_a_scalar
 from uniprove.semantics.operation import describe
 from uniprove.semantics.wave import Elements, Scalar
 from uniprove.terms.term import Term
@@ -231,7 +231,8 @@ class SegmentPair:
             for before, after in zip(old.operands, new.operands, strict=True):
                 same &= ~self._unrefined(before, after)
             effects = self._source.program.operations[old.instruction].effects
-            if effects.convergent and not effects.pure:  # a pure one meets its partners wherever they are
+            # A pure one meets its partners wherever they are.
+            if (effects.convergent and not effects.pure) or passes_a_scalar(old.instruction):
                 apart = old.lanes ^ new.lanes
                 same &= ~wave.at(apart, wave.first(apart))
             matched |= same

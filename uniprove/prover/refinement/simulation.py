@@ -95,8 +95,7 @@ class Simulation:
         self._obligations += lockstep.lemmas.obligations
         if lockstep.lemmas.has_asked:
             self._note_encodings()
-            if lockstep.likeness.chose_a_sign and any("nsz" in i.flags for i in self._target.operations):
-                raise Undecided("unmodelled: nsz is dropped in only some places")
+        require_none(lockstep.likeness.mixed_choices(in_terms=lockstep.lemmas.has_asked))
 
     def _note_encodings(self) -> None:
         """The source's encoding follows the rule, and its facts are given to queries."""

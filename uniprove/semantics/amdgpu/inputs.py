@@ -83,7 +83,7 @@ def _needed_by(program: Program, value: Value) -> Iterator[str]:
 
 def _services_read(program: Program, block: Instruction) -> Iterator[str]:
     for user in program.downstream([block], lambda user: user.opcode != "load"):
-        for load in program.flow.users.get(user, ()) if user.type.kind == "pointer" else ():
+        for load in program.flow.users.get(user, ()) if user.type.scalar.kind == "pointer" else ():
             if load.opcode in ("getelementptr", "copy", "select", "phi"):
                 continue
             base, start = base_and_offset(user)

@@ -14,6 +14,7 @@ from uniprove.prover.proof import HAS_A_MODEL, Failure
 from uniprove.prover.refinement.behaviour import fails_to_refine
 from uniprove.prover.refinement.forms import operand_orders
 from uniprove.prover.refinement.lockstep.likeness import Likeness, Part
+from uniprove.prover.refinement.relation import Atom
 from uniprove.prover.refinement.rewrite import Rewrite, Undecided
 from uniprove.prover.theory import Tactic
 from uniprove.results import Obligation
@@ -89,7 +90,7 @@ class Lemmas:
     def defines(self, new: Instruction, old: Value) -> bool:
         """Show that it refines in all the lanes that compute it, so that it can take the source's terms."""
         assert new.block
-        likeness, lanes = self._likeness, self._likeness.new.of[new.block]
+        lanes = self._likeness.new.of[new.block]
         if new in self._relation.refines or not is_local(old) or (new, old, None) in self._tried:
             return False
         self._tried.add((new, old, None))
@@ -105,7 +106,7 @@ class Lemmas:
         if not (self._by_cases(new, old, point) or self.by_solver(new, old, point, decisive=False)):
             return False
         self.relate(new, old)
-        likeness.relation.own_terms.discard(new)
+        self._take_the_sources_terms(new)
         return True
 
     def repeats(
@@ -133,8 +134,16 @@ class Lemmas:
             it in own and it in self._relation.refines for it in new.operands
         )
         is_function = likeness.target.operations[new].effects.pure and not likeness.is_placed(new)
-        (own.add if is_finer and is_function else own.discard)(new)
+        (own.add if is_finer and is_function else self._take_the_sources_terms)(new)
         return True
+
+    def _take_the_sources_terms(self, new: Instruction) -> None:
+        """Unless an atom already stands for its own: the source's are more often poison."""
+        own, likeness = self._relation.own_terms, self._likeness
+        if new in own:
+            dependents = likeness.target.downstream([new], own.__contains__)
+            if not any(isinstance(it, Atom) and it.value in dependents for it in likeness.bdds.atoms):
+                own.discard(new)
 
     def relate(self, new: Value, old: Value) -> None:
         self._relation.refines[new] = old
@@ -151,7 +160,7 @@ class Lemmas:
         def goals(encoding: Encoding, pair: LanePair) -> list[Term]:
             return [pair.first(self._relation.condition(encoding, left, point.view))]
 
-        return not left or self._refute(title, point, goals, decisive=decisive)
+        return not left or (trace.has_come_to(left) and self._refute(title, point, goals, decisive=decisive))
 
     def is_defined(self, new: Instruction, point: Point) -> bool:
         """For an instruction with terms of its own."""
@@ -249,6 +258,8 @@ class Lemmas:
             return [encoding.assumed, pair.every(defined), pair.first(reached & lanes), *wanted]
 
         if self._failed_in_a_row >= _MAX_FAILURES and not decisive:
+            return False
+        if self._trace.is_held_up(point.old) or not self._trace.has_come_to(point.lanes):
             return False
         self.has_asked = True
         try:

@@ -12,9 +12,9 @@ from uniprove.prover.refinement.lockstep.guards import Guards, is_truth
 from uniprove.prover.refinement.lockstep.trace import Progress, Trace, is_effect, is_read
 from uniprove.prover.refinement.relation import Case, Relation
 from uniprove.prover.refinement.rewrite import Rewrite
-from uniprove.semantics.attributes import Kind, restricts
+from uniprove.semantics.attributes import UNIFORM_MARKS, Kind, restricts
 from uniprove.semantics.effects import State
-from uniprove.semantics.floats import may_pass_on
+from uniprove.semantics.floats import ROUNDING, may_pass_on
 from uniprove.semantics.pointers import LOAD, STORE
 from uniprove.semantics.table import flags_refine
 from uniprove.terms.bdd import Bdd, Bdds
@@ -35,7 +35,10 @@ class Likeness:
         self.trace = Trace(self.old)
         self.loops: dict[Loop | None, Loop | None] = {None: None}  # the source's, by the target's
         self.read_at: dict[Instruction, Progress] = {}
-        self.chose_a_sign = False  # for a zero that the source moves under `nsz`
+        # Float operations of the source that may give an operand as it is, and have been taken to do so; and
+        # those that the target has been taken to repeat. One result cannot be both.
+        self._passing: set[Instruction] = set()
+        self._repeated: set[Instruction] = set()
         self._doubts: dict[tuple[Value, Value], Bdd] = {}
 
     def doubt(self, new: Value, old: Value, depth: int = 0) -> Bdd:
@@ -56,6 +59,14 @@ class Likeness:
                     break
             self._doubts[new, old] = found
         return self._doubts[new, old]
+
+    def mixed_choices(self, *, in_terms: bool) -> Iterator[str]:
+        """Terms take all operations of a kind for one function, so there the target may keep none."""
+        kept = [new for new in self.target.operations if "nsz" in new.flags or new.opcode in ROUNDING]
+        for old in self._passing:
+            is_alike = ("nsz" in new.flags if "nsz" in old.flags else new.opcode in ROUNDING for new in kept)
+            if old in self._repeated or (in_terms and any(is_alike)):
+                yield f"unmodelled: {old.name} is folded in only some places"
 
     def learn(self, new: Value, old: Value, lanes: Bdd) -> None:
         self._doubts[new, old] = self.doubt(new, old) - lanes
@@ -90,7 +101,7 @@ class Likeness:
     def is_same_function(self, new: Instruction, old: Instruction, excused: Sequence[Kind] = ()) -> bool:
         """Of their operands and, for a read, of memory."""
         operation = self.target.operations.get(new)
-        return (
+        is_same = (
             operation is not None
             and operation is self.source.operations.get(old)
             and new.opcode != "phi"
@@ -100,6 +111,9 @@ class Likeness:
             and self.has_same_token(new, old)
             and not any(self.attributes.of_instruction(new, old, excused))
         )
+        if is_same and (may_pass_on(old) or "nsz" in new.flags):
+            self._repeated.add(old)
+        return is_same
 
     def has_same_token(self, new: Instruction, old: Instruction) -> bool:
         if new.token and old.token:
@@ -109,7 +123,8 @@ class Likeness:
     def is_placed(self, new: Instruction) -> bool:
         """Whether it is more than a function: which lanes run it matters, or it makes a choice."""
         effects = self.target.operations[new].effects
-        return effects.convergent or State.CHOICE in effects.reads or new.opcode == "alloca"
+        is_marked = not new.attributes.keys().isdisjoint(UNIFORM_MARKS)
+        return effects.convergent or State.CHOICE in effects.reads or new.opcode == "alloca" or is_marked
 
     def is_in_same_loop(self, new: Instruction, old: Instruction) -> bool:
         assert new.block and old.block
@@ -142,10 +157,12 @@ class Likeness:
         if (unchanged := may_pass_on(old)) and not (
             isinstance(new, Instruction) and shape(new) == shape(old)
         ):
+            self._passing.add(old)
             return [Case(self.bdds.true, unchanged)]
         cases = self.old.cases(old)
         if cases is not None and "nsz" in old.flags:
-            self.chose_a_sign |= not (isinstance(new, Instruction) and "nsz" in new.flags)
+            is_kept = isinstance(new, Instruction) and "nsz" in new.flags
+            (self._repeated if is_kept else self._passing).add(old)
         return cases
 
     def _forwarded(self, load: Instruction) -> list[Case] | None:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from uniprove.ir.model import Constant, Instruction, Value
 from uniprove.ir.types import Type, integer, vector
 from uniprove.prover.refinement.lockstep.lemmas import Lemmas
 from uniprove.prover.refinement.lockstep.likeness import Likeness
 from uniprove.prover.refinement.relation import Case
-from uniprove.semantics.attributes import restricts
+from uniprove.semantics.attributes import Kind, kind_of
 from uniprove.semantics.narrowing import Narrowing, narrowing
 from uniprove.terms.bdd import Bdd
 
@@ -21,8 +19,10 @@ def as_part_of_a_read(likeness: Likeness, lemmas: Lemmas, new: Instruction, lane
     assert new.block
     source, point = likeness.source, lemmas.point(new.block)
     operation = likeness.target.operations[new]
-    unaligned = replace(new, attributes={k: text for k, text in new.attributes.items() if k != "align"})
-    if restricts(unaligned):
+    on_values = {
+        key for key in new.attributes if kind_of(key) is Kind.VALUE and (new.callee or key != "align")
+    }
+    if on_values - {"noundef", "!noundef"}:
         return None
     olds = [
         old
@@ -33,7 +33,8 @@ def as_part_of_a_read(likeness: Likeness, lemmas: Lemmas, new: Instruction, lane
         and likeness.is_in_same_loop(new, old)
         and lemmas.is_in_place(new, old, lanes)
         and not lanes & likeness.overwritten(new, old)
-        and not any(likeness.attributes.of_instruction(unaligned, old))
+        and on_values <= old.attributes.keys()
+        and not any(likeness.attributes.of_instruction(new, old, () if new.callee else (Kind.VALUE,)))
     ]
 
     def by_form(after: Value, before: Value) -> bool:

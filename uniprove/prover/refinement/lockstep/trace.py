@@ -13,6 +13,7 @@ from uniprove.ir.model import Block, Instruction
 from uniprove.prover.aliasing import may_change
 from uniprove.prover.poison import may_not_return
 from uniprove.prover.refinement.lockstep.guards import Guards, is_truth
+from uniprove.prover.refinement.relation import Atom
 from uniprove.semantics.effects import Scope, State
 from uniprove.semantics.operation import describe, unmodelled
 from uniprove.semantics.pointers import ALLOCA, LOAD
@@ -109,7 +110,14 @@ class Trace:
     def is_due(self, old: Instruction, lanes: Bdd) -> bool:
         """Whether the source surely runs it in these lanes, if they have come as far as the target has."""
         assert old.block
-        return not lanes - self._guards.of[old.block] and not self._is_held_up(old)
+        return not lanes - self._guards.of[old.block] and not self.is_held_up(old)
+
+    def has_come_to(self, condition: Bdd) -> bool:
+        """Whether nothing can stop the source before its atoms, whose terms bring what it assumes there."""
+        values = (atom.value for atom in condition.support() if isinstance(atom, Atom))
+        return not any(
+            self.is_held_up(it) for it in values if isinstance(it, Instruction) and it in self._before
+        )
 
     def undefined(self, about: Bdd) -> Bdd:
         """Where the source surely comes to `unreachable`, or to a branch on poison that bears on `about`."""
@@ -118,7 +126,7 @@ class Trace:
         return guards.bdds.any(
             guards.of[block] & guards.poisoned_branch(block) if block in branching else guards.of[block]
             for block in (*branching, *self._dead_ends)
-            if not self._is_held_up(block.terminator)
+            if not self.is_held_up(block.terminator)
         )
 
     def overwritten(self, read: Instruction, progress: Progress) -> Bdd:
@@ -144,7 +152,7 @@ class Trace:
             return any(may_change(self._program, i, read) for block in blocks for i in block.instructions)
         return isinstance(step.what, Instruction) and may_change(self._program, step.what, read)
 
-    def _is_held_up(self, old: Instruction) -> bool:
+    def is_held_up(self, old: Instruction) -> bool:
         """By a step before it that may not end, in any lane: the others would wait for that one."""
         assert old.block
         first, last = (bisect_left(self._stops, n) for n in (self.progress.done, self._before[old]))

@@ -16,7 +16,7 @@ from uniprove.prover.refinement.lockstep.narrowed import as_part_of_a_read
 from uniprove.prover.refinement.lockstep.trace import is_read
 from uniprove.prover.refinement.relation import Case
 from uniprove.prover.refinement.rewrite import Undecided
-from uniprove.semantics.attributes import Kind, attribute_named, is_noundef
+from uniprove.semantics.attributes import Kind, is_noundef, kind_of
 from uniprove.semantics.floats import PREDICATES
 from uniprove.semantics.operation import describe
 from uniprove.terms.bdd import Bdd
@@ -51,7 +51,7 @@ class Values:
 
     def require_attributes(self, new: Value, stated: Mapping[str, str], point: Point, what: str) -> None:
         """That a value is no less defined under attributes that only the target gives it."""
-        on_values = {key: text for key, text in stated.items() if _kind_of(key) is Kind.VALUE}
+        on_values = {key: text for key, text in stated.items() if kind_of(key) is Kind.VALUE}
         restricted = Instruction(new.type, what, "copy", [new], point.view, attributes=on_values)
         self._relation.own_terms.add(restricted)
         old = self._relation.refines.get(new, new)
@@ -135,9 +135,9 @@ class Values:
             return
         self._relation.own_terms.add(new)
         is_test = new.opcode in ("icmp", "fcmp") and is_truth(new)
-        if is_test and self._decides_alike(new, lanes):
-            return
         unmet, may_trap = list(likeness.attributes.of_instruction(new, None, IN_TERMS)), self._may_trap(new)
+        if is_test and not unmet and self._decides_alike(new, lanes):
+            return
         if (unmet or may_trap or is_test or likeness.is_placed(new)) and self._repeats(new, lanes):
             return
         require_none(iter(unmet))
@@ -198,8 +198,3 @@ def _variants(test: Instruction) -> Iterator[tuple[Instruction, bool]]:
         )
         yield replace(test, predicate=predicate), predicate == opposite
         yield replace(test, predicate=mirrored, operands=test.operands[::-1]), predicate == opposite
-
-
-def _kind_of(key: str) -> Kind | None:
-    attribute = attribute_named(key)
-    return attribute.kind if attribute else None

@@ -16,7 +16,7 @@ from uniprove.prover.refinement.lockstep.trace import Entry, Step, ending_with, 
 from uniprove.prover.refinement.lockstep.values import Values
 from uniprove.prover.refinement.relation import Case, Relation
 from uniprove.prover.refinement.rewrite import Rewrite, Undecided
-from uniprove.semantics.attributes import Kind
+from uniprove.semantics.attributes import Kind, passes_a_scalar
 from uniprove.semantics.effects import NONE
 from uniprove.semantics.operation import describe
 from uniprove.semantics.pointers import STORE
@@ -181,7 +181,10 @@ class Lockstep:
             return isinstance(step.what, Instruction) and self._may_stand_for(new, step.what)
 
         if new.opcode != "ret" and (
-            operation is None or operation.effects.convergent or new.opcode == "alloca"
+            operation is None
+            or operation.effects.convergent
+            or new.opcode == "alloca"
+            or passes_a_scalar(new)
         ):
             around = self.likeness.loops[self._target.flow.loop_of.get(new.block)]
             steps = [(self._take_whole(lanes, around, fits, what), lanes)]
