@@ -13,6 +13,7 @@ from uniprove.frontend.demangle import demangle
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction, Module, Value
 from uniprove.options import Effort
+from uniprove.prover.proof import Proof
 from uniprove.results import FunctionResult, LaneRead, LlvmComparison, Root, ValueResult
 from uniprove.semantics.amdgpu.lanes import READ_FIRST_LANE
 from uniprove.semantics.program import Program
@@ -95,6 +96,8 @@ def _values(
             continue
         evidence = prover.by_data_flow(instruction) or witnesses.get(instruction)
         reason = "" if evidence else uniformity.reasons.get(instruction, NO_WITNESS)
+        if isinstance(evidence, Proof) and uniformity.program.whole_wave.may_differ_unseen(instruction):
+            evidence, reason = None, "inactive lanes compute it too, in whole-wave mode"
         uses, role = tuple(late_uses.get(instruction, ())), roles.get(instruction, "")
         yield ValueResult(name, uniformity_of(instruction, evidence), reason, uses, role)
 
@@ -130,7 +133,7 @@ def dependents(uniformity: Uniformity, root: Instruction) -> list[Instruction]:
 def _roots(module: Module, uniformity: Uniformity) -> Iterator[Root]:
     program = uniformity.program
     for root in sorted(uniformity.final.roots, key=program.flow.position.__getitem__):
-        if root.name:
+        if root.name and not program.whole_wave.may_differ_unseen(root):
             found = dependents(uniformity, root)
             claim = f"{root.name} in @{program.function.name} is uniform"
             yield Root(

@@ -48,7 +48,7 @@ def conditional_roots(
     if not (kernel.is_kernel and launch.packed):
         return ()
     program = Program(prepare(kernel, module), launch)
-    if program.refusal:
+    if program.refusal or program.whole_wave.switches:
         return ()
     uniform = {value.name for value in verdicts if value.verdict == "uniform"}
     open_names = {value.name for value in verdicts} - uniform

@@ -8,6 +8,7 @@ Operand order follows LLVM's text. The cases that need saying:
 | `br` | none, or the condition | `blocks`: the target, or true then false |
 | `switch` | the value, then each case constant | `blocks`: the default, then each case's target |
 | `call` | the arguments | `callee`, `operand_attributes`, `token`; `predicate`: `DEFINED`, or none |
+| `call` in whole-wave mode | see `semantics/whole_wave.py` | `predicate`, `indices` |
 | `icmp`, `fcmp`, `atomicrmw` | as written | `predicate`: `ult`, `oeq`, `add`, ... |
 | `getelementptr`, `alloca` | pointer and indices; the count, if any | `element`: the type that is named |
 | `extractvalue`, `insertvalue` | as written | `indices` |

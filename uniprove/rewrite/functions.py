@@ -51,6 +51,8 @@ def propose(bench: Workbench, function: Function, *, everything: bool) -> Propos
     program = Program(prepare(function, module), launch)
     if program.refusal:
         return unpatched(function, f"left alone: {program.refusal}")
+    if program.whole_wave.switches:
+        return unpatched(function, "left alone: it uses whole-wave mode")
     draft = Draft(bench.assembler.text, function, program.flow, overloaded=bench.overloaded)
     knowledge = Knowledge(draft, Uniformity(program, replace(bench.effort, certificates=False)))
     metadata = metadata_change(draft.text, function, launch, overloaded=bench.overloaded)

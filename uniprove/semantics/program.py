@@ -21,6 +21,7 @@ from uniprove.ir.model import (
 )
 from uniprove.ir.types import FLAT
 from uniprove.semantics.amdgpu.lanes import PERMUTE
+from uniprove.semantics.amdgpu.modes import SET_INACTIVE, STRICT_WWM
 from uniprove.semantics.effects import ANY, Effects, Scope, State
 from uniprove.semantics.geometry import W
 from uniprove.semantics.launch_reads import LAUNCH_READS
@@ -28,6 +29,7 @@ from uniprove.semantics.markers import ENTRY_TOKEN, LOOP_TOKEN, TOKENS
 from uniprove.semantics.operation import FIRST_OPERAND, Operation
 from uniprove.semantics.table import execute, intrinsic, not_understood, operation_of, row_of
 from uniprove.semantics.wave import Elements, Scalar, Wave
+from uniprove.semantics.whole_wave import MOVE_IN_WHOLE_WAVE, WholeWave, is_marked
 
 
 class Program:
@@ -36,7 +38,7 @@ class Program:
         self.launch = launch
         self.flow = Flow(function)
         self.operations: dict[Instruction, Operation] = {
-            instruction: operation_of(instruction)
+            instruction: (MOVE_IN_WHOLE_WAVE if is_marked(instruction) else operation_of(instruction))
             if self._honours_token(instruction)
             else not_understood(row_of(instruction))
             for block in self.flow.order
@@ -119,9 +121,17 @@ class Program:
             return "a whole-wave function runs its inactive lanes"
         called = [(i.callee, operation) for i, operation in self.operations.items() if i.callee]
         operands = (value for i in self.flow.position if i.opcode == "unmodelled" for value in i.operands)
-        called += ((value.text, intrinsic(value.text)) for value in operands if isinstance(value, Literal))
-        changing = (name for name, row in called if State.LANES in row.effects.writes)
-        return next((f"@{name} changes which lanes run" for name in changing), "")
+        hidden = [value.text for value in operands if isinstance(value, Literal)]
+        called += ((name, intrinsic(name)) for name in hidden)
+        changing = [name for name, row in called if State.LANES in row.effects.writes]
+        # Whole-wave mode has a meaning only where the calls that switch it have one.
+        unread = [*hidden, *(name for name, row in called if not row.effects.pure)]
+        changing += (name for name in unread if intrinsic(name) in (SET_INACTIVE, STRICT_WWM))
+        return f"@{changing[0]} changes which lanes run" if changing else next(self.whole_wave.obstacles(), "")
+
+    @cached_property
+    def whole_wave(self) -> WholeWave:
+        return WholeWave(self.function)
 
     @cached_property
     def sought_words(self) -> list[int]:
@@ -137,7 +147,7 @@ class Program:
 
     @cached_property
     def permutes(self) -> bool:
-        return PERMUTE in self.operations.values()
+        return any(operation_of(i) is PERMUTE for i in self.operations if i.callee)
 
     @cached_property
     def escapes(self) -> dict[Loop, list[tuple[Instruction, Instruction]]]:

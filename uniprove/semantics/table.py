@@ -19,7 +19,7 @@ from uniprove.semantics import (
     nvptx,
     pointers,
 )
-from uniprove.semantics.amdgpu import dpp, hardware, lanes
+from uniprove.semantics.amdgpu import dpp, hardware, lanes, modes
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.geometry import W
 from uniprove.semantics.markers import CONVERGENT_CALL, PLAIN_CALL, TOKENS, UNMODELLED, UNMODELLED_INTRINSIC
@@ -34,7 +34,7 @@ _FLAGS = _DROPPABLE_FLAGS | _ORDERING_FLAGS
 
 TABLE: dict[str, Operation] = {
     name: operation
-    for rows in (integers, floats, aggregates, pointers, launch_reads, markers, lanes, dpp, hardware, nvptx)
+    for rows in (integers, floats, aggregates, pointers, launch_reads, markers, lanes, dpp, modes, hardware, nvptx)
     for name, operation in rows.OPERATIONS.items()
 }
 

@@ -6,6 +6,7 @@ from uniprove.errors import InputError
 from uniprove.ir.flow import Flow, IrreducibleError
 from uniprove.ir.graph import reachable
 from uniprove.ir.model import Block, Function, Instruction, Module, Value
+from uniprove.semantics.whole_wave import WholeWave
 from uniprove.transforms.editing import copy_function
 from uniprove.transforms.inline import can_inline, inline_calls
 from uniprove.transforms.irreducible import collapse_irreducible
@@ -25,7 +26,11 @@ def prepare(function: Function, module: Module) -> Function:
     It has the same `Argument` objects, and each named instruction that can be reached keeps its name.
     The input is never changed; it is given back if there is nothing to do.
     """
-    return _Preparer(module).prepare(function)
+    prepared = _Preparer(module).prepare(function)
+    if WholeWave(prepared).instructions:
+        prepared = copy_function(prepared, prepared.blocks)
+        WholeWave(prepared).mark()
+    return prepared
 
 
 class _Preparer:
