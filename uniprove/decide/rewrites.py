@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from uniprove.decide.atomics import decide_with_atomics
 from uniprove.decide.refinement import Refinement
 from uniprove.decide.verdicts import validity_of
 from uniprove.errors import InputError
@@ -36,7 +37,7 @@ def verify_pair(pair: Pair, user: UserFacts, effort: Effort, *, passes: str | No
             notes = (f"{_ALWAYS_UNDEFINED}, so anything refines it",)
             return replace(result, verdict=validity_of(void), notes=notes, premises=void.premises)
     refinement = Refinement(baseline, rewrite)
-    decision = refinement.decide()
+    decision = decide_with_atomics(baseline, rewrite, refinement)
     proof, replay = decision.proof, decision.replay
     statement = f"@{pair.target.name}{f' after {passes}' if passes else ''} refines @{pair.name}"
     if certificate := refinement.certificate(proof, statement) if proof else None:

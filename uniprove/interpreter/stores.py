@@ -49,23 +49,23 @@ def final_bytes(run: Run, row: int, *, last_writers: bool) -> dict[int, dict[int
 
 
 def first_clash(old: Run, new: Run, row: int) -> Clash | None:
-    if _stores_somewhere_unknown(old, row) or _stores_somewhere_unknown(new, row):
+    if stores_somewhere_unknown(old, row) or stores_somewhere_unknown(new, row):
         return None
     # Lanes that store to one address race, so the source may leave any of their bytes.
     ours, theirs = final_bytes(old, row, last_writers=False), final_bytes(new, row, last_writers=True)
     for place in sorted(ours.keys() | theirs.keys()):
         writers = ours.get(place, {})
-        allowed = {byte for byte, _ in writers.values()} or {_held(old, row, place)}
+        allowed = {byte for byte, _ in writers.values()} or {held_byte(old, row, place)}
         left: list[tuple[int, int, Event | None]]
         left = [(lane, *write) for lane, write in theirs.get(place, {}).items()]
-        for lane, byte, event in left or [(next(iter(writers)), _held(new, row, place), None)]:
+        for lane, byte, event in left or [(next(iter(writers)), held_byte(new, row, place), None)]:
             if byte != DOUBT and allowed.isdisjoint((byte, POISON, DOUBT)):
                 writer = lane if lane in writers else next(iter(writers), lane)
                 return Clash(place, lane, writers[writer][1] if writers else None, writer, event)
     return None
 
 
-def _stores_somewhere_unknown(run: Run, row: int) -> bool:
+def stores_somewhere_unknown(run: Run, row: int) -> bool:
     stores = (event for event in run.wave.events if event.is_store)
     doubts = ((event.operands[0].bits.doubt, event.mask) for event in stores)
     return any(doubt is not None and (doubt & mask)[row].any() for doubt, mask in doubts)
@@ -82,7 +82,7 @@ def _may_overwrite(run: Run, event: Event, row: int) -> bool:
     return may_write(event.instruction) and not all(map(is_in_an_alloca, pointers))
 
 
-def _held(run: Run, row: int, place: int) -> int:
+def held_byte(run: Run, row: int, place: int) -> int:
     if any(_may_overwrite(run, event, row) for event in run.wave.events):
         return DOUBT
     with np.errstate(all="ignore"):

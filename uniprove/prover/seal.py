@@ -48,6 +48,6 @@ def seal(
     assign(proof, "claim", claim)
     assign(proof, "program", program)
     assign(proof, "premises", given)
-    assign(proof, "trusted", (*_ALWAYS_TRUSTED, *trusted, *folded))
+    assign(proof, "trusted", tuple(dict.fromkeys((*_ALWAYS_TRUSTED, *trusted, *folded))))
     assign(proof, "obligations", tuple(it for it in distinct if it.script != NOTHING_TO_CHECK))
     return proof

@@ -1,0 +1,131 @@
+"""What `amdgpu-atomic-optimizer` emits is proved, and the same with a fault in it is not."""
+
+import pytest
+from atomics.optimizer import GPUS, OPERATIONS, STRATEGIES, TRIPLE, edited, one_atomic, optimised, verified
+from programs import needs
+
+import uniprove
+
+pytestmark = needs("opt-22")
+
+both_strategies = pytest.mark.parametrize("strategy", STRATEGIES)
+both_sizes = pytest.mark.parametrize("gpu", ["gfx90a", "gfx1100-wave32"])
+
+
+def assert_proved(source, strategy, *then):
+    result = verified(source, optimised(source, strategy, *then))
+    assert (result.verdict, result.reason) == ("valid", "")
+
+
+@both_sizes
+@both_strategies
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_a_divergent_operand(gpu, strategy, operation):
+    assert_proved(one_atomic(gpu, operation), strategy)
+
+
+@both_sizes
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_a_uniform_operand(gpu, operation):
+    assert_proved(one_atomic(gpu, operation, operand="inreg noundef"), "dpp")
+
+
+@pytest.mark.parametrize(
+    ("gpu", "strategy", "used"),
+    [*((gpu, "dpp", False) for gpu in GPUS), ("gfx1100-wave64", "dpp", True), ("gfx90a", "iterative", False)],
+)
+def test_wide_words_in_shared_memory(gpu, strategy, used):
+    assert_proved(one_atomic(gpu, "sub", type_="i64", space=3, used=used), strategy)
+
+
+def test_a_uniform_operand_that_is_poison_spoils_the_first_result():
+    """The first lane gets `old + v * 0`, where the source gives it `old`."""
+    source = one_atomic("gfx1100-wave32", operand="inreg")
+    result = verified(source, optimised(source, "dpp"))
+    assert result.verdict == "unknown"
+    assert result.reason.endswith("even if %v is poison")
+    assert_proved(one_atomic("gfx1100-wave32", operand="inreg", used=False), "dpp")
+    assert_proved(one_atomic("gfx1100-wave32", "max", operand="inreg"), "dpp")
+
+
+QUEUE = f"""{TRIPLE}
+define amdgpu_kernel void @k(ptr addrspace(1) %sums, ptr addrspace(1) %in, ptr addrspace(1) %out, i32 %n) \
+{GPUS["gfx1100-wave32"]} {{
+entry:
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  br label %loop
+loop:
+  %i = phi i32 [ %t, %entry ], [ %next, %latch ]
+  %at = getelementptr i32, ptr addrspace(1) %in, i32 %i
+  %size = load i32, ptr addrspace(1) %at
+  %wanted = icmp sgt i32 %size, 0
+  br i1 %wanted, label %push, label %latch
+push:
+  %slot = atomicrmw add ptr addrspace(1) %sums, i32 %size monotonic
+  %highest = getelementptr i32, ptr addrspace(1) %sums, i32 1
+  %was = atomicrmw umax ptr addrspace(1) %highest, i32 %slot monotonic
+  %pushes = getelementptr i32, ptr addrspace(1) %sums, i32 2
+  %place = atomicrmw add ptr addrspace(1) %pushes, i32 4 seq_cst
+  %to = getelementptr i8, ptr addrspace(1) %out, i32 %place
+  store i32 %slot, ptr addrspace(1) %to
+  %own = atomicrmw or ptr addrspace(1) %at, i32 1 monotonic
+  br label %latch
+latch:
+  %next = add i32 %i, 256
+  %again = icmp ult i32 %next, %n
+  br i1 %again, label %loop, label %end
+end:
+  ret void
+}}
+"""
+
+
+@both_strategies
+def test_several_atomics_on_a_branch_of_a_loop(strategy):
+    assert_proved(QUEUE, strategy)
+
+
+@both_strategies
+def test_after_other_passes_have_tidied_up(strategy):
+    assert_proved(one_atomic("gfx90a", "umin", operand="noundef"), strategy, "early-cse,sink,simplifycfg")
+
+
+def test_a_second_solver_agrees(tmp_path):
+    pytest.importorskip("cvc5")
+    source = uniprove.Source("count.ll", one_atomic("gfx1100-wave32"))
+    uniprove.verify(source, passes="amdgpu-atomic-optimizer", opt="opt-22", proofs=tmp_path)
+    [certificate] = tmp_path.iterdir()
+    assert "one straight after another" in certificate.read_text()
+    assert uniprove.check(tmp_path).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("strategy", "operation", "old", "new", "verdict"),
+    [
+        ("dpp", "add", "i32 322, i32 10", "i32 322, i32 8", "invalid"),  # a row mask
+        ("dpp", "or", "i32 323, i32 12", "i32 323, i32 8", "invalid"),
+        ("dpp", "xor", "i32 274", "i32 273", "invalid"),  # a lane counted twice
+        ("dpp", "add", "i32 63)", "i32 47)", "invalid"),
+        ("dpp", "add", "i32 312", "i32 228", "invalid"),  # an inclusive scan
+        ("dpp", "umin", "(i32 %v, i32 -1)", "(i32 %v, i32 0)", "invalid"),  # the identity
+        ("dpp", "max", "icmp sgt", "icmp ugt", "invalid"),
+        ("dpp", "add", "call i32 @llvm.amdgcn.set.inactive.i32(i32 %v, i32 0)", "add i32 %v, 0", "invalid"),
+        ("dpp", "add", "= add i32", "= add nsw i32", "invalid"),
+        ("iterative", "and", "phi i32 [ -1,", "phi i32 [ 0,", "invalid"),
+        ("iterative", "add", "writelane.i32(i32 %Accumulator", "writelane.i32(i32 0", "invalid"),
+        ("iterative", "add", "shl i64 1,", "shl i64 3,", "invalid"),  # it skips lanes
+        ("iterative", "add", "add i32 %Accumulator", "add nuw i32 %Accumulator", "invalid"),
+        ("iterative", "sub", "= sub i32", "= add i32", "invalid"),
+        ("iterative", "add", ' syncscope("agent")', ' syncscope("wavefront")', "unknown"),
+    ],
+)
+def test_a_fault(strategy, operation, old, new, verdict):
+    source = one_atomic("gfx90a", operation, operand="noundef")
+    assert verified(source, edited(optimised(source, strategy), (old, new))).verdict == verdict
+
+
+def test_a_scan_may_not_spread_poison_downwards():
+    source = one_atomic("gfx1100-wave32")
+    spread = "%none = and i32 %18, 0\n  %spoilt = or i32 %17, %none\n  %20 = icmp"
+    edits = ("%20 = icmp", spread), ("wwm.i32(i32 %17)", "wwm.i32(i32 %spoilt)")
+    assert verified(source, edited(optimised(source, "dpp"), *edits)).verdict != "valid"

@@ -1,0 +1,85 @@
+"""Guessing which atomics of a target one lane makes for all, and what the others would pass and get."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from uniprove.ir.graph import closure
+from uniprove.ir.model import Argument, Constant, Instruction, Value
+from uniprove.prover.atomics.region import Aggregation, branch_around
+from uniprove.semantics.atomics import fold_of
+from uniprove.semantics.program import Program
+from uniprove.semantics.table import name_of_callee
+
+_MAX_FOLLOWED, _MAX_OPERANDS, _MAX_RESULTS = 200, 3, 2
+_CASTS = ("bitcast", "zext", "trunc", "phi")
+
+
+def atomics_of(program: Program) -> list[Instruction]:
+    return [instruction for instruction in program.flow.position if fold_of(instruction)]
+
+
+def may_aggregate(source: Program, target: Program) -> bool:
+    """Whether the target has more atomics that some lanes skip, or looks across lanes more often."""
+
+    def signs(program: Program) -> tuple[int, int]:
+        guarded = sum(bool(branch_around(program, atomic)) for atomic in atomics_of(program))
+        return guarded, sum(row.effects.crosses_lanes for row in program.operations.values())
+
+    (guarded_before, crossing_before), (guarded, crossing) = signs(source), signs(target)
+    return guarded > 0 and (guarded > guarded_before or crossing > crossing_before)
+
+
+def aggregations(source: Program, target: Program, atomic: Instruction) -> Iterator[Aggregation]:
+    """The likeliest first."""
+    if branch_around(target, atomic):
+        results = list(islice(_results(target, atomic), _MAX_RESULTS)) or [None]
+        for operand in _operands(source, target, atomic):
+            yield from (Aggregation(atomic, operand, result) for result in results)
+
+
+def _look(value: Value, depth: int) -> object:
+    """Alike for a value of the source and its counterpart, whose names may differ."""
+    if isinstance(value, Instruction):
+        operands = value.operands if depth and value.opcode != "phi" else ()
+        return value.opcode, name_of_callee(value), tuple(_look(it, depth - 1) for it in operands)
+    return value.index if isinstance(value, Argument) else value.elements if isinstance(value, Constant) else None
+
+
+def _operands(source: Program, target: Program, atomic: Instruction) -> list[Value]:
+    """What the atomic's operand is made from, if it looks like the operand of an atomic of the source."""
+
+    def made_from(value: Value) -> list[Value]:
+        return value.operands if isinstance(value, Instruction) and value is not atomic else []
+
+    alike = [old for old in atomics_of(source) if (old.predicate, old.type) == (atomic.predicate, atomic.type)]
+    place = atomics_of(target).index(atomic)
+    alike.sort(key=lambda old: abs(atomics_of(source).index(old) - place))
+    found = [it for it in islice(closure([atomic.operands[1]], made_from), _MAX_FOLLOWED) if it.type == atomic.type]
+    operands: dict[Value, None] = {}
+    for passed in (old.operands[1] for old in alike):
+        if isinstance(passed, Constant):
+            operands[passed] = None
+        else:
+            for depth in (4, 1, 0):
+                operands |= dict.fromkeys(it for it in found if _look(it, depth) == _look(passed, depth))
+    return list(operands)[:_MAX_OPERANDS]
+
+
+def _results(target: Program, atomic: Instruction) -> Iterator[Instruction]:
+    """The values through which alone the rest of the function sees the result, once it is broadcast."""
+    flow, is_broadcast = target.flow, False
+    pending = set(flow.users.get(atomic, ()))
+    for _ in range(_MAX_FOLLOWED):
+        if not pending:
+            return
+        value = min(pending, key=flow.position.__getitem__)
+        pending.remove(value)
+        row = target.operations.get(value)
+        if row is None or not row.effects.pure:
+            return
+        if is_broadcast and not pending and value.type == atomic.type and value.opcode not in _CASTS:
+            yield value
+        is_broadcast |= row.effects.crosses_lanes
+        pending.update(flow.users.get(value, ()))
