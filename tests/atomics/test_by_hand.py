@@ -136,9 +136,13 @@ BROADCAST = "%r = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %old)\n ret i32 %r
 ROTATED = "%later = add i32 %rank, 1\n %turn = urem i32 %later, %count\n %old = add i32 %first, %turn"
 
 
-@pytest.mark.parametrize("use", [RETURN, APPEND, RACE, BROADCAST], ids=["return", "append", "race", "broadcast"])
+@pytest.mark.parametrize(
+    "use", [RETURN, APPEND, RACE, BROADCAST], ids=["return", "append", "race", "broadcast"]
+)
 def test_an_order_that_is_not_proved_is_no_counterexample(use):
-    assert_verdict(edited(SOURCE, (RETURN, use)), edited(TARGET, (TICKET, ROTATED), (RETURN, use)), "not invalid")
+    assert_verdict(
+        edited(SOURCE, (RETURN, use)), edited(TARGET, (TICKET, ROTATED), (RETURN, use)), "not invalid"
+    )
 
 
 def test_two_lanes_append_to_one_slot():

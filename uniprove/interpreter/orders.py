@@ -155,7 +155,9 @@ class OrderComparison(Comparison):
         reached = {turns.start}
         for _ in turns.operands:
             for result in reached:
-                lanes = self._suited_by(Probe(row, turns, result), memory) if len(suited) < _MAX_PROBES else None
+                lanes = (
+                    self._suited_by(Probe(row, turns, result), memory) if len(suited) < _MAX_PROBES else None
+                )
                 if lanes is None:
                     return False
                 suited[result] = lanes
@@ -195,14 +197,18 @@ def _may_line_up(turns: Turns, suited: dict[int, set[int]]) -> bool:
     if set(turns.operands).difference(*suited.values()):
         return False
     # Lanes with one operand, which the same results suit, can stand in for each other.
-    kinds = {lane: (it, tuple(lane in lanes for lanes in suited.values())) for lane, it in turns.operands.items()}
+    kinds = {
+        lane: (it, tuple(lane in lanes for lanes in suited.values())) for lane, it in turns.operands.items()
+    }
 
     def onward(state: tuple[int, frozenset[int]]) -> list[tuple[int, frozenset[int]]]:
         held, waiting = state
         ready = waiting & suited.get(held, set())
         if idle := {lane for lane in ready if turns.after(held, lane) == held}:
             return [(held, waiting - idle)]  # these change nothing, so they may as well go now
-        return [(turns.after(held, it), waiting - {it}) for it in {kinds[n]: n for n in sorted(ready)}.values()]
+        return [
+            (turns.after(held, it), waiting - {it}) for it in {kinds[n]: n for n in sorted(ready)}.values()
+        ]
 
     states = enumerate(closure([(turns.start, frozenset(turns.operands))], onward))
     return any(not waiting or n >= _MAX_STATES for n, (_, waiting) in states)

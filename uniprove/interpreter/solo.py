@@ -89,7 +89,9 @@ class SoloRun(Run):
         self.operations = {i: replace(row, run=self._atomic) if fold_of(i) else row for i, row in rows}
         super().run(entering)
 
-    def _atomic(self, _: Wave[Array], atomic: Instruction, operands: list[Elements[Array]]) -> Elements[Array]:
+    def _atomic(
+        self, _: Wave[Array], atomic: Instruction, operands: list[Elements[Array]]
+    ) -> Elements[Array]:
         wave, ([pointer], [operand]), probe = self.wave, operands, self._probe
         wave.must_be_defined(pointer, "an access through a poison pointer")
         wave.undefined_if((pointer.bits & atomic.alignment - 1).ne(0), "a misaligned access")

@@ -44,7 +44,13 @@ def _look(value: Value, depth: int) -> object:
     if isinstance(value, Instruction):
         operands = value.operands if depth and value.opcode != "phi" else ()
         return value.opcode, name_of_callee(value), tuple(_look(it, depth - 1) for it in operands)
-    return value.index if isinstance(value, Argument) else value.elements if isinstance(value, Constant) else None
+    return (
+        value.index
+        if isinstance(value, Argument)
+        else value.elements
+        if isinstance(value, Constant)
+        else None
+    )
 
 
 def _operands(source: Program, target: Program, atomic: Instruction) -> list[Value]:
@@ -53,10 +59,14 @@ def _operands(source: Program, target: Program, atomic: Instruction) -> list[Val
     def made_from(value: Value) -> list[Value]:
         return value.operands if isinstance(value, Instruction) and value is not atomic else []
 
-    alike = [old for old in atomics_of(source) if (old.predicate, old.type) == (atomic.predicate, atomic.type)]
+    alike = [
+        old for old in atomics_of(source) if (old.predicate, old.type) == (atomic.predicate, atomic.type)
+    ]
     place = atomics_of(target).index(atomic)
     alike.sort(key=lambda old: abs(atomics_of(source).index(old) - place))
-    found = [it for it in islice(closure([atomic.operands[1]], made_from), _MAX_FOLLOWED) if it.type == atomic.type]
+    found = [
+        it for it in islice(closure([atomic.operands[1]], made_from), _MAX_FOLLOWED) if it.type == atomic.type
+    ]
     operands: dict[Value, None] = {}
     for passed in (old.operands[1] for old in alike):
         if isinstance(passed, Constant):

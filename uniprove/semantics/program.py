@@ -127,7 +127,9 @@ class Program:
         # Whole-wave mode has a meaning only where the calls that switch it have one.
         unread = [*hidden, *(name for name, row in called if not row.effects.pure)]
         changing += (name for name in unread if intrinsic(name) in (SET_INACTIVE, STRICT_WWM))
-        return f"@{changing[0]} changes which lanes run" if changing else next(self.whole_wave.obstacles(), "")
+        return (
+            f"@{changing[0]} changes which lanes run" if changing else next(self.whole_wave.obstacles(), "")
+        )
 
     @cached_property
     def whole_wave(self) -> WholeWave:

@@ -34,7 +34,19 @@ _FLAGS = _DROPPABLE_FLAGS | _ORDERING_FLAGS
 
 TABLE: dict[str, Operation] = {
     name: operation
-    for rows in (integers, floats, aggregates, pointers, launch_reads, markers, lanes, dpp, modes, hardware, nvptx)
+    for rows in (
+        integers,
+        floats,
+        aggregates,
+        pointers,
+        launch_reads,
+        markers,
+        lanes,
+        dpp,
+        modes,
+        hardware,
+        nvptx,
+    )
     for name, operation in rows.OPERATIONS.items()
 }
 

@@ -100,5 +100,7 @@ class Contraction:
     def _waves(self) -> list[MaskedWave]:
         """A region reads nothing of the launch but the lane. The regions share terms, which saves work."""
         target = self._rewrite.target
-        kinds = {(it.size, it.permutes_in_halves): it for it in cases(target.launch, permutes=target.permutes)}
+        kinds = {
+            (it.size, it.permutes_in_halves): it for it in cases(target.launch, permutes=target.permutes)
+        }
         return [MaskedWave(SymbolicLaunch(target.launch, case), target) for case in kinds.values()]

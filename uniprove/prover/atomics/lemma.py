@@ -51,10 +51,16 @@ class Lemma:
                 self._values[instruction] = self._recognised(instruction, self._compute(instruction))
             elif block and instruction is block.instructions[0]:
                 self._run_loop(block)
-        leads, first, last = self._takes(region.head, region.guarded), wave.first(wave.active), wave.last(wave.active)
+        leads, first, last = (
+            self._takes(region.head, region.guarded),
+            wave.first(wave.active),
+            wave.last(wave.active),
+        )
         self._require("the code around it is defined", [wave.undefined])
         self._require("just one lane makes it", (leads.ne(wave.terms.lane.eq(it)) for it in (first, last)))
-        ends = wave.at(fold.below.bits, first).eq(fold.identity) & wave.at(fold.through.bits, last).eq(fold.total.bits)
+        ends = wave.at(fold.below.bits, first).eq(fold.identity) & wave.at(fold.through.bits, last).eq(
+            fold.total.bits
+        )
         given = wave.terms.true if fold.is_uniform else ends
         wrong = self._unrefined(fold.total, self._value(hint.atomic.operands[1])[0])
         self._require("its operand is that of all the active lanes", [given & leads & wrong])
@@ -62,7 +68,10 @@ class Lemma:
             # The lanes may take their turns upwards or, where that is as easy to state, downwards.
             before = [fold.below, *[fold.repeated(wave.count - wave.rank - 1)] * fold.is_uniform]
             [got] = self._values[hint.result]
-            tickets = [Scalar(updated(hint.atomic, old.bits, it.bits), either(old.poison, it.poison)) for it in before]
+            tickets = [
+                Scalar(updated(hint.atomic, old.bits, it.bits), either(old.poison, it.poison))
+                for it in before
+            ]
             claim = "each lane gets the result of its turn"
             if got.poison and fold.is_uniform and fold.operand.poison:
                 claim += f", even if {name_of(hint.operand)} is poison"
@@ -74,7 +83,10 @@ class Lemma:
         wave = self._wave
         lane = [wave.terms.lane] * per_lane
         return [
-            Scalar(wave.function(f"{name}.{n}", leaf.bits, lane, None), wave.function(f"{name}.{n}.poison", 1, lane, None))
+            Scalar(
+                wave.function(f"{name}.{n}", leaf.bits, lane, None),
+                wave.function(f"{name}.{n}.poison", 1, lane, None),
+            )
             for n, leaf in enumerate(like.type.leaves or ())
         ]
 
@@ -115,7 +127,10 @@ class Lemma:
         """By induction: each trip takes the lowest lane that is left, and folds in its operand."""
         wave, fold, values, flow = self._wave, self._fold, self._values, self._region.program.flow
         [before], own = flow.entering(loop), wave.terms.lane
-        turn, higher = wave.function("turn", own.width, [], None), wave.function("higher", wave.mask.width, [], None)
+        turn, higher = (
+            wave.function("turn", own.width, [], None),
+            wave.function("higher", wave.mask.width, [], None),
+        )
         rest = (higher << 1) << turn.zext(higher.width)
         left = rest | rest.like(1) << turn.zext(rest.width)
         [gathered] = self._unknown("gathered", self._region.hint.atomic, per_lane=False)
@@ -127,12 +142,18 @@ class Lemma:
             [start], carried = self._incoming(phi, before), phi.operands[phi.blocks.index(loop)]
             is_plain = phi not in self._prover.settled.divergent and not either(start.poison, None)
             if is_plain and phi.type.bits >= left.width and start.bits is wave.mask.zext(phi.type.bits):
-                values[phi], expected[phi] = [Scalar(left.zext(phi.type.bits))], Scalar(rest.zext(phi.type.bits))
+                values[phi], expected[phi] = (
+                    [Scalar(left.zext(phi.type.bits))],
+                    Scalar(rest.zext(phi.type.bits)),
+                )
             elif is_plain and start.bits is fold.identity:
                 values[phi], results[carried] = [gathered], [fold.total]
                 expected[phi] = fold.combined(gathered, fetch(wave, fold.operand, turn))
             elif phi.type.bits == fold.identity.width:
-                values[phi], results[carried] = self._unknown(f"tickets {n}", phi, per_lane=True), [fold.below]
+                values[phi], results[carried] = (
+                    self._unknown(f"tickets {n}", phi, per_lane=True),
+                    [fold.below],
+                )
                 expected[phi] = choose(own.eq(turn), gathered, values[phi][0])
             else:
                 raise Undecided(f"{phi.name} is no part of a scan")
@@ -143,7 +164,9 @@ class Lemma:
         for phi, (bits, poison) in expected.items():
             [found], never = self._incoming(phi, loop), wave.terms.false
             wrong |= found.bits.ne(bits) | (found.poison or never).ne(poison or never)
-        self._require(f"%{loop.name} folds in one active lane on each trip", [(left & ~wave.mask).eq(0) & wrong])
+        self._require(
+            f"%{loop.name} folds in one active lane on each trip", [(left & ~wave.mask).eq(0) & wrong]
+        )
         for instruction in loop.instructions:
             values.pop(instruction, None)
         values |= {value: found for value, found in results.items() if value in loop.instructions}
@@ -160,7 +183,9 @@ class Lemma:
         for fault in faults:
             queries.proof.clear()
             goal = wave.at(wave.active & fault, self._lane)
-            answer = queries.decide(wave, f"of one lane's atomic, it is false that {claim}", [goal], [self._lane])
+            answer = queries.decide(
+                wave, f"of one lane's atomic, it is false that {claim}", [goal], [self._lane]
+            )
             if answer.status == "unsat":
                 self.obligations += queries.proof
                 return

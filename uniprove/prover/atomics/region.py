@@ -107,11 +107,20 @@ class Region:
         return filter(self._is_followed, (value for i in together for value in (i, *i.operands)))
 
     def _obstacles(self) -> Iterator[str]:
-        flow, atomic, operand, result = self.program.flow, self.hint.atomic, self.hint.operand, self.hint.result
+        flow, atomic, operand, result = (
+            self.program.flow,
+            self.hint.atomic,
+            self.hint.operand,
+            self.hint.result,
+        )
         followed = set(self.instructions)
         if not self.dependents <= followed or (result and result not in self.dependents):
             yield "its result is put to some other use"
-        if result and result.block and (result.type != atomic.type or any(flow.left(self.head, result.block))):
+        if (
+            result
+            and result.block
+            and (result.type != atomic.type or any(flow.left(self.head, result.block)))
+        ):
             yield "no value stands for its result"
         if isinstance(operand, Instruction) and operand.block:
             is_at_hand = operand in flow.position and flow.dominates(operand.block, self.guarded)
@@ -148,11 +157,15 @@ class Region:
             block.instructions = [i for i in block.instructions if i not in gone]
             for user in block.instructions:
                 user.operands = [atomic if value is result else value for value in user.operands]
-        exits = {it: next(b for b in it.successors if b is not it) for it in self.loops if it.terminator in dead}
+        exits = {
+            it: next(b for b in it.successors if b is not it) for it in self.loops if it.terminator in dead
+        }
         for origin, destination in [(self.head, self.guarded), *exits.items()]:
             append(blocks[origin], jump(blocks[destination]), origin.terminator)
         for phi in blocks[self.join].phis():
-            incoming = [it for it in zip(phi.operands, phi.blocks, strict=True) if it[1] is not blocks[self.head]]
+            incoming = [
+                it for it in zip(phi.operands, phi.blocks, strict=True) if it[1] is not blocks[self.head]
+            ]
             phi.operands, phi.blocks = [value for value, _ in incoming], tuple(block for _, block in incoming)
         for block in (self.guarded, self.join, *exits, *exits.values()):
             _join_to_predecessor(function, blocks[block])
@@ -166,8 +179,7 @@ class Region:
 
         def is_unused(value: Instruction, beside: Sequence[Instruction]) -> bool:
             return value is not hint.atomic.operands[0] and all(
-                user in dead or user in beside or user is hint.atomic
-                for user in users.get(value, ())
+                user in dead or user in beside or user is hint.atomic for user in users.get(value, ())
             )
 
         for instruction in reversed(self.instructions):
