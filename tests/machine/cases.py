@@ -24,7 +24,7 @@ NOT_RUN = {
         {AMD}.log.clamp.* {AMD}.cvt.f32.*""",
     "the table claims nothing of it": f"""
         {AMD}.call.whole.wave.* {AMD}.else {AMD}.end.cf {AMD}.if.* {AMD}.init.exec.* {AMD}.init.whole.wave
-        {AMD}.kill {AMD}.loop {AMD}.set.inactive.* {AMD}.softwqm {AMD}.strict.wqm {AMD}.strict.wwm {AMD}.wqm.*
+        {AMD}.kill {AMD}.loop {AMD}.set.inactive.* {AMD}.softwqm {AMD}.strict.wqm {AMD}.wqm.*
         {AMD}.wqm.vote {AMD}.wwm""",
     "LLVM 22 no longer has it": f"{AMD}.ldexp.*",
     "only LLVM's own lowering of LDS gives it a value": f"{AMD}.lds.kernel.id",
@@ -123,6 +123,38 @@ def _patterns(gpu, rng):
         yield _call("i32", "ds.swizzle", f"i32 %a, i32 {pattern}")
 
 
+def _row_permutes(gpu):
+    for name in ("permlane16", "permlanex16") if gpu != GFX90A else ():
+        for type_, fetches, fills in (("i32", 0, 0), ("i32", 0, 1), ("i32", 1, 0), ("i64", 0, 0)):
+            selectors = f"i32 %shared_low, i32 %shared_high, i1 {fetches}, i1 {fills}"
+            yield _call(type_, name, f"{type_} %old, {type_} %a, {selectors}")
+
+
+def _whole_wave(gpu, rng):
+    """Each move of the optimizer's scans, and then all in a row, of a word whose inactive lanes are filled."""
+
+    def dpp(control, rows=15):
+        return f"update.dpp(T 5, T %in, i32 {control}, i32 {rows}, i32 15, i1 false)"
+
+    moves = [dpp(0x110 + n) for n in (1, 2, 4, 8)]
+    if gpu == GFX90A:
+        moves += [dpp(0x142, 10), dpp(0x143, 12), dpp(0x138)]
+    else:
+        moves += [dpp(0x160 + n) for n in (1, 8)] + [dpp(0xE4, 10)]
+        moves += [f"permlanex16(T poison, T %in, i32 {n}, i32 {n}, i1 false, i1 false)" for n in (-1, 0)]
+        moves += ["permlane64(T %in)"] * (gpu.wave == 64)
+    moves += [f"readlane(T %in, i32 {lane})" for lane in (15, gpu.wave - 1)]
+    moves += ["writelane(T 9, i32 16, T %in)"]
+    for callee, steps in [*(("set.inactive", [move]) for move in moves), ("strict.wwm", moves)]:
+        lines = [f"%sum0 = call T @{AMD}.set.inactive(T %a, T {rng.getrandbits(31)})"]
+        for n, step in enumerate(steps):
+            lines.append(f"%moved{n} = call T @{AMD}.{step.replace('%in', f'%sum{n}')}")
+            lines.append(f"%sum{n + 1} = add T %sum{n}, %moved{n}")
+        lines.append(f"%r = call T @{AMD}.strict.wwm(T %sum{len(steps)})")
+        type_ = rng.choice(("i32", "i32", "i64"))
+        yield Case(f"{AMD}.{callee}", {"%a": type_}, type_, re.sub(r"\bT\b", type_, "\n  ".join(lines)), "")
+
+
 def _launch_reads():
     for axis in "xyz":
         yield _call("i32", f"workitem.id.{axis}")
@@ -187,4 +219,5 @@ def _arithmetic(gpu):
 def cases(gpu, rng):
     """The generator draws operands that must be constants, such as a DPP pattern."""
     groups = _lane_reads(gpu), _masks(gpu, rng), _reductions(rng), _patterns(gpu, rng)
+    groups += _row_permutes(gpu), _whole_wave(gpu, rng)
     return [case for group in (*groups, _launch_reads(), _arithmetic(gpu)) for case in group]

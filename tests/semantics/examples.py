@@ -173,6 +173,13 @@ AMDGPU = [
     *calls("i32", AMD, "mov.dpp", "%a, i32 273, i32 15, i32 15, i1 false"),
     *calls("i32", AMD, "ds.swizzle", "%a, i32 1055"),
     *calls("i32", AMD, "ds.swizzle", "%a, i32 32795"),
+    *(
+        call
+        for flags in ("i1 false, i1 false", "i1 false, i1 true", "i1 true, i1 false")
+        for call in calls("i32", AMD, "permlane16 permlanex16", f"%a, %b, %c, i32 19088743, {flags}")
+    ),
+    *calls("i32", AMD, "set.inactive", "%a, %b"),
+    *calls("i32", AMD, "strict.wwm", "%a"),
     *calls("i1", AMD, "wqm.vote", "%t"),
     # Within a lane.
     *calls("float", AMD, "exp2 log log.clamp rcp rcp.legacy rsq rsq.legacy rsq.clamp sqrt", "%x"),
@@ -213,8 +220,8 @@ AMDGPU = [
     *calls("void", AMD, "s.barrier.wait s.setprio", "i16 1"),
     *calls("void", AMD, "sched.group.barrier", "i32 1, i32 1, i32 0"),
     # These change which lanes run.
-    *calls("i32", AMD, "set.inactive", "%a, %b"),
-    *calls("i32", AMD, "strict.wwm strict.wqm wwm wqm softwqm", "%a"),
+    *calls("i32", AMD, "set.inactive.chain.arg", "%a, %b"),
+    *calls("i32", AMD, "strict.wqm wwm wqm softwqm", "%a"),
     *calls("void", AMD, "kill wqm.demote", "%t"),
     *calls("i1", AMD, "init.whole.wave"),
     *calls("void", AMD, "init.exec", "i64 1"),

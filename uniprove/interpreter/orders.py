@@ -80,7 +80,7 @@ class OrderComparison(Comparison):
 
     def __init__(self, source: Program, target: Program, samples: Sequence[Sample]) -> None:
         run = partial(SoloRun, samples=samples, doubted=approximations(source, target))
-        self._run_source = partial(run, source, is_source=True)
+        self._samples, self._run_source = samples, partial(run, source, is_source=True)
         self.old = self._run_source()
         self.new = run(target, is_source=False, after=self.old)
 
@@ -103,7 +103,10 @@ class OrderComparison(Comparison):
                 yield found
             elif probed < _MAX_WAVES_PROBED and (found := self._in_ascending_order(row)):
                 probed += 1
-                if turns := next(filter(partial(self._fits_no_order, row), self._lone_turns(row)), None):
+                if len(self._samples) > 1:  # each probe is a run, which need not take the other waves along
+                    alone = OrderComparison(old.program, new.program, [self._samples[row]])
+                    yield from (replace(it, row=row) for it in alone.differences())
+                elif turns := next(filter(partial(self._fits_no_order, row), self._lone_turns(row)), None):
                     summary = f"no order of the atomics, from {turns.start}, gives the target's results"
                     yield replace(found, summary=f"{summary}; in ascending order, {found.summary}")
 
@@ -129,7 +132,9 @@ class OrderComparison(Comparison):
             before, after = (side[-1].end if side else first.start for side in (olds, news))
             commute = len({fold_of(it.atomic) for it in olds}) <= 1
             if commute and first.start >= 0 and after not in (before, DOUBT):
-                summary = f"in any order, the atomics take the memory at {address:#x} from {first.start} to {before}"
+                summary = (
+                    f"in any order, the atomics take address {address:#x} from {first.start} to {before}"
+                )
                 left = partial(_shown, before), partial(_shown, after)
                 return Difference(row, min(first.operands), summary, *left, first.atomic)
         return None
@@ -170,7 +175,9 @@ class OrderComparison(Comparison):
         if not (run.defined[row] and run.finished[row]) or stores_somewhere_unknown(run, row):
             return None
         lanes = {lane for lane in probe.turns.operands if self._returns_alike(run, row, lane)}
-        for place, writers in final_bytes(run, row, last_writers=False).items() if memory is not None else ():
+        if memory is None:
+            return lanes
+        for place, writers in final_bytes(run, row, last_writers=False).items():
             if not lanes.isdisjoint(writers):
                 found = memory[place] if place in memory else held_byte(self.new, row, place)
                 lanes -= {lane for lane, (byte, _) in writers.items() if _differs(byte, found)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class Turns:
     def bytes(self) -> range:
         return range(self.address, self.address + self.atomic.type.bits // 8)
 
-    @property
+    @cached_property
     def end(self) -> int:
         held = self.start
         for lane in self.operands:

@@ -12,7 +12,7 @@ from uniprove.semantics.atomics import fold_of
 from uniprove.semantics.program import Program
 from uniprove.semantics.table import name_of_callee
 
-_MAX_FOLLOWED, _MAX_OPERANDS, _MAX_RESULTS = 200, 3, 2
+_MAX_FOLLOWED, _MAX_OPERANDS, _MAX_RESULTS = 200, 3, 4
 _CASTS = ("bitcast", "zext", "trunc", "phi")
 
 
@@ -34,7 +34,7 @@ def may_aggregate(source: Program, target: Program) -> bool:
 def aggregations(source: Program, target: Program, atomic: Instruction) -> Iterator[Aggregation]:
     """The likeliest first."""
     if branch_around(target, atomic):
-        results = list(islice(_results(target, atomic), _MAX_RESULTS)) or [None]
+        results = _results(target, atomic) or [None]
         for operand in _operands(source, target, atomic):
             yield from (Aggregation(atomic, operand, result) for result in results)
 
@@ -77,19 +77,21 @@ def _operands(source: Program, target: Program, atomic: Instruction) -> list[Val
     return list(operands)[:_MAX_OPERANDS]
 
 
-def _results(target: Program, atomic: Instruction) -> Iterator[Instruction]:
+def _results(target: Program, atomic: Instruction) -> list[Instruction | None]:
     """The values through which alone the rest of the function sees the result, once it is broadcast."""
     flow, is_broadcast = target.flow, False
+    found: list[Instruction | None] = []
     pending = set(flow.users.get(atomic, ()))
     for _ in range(_MAX_FOLLOWED):
         if not pending:
-            return
+            return []  # nothing but dead code uses it
         value = min(pending, key=flow.position.__getitem__)
         pending.remove(value)
         row = target.operations.get(value)
         if row is None or not row.effects.pure:
-            return
+            break
         if is_broadcast and not pending and value.type == atomic.type and value.opcode not in _CASTS:
-            yield value
+            found.append(value)
         is_broadcast |= row.effects.crosses_lanes
         pending.update(flow.users.get(value, ()))
+    return found[:_MAX_RESULTS]

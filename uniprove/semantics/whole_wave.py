@@ -28,11 +28,8 @@ from uniprove.semantics.wave import Elements, Scalar, Wave, choose
 _MARK = "in whole-wave mode:"
 
 # A vote or `readfirstlane` is not among them: LLVM folds those as if the inactive lanes stayed off.
-_MOVES = frozenset(
-    TABLE.get(f"llvm.amdgcn.{name}")
-    for name in """readlane writelane permlane16 permlanex16 permlane64 update.dpp mov.dpp ds.swizzle
-    ds.bpermute""".split()
-)
+_MOVE_NAMES = "readlane writelane permlane16 permlanex16 permlane64 update.dpp mov.dpp ds.swizzle ds.bpermute"
+_MOVES = frozenset(TABLE[f"llvm.amdgcn.{name}"] for name in _MOVE_NAMES.split())
 
 
 def is_marked(instruction: Instruction) -> bool:

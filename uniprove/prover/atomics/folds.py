@@ -7,7 +7,7 @@ an associative and commutative operation, and is then replaced by a term that th
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from uniprove.prover.atomics.wave import MaskedWave
@@ -27,13 +27,20 @@ class _UnrecognisedError(Exception):
     pass
 
 
-def _extent(wave: MaskedWave, lanes_in: Callable[[int], Bag]) -> str | None:
-    """Which lanes each lane has gathered, once each: those below it, those and itself, or all."""
-    size, left = wave.geometry.size, ["below", "through", "all"]
+def _lanes_of(extent: str, lane: int, size: int) -> range:
+    start, stop = {"below": (0, lane), "through": (0, lane + 1), "above": (lane + 1, size)}.get(
+        extent, (0, size)
+    )
+    return range(start, stop)
+
+
+def _extent(wave: MaskedWave, extents: Iterable[str], lanes_in: Callable[[int], Bag]) -> str | None:
+    """Which lanes each lane has gathered, once each."""
+    size, left = wave.geometry.size, list(extents)
     try:
         for lane in reversed(range(size)):
-            bag, stop = lanes_in(lane), {"below": lane, "through": lane + 1, "all": size}
-            if not (left := [extent for extent in left if bag == Counter(range(stop[extent]))]):
+            bag = lanes_in(lane)
+            if not (left := [extent for extent in left if bag == Counter(_lanes_of(extent, lane, size))]):
                 return None
     except (_UnrecognisedError, RecursionError):
         return None
@@ -44,9 +51,9 @@ def as_count(wave: MaskedWave, word: Term) -> Term:
     """The same word, in terms of the wave's `rank` and `count` if it counts active lanes."""
     if word.value is not None or not wave.geometry.size - 1 <= word.upper <= 2 * wave.geometry.size:
         return word
-    extent = _extent(wave, lambda lane: Counter(_counted(wave.mask, wave.at(word, wave.lanes[lane]))))
     through = wave.rank + wave.active.zext(wave.rank.width)
-    found = {"below": wave.rank, "through": through, "all": wave.count}
+    found = {"below": wave.rank, "through": through, "above": wave.count - through, "all": wave.count}
+    extent = _extent(wave, found, lambda lane: Counter(_counted(wave.mask, wave.at(word, wave.lanes[lane]))))
     return found[extent].resize(word.width) if extent else word
 
 
@@ -115,15 +122,15 @@ class Fold:
         wave, (bits, poison) = self._wave, element
         if bits.width != self.identity.width:
             return element
-        extent = _extent(wave, lambda lane: self._reduced(self._gathered(lane, bits)))
+        found = {"below": self.below, "through": self.through, "all": self.total}
+        extent = _extent(wave, found, lambda lane: self._reduced(self._gathered(lane, bits)))
         if extent is None:
             return element
-        size = wave.geometry.size
-        for lane in range(size) if poison else ():
-            stop = {"below": lane, "through": lane + 1, "all": size}[extent]
-            if poison and self._highest_spoiler(lane, wave.at(poison, wave.lanes[lane]), {}) >= stop:
+        for n, lane in enumerate(wave.lanes):
+            stop = _lanes_of(extent, n, wave.geometry.size).stop
+            if poison and self._highest_spoiler(n, wave.at(poison, lane), {}) >= stop:
                 return element
-        return {"below": self.below, "through": self.through, "all": self.total}[extent]
+        return found[extent]
 
     def _unknown(self, name: str, *lane: Term) -> Scalar[Term]:
         unknown = partial(self._wave.function, operands=lane, compute=None)

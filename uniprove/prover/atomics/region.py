@@ -49,6 +49,8 @@ class Region:
             raise Undecided("it is not an integer operation that can be regrouped")
         if "volatile" in atomic.flags or any(map(_restricts_a_result, atomic.attributes)):
             raise Undecided("it is volatile, or states something of its result")
+        if program.function.convention == "amdgpu_ps":
+            raise Undecided("its lane may be a pixel shader's helper, whose atomics do nothing")
         if not (atomic.block and (head := branch_around(program, atomic))):
             raise Undecided("no branch leads around it")
         self.fold, self.head, self.guarded, self.join = fold, head, atomic.block, atomic.block.successors[0]
