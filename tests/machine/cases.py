@@ -24,7 +24,7 @@ NOT_RUN = {
         {AMD}.log.clamp.* {AMD}.cvt.f32.*""",
     "the table claims nothing of it": f"""
         {AMD}.call.whole.wave.* {AMD}.else {AMD}.end.cf {AMD}.if.* {AMD}.init.exec.* {AMD}.init.whole.wave
-        {AMD}.kill {AMD}.loop {AMD}.set.inactive.* {AMD}.softwqm {AMD}.strict.wqm {AMD}.wqm.*
+        {AMD}.kill {AMD}.loop {AMD}.set.inactive.chain.* {AMD}.softwqm {AMD}.strict.wqm {AMD}.wqm.*
         {AMD}.wqm.vote {AMD}.wwm""",
     "LLVM 22 no longer has it": f"{AMD}.ldexp.*",
     "only LLVM's own lowering of LDS gives it a value": f"{AMD}.lds.kernel.id",

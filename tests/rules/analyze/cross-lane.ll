@@ -124,19 +124,24 @@ exit:
   ret void
 }
 
-; Inactive lanes compute too, so the whole function is refused.
+; Inactive lanes hold a value too, which need not be the same.
 define void @set_inactive(i32 inreg noundef %s) #0 {
   %v = call i32 @llvm.amdgcn.set.inactive.i32(i32 %s, i32 0) ; EXPECT: unknown
-  %plain = add i32 %s, 1 ; EXPECT: unknown
+  %plain = add i32 %s, 1 ; EXPECT: uniform
   ret void
 }
 
 define void @strict_wwm(i32 inreg noundef %s) #0 {
-  %v = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %s) ; EXPECT: unknown
-  %plain = add i32 %s, 1 ; EXPECT: unknown
+  %v = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %s) ; EXPECT: uniform
+  %filled = call i32 @llvm.amdgcn.set.inactive.i32(i32 %s, i32 0) ; EXPECT: unknown
+  %next = call i32 @llvm.amdgcn.update.dpp.i32(i32 %s, i32 %filled, i32 273, i32 15, i32 15, i1 false)
+  %moved = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %next) ; EXPECT: divergent
+  %last = call i32 @llvm.amdgcn.readlane.i32(i32 %next, i32 63)
+  %read = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %last) ; EXPECT: uniform
   ret void
 }
 
+; In the other modes the whole function is refused.
 define void @wwm(i32 inreg noundef %s) #0 {
   %v = call i32 @llvm.amdgcn.wwm.i32(i32 %s) ; EXPECT: unknown
   %plain = add i32 %s, 1 ; EXPECT: unknown

@@ -75,7 +75,7 @@ define void @tgt_exchange_to_store(ptr addrspace(1) noundef %p) #0 {
   ret void
 }
 
-; EXPECT: unknown
+; EXPECT: valid
 define void @src_one_lane_adds_for_all(ptr addrspace(1) inreg noundef %p) #0 {
   %old = atomicrmw add ptr addrspace(1) %p, i32 1 monotonic
   ret void

@@ -146,11 +146,11 @@ define amdgpu_kernel void @tgt_edge_groups(ptr addrspace(1) noundef %out) #0 !re
 }
 
 ; EXPECT: unknown
-define i32 @src_whole_wave_mode(i32 noundef %v) #0 {
-  %r = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %v)
+define i32 @src_whole_quad_mode(i32 noundef %v) #0 {
+  %r = call i32 @llvm.amdgcn.strict.wqm.i32(i32 %v)
   ret i32 %r
 }
-define i32 @tgt_whole_wave_mode(i32 noundef %v) #0 {
+define i32 @tgt_whole_quad_mode(i32 noundef %v) #0 {
   ret i32 %v
 }
 

@@ -111,7 +111,7 @@ OPERATIONS: dict[str, Operation] = {
         Operation(effect, _STEERS_THE_WAVE, Scope.LANE),
     ),
     **_each(
-        """set.inactive.* strict.wqm wwm wqm.* softwqm init.whole.wave init.exec.* kill
+        """set.inactive.chain.* strict.wqm wwm wqm.* softwqm init.whole.wave init.exec.* kill
         call.whole.wave.* if.* else loop end.cf""",
         CHANGES_LANES,
     ),
