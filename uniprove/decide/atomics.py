@@ -18,29 +18,34 @@ def decide_with_atomics(baseline: Baseline, rewrite: Rewrite, plain: Refinement)
     source, target = rewrite.source, rewrite.target
     if source.refusal or target.refusal or not atomics_of(source):
         return plain.decide()
-    reasons: list[str] = []
-    if may_aggregate(source, target):
-        contraction = Contraction(rewrite)
-        with baseline.queries.spending(0.5):
-            reasons += _contract_all(contraction)
-        if contraction.target is not target:
-            # A run of the contracted target is no run of the real one, so only a proof counts.
-            with baseline.queries.spending(0.7):
-                rest = Refinement(baseline, contraction.rewrite).decide()
-            try:
-                if rest.proof:
-                    return Decision(contraction.concluded(rest.proof))
-                reasons += [rest.reason] if rest.reason and not reasons else []
-            except Undecided as undecided:
-                reasons = [str(undecided)]
-        if found := in_no_order(baseline, target):
-            return Decision(replay=found)
+    if not may_aggregate(source, target):
         decision = plain.decide()
-    else:
+        found = None if decision.evidence else in_no_order(baseline, target)
+        return Decision(replay=found) if found else decision
+    contraction = Contraction(rewrite)
+    with baseline.queries.spending(0.5):
+        reasons = list(_contract_all(contraction))
+    if is_contracted := contraction.target is not target:
+        with baseline.queries.spending(0.7):
+            rest = _conclude(baseline, contraction)
+        if rest.proof:
+            return rest
+        reasons += [rest.reason] if rest.reason else []
+    if found := in_no_order(baseline, target):
+        return Decision(replay=found)
+    # Where one lane does stand for all, no pairing holds, and what is left to try is mostly running.
+    with baseline.queries.spending(0.02 if is_contracted else 1.0):
         decision = plain.decide()
-        if not decision.evidence and (found := in_no_order(baseline, target)):
-            return Decision(replay=found)
     return decision if decision.evidence or not reasons else replace(decision, reason=reasons[0])
+
+
+def _conclude(baseline: Baseline, contraction: Contraction) -> Decision:
+    """A run of the contracted target is no run of the real one, so only a proof counts."""
+    rest = Refinement(baseline, contraction.rewrite).decide()
+    try:
+        return Decision(contraction.concluded(rest.proof)) if rest.proof else Decision(reason=rest.reason)
+    except Undecided as undecided:
+        return Decision(reason=str(undecided))
 
 
 def _contract_all(contraction: Contraction) -> Iterator[str]:

@@ -13,7 +13,7 @@ from uniprove.prover.atomics.wave import MaskedWave
 from uniprove.prover.dataflow import Groundwork
 from uniprove.prover.poison import doubtful_loads
 from uniprove.prover.proof import BUDGET, Proof, Refines
-from uniprove.prover.refinement.attributes import IN_TERMS, Obligations
+from uniprove.prover.refinement.attributes import IN_TERMS, Obligations, require_none
 from uniprove.prover.refinement.rewrite import Rewrite, Undecided
 from uniprove.prover.refinement.undef import possibly_undef
 from uniprove.prover.seal import DATA_FLOW, premises_of, seal
@@ -70,10 +70,8 @@ class Contraction:
         if may_be_private(pointer, program.function) or not is_uniform(pointer):
             raise Undecided("no proof that all lanes name the same memory")
         function, removed = region.contracted()
-        attributes = Obligations(program, program, loops_end=False)
-        for instruction in removed:
-            for unmet in attributes.of_instruction(instruction, None, IN_TERMS):
-                raise Undecided(unmet)
+        attributes = Obligations(self.rewrite, loops_end=False)
+        require_none(unmet for i in removed for unmet in attributes.of_instruction(i, None, IN_TERMS))
         uniform_operand = is_uniform(hint.operand)
         lemmas = [Lemma(region, prover, wave, uniform_operand=uniform_operand) for wave in self._waves]
         try:
@@ -82,16 +80,18 @@ class Contraction:
         except TooManyTermsError:
             raise Undecided(BUDGET) from None
         self._obligations += (obligation for lemma in lemmas for obligation in lemma.obligations)
+        self._obligations += attributes.promises.obligations
         self._target = Program(function, program.launch)
 
     def concluded(self, rest: Proof) -> Proof:
         """From a proof of what was left."""
         source, target = self._rewrite.source, self._rewrite.target
-        if rest.program is not source or rest.claim != Refines(self._target):
+        # A source whose loops were rotated is a copy, which has the very same arguments.
+        is_of_source = rest.program.function.arguments is source.function.arguments
+        if not is_of_source or rest.claim != Refines(self._target):
             raise ValueError("a proof is about something else")
         # What the heading promises must hold of the real code too, with its convergent operations.
-        for unmet in Obligations(source, target, loops_end=True).of_heading():
-            raise Undecided(unmet)
+        require_none(Obligations(self._rewrite, loops_end=True).of_heading())
         given = tuple(dict.fromkeys((*premises_of(source, target, exact=True), *rest.premises)))
         obligations = (*self._obligations, *rest.obligations)
         return seal(Refines(target), source, given, obligations, (*_TRUSTED, *rest.trusted))
