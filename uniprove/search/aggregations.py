@@ -20,15 +20,15 @@ def atomics_of(program: Program) -> list[Instruction]:
     return [instruction for instruction in program.flow.position if fold_of(instruction)]
 
 
-def may_aggregate(source: Program, target: Program) -> bool:
-    """Whether the target has more atomics that some lanes skip, or looks across lanes more often."""
+def signs_of_aggregation(source: Program, target: Program) -> tuple[bool, bool]:
+    """Whether the target has more atomics that some lanes skip, and whether it looks across lanes more."""
 
     def signs(program: Program) -> tuple[int, int]:
         guarded = sum(bool(branch_around(program, atomic)) for atomic in atomics_of(program))
         return guarded, sum(row.effects.crosses_lanes for row in program.operations.values())
 
     (guarded_before, crossing_before), (guarded, crossing) = signs(source), signs(target)
-    return guarded > 0 and (guarded > guarded_before or crossing > crossing_before)
+    return guarded > guarded_before, guarded > 0 and crossing > crossing_before
 
 
 def aggregations(source: Program, target: Program, atomic: Instruction) -> Iterator[Aggregation]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeGuard
 
 from uniprove.ir.graph import closure, predecessors_of
@@ -139,7 +140,7 @@ class Region:
             yield "its lane does more than the others"
         for phi in self.join.phis():
             incoming = dict(zip(phi.blocks, phi.operands, strict=True))
-            if phi not in self.dependents and incoming[self.head] is not incoming[self.guarded]:
+            if phi not in self._dead and incoming[self.head] is not incoming[self.guarded]:
                 yield f"{phi.name} tells its lane from the others"
         for loop in self.loops & {instruction.block for instruction in followed}:
             if not followed.issuperset(loop.instructions[:-1]):
@@ -147,7 +148,7 @@ class Region:
 
     def contracted(self) -> tuple[Function, list[Instruction]]:
         """The function in which each lane makes the atomic, and the instructions that it no longer has."""
-        original, hint, dead = self.program.function, self.hint, self._dead()
+        original, hint, dead = self.program.function, self.hint, self._dead
         function = copy_function(original, original.blocks)
         blocks = dict(zip(original.blocks, function.blocks, strict=True))
         twins = dict[Value, Instruction](zip(original.instructions(), function.instructions(), strict=True))
@@ -174,6 +175,7 @@ class Region:
         kept = set(function.instructions())
         return function, [i for i in original.instructions() if twins[i] not in kept]
 
+    @cached_property
     def _dead(self) -> set[Instruction]:
         """What the lemma has run, and nothing needs once each lane makes the atomic."""
         users, hint = self.program.flow.users, self.hint
