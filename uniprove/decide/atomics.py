@@ -8,7 +8,7 @@ from dataclasses import replace
 from uniprove.decide.refinement import Decision, Refinement
 from uniprove.prover.atomics.contraction import Contraction
 from uniprove.prover.refinement.rewrite import Rewrite, Undecided
-from uniprove.search.aggregations import aggregations, atomics_of, signs_of_aggregation
+from uniprove.search.aggregations import aggregations, atomics_of, elects_more, may_aggregate
 from uniprove.search.baseline import Baseline
 from uniprove.search.orders import in_no_order
 
@@ -18,15 +18,14 @@ def decide_with_atomics(baseline: Baseline, rewrite: Rewrite, plain: Refinement)
     source, target = rewrite.source, rewrite.target
     if source.refusal or target.refusal or not atomics_of(source):
         return plain.decide()
-    signs = signs_of_aggregation(source, target)
-    if not any(signs):
+    if not may_aggregate(source, target):
         decision = plain.decide()
         found = None if decision.evidence else in_no_order(baseline, target)
         return Decision(replay=found) if found else decision
     contraction = Contraction(rewrite)
     with baseline.queries.spending(0.5):
         reasons = list(_contract_all(contraction))
-    if is_contracted := contraction.target is not target:
+    if contraction.target is not target:
         with baseline.queries.spending(0.7):
             rest = _conclude(baseline, contraction)
         if rest.proof:
@@ -34,8 +33,8 @@ def decide_with_atomics(baseline: Baseline, rewrite: Rewrite, plain: Refinement)
         reasons += [rest.reason] if rest.reason else []
     if found := in_no_order(baseline, target):
         return Decision(replay=found)
-    # Where one lane stands for all, no pairing holds, and what is left to try is mostly running.
-    with baseline.queries.spending(0.02 if is_contracted or all(signs) else 1.0):
+    # Where one lane stands for all, no pairing holds, and a solver takes minutes to find that out.
+    with baseline.queries.spending(0.0 if elects_more(source, target) else 1.0):
         decision = plain.decide()
     return decision if decision.evidence or not reasons else replace(decision, reason=reasons[0])
 

@@ -20,15 +20,31 @@ def atomics_of(program: Program) -> list[Instruction]:
     return [instruction for instruction in program.flow.position if fold_of(instruction)]
 
 
-def signs_of_aggregation(source: Program, target: Program) -> tuple[bool, bool]:
-    """Whether the target has more atomics that some lanes skip, and whether it looks across lanes more."""
+def may_aggregate(source: Program, target: Program) -> bool:
+    """Whether the target has more atomics that some lanes skip, or looks across lanes more often."""
+    before, after = (sum(bool(branch_around(p, it)) for it in atomics_of(p)) for p in (source, target))
+    return after > before or (after > 0 and len(_crossings(target)) > len(_crossings(source)))
 
-    def signs(program: Program) -> tuple[int, int]:
-        guarded = sum(bool(branch_around(program, atomic)) for atomic in atomics_of(program))
-        return guarded, sum(row.effects.crosses_lanes for row in program.operations.values())
 
-    (guarded_before, crossing_before), (guarded, crossing) = signs(source), signs(target)
-    return guarded > guarded_before, guarded > 0 and crossing > crossing_before
+def elects_more(source: Program, target: Program) -> bool:
+    """Whether new looks across lanes decide which lanes make an atomic, and no copying explains that."""
+
+    def elected(program: Program) -> int:
+        voted = program.downstream(_crossings(program), lambda user: True)
+        deciders = (
+            program.flow.control_dependences.get(it.block, ()) for it in atomics_of(program) if it.block
+        )
+        return sum(any(not voted.isdisjoint(it.terminator.operands) for it in blocks) for blocks in deciders)
+
+    return (
+        len(atomics_of(target)) <= len(atomics_of(source))
+        and len(_crossings(target)) > len(_crossings(source))
+        and elected(target) > elected(source)
+    )
+
+
+def _crossings(program: Program) -> list[Instruction]:
+    return [instruction for instruction, row in program.operations.items() if row.effects.crosses_lanes]
 
 
 def aggregations(source: Program, target: Program, atomic: Instruction) -> Iterator[Aggregation]:
