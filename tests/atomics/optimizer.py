@@ -5,7 +5,7 @@ from functools import cache
 
 import uniprove
 
-OPERATIONS = "add sub and or xor min max umin umax".split()
+OPERATIONS = ("add", "sub", "and", "or", "xor", "min", "max", "umin", "umax")
 STRATEGIES = ("dpp", "iterative")
 TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
 
@@ -23,7 +23,7 @@ def one_atomic(gpu, operation="add", *, type_="i32", operand="", space=1, used=T
     return f"""{TRIPLE}
 define {type_} @f(ptr addrspace({space}) inreg %cell, {type_} {operand} %v) {GPUS[gpu]} {{
   %old = atomicrmw {operation} ptr addrspace({space}) %cell, {type_} %v syncscope("agent") monotonic
-  ret {type_} {"%old" if used else "0"}
+  ret {type_} {"%old" if used else "zeroinitializer"}
 }}
 """
 

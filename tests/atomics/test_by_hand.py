@@ -76,10 +76,10 @@ TARGETS = {
     "downwards": ("valid", [(TICKET, DOWNWARDS)]),
     "downwards from one too high": ("invalid", [(TICKET, DOWNWARDS.replace("%past, 1", "%past, 0"))]),
     "a ticket that may not wrap": ("not valid", [("add i32 %first", "add nuw i32 %first")]),
-    "poison that must be defined": ("invalid", [("[ 0, %top ]", "[ poison, %top ]"), ("(i32 %got)", "(i32 noundef %got)")]),
-    "the leader's own result": ("invalid", [(RETURN, "%r = or i32 %old, %got\n %s = add i32 %r, %got\n ret i32 %s")]),
+    "poison that must be defined": ("invalid", [("[ 0,", "[ poison,"), ("(i32 %got)", "(i32 noundef %got)")]),
+    "the leader's own result": ("invalid", [(RETURN, "%r = add i32 %old, %got\n ret i32 %r")]),
     "the leader stores": ("not valid", [("one:", "one:\n store i32 0, ptr addrspace(1) %out")]),
-    "a branch marked uniform": ("unknown", [("label %one, label %all", "label %one, label %all, !amdgpu.uniform !{}")]),
+    "a branch marked uniform": ("unknown", [("%one, label %all", "%one, label %all, !amdgpu.uniform !{}")]),
     "not convergent": ("unknown", [("convergent", "")]),
     "another ordering": ("unknown", [("monotonic", "acquire")]),
     "another address": ("invalid", [("%cell, i32 %count", "%out, i32 %count")]),
@@ -104,13 +104,14 @@ def test_a_target(name):
     ("edits", "expected"),
     [
         ([("inreg noundef %cell", "noundef %cell")], "invalid"),
-        ([("addrspace(1) inreg noundef %cell", "addrspace(5) inreg noundef %cell"), ("(1) %cell", "(5) %cell")], "not valid"),
-        ([("addrspace(1) inreg noundef %cell", "inreg noundef %cell"), ("addrspace(1) %cell", "%cell")], "not valid"),
+        ([("(1) inreg noundef %cell", "(5) inreg noundef %cell"), ("(1) %cell", "(5) %cell")], "not valid"),
+        ([("(1) inreg noundef %cell", "(0) inreg noundef %cell"), ("(1) %cell", "(0) %cell")], "not valid"),
         ([("atomicrmw", "atomicrmw volatile")], "unknown"),
         ([("atomicrmw add", "atomicrmw xchg")], "not valid"),
+        ([("define", "define amdgpu_ps")], "unknown"),
         ([('"target-cpu"="gfx90a"', "")], "valid"),
     ],
-    ids=["divergent", "private", "flat", "volatile", "exchange", "either size"],
+    ids=["divergent", "private", "flat", "volatile", "exchange", "pixel shader", "either size"],
 )  # fmt: skip
 def test_a_change_to_both_sides(edits, expected):
     assert_verdict(edited(SOURCE, *edits), edited(TARGET, *edits), expected)
@@ -130,7 +131,9 @@ def test_a_divergent_operand(total, expected):
     assert_verdict(edited(SOURCE, unused, ("i32 1 mono", "i32 %v mono")), target, expected)
 
 
-APPEND = "%slot = getelementptr i32, ptr addrspace(1) %out, i32 %old\n store i32 %v, ptr addrspace(1) %slot\n ret i32 0"
+APPEND = """%slot = getelementptr i32, ptr addrspace(1) %out, i32 %old
+  store i32 %v, ptr addrspace(1) %slot
+  ret i32 0"""
 RACE = "store i32 %old, ptr addrspace(1) %out\n ret i32 0"
 BROADCAST = "%r = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %old)\n ret i32 %r"
 ROTATED = "%later = add i32 %rank, 1\n %turn = urem i32 %later, %count\n %old = add i32 %first, %turn"
@@ -151,7 +154,8 @@ def test_two_lanes_append_to_one_slot():
 
 
 def test_a_kernel_has_too_many_lanes_to_try_each_order():
-    store = "%t = call i32 @llvm.amdgcn.workitem.id.x()\n %slot = getelementptr i32, ptr addrspace(1) %out, i32 %t"
+    store = """%t = call i32 @llvm.amdgcn.workitem.id.x()
+  %slot = getelementptr i32, ptr addrspace(1) %out, i32 %t"""
     kernel = [
         ("define i32", "define amdgpu_kernel void"),
         (" {\n", " !reqd_work_group_size !{i32 64, i32 1, i32 1} {\n"),

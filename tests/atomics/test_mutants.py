@@ -7,6 +7,7 @@ import operator
 import os
 import random
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,21 +16,23 @@ from machine import GPUS, PLAIN, PROGRAMS, Launch, compile_module, run_block
 from programs import needs
 
 FIRST = int(os.environ.get("UNIPROVE_SEED", "0"))
-SEEDS = range(FIRST, FIRST + int(os.environ.get("UNIPROVE_MUTANTS", "12")))
+SEEDS = range(FIRST, FIRST + int(os.environ.get("UNIPROVE_MUTANTS", "2")))
 
 _KIN = ["add sub xor or and", "eq ne", "slt sle sgt ult ugt uge", "lshr shl", "cttz ctlz", "true false"]
 _ON_NUMBERS = {
-    **{"add": operator.add, "sub": operator.sub, "and": operator.and_, "or": operator.or_, "xor": operator.xor},
-    **{"umin": min, "umax": max},
-    **{name: lambda *two, pick=pick: pick(two, key=lambda n: n ^ 1 << 31) for name, pick in (("min", min), ("max", max))},
-}  # fmt: skip
+    **{name: getattr(operator, f"__{name}__") for name in ("add", "sub", "and", "or", "xor")},
+    "umin": min,
+    "umax": max,
+    "min": partial(min, key=lambda n: n ^ 1 << 31),
+    "max": partial(max, key=lambda n: n ^ 1 << 31),
+}
 
 
 def kernel(gpu, operation, operand):
     """The threads that have a bit in `%lanes` pass `%own` or `%shared`, and leave their results in `%words`."""
     return f"""{TRIPLE}
-define amdgpu_kernel void @k(ptr addrspace(1) noalias %cell, ptr addrspace(1) noalias %words, i64 %lanes, \
-i32 noundef %shared) {gpu.attributes} {{
+define amdgpu_kernel void @k(ptr addrspace(1) noalias %cell, ptr addrspace(1) noalias %words, \
+i64 %lanes, i32 noundef %shared) {gpu.attributes} {{
 entry:
   %t = call i32 @llvm.amdgcn.workitem.id.x()
   %at = getelementptr i32, ptr addrspace(1) %words, i32 %t

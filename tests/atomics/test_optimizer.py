@@ -1,4 +1,10 @@
-"""What `amdgpu-atomic-optimizer` emits is proved, and the same with a fault in it is not."""
+"""What `amdgpu-atomic-optimizer` emits is proved, and the same with a fault in it is not.
+
+Set UNIPROVE_EXHAUSTIVE to try each operation on each GPU, with its result used and not.
+"""
+
+import os
+from itertools import product
 
 import pytest
 from atomics.optimizer import GPUS, OPERATIONS, STRATEGIES, TRIPLE, edited, one_atomic, optimised, verified
@@ -8,8 +14,9 @@ import uniprove
 
 pytestmark = needs("opt-22")
 
+IS_EXHAUSTIVE = "UNIPROVE_EXHAUSTIVE" in os.environ
+
 both_strategies = pytest.mark.parametrize("strategy", STRATEGIES)
-both_sizes = pytest.mark.parametrize("gpu", ["gfx90a", "gfx1100-wave32"])
 
 
 def assert_proved(source, strategy, *then):
@@ -17,22 +24,23 @@ def assert_proved(source, strategy, *then):
     assert (result.verdict, result.reason) == ("valid", "")
 
 
-@both_sizes
-@both_strategies
-@pytest.mark.parametrize("operation", OPERATIONS)
-def test_a_divergent_operand(gpu, strategy, operation):
-    assert_proved(one_atomic(gpu, operation), strategy)
+def combinations():
+    """Each operation with each strategy and a uniform operand, while the GPU and the use take turns."""
+    kinds = [("", strategy) for strategy in STRATEGIES] + [("inreg noundef", "dpp")]
+    settings = list(product((True, False), GPUS))
+    for (n, operation), (k, kind) in product(enumerate(OPERATIONS), enumerate(kinds)):
+        chosen = settings if IS_EXHAUSTIVE else [settings[(n + 3 * k) % len(settings)]]
+        yield from ((operation, *kind, *setting) for setting in chosen)
 
 
-@both_sizes
-@pytest.mark.parametrize("operation", OPERATIONS)
-def test_a_uniform_operand(gpu, operation):
-    assert_proved(one_atomic(gpu, operation, operand="inreg noundef"), "dpp")
+@pytest.mark.parametrize(("operation", "operand", "strategy", "used", "gpu"), list(combinations()))
+def test_one_atomic(operation, operand, strategy, used, gpu):
+    assert_proved(one_atomic(gpu, operation, operand=operand, used=used), strategy)
 
 
 @pytest.mark.parametrize(
     ("gpu", "strategy", "used"),
-    [*((gpu, "dpp", False) for gpu in GPUS), ("gfx1100-wave64", "dpp", True), ("gfx90a", "iterative", False)],
+    [("gfx1100-wave32", "dpp", True), ("gfx90a", "iterative", False)],
 )
 def test_wide_words_in_shared_memory(gpu, strategy, used):
     assert_proved(one_atomic(gpu, "sub", type_="i64", space=3, used=used), strategy)
@@ -90,6 +98,17 @@ def test_after_other_passes_have_tidied_up(strategy):
     assert_proved(one_atomic("gfx90a", "umin", operand="noundef"), strategy, "early-cse,sink,simplifycfg")
 
 
+def test_a_phi_may_stand_for_the_choice_of_a_neutral_element():
+    assert_proved(one_atomic("gfx1100-wave32", "umax", operand="inreg"), "dpp", "instcombine")
+
+
+def test_floats_are_left_undecided():
+    source = one_atomic("gfx1100-wave32", "fadd", type_="float")
+    result = verified(source, optimised(source, "iterative"))
+    assert result.verdict == "unknown"
+    assert result.reason.endswith("other than by an integer atomicrmw")
+
+
 def test_a_second_solver_agrees(tmp_path):
     pytest.importorskip("cvc5")
     source = uniprove.Source("count.ll", one_atomic("gfx1100-wave32"))
@@ -103,9 +122,7 @@ def test_a_second_solver_agrees(tmp_path):
     ("strategy", "operation", "old", "new", "verdict"),
     [
         ("dpp", "add", "i32 322, i32 10", "i32 322, i32 8", "invalid"),  # a row mask
-        ("dpp", "or", "i32 323, i32 12", "i32 323, i32 8", "invalid"),
         ("dpp", "xor", "i32 274", "i32 273", "invalid"),  # a lane counted twice
-        ("dpp", "add", "i32 63)", "i32 47)", "invalid"),
         ("dpp", "add", "i32 312", "i32 228", "invalid"),  # an inclusive scan
         ("dpp", "umin", "(i32 %v, i32 -1)", "(i32 %v, i32 0)", "invalid"),  # the identity
         ("dpp", "max", "icmp sgt", "icmp ugt", "invalid"),

@@ -12,15 +12,17 @@ from uniprove.search.aggregations import aggregations, atomics_of, elects_more, 
 from uniprove.search.baseline import Baseline
 from uniprove.search.orders import in_no_order
 
+_ELECTED = "unmodelled: one lane makes an atomic for others, other than by an integer atomicrmw"
+
 
 def decide_with_atomics(baseline: Baseline, rewrite: Rewrite, plain: Refinement) -> Decision:
     """`plain` pairs each lane's atomics one for one, and decides whatever this does not."""
     source, target = rewrite.source, rewrite.target
-    if source.refusal or target.refusal or not atomics_of(source):
+    if source.refusal or target.refusal:
         return plain.decide()
-    if not may_aggregate(source, target):
-        decision = plain.decide()
-        found = None if decision.evidence else in_no_order(baseline, target)
+    if not (atomics_of(source) and may_aggregate(source, target)):
+        decision = _one_for_one(rewrite, plain)
+        found = in_no_order(baseline, target) if atomics_of(source) and not decision.evidence else None
         return Decision(replay=found) if found else decision
     contraction = Contraction(rewrite)
     with baseline.queries.spending(0.5):
@@ -33,15 +35,23 @@ def decide_with_atomics(baseline: Baseline, rewrite: Rewrite, plain: Refinement)
         reasons += [rest.reason] if rest.reason else []
     if found := in_no_order(baseline, target):
         return Decision(replay=found)
-    # Where one lane stands for all, no pairing holds, and a solver takes minutes to find that out.
-    with baseline.queries.spending(0.0 if elects_more(source, target) else 1.0):
-        decision = plain.decide()
+    decision = _one_for_one(rewrite, plain)
     return decision if decision.evidence or not reasons else replace(decision, reason=reasons[0])
+
+
+def _one_for_one(rewrite: Rewrite, refinement: Refinement) -> Decision:
+    if not elects_more(rewrite.source, rewrite.target):
+        return refinement.decide()
+    # Then no pairing holds, and a solver would take minutes to find that out. A run may still refute it.
+    with rewrite.queries.spending(0.0):
+        decision = refinement.decide()
+    return decision if decision.evidence else Decision(reason=_ELECTED)
 
 
 def _conclude(baseline: Baseline, contraction: Contraction) -> Decision:
     """A run of the contracted target is no run of the real one, so only a proof counts."""
-    rest = Refinement(baseline, contraction.rewrite).decide()
+    rewrite = contraction.rewrite
+    rest = _one_for_one(rewrite, Refinement(baseline, rewrite))
     try:
         return Decision(contraction.concluded(rest.proof)) if rest.proof else Decision(reason=rest.reason)
     except Undecided as undecided:

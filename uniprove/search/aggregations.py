@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from uniprove.ir.graph import closure
-from uniprove.ir.model import Argument, Constant, Instruction, Value
+from uniprove.ir.model import Argument, Block, Constant, Instruction, Value
 from uniprove.prover.atomics.region import Aggregation, branch_around
 from uniprove.semantics.atomics import fold_of
+from uniprove.semantics.effects import State
 from uniprove.semantics.program import Program
 from uniprove.semantics.table import name_of_callee
 
@@ -29,16 +30,19 @@ def may_aggregate(source: Program, target: Program) -> bool:
 def elects_more(source: Program, target: Program) -> bool:
     """Whether new looks across lanes decide which lanes make an atomic, and no copying explains that."""
 
+    def updates(program: Program) -> list[Block]:
+        """Those of floats and of buffers too."""
+        writers = (i for i, row in program.operations.items() if State.MEMORY in row.effects.writes)
+        return [i.block for i in writers if i.block and i.name and (i.is_intrinsic or not i.callee)]
+
     def elected(program: Program) -> int:
         voted = program.downstream(_crossings(program), lambda user: True)
-        deciders = (
-            program.flow.control_dependences.get(it.block, ()) for it in atomics_of(program) if it.block
-        )
+        deciders = (program.flow.control_dependences.get(block, ()) for block in updates(program))
         return sum(any(not voted.isdisjoint(it.terminator.operands) for it in blocks) for blocks in deciders)
 
     return (
-        len(atomics_of(target)) <= len(atomics_of(source))
-        and len(_crossings(target)) > len(_crossings(source))
+        len(_crossings(target)) > len(_crossings(source))
+        and len(updates(target)) <= len(updates(source))
         and elected(target) > elected(source)
     )
 
