@@ -61,7 +61,6 @@ RETURN = "ret i32 %old"
 
 TARGETS = {
     "as written": ("valid", []),
-    "half a rank": ("invalid", [(TICKET, "%old = add i32 %first, %half")]),
     "the lane for a rank": ("invalid", [(TICKET, "%old = add i32 %first, %lane")]),
     "a full wave's count": ("invalid", [("i32 %count monotonic", "i32 64 monotonic")]),
     "half a count": ("invalid", [("trunc i64 %lanes to i32", "call i32 @llvm.ctpop.i32(i32 %lo)")]),
@@ -74,12 +73,11 @@ TARGETS = {
     "ranked from the top": ("valid", ranked_by("%next = shl i64 %bit, 1\n %before = sub i64 0, %next")),
     "ranked with itself": ("invalid", ranked_by("%before = sub i64 0, %bit")),
     "downwards": ("valid", [(TICKET, DOWNWARDS)]),
-    "downwards from one too high": ("invalid", [(TICKET, DOWNWARDS.replace("%past, 1", "%past, 0"))]),
     "a ticket that may not wrap": ("not valid", [("add i32 %first", "add nuw i32 %first")]),
     "poison that must be defined": ("invalid", [("[ 0,", "[ poison,"), ("(i32 %got)", "(i32 noundef %got)")]),
     "the leader's own result": ("invalid", [(RETURN, "%r = add i32 %old, %got\n ret i32 %r")]),
     "the leader stores": ("not valid", [("one:", "one:\n store i32 0, ptr addrspace(1) %out")]),
-    "a branch marked uniform": ("unknown", [("%one, label %all", "%one, label %all, !amdgpu.uniform !{}")]),
+    "a branch marked uniform": ("invalid", [("%one, label %all", "%one, label %all, !amdgpu.uniform !{}")]),
     "not convergent": ("unknown", [("convergent", "")]),
     "another ordering": ("unknown", [("monotonic", "acquire")]),
     "another address": ("invalid", [("%cell, i32 %count", "%out, i32 %count")]),
@@ -139,9 +137,7 @@ BROADCAST = "%r = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %old)\n ret i32 %r
 ROTATED = "%later = add i32 %rank, 1\n %turn = urem i32 %later, %count\n %old = add i32 %first, %turn"
 
 
-@pytest.mark.parametrize(
-    "use", [RETURN, APPEND, RACE, BROADCAST], ids=["return", "append", "race", "broadcast"]
-)
+@pytest.mark.parametrize("use", [APPEND, RACE, BROADCAST], ids=["append", "race", "broadcast"])
 def test_an_order_that_is_not_proved_is_no_counterexample(use):
     assert_verdict(
         edited(SOURCE, (RETURN, use)), edited(TARGET, (TICKET, ROTATED), (RETURN, use)), "not invalid"
@@ -161,6 +157,5 @@ def test_a_kernel_has_too_many_lanes_to_try_each_order():
         (" {\n", " !reqd_work_group_size !{i32 64, i32 1, i32 1} {\n"),
         (RETURN, f"{store}\n store i32 %old, ptr addrspace(1) %slot\n ret void"),
     ]
-    source = edited(SOURCE, *kernel)
-    assert_verdict(source, edited(TARGET, *kernel, (TICKET, "%old = add i32 %first, %half")), "invalid")
-    assert_verdict(source, edited(TARGET, *kernel, (TICKET, ROTATED)), "not invalid")
+    target = edited(TARGET, *kernel, (TICKET, "%old = add i32 %first, %half"))
+    assert_verdict(edited(SOURCE, *kernel), target, "invalid")

@@ -29,7 +29,7 @@ _ON_NUMBERS = {
 
 
 def kernel(gpu, operation, operand):
-    """The threads that have a bit in `%lanes` pass `%own` or `%shared`, and leave their results in `%words`."""
+    """Threads with a bit in `%lanes` pass `%own` or `%shared`, and leave their results in `%words`."""
     return f"""{TRIPLE}
 define amdgpu_kernel void @k(ptr addrspace(1) noalias %cell, ptr addrspace(1) noalias %words, \
 i64 %lanes, i32 noundef %shared) {gpu.attributes} {{

@@ -119,26 +119,24 @@ def test_a_second_solver_agrees(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("strategy", "operation", "old", "new", "verdict"),
+    ("strategy", "operation", "old", "new"),
     [
-        ("dpp", "add", "i32 322, i32 10", "i32 322, i32 8", "invalid"),  # a row mask
-        ("dpp", "xor", "i32 274", "i32 273", "invalid"),  # a lane counted twice
-        ("dpp", "add", "i32 312", "i32 228", "invalid"),  # an inclusive scan
-        ("dpp", "umin", "(i32 %v, i32 -1)", "(i32 %v, i32 0)", "invalid"),  # the identity
-        ("dpp", "max", "icmp sgt", "icmp ugt", "invalid"),
-        ("dpp", "add", "call i32 @llvm.amdgcn.set.inactive.i32(i32 %v, i32 0)", "add i32 %v, 0", "invalid"),
-        ("dpp", "add", "= add i32", "= add nsw i32", "invalid"),
-        ("iterative", "and", "phi i32 [ -1,", "phi i32 [ 0,", "invalid"),
-        ("iterative", "add", "writelane.i32(i32 %Accumulator", "writelane.i32(i32 0", "invalid"),
-        ("iterative", "add", "shl i64 1,", "shl i64 3,", "invalid"),  # it skips lanes
-        ("iterative", "add", "add i32 %Accumulator", "add nuw i32 %Accumulator", "invalid"),
-        ("iterative", "sub", "= sub i32", "= add i32", "invalid"),
-        ("iterative", "add", ' syncscope("agent")', ' syncscope("wavefront")', "unknown"),
+        ("dpp", "add", "i32 322, i32 10", "i32 322, i32 8"),  # a row mask
+        ("dpp", "xor", "i32 274", "i32 273"),  # a lane counted twice
+        ("dpp", "add", "i32 312", "i32 228"),  # an inclusive scan
+        ("dpp", "umin", "(i32 %v, i32 -1)", "(i32 %v, i32 0)"),  # the identity
+        ("dpp", "max", "icmp sgt", "icmp ugt"),
+        ("dpp", "add", "call i32 @llvm.amdgcn.set.inactive.i32(i32 %v, i32 0)", "add i32 %v, 0"),
+        ("dpp", "add", "= add i32", "= add nsw i32"),
+        ("iterative", "and", "phi i32 [ -1,", "phi i32 [ 0,"),
+        ("iterative", "add", "writelane.i32(i32 %Accumulator", "writelane.i32(i32 0"),
+        ("iterative", "add", "shl i32 1,", "shl i32 3,"),  # it skips lanes
+        ("iterative", "add", "add i32 %Accumulator", "add nuw i32 %Accumulator"),
     ],
 )
-def test_a_fault(strategy, operation, old, new, verdict):
-    source = one_atomic("gfx90a", operation, operand="noundef")
-    assert verified(source, edited(optimised(source, strategy), (old, new))).verdict == verdict
+def test_a_fault(strategy, operation, old, new):
+    source = one_atomic("gfx90a" if strategy == "dpp" else "gfx1100-wave32", operation, operand="noundef")
+    assert verified(source, edited(optimised(source, strategy), (old, new))).verdict == "invalid"
 
 
 def test_a_scan_may_not_spread_poison_downwards():

@@ -131,7 +131,7 @@ def _row_permutes(gpu):
 
 
 def _whole_wave(gpu, rng):
-    """Each move of the optimizer's scans, and then all in a row, of a word whose inactive lanes are filled."""
+    """Each move of the optimizer's scans, and then all in a row, with the inactive lanes filled."""
 
     def dpp(control, rows=15):
         return f"update.dpp(T 5, T %in, i32 {control}, i32 {rows}, i32 15, i1 false)"

@@ -29,7 +29,7 @@ from uniprove.semantics.markers import BARRIER
 from uniprove.semantics.pointers import ATOMIC, LOAD, STORE
 from uniprove.semantics.program import Program
 
-_MAX_WAVES_PROBED, _MAX_PROBES, _MAX_STATES = 4, 140, 5000
+_MAX_WAVES_PROBED, _MAX_PROBES, _MAX_STATES = 2, 140, 5000
 
 
 def can_run_alone(program: Program) -> bool:

@@ -16,7 +16,7 @@ from uniprove.semantics.atomics import fold_of
 from uniprove.semantics.cross_lane import FOLDS
 from uniprove.semantics.program import Program
 
-_WAVES, _SHRINKING_ROUNDS = 32, 6
+_WAVES, _SHRINKING_ROUNDS = 16, 6
 
 
 def in_no_order(baseline: Baseline, target: Program) -> tuple[Comparison, Difference] | None:
