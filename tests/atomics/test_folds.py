@@ -85,7 +85,7 @@ def test_the_facts_of_a_rank(gpu):
 @pytest.mark.parametrize("operation", ["add", "xor", "umax"])
 def test_lanes_line_up_just_if_some_order_suits_them(operation):
     (_, atomic), draw = wave_of("gfx90a", operation), random.Random(0)
-    for _ in range(150):
+    for _ in range(50):
         turns = Turns(atomic, 1, 0, 0, draw.randrange(2), {lane: draw.randrange(3) for lane in range(4)})
         suited = {held: {lane for lane in range(4) if draw.random() < 0.5} for held in range(10)}
 

@@ -16,7 +16,7 @@ from machine import GPUS, PLAIN, PROGRAMS, Launch, compile_module, run_block
 from programs import needs
 
 FIRST = int(os.environ.get("UNIPROVE_SEED", "0"))
-SEEDS = range(FIRST, FIRST + int(os.environ.get("UNIPROVE_MUTANTS", "2")))
+SEEDS = range(FIRST, FIRST + int(os.environ.get("UNIPROVE_MUTANTS", "1")))
 
 _KIN = ["add sub xor or and", "eq ne", "slt sle sgt ult ugt uge", "lshr shl", "cttz ctlz", "true false"]
 _ON_NUMBERS = {

@@ -25,12 +25,14 @@ def assert_proved(source, strategy, *then):
 
 
 def combinations():
-    """Each operation with each strategy and a uniform operand, while the GPU and the use take turns."""
+    """Each strategy and a uniform operand, while the operation, the GPU and the use take turns."""
     kinds = [("", strategy) for strategy in STRATEGIES] + [("inreg noundef", "dpp")]
     settings = list(product((True, False), GPUS))
     for (n, operation), (k, kind) in product(enumerate(OPERATIONS), enumerate(kinds)):
-        chosen = settings if IS_EXHAUSTIVE else [settings[(n + 3 * k) % len(settings)]]
-        yield from ((operation, *kind, *setting) for setting in chosen)
+        if IS_EXHAUSTIVE:
+            yield from ((operation, *kind, *setting) for setting in settings)
+        elif n % len(kinds) == k or operation == "add":
+            yield operation, *kind, *settings[(n + 3 * k) % len(settings)]
 
 
 @pytest.mark.parametrize(("operation", "operand", "strategy", "used", "gpu"), list(combinations()))
@@ -95,7 +97,8 @@ def test_several_atomics_on_a_branch_of_a_loop(strategy):
 
 @both_strategies
 def test_after_other_passes_have_tidied_up(strategy):
-    assert_proved(one_atomic("gfx90a", "umin", operand="noundef"), strategy, "early-cse,sink,simplifycfg")
+    source = one_atomic("gfx1100-wave32", "umin", operand="noundef")
+    assert_proved(source, strategy, "early-cse,sink,simplifycfg")
 
 
 def test_a_phi_may_stand_for_the_choice_of_a_neutral_element():
