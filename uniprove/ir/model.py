@@ -7,7 +7,7 @@ Operand order follows LLVM's text. The cases that need saying:
 | `phi` | incoming values | `blocks`: where each comes from |
 | `br` | none, or the condition | `blocks`: the target, or true then false |
 | `switch` | the value, then each case constant | `blocks`: the default, then each case's target |
-| `call` | the arguments | `callee`, `operand_attributes`, `token`; `predicate`: `DEFINED`, or none |
+| `call` | the arguments | `callee`, `operand_attributes`, `token`; `predicate`: `DEFINED`, or a refusal |
 | `call` in whole-wave mode | see `semantics/whole_wave.py` | `predicate`, `indices` |
 | `icmp`, `fcmp`, `atomicrmw` | as written | `predicate`: `ult`, `oeq`, `add`, ... |
 | `getelementptr`, `alloca` | pointer and indices; the count, if any | `element`: the type that is named |
@@ -61,6 +61,7 @@ class Global:
     type: Type
     name: str
     contents: bytes | None = None
+    size: int = 0  # in bytes, if no other module can make it larger
     holds_undef: bool = False  # its initialiser has `undef` or poison, or leads to a global's that has
 
 
