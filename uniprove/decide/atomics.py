@@ -20,9 +20,10 @@ def decide_with_atomics(baseline: Baseline, rewrite: Rewrite, plain: Refinement)
     source, target = rewrite.source, rewrite.target
     if source.refusal or target.refusal:
         return plain.decide()
+    may_run = atomics_of(source) and not plain._unknown_to_runs()
     if not (atomics_of(source) and may_aggregate(source, target)):
         decision = _one_for_one(rewrite, plain)
-        found = in_no_order(baseline, target) if atomics_of(source) and not decision.evidence else None
+        found = in_no_order(baseline, target) if may_run and not decision.evidence else None
         return Decision(replay=found) if found else decision
     contraction = Contraction(rewrite)
     with baseline.queries.spending(0.5):
@@ -33,7 +34,7 @@ def decide_with_atomics(baseline: Baseline, rewrite: Rewrite, plain: Refinement)
         if rest.proof:
             return rest
         reasons += [rest.reason] if rest.reason else []
-    if found := in_no_order(baseline, target):
+    if may_run and (found := in_no_order(baseline, target)):
         return Decision(replay=found)
     decision = _one_for_one(rewrite, plain)
     return decision if decision.evidence or not reasons else replace(decision, reason=reasons[0])
