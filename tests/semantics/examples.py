@@ -273,7 +273,8 @@ def module_of(bodies):
     for number, body in enumerate(bodies):
         names = dict.fromkeys(name for name in re.findall(r"%\w+", body) if name in _TYPE_OF)
         parameters = ", ".join(f"{_TYPE_OF[name]} {name}" for name in names)
-        lines.append(f"define void @f{number}({parameters}) convergent {{\nentry:\n{body}\nret void\n}}")
+        start = "define amdgpu_cs_chain void" if "chain.arg" in body else "define void"
+        lines.append(f"{start} @f{number}({parameters}) convergent {{\nentry:\n{body}\nret void\n}}")
     external = re.findall(r"call (\w+) @(?!llvm\.)(\w+)\((i32)?", "\n".join(bodies))
     lines += (f"declare {result} @{name}({type_})" for result, name, type_ in dict.fromkeys(external))
     return "\n".join([*lines, "!0 = !{!1}", "!1 = distinct !{!1, !2}", "!2 = distinct !{!2}", ""])
