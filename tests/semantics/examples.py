@@ -173,6 +173,13 @@ AMDGPU = [
     *calls("i32", AMD, "mov.dpp", "%a, i32 273, i32 15, i32 15, i1 false"),
     *calls("i32", AMD, "ds.swizzle", "%a, i32 1055"),
     *calls("i32", AMD, "ds.swizzle", "%a, i32 32795"),
+    *(
+        call
+        for flags in ("i1 false, i1 false", "i1 false, i1 true", "i1 true, i1 false")
+        for call in calls("i32", AMD, "permlane16 permlanex16", f"%a, %b, %c, i32 19088743, {flags}")
+    ),
+    *calls("i32", AMD, "set.inactive", "%a, %b"),
+    *calls("i32", AMD, "strict.wwm", "%a"),
     *calls("i1", AMD, "wqm.vote", "%t"),
     # Within a lane.
     *calls("float", AMD, "exp2 log log.clamp rcp rcp.legacy rsq rsq.legacy rsq.clamp sqrt", "%x"),
@@ -213,8 +220,8 @@ AMDGPU = [
     *calls("void", AMD, "s.barrier.wait s.setprio", "i16 1"),
     *calls("void", AMD, "sched.group.barrier", "i32 1, i32 1, i32 0"),
     # These change which lanes run.
-    *calls("i32", AMD, "set.inactive", "%a, %b"),
-    *calls("i32", AMD, "strict.wwm strict.wqm wwm wqm softwqm", "%a"),
+    *calls("i32", AMD, "set.inactive.chain.arg", "%a, %b"),
+    *calls("i32", AMD, "strict.wqm wwm wqm softwqm", "%a"),
     *calls("void", AMD, "kill wqm.demote", "%t"),
     *calls("i1", AMD, "init.whole.wave"),
     *calls("void", AMD, "init.exec", "i64 1"),
@@ -266,7 +273,8 @@ def module_of(bodies):
     for number, body in enumerate(bodies):
         names = dict.fromkeys(name for name in re.findall(r"%\w+", body) if name in _TYPE_OF)
         parameters = ", ".join(f"{_TYPE_OF[name]} {name}" for name in names)
-        lines.append(f"define void @f{number}({parameters}) convergent {{\nentry:\n{body}\nret void\n}}")
+        start = "define amdgpu_cs_chain void" if "chain.arg" in body else "define void"
+        lines.append(f"{start} @f{number}({parameters}) convergent {{\nentry:\n{body}\nret void\n}}")
     external = re.findall(r"call (\w+) @(?!llvm\.)(\w+)\((i32)?", "\n".join(bodies))
     lines += (f"declare {result} @{name}({type_})" for result, name, type_ in dict.fromkeys(external))
     return "\n".join([*lines, "!0 = !{!1}", "!1 = distinct !{!1, !2}", "!2 = distinct !{!2}", ""])

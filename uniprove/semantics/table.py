@@ -19,7 +19,7 @@ from uniprove.semantics import (
     nvptx,
     pointers,
 )
-from uniprove.semantics.amdgpu import dpp, hardware, lanes, masks
+from uniprove.semantics.amdgpu import dpp, hardware, lanes, masks, modes
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.geometry import W
 from uniprove.semantics.markers import CONVERGENT_CALL, PLAIN_CALL, TOKENS, UNMODELLED, UNMODELLED_INTRINSIC
@@ -45,6 +45,7 @@ TABLE: dict[str, Operation] = {
         dpp,
         hardware,
         masks,
+        modes,
         nvptx,
     )
     for name, operation in rows.OPERATIONS.items()
