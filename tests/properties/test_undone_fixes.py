@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 from properties.rewrite_fuzzer import faults_of
 
-from uniprove.semantics import attributes, nvptx, table
+from uniprove.semantics import attributes, table
 from uniprove.semantics.amdgpu import lanes
 from uniprove.semantics.effects import ACROSS_LANES, Scope
 from uniprove.semantics.markers import CONVERGENT_CALL
+from uniprove.semantics.nvptx import warps
 from uniprove.semantics.wave import Scalar
 
 
@@ -35,12 +36,12 @@ def permlane64_copies_on_wave32(monkeypatch):
 
 
 def shuffles_stay_in_their_branch(monkeypatch):
-    members = nvptx._members
+    members = warps._members
 
     def none_elsewhere(wave, operand):
         return members(wave, operand)._replace(elsewhere=wave.constant(0, 32))
 
-    monkeypatch.setattr(nvptx, "_members", none_elsewhere)
+    monkeypatch.setattr(warps, "_members", none_elsewhere)
     for name in [name for name in table.TABLE if name.startswith(("llvm.nvvm.shfl", "llvm.nvvm.vote"))]:
         change_row(monkeypatch, name, effects=replace(ACROSS_LANES, may_be_undefined=True))
 

@@ -14,7 +14,7 @@ from semantics.llvm_attributes import as_llvm_prints, understated
 from uniprove.semantics import table
 from uniprove.semantics.cross_lane import any_poison, crossing
 from uniprove.semantics.effects import NONE, TRAPS, Scope
-from uniprove.semantics.nvptx import synchronising
+from uniprove.semantics.nvptx.warps import synchronising
 from uniprove.semantics.operation import NO_OPERAND, lanewise, never
 from uniprove.semantics.wave import Scalar
 

@@ -190,7 +190,8 @@ class Interpreter(Wave[Array]):
             # Other waves run between two lanes' atomics, so each lane may find anything.
             self._atomics = self._atomics + self.active.data
             noise = noise + scramble(self._atomics) + self.geometry.lane.data
-            self.store(instruction, inputs[0].bits, Scalar(self._doubtful(inputs[1].bits.width)))
+            if instruction.operands[0].type.kind == "pointer":  # a reducing barrier has no address
+                self.store(instruction, inputs[0].bits, Scalar(self._doubtful(inputs[1].bits.width)))
         # Any function of the inputs will do, and the first words of a descriptor tell it from another.
         for factor, (bits, _) in zip(cycle(_FACTORS), (e for operand in operands for e in operand[:2])):
             if bits.value != 0:

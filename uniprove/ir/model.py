@@ -8,10 +8,12 @@ Operand order follows LLVM's text. The cases that need saying:
 | `br` | none, or the condition | `blocks`: the target, or true then false |
 | `switch` | the value, then each case constant | `blocks`: the default, then each case's target |
 | `call` | the arguments | `callee`, `operand_attributes`, `token`; `predicate`: `DEFINED`, or a refusal |
+| `call` of assembly | its inputs | `predicate`: what in it is not understood, once it has been tried |
 | `icmp`, `fcmp`, `atomicrmw` | as written | `predicate`: `ult`, `oeq`, `add`, ... |
 | `getelementptr`, `alloca` | pointer and indices; the count, if any | `element`: the type that is named |
 | `extractvalue`, `insertvalue` | as written | `indices` |
 | `copy` | one value | not LLVM's: left by a transform where a load or call stood |
+| `asm.*`, `ptx.*` | as their rows say | not LLVM's: what inline assembly is read into |
 | `unmodelled` | at least its local values and intrinsics | `predicate`: what it is; may have `blocks` |
 """
 
@@ -124,6 +126,10 @@ class Instruction:
         return self.callee.startswith("llvm.")
 
     @property
+    def is_assembly(self) -> bool:
+        return self.callee == "asm"
+
+    @property
     def alignment(self) -> int:
         """Of a load, a store or an alloca."""
         return max(int(self.attributes.get("align", "1")), 1)
@@ -223,6 +229,7 @@ class Module:
     named: dict[str, Definition] = field(default_factory=dict)  # by `@g` or `%t`
     notes: list[str] = field(default_factory=list)
     address_taken: frozenset[str] = frozenset()  # the functions that are named other than by a plain call
+    pointers: dict[int, Type] = field(default_factory=dict)  # for the address spaces that both targets have
 
     @property
     def definitions(self) -> list[Function]:

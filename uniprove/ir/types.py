@@ -8,7 +8,7 @@ from typing import Literal
 
 Kind = Literal["int", "float", "pointer", "vector", "array", "struct", "void", "opaque"]
 
-FLAT, GLOBAL, SHARED, CONSTANT, PRIVATE = 0, 1, 3, 4, 5  # address spaces, alike on AMDGPU and NVPTX
+SPACES = FLAT, GLOBAL, SHARED, CONSTANT, PRIVATE = 0, 1, 3, 4, 5  # address spaces, alike on AMDGPU and NVPTX
 
 MAX_LEAVES = 256
 

@@ -32,7 +32,8 @@ class Groundwork:
     def follows(self) -> dict[Instruction, Sequence[Value] | None]:
         found = {i: self.program.follows(i, self.scope) for i in self.program.flow.position}
         for instruction in found:
-            if instruction.opcode == "freeze" and instruction.operands[0] in self.poison:
+            may_freeze = instruction.opcode == "freeze" or (self.exact and instruction.opcode == "asm.input")
+            if may_freeze and instruction.operands[0] in self.poison:
                 found[instruction] = None  # each lane makes its own choice
             elif instruction.opcode in ("ret", "unreachable") or not (instruction.name or instruction.blocks):
                 found[instruction] = ()

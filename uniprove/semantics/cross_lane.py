@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -9,8 +10,22 @@ from uniprove.ir.model import Instruction
 from uniprove.semantics.effects import ACROSS_LANES
 from uniprove.semantics.floats import under_fast_math
 from uniprove.semantics.geometry import W
+from uniprove.semantics.integers import EXTREMES
 from uniprove.semantics.operation import NO_OPERAND, Meaning, Operation, ScopeRule, maybe
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, either
+from uniprove.terms.word import ones
+
+# Each reduction's step, and its neutral element for a width.
+FOLDS: dict[str, tuple[Callable[[Any, Any], Any], Callable[[int], int]]] = {
+    "add": (operator.add, lambda width: 0),
+    "xor": (operator.xor, lambda width: 0),
+    "or": (operator.or_, lambda width: 0),
+    "and": (operator.and_, ones),
+    "umin": (EXTREMES["umin"], ones),
+    "umax": (EXTREMES["umax"], lambda width: 0),
+    "min": (EXTREMES["smin"], lambda width: ones(width - 1)),
+    "max": (EXTREMES["smax"], lambda width: 1 << (width - 1)),
+}
 
 
 def crossing(

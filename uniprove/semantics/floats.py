@@ -37,18 +37,18 @@ _FORMATS = {
 }
 
 
-def _least(a: Data, b: Data) -> Data:
+def least(a: Data, b: Data) -> Data:
     """Unlike NumPy's, it puts -0 below +0, so that the order of its operands cannot show."""
     return np.where(a == b, np.where(np.signbit(a), a, b), np.fmin(a, b))
 
 
-def _greatest(a: Data, b: Data) -> Data:
-    return -_least(-a, -b)
+def greatest(a: Data, b: Data) -> Data:
+    return -least(-a, -b)
 
 
 def _median(a: Data, b: Data, c: Data) -> Data:
-    middle = _greatest(_least(a, b), _least(_greatest(a, b), c))
-    return np.where(np.isnan(a) | np.isnan(b) | np.isnan(c), _least(_least(a, b), c), middle)
+    middle = greatest(least(a, b), least(greatest(a, b), c))
+    return np.where(np.isnan(a) | np.isnan(b) | np.isnan(c), least(least(a, b), c), middle)
 
 
 _CORRECTLY_ROUNDED: dict[str, Callable[..., Data]] = {
@@ -72,10 +72,10 @@ _OVER_THE_RATIONALS: dict[str, Callable[..., Fraction]] = {
 }
 _APPROXIMATE: dict[str, Callable[..., Data]] = {
     **dict.fromkeys(("llvm.fma", "llvm.fmuladd"), lambda a, b, c: a * b + c),
-    **dict.fromkeys(("llvm.minnum", "llvm.minimumnum"), _least),
-    **dict.fromkeys(("llvm.maxnum", "llvm.maximumnum"), _greatest),
-    "llvm.minimum": lambda a, b: np.where(np.isnan(a) | np.isnan(b), a + b, _least(a, b)),
-    "llvm.maximum": lambda a, b: np.where(np.isnan(a) | np.isnan(b), a + b, _greatest(a, b)),
+    **dict.fromkeys(("llvm.minnum", "llvm.minimumnum"), least),
+    **dict.fromkeys(("llvm.maxnum", "llvm.maximumnum"), greatest),
+    "llvm.minimum": lambda a, b: np.where(np.isnan(a) | np.isnan(b), a + b, least(a, b)),
+    "llvm.maximum": lambda a, b: np.where(np.isnan(a) | np.isnan(b), a + b, greatest(a, b)),
     **dict.fromkeys(("llvm.exp2", "llvm.amdgcn.exp2"), np.exp2),
     **dict.fromkeys(("llvm.log2", "llvm.amdgcn.log"), np.log2),
     **{f"llvm.{name}": getattr(np, name) for name in ("exp", "log", "log10")},
@@ -243,7 +243,7 @@ def _check_fast_math(step: Step[W], words: Sequence[W], kinds: Sequence[Type]) -
             step.poison_if(_magnitude(word).eq(_infinity(kind)))
 
 
-def _checked(meaning: Callable[..., Any]) -> Operation:
+def with_fast_math(meaning: Callable[..., Any]) -> Operation:
     def checked(step: Step[W], *words: W) -> W:
         result: W = meaning(step, *words)
         if step.wave.exact:
@@ -281,7 +281,7 @@ def _copy_sign(step: Step[W], a: W, b: W) -> W:
 
 
 def _arithmetic(name: str, on_numbers: Callable[..., Data] | None) -> Operation:
-    return _checked(lambda step, *words: _apply(step, name, words, on_numbers))
+    return with_fast_math(lambda step, *words: _apply(step, name, words, on_numbers))
 
 
 def _commutative(step: Step[W], name: str, a: W, b: W) -> W:
@@ -400,9 +400,9 @@ _LANEWISE_ONLY = """
     llvm.amdgcn.lerp llvm.amdgcn.mulhi.u24 llvm.amdgcn.sad llvm.amdgcn.fdot2 llvm.amdgcn.sdot2
     llvm.amdgcn.sdot4 llvm.amdgcn.sdot8 llvm.amdgcn.udot2 llvm.amdgcn.udot4 llvm.amdgcn.udot8
     llvm.amdgcn.cvt.pkrtz llvm.amdgcn.cvt.pk llvm.amdgcn.cvt.pknorm llvm.amdgcn.cvt.f32 llvm.amdgcn.is.shared
-    llvm.amdgcn.is.private llvm.amdgcn.make.buffer.rsrc llvm.nvvm.mulhi llvm.nvvm.mul24 llvm.nvvm.prmt
-    llvm.nvvm.fma llvm.nvvm.fmin llvm.nvvm.fmax llvm.nvvm.ex2 llvm.nvvm.lg2 llvm.nvvm.rcp llvm.nvvm.rsqrt
-    llvm.nvvm.sqrt llvm.nvvm.div llvm.nvvm.sin llvm.nvvm.cos llvm.nvvm.saturate
+    llvm.amdgcn.is.private llvm.amdgcn.make.buffer.rsrc llvm.nvvm.prmt llvm.nvvm.idp2a llvm.nvvm.isspacep
+    llvm.nvvm.mapa llvm.nvvm.getctarank llvm.nvvm.f2h llvm.nvvm.f2f16 llvm.nvvm.f2bf16 llvm.nvvm.f2tf32
+    llvm.nvvm.ff2f16x2 llvm.nvvm.ff2bf16x2
 """
 
 OPERATIONS: dict[str, Operation] = {
@@ -411,18 +411,18 @@ OPERATIONS: dict[str, Operation] = {
         for name in _LANEWISE_ONLY.split()
     },
     **{name: _arithmetic(name, compute) for name, compute in (_CORRECTLY_ROUNDED | _APPROXIMATE).items()},
-    "fadd": _checked(_sum),
-    "fdiv": _checked(_quotient),
-    "fsub": _checked(lambda step, a, b: _commutative(step, "fadd", a, _negated(b))),
-    "fmul": _checked(lambda step, a, b: _commutative(step, "fmul", a, b)),
-    "fneg": _checked(lambda step, a: _zero_of_any_sign(step, _negated(a))),
-    "llvm.fabs": _checked(lambda step, a: _zero_of_any_sign(step, _magnitude(a))),
-    "llvm.copysign": _checked(_copy_sign),
-    "fcmp": _checked(lambda step, a, b: compare(step, PREDICATES.index(step.instruction.predicate), a, b)),
+    "fadd": with_fast_math(_sum),
+    "fdiv": with_fast_math(_quotient),
+    "fsub": with_fast_math(lambda step, a, b: _commutative(step, "fadd", a, _negated(b))),
+    "fmul": with_fast_math(lambda step, a, b: _commutative(step, "fmul", a, b)),
+    "fneg": with_fast_math(lambda step, a: _zero_of_any_sign(step, _negated(a))),
+    "llvm.fabs": with_fast_math(lambda step, a: _zero_of_any_sign(step, _magnitude(a))),
+    "llvm.copysign": with_fast_math(_copy_sign),
+    "fcmp": with_fast_math(lambda step, a, b: compare(step, PREDICATES.index(step.instruction.predicate), a, b)),
     "fptosi": _to_integer(signed=True),
     "fptoui": _to_integer(signed=False),
     "sitofp": _arithmetic("sitofp", np.positive),
-    "uitofp": _checked(_from_unsigned),
+    "uitofp": with_fast_math(_from_unsigned),
     "llvm.frexp": in_each_lane(_frexp),
 }
 

@@ -133,14 +133,16 @@ def _abs(step: Step[W], a: W, lowest_is_poison: W) -> W:
     return a.abs()
 
 
+def leading_zeros(a: W) -> W:
+    for power in range((a.width - 1).bit_length()):
+        a |= a >> (1 << power)
+    return (~a).count_ones()
+
+
 def _counting_zeros(*, leading: bool) -> Operation:
     def meaning(step: Step[W], a: W, zero_is_poison: W) -> W:
         step.poison_if(zero_is_poison & a.eq(0))
-        if not leading:
-            return (~a & (a - 1)).count_ones()
-        for power in range((a.width - 1).bit_length()):
-            a |= a >> (1 << power)
-        return (~a).count_ones()
+        return leading_zeros(a) if leading else (~a & (a - 1)).count_ones()
 
     return lanewise(meaning, maybe)
 

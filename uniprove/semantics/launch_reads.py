@@ -118,7 +118,16 @@ _REGISTERS = {
     f"{_NVVM}.nctaid": "num_groups",
 }
 _POINTERS = (DISPATCH_PACKET, IMPLICIT_ARGUMENTS, "llvm.amdgcn.kernarg.segment.ptr", "llvm.amdgcn.queue.ptr")
-_FIXED = ("llvm.amdgcn.dispatch.id", "llvm.amdgcn.groupstaticsize", f"{_NVVM}.gridid")
+_OF_A_CLUSTER = ("clusterid", "nclusterid", "cluster.ctaid", "cluster.nctaid")
+_FIXED_REGISTERS = (
+    *(f"{name}.{axis}" for name in _OF_A_CLUSTER for axis in "xyz"),
+    *("gridid", "cluster.ctarank", "cluster.nctarank", "dynamic_smem_size", "total_smem_size"),
+    *("envreg1", "envreg2", "reserved_smem_offset_1"),  # where cooperative groups keep their state
+)
+_FIXED = (
+    *("llvm.amdgcn.dispatch.id", "llvm.amdgcn.groupstaticsize"),
+    *(f"{_NVVM}.{name}" for name in _FIXED_REGISTERS),
+)
 _DIMENSIONS = ("__ockl_get_work_dim", "_Z12get_work_dimv")
 
 OPERATIONS: dict[str, Operation] = {

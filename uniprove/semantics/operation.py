@@ -66,11 +66,13 @@ def effect(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]])
 
 
 def describe(instruction: Instruction) -> str:
-    if instruction.opcode != "call":
-        return instruction.predicate if instruction.opcode == "unmodelled" else instruction.opcode
-    return {"": "an indirect call", "asm": "inline assembly"}.get(
-        instruction.callee, f"@{instruction.callee}"
-    )
+    if instruction.is_assembly:
+        return f"inline assembly with {instruction.predicate}" if instruction.predicate else "inline assembly"
+    if instruction.opcode == "call":
+        return f"@{instruction.callee}" if instruction.callee else "an indirect call"
+    if instruction.opcode.startswith("asm."):
+        return f"inline assembly with {instruction.predicate or 'an input'}"
+    return instruction.predicate if instruction.opcode == "unmodelled" else instruction.opcode
 
 
 class Step(Generic[W]):

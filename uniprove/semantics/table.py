@@ -11,6 +11,7 @@ from functools import lru_cache
 from uniprove.ir.model import DEFINED, Instruction, Literal, Value
 from uniprove.semantics import (
     aggregates,
+    assembly,
     attributes,
     floats,
     integers,
@@ -32,23 +33,12 @@ _POISON_FLAGS = frozenset({"nuw", "nsw", "exact", "disjoint", "nneg", "samesign"
 _DROPPABLE_FLAGS = _POISON_FLAGS | {"nnan", "ninf"} | floats.LOOSE_FLAGS
 _FLAGS = _DROPPABLE_FLAGS | _ORDERING_FLAGS
 
-TABLE: dict[str, Operation] = {
-    name: operation
-    for rows in (
-        integers,
-        floats,
-        aggregates,
-        pointers,
-        launch_reads,
-        markers,
-        lanes,
-        dpp,
-        hardware,
-        masks,
-        nvptx,
-    )
-    for name, operation in rows.OPERATIONS.items()
-}
+_PARTS = (
+    *(integers, floats, aggregates, pointers, launch_reads, markers, assembly),
+    *(lanes, dpp, hardware, masks),
+    *(nvptx.floats, nvptx.hardware, nvptx.integers, nvptx.warps),
+)
+TABLE: dict[str, Operation] = {name: row for part in _PARTS for name, row in part.OPERATIONS.items()}
 
 
 @lru_cache(maxsize=4096)
@@ -75,7 +65,7 @@ def row_of(value: Value) -> Operation:
         return TABLE.get(value.opcode, UNMODELLED)
     if value.is_intrinsic:
         return intrinsic(value.callee)
-    if value.callee in ("", "asm"):
+    if not value.callee or value.is_assembly:
         return UNMODELLED
     external = CONVERGENT_CALL if "convergent" in value.attributes else PLAIN_CALL
     return TABLE.get(value.callee, external) if value.callee.startswith("_") else external

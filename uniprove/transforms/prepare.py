@@ -6,6 +6,7 @@ from uniprove.errors import InputError
 from uniprove.ir.flow import Flow, IrreducibleError
 from uniprove.ir.graph import reachable
 from uniprove.ir.model import Block, Function, Instruction, Module, Value
+from uniprove.transforms.assembly import expand_assembly
 from uniprove.transforms.editing import copy_function
 from uniprove.transforms.inline import can_inline, inline_calls
 from uniprove.transforms.irreducible import collapse_irreducible
@@ -23,10 +24,15 @@ _PROMOTION_ROUNDS = 4  # a promoted pointer can free the variable that it pointe
 def prepare(function: Function, module: Module) -> Function:
     """A reducible equivalent with no unreachable blocks, small calls inlined and local variables in SSA form.
 
-    It has the same `Argument` objects, and each named instruction that can be reached keeps its name.
-    The input is never changed; it is given back if there is nothing to do.
+    Inline assembly is read into instructions. It has the same `Argument` objects, and each named instruction
+    that can be reached keeps its name. The input is never changed; it is given back if there is nothing to do.
     """
-    return _Preparer(module).prepare(function)
+    prepared = _Preparer(module).prepare(function)
+    # Last, since whether two operands may share a register depends on all the code around a statement.
+    if any(instruction.is_assembly for instruction in prepared.instructions()):
+        prepared = copy_function(function, function.blocks) if prepared is function else prepared
+        expand_assembly(prepared, module)
+    return prepared
 
 
 class _Preparer:

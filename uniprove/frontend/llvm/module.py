@@ -18,6 +18,7 @@ from uniprove.frontend.llvm.symbols import declare_variable, define_variable, ma
 from uniprove.frontend.llvm.tokens import Tokens, blank_comments, has_stray_word, names_in, symbol_name
 from uniprove.frontend.llvm.types import TypeReader
 from uniprove.ir.model import INTERPOSABLE_LINKAGES, Definition, Function, Module
+from uniprove.ir.types import SPACES
 
 BUNDLED_LLVM = 22
 
@@ -69,6 +70,7 @@ class _ModuleReader:
                 "anything unfamiliar in it is treated as unknown"
             )
         self._metadata()
+        module.pointers = {space: layout.pointer(space) for space in SPACES}
         context = Context(module, TypeReader(layout, self._named_types()))
         self._attribute_groups(context)
         variables = [self._tokens(entity.start, entity.stop) for entity in self.entities["@"]]

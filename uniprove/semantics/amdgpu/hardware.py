@@ -101,8 +101,14 @@ OPERATIONS: dict[str, Operation] = {
         "s.getreg s.memtime s.memrealtime s.sendmsg.rtn", replace(scalar_register(), effects=_STEERS_THE_WAVE)
     ),
     **_each("image.load.* image.getresinfo.* s.buffer.load.*", _resource(State.WORLD, convergent=False)),
-    **_each("raw.buffer.load.*", _buffer_load(State.WORLD)),
-    **_each("raw.ptr.buffer.load.*", _buffer_load(State.MEMORY)),
+    **_each(
+        "raw.buffer.load.* raw.tbuffer.load struct.buffer.load.* struct.tbuffer.load",
+        _buffer_load(State.WORLD),
+    ),
+    **_each(
+        "raw.ptr.buffer.load.* raw.ptr.tbuffer.load struct.ptr.buffer.load.* struct.ptr.tbuffer.load",
+        _buffer_load(State.MEMORY),
+    ),
     **_each("image.sample.* image.gather4.*", _resource(State.WORLD | State.LANES, convergent=True)),
     **_each("image.store.*", Operation(effect, _WRITES_AN_IMAGE, Scope.LANE, approximate=True)),
     **_each("s.barrier wave.barrier s.barrier.signal s.barrier.wait", BARRIER),

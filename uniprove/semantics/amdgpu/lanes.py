@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable
 from functools import reduce
-from typing import Any
 
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Constant, Function, Instruction
-from uniprove.semantics.cross_lane import any_poison, crossing, fetch, immediate, read
+from uniprove.semantics.cross_lane import FOLDS, any_poison, crossing, fetch, immediate, read
 from uniprove.semantics.effects import NONE, Scope
 from uniprove.semantics.floats import compare
 from uniprove.semantics.geometry import W
-from uniprove.semantics.integers import COMPARISONS, EXTREMES
+from uniprove.semantics.integers import COMPARISONS
 from uniprove.semantics.operation import FIRST_OPERAND, Operation, Step, never
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, choose, either
 from uniprove.terms.word import ones
@@ -54,6 +51,26 @@ def _permute_halves(wave: Wave[W], instruction: Instruction, operands: list[Elem
     if wave.geometry.size == 32:  # the instruction writes nothing, and `llc` reads the unwritten register
         return read(wave, operands[0], own, None, wave.constant(1, 1))
     return read(wave, operands[0], own ^ 32, None)
+
+
+def _permute_rows(*, across: bool) -> Operation:
+    """Each lane reads one of a row of 16: its own row, or the other of a pair."""
+
+    def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+        olds, news, (low,), (high,) = operands[:4]
+        fetches_inactive, zero_fill = map(immediate, operands[4:])
+        own, selectors = wave.geometry.lane, high.bits.concat(low.bits)
+        chosen = (selectors >> ((own & 15).zext(64) << 2)).low(4).zext(own.width)
+        source = (own ^ 16 * across) & ~15 | chosen
+        present, differ = wave.at(wave.active, source), ~wave.agrees(selectors)
+        poison = either(any_poison(wave, low), any_poison(wave, high))
+        found = read(wave, news, source, None, differ | ~present if fetches_inactive else differ, key=own)
+        served = present | differ | fetches_inactive
+        fillers = (Scalar(old.bits.like(0)) if zero_fill else old for old in olds)
+        results = (choose(served, new, filler) for new, filler in zip(found, fillers, strict=True))
+        return [Scalar(bits, either(spoilt, poison)) for bits, spoilt in results]
+
+    return crossing(run, Scope.LANE)
 
 
 def _permute(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
@@ -132,19 +149,6 @@ def _count_below(*, high: bool) -> Operation:
     return Operation(run, NONE, Scope.LANE, makes_poison=never)
 
 
-# Each reduction's step, and its neutral element for a width.
-_REDUCTIONS: dict[str, tuple[Callable[[Any, Any], Any], Callable[[int], int]]] = {
-    "add": (operator.add, lambda width: 0),
-    "xor": (operator.xor, lambda width: 0),
-    "or": (operator.or_, lambda width: 0),
-    "and": (operator.and_, ones),
-    "umin": (EXTREMES["umin"], ones),
-    "umax": (EXTREMES["umax"], lambda width: 0),
-    "min": (EXTREMES["smin"], lambda width: ones(width - 1)),
-    "max": (EXTREMES["smax"], lambda width: 1 << (width - 1)),
-}
-
-
 def _reduced(wave: Wave[W], name: str, word: W, depth: int = 3) -> W:
     # Solvers cannot regroup a sum of 64 terms, so it is given in the forms that they would have to find.
     if name == "add" and word.upper == 1:
@@ -152,7 +156,7 @@ def _reduced(wave: Wave[W], name: str, word: W, depth: int = 3) -> W:
     if depth and name in ("add", "xor", "and", "or") and (parts := wave.operands_of(word, name)):
         left, right = (_reduced(wave, name, part, depth - 1) for part in parts)
         return left.binary(name, right)
-    combine, neutral = _REDUCTIONS[name]
+    combine, neutral = FOLDS[name]
     active, lane = wave.active, wave.geometry.lane
     counted = active.choose(word, word.like(neutral(word.width)))
     first, agreed = wave.at(word, wave.first(active)), wave.agrees(word)
@@ -200,6 +204,8 @@ OPERATIONS: dict[str, Operation] = {
     f"{_AMD}.readlane": READ_LANE,
     f"{_AMD}.writelane": crossing(_write_lane, Scope.LANE),
     f"{_AMD}.permlane64": crossing(_permute_halves, Scope.LANE),
+    f"{_AMD}.permlane16": _permute_rows(across=False),
+    f"{_AMD}.permlanex16": _permute_rows(across=True),
     f"{_AMD}.ds.bpermute": PERMUTE,
     f"{_AMD}.wave.shuffle": SHUFFLE,
     f"{_AMD}.ballot": crossing(_ballot, Scope.WAVE, never),
@@ -208,7 +214,7 @@ OPERATIONS: dict[str, Operation] = {
     f"{_AMD}.inverse.ballot": crossing(_inverse_ballot, Scope.LANE),
     f"{_AMD}.mbcnt.lo": _count_below(high=False),
     f"{_AMD}.mbcnt.hi": _count_below(high=True),
-    **{f"{_AMD}.wave.reduce.{name}": _reduction(name) for name in (*_REDUCTIONS, "sub")},
+    **{f"{_AMD}.wave.reduce.{name}": _reduction(name) for name in (*FOLDS, "sub")},
     **{f"{_AMD}.wave.reduce.{name}": _reduction(name) for name in ("fadd", "fsub", "fmin", "fmax")},
 }
 

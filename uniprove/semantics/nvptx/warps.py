@@ -1,21 +1,22 @@
-"""NVPTX's shuffles, votes and barriers, as the PTX ISA defines them."""
+"""NVPTX's shuffles, votes, matches and reductions, as the PTX ISA defines them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 from typing import Any, Generic, NamedTuple
 
 from uniprove import premises
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction
-from uniprove.semantics.cross_lane import crossing, read
+from uniprove.semantics.cross_lane import FOLDS, crossing, read
 from uniprove.semantics.effects import Scope, State, returning
 from uniprove.semantics.floats import under_fast_math
 from uniprove.semantics.geometry import W
-from uniprove.semantics.markers import BARRIER, CHANGES_LANES, scalar_register
-from uniprove.semantics.operation import Operation, never
+from uniprove.semantics.operation import EVERY_OPERAND, Operation, never
 from uniprove.semantics.wave import Elements, Meeting, Scalar, UnmodelledError, Wave, either
+from uniprove.terms.word import joined
 
 _MEETS = returning(
     reads=State.LANES | State.PARTNERS, writes=State.PARTNERS, convergent=True, may_be_undefined=True
@@ -29,10 +30,9 @@ class Members(NamedTuple, Generic[W]):
     elsewhere: W  # those that are yet to meet it, at another instruction or with another mask
 
 
-# Gives the result among the members that are here, and the mask of the lanes on which it depends.
-AmongMembers = Callable[
-    [Wave[Any], Instruction, Members[Any], list[Elements[Any]]], tuple[Elements[Any], Any]
-]
+# Gives the result among the members that are here, and the mask of the lanes on which it depends. Any further
+# words are those of a lane's own in which two lanes with equal masks must agree, to get the same result.
+AmongMembers = Callable[[Wave[Any], Instruction, Members[Any], list[Elements[Any]]], tuple[Any, ...]]
 
 
 def synchronising(among: AmongMembers, scope: Scope, *, mask: int) -> Operation:
@@ -40,10 +40,9 @@ def synchronising(among: AmongMembers, scope: Scope, *, mask: int) -> Operation:
 
     def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
         members = _members(wave, operands[mask])
-        result, inputs = among(wave, instruction, members, operands[:mask] + operands[mask + 1 :])
-        meeting = Meeting(
-            members.elsewhere.ne(0), (members.elsewhere & inputs).ne(0), members.named.concat(inputs)
-        )
+        result, inputs, *own = among(wave, instruction, members, operands[:mask] + operands[mask + 1 :])
+        key = joined([*own, inputs, members.named])
+        meeting = Meeting(members.elsewhere.ne(0), (members.elsewhere & inputs).ne(0), key)
         return under_fast_math(wave, instruction, wave.met(instruction, operands, meeting, result))
 
     return Operation(
@@ -106,10 +105,63 @@ def _vote(kind: str) -> Operation:
             "all": ayes.eq(voters),
             "uni": ayes.eq(0) | ayes.eq(voters),
         }[kind]
-        result = Scalar(outcome, vote.poison and (named & wave.ballot(wave.active & vote.poison)).ne(0))
-        return [wave.unspecified(result, (named & ~present).ne(0), [outcome, named], poison=False)], named
+        return _of_all_members(wave, named, vote, [outcome]), named
 
     return synchronising(among, Scope.WAVE, mask=0)
+
+
+def _of_all_members(wave: Wave[W], named: W, given: Scalar[W], outcomes: list[W], *own: W) -> Elements[W]:
+    """Results that each member contributes to, from what those that are here have `given`."""
+    poison = given.poison and (named & wave.ballot(wave.active & given.poison)).ne(0)
+    some_absent, key = (named & ~wave.ballot(wave.active)).ne(0), joined([*own, named])
+    return [wave.unspecified(Scalar(it, poison), some_absent, [it, key], poison=False) for it in outcomes]
+
+
+def _in_each_lane(wave: Wave[W], word: W) -> list[W]:
+    return [wave.at(word, wave.geometry.lane.like(lane)) for lane in range(32)]
+
+
+def _match(kind: str) -> Operation:
+    def among(
+        wave: Wave[W], instruction: Instruction, members: Members[W], operands: list[Elements[W]]
+    ) -> tuple[Elements[W], W, W]:
+        ((given,),), named = operands, members.named
+        voters = named & wave.ballot(wave.active)
+        own = given.bits if kind == "any" else wave.at(given.bits, _lowest(voters))
+        alike = voters & joined(other.eq(own) for other in _in_each_lane(wave, given.bits))
+        agree = alike.eq(voters)
+        outcomes = [alike] if kind == "any" else [agree.choose(voters, voters.like(0)), agree]
+        key = own if kind == "any" else named
+        return _of_all_members(wave, named, given, outcomes, key), named, key
+
+    row = synchronising(among, Scope.WAVE, mask=0)
+    return replace(row, follows=EVERY_OPERAND) if kind == "any" else row
+
+
+def _reduction(name: str) -> Operation:
+    def among(
+        wave: Wave[W], instruction: Instruction, members: Members[W], operands: list[Elements[W]]
+    ) -> tuple[Elements[W], W]:
+        ((given,),), named, (combine, neutral) = operands, members.named, FOLDS[name]
+        voters, nothing = named & wave.ballot(wave.active), given.bits.like(neutral(32))
+        words = enumerate(_in_each_lane(wave, given.bits))
+        total = reduce(combine, (voters.extract(lane, 1).choose(word, nothing) for lane, word in words))
+        return _of_all_members(wave, named, given, [total]), named
+
+    return synchronising(among, Scope.WAVE, mask=1)
+
+
+def _lowest(mask: W) -> W:
+    return (~mask & mask - 1).count_ones().low(5)
+
+
+def _elect(
+    wave: Wave[W], instruction: Instruction, members: Members[W], operands: list[Elements[W]]
+) -> tuple[Elements[W], W, W]:
+    # The manual says only that one mask always gives one leader. Hardware takes the lowest.
+    own, voters = wave.geometry.lane, members.named & wave.ballot(wave.active)
+    leader = wave.function("leader", 5, [voters], None if wave.exact else _lowest)
+    return [Scalar(leader.zext(32)), Scalar(leader.eq(own))], members.named, own
 
 
 def _active_mask(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
@@ -126,17 +178,12 @@ def _active_mask_scope(instruction: Instruction, function: Function, launch: Lau
 OPERATIONS: dict[str, Operation] = {
     **{f"llvm.nvvm.shfl.sync.{mode}": _shuffle(mode) for mode in ("up", "down", "bfly", "idx")},
     **{f"llvm.nvvm.vote.{kind}.sync": _vote(kind) for kind in ("ballot", "any", "all", "uni")},
+    **{f"llvm.nvvm.match.{kind}.sync": _match(kind) for kind in ("any", "all")},
+    **{f"llvm.nvvm.redux.sync.{name}": _reduction(name) for name in FOLDS},
+    "llvm.nvvm.elect.sync": synchronising(_elect, Scope.LANE, mask=0),
     "llvm.nvvm.activemask": replace(
         crossing(_active_mask, _active_mask_scope, never),
         # It sees which lanes happen to have arrived, and LLVM keeps two reads in order.
         effects=replace(_MEETS, reads=_MEETS.reads | State.CHOICE, may_be_undefined=False),
     ),
-    "llvm.nvvm.exit": CHANGES_LANES,
-    "llvm.nvvm.barrier0": BARRIER,
-    "llvm.nvvm.barrier.cta.sync.aligned.all": BARRIER,
-    "llvm.nvvm.bar.warp.sync": replace(BARRIER, approximate=True),  # its lanes meet across branches
-    **{
-        f"llvm.nvvm.read.ptx.sreg.{name}": scalar_register()
-        for name in ("warpid", "smid", "nsmid", "nwarpid")
-    },
 }

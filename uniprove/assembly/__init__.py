@@ -1,0 +1,1 @@
+"""Reads the text of inline assembly into instructions that the table of meanings has."""
