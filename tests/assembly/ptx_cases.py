@@ -38,7 +38,9 @@ def _bits(kind):
 
 def _noise(name, shape=(WARPS, 32)):
     """Unlike a generator's, it is the same with every release of NumPy."""
-    return np.frombuffer(hashlib.shake_128(name.encode()).digest(8 * shape[0] * shape[1]), "<u8").reshape(shape)
+    return np.frombuffer(hashlib.shake_128(name.encode()).digest(8 * shape[0] * shape[1]), "<u8").reshape(
+        shape
+    )
 
 
 def _numbers(kind, position):
@@ -47,7 +49,9 @@ def _numbers(kind, position):
     if kind.endswith("x2"):
         return _numbers(kind[:-2], position) << np.uint64(16) | _numbers(kind[:-2], position + 4)
     if "f" in kind:
-        corners = np.array([0, -0.0, 1, -1, 0.5, 1.5, 2.5, np.inf, -np.inf, np.nan, 1e-40, 65520, 2.0**31, 3e-6])
+        corners = np.array(
+            [0, -0.0, 1, -1, 0.5, 1.5, 2.5, np.inf, -np.inf, np.nan, 1e-40, 65520, 2.0**31, 3e-6]
+        )
         plain = (anything % 4001).astype(float) / 16 - 125
         size = 4 if kind == "bf16" else width // 8
         with np.errstate(over="ignore"):
@@ -128,7 +132,12 @@ def _moves():
         yield Case(f"add.u32 %0, %1, {literal};", ("u32", "u32"))
     for literal in ("0f3FC00000", "0.1", "-2.5e3"):
         yield _block(f"mov.f32 t, {literal}; xor.b32 %0, %1, t;", "b32 b32")
-    for register in ("laneid", "tid.x", "ntid.x", *(f"lanemask_{it}" for it in ("eq", "lt", "le", "gt", "ge"))):
+    for register in (
+        "laneid",
+        "tid.x",
+        "ntid.x",
+        *(f"lanemask_{it}" for it in ("eq", "lt", "le", "gt", "ge")),
+    ):
         yield _block(f"mov.u32 t, %{register}; add.u32 %0, t, %1;", "u32 u32")
     for new, old in product(f"u8 s8 {_INTEGERS}".split(), repeat=2):
         yield from _each(f"cvt.{new}", old, f"{new} T")
@@ -150,7 +159,10 @@ def _predicates():
     yield from _each("slct.u32 slct.f32", "s32", "b32 b32 b32 T")
     yield _block("setp.lt.u32 p, %1, %2; @p mov.b32 %0, %1; @!p add.u32 %0, %2, 1;", "u32 " * 3)
     yield _block("mov.b32 t, %1; { .reg .b32 t; mov.b32 t, %2; mov.b32 m, t; } sub.u32 %0, t, m;", "u32 " * 3)
-    yield _block("mov.b32 t, %1; setp.lt.u32 p, t, 9; @p setp.lt.u32 p, t, 2; @p not.b32 t, t; mov.b32 %0, t;", "u32 u32")
+    yield _block(
+        "mov.b32 t, %1; setp.lt.u32 p, t, 9; @p setp.lt.u32 p, t, 2; @p not.b32 t, t; mov.b32 %0, t;",
+        "u32 u32",
+    )
 
 
 def _warps():
@@ -168,7 +180,17 @@ def _warps():
         for kind in ("b32", "b64"):
             yield _block(f"{masks} match.any.sync.{kind} %0, %1, m;", f"b32 {kind}")
             yield _block(f"{masks} match.all.sync.{kind} %0|p, %1, m; @p not.b32 %0, %0;", f"b32 {kind}")
-        for name in ("add.u32", "add.s32", "min.u32", "min.s32", "max.u32", "max.s32", "and.b32", "or.b32", "xor.b32"):
+        for name in (
+            "add.u32",
+            "add.s32",
+            "min.u32",
+            "min.s32",
+            "max.u32",
+            "max.s32",
+            "and.b32",
+            "or.b32",
+            "xor.b32",
+        ):
             yield _block(f"{masks} redux.sync.{name} %0, %1, m;", "b32 b32")
         yield _block(f"{masks} elect.sync t|p, m; selp.b32 %0, %1, t, p;", "b32 b32")
     some = "setp.gt.u32 p, %1, 1; vote.sync.ballot.b32 m, p, -1; mov.b32 t, 7;"
@@ -176,7 +198,9 @@ def _warps():
     for spelling, count in product(("bar", "barrier.cta"), ("", "32, ")):
         yield _block(f"setp.gt.u32 p, %1, 1; {spelling}.red.popc.u32 %0, 1, {count}p;", "b32 b32")
         for name in ("and", "or"):
-            yield _block(f"setp.gt.u32 p, %1, 1; {spelling}.red.{name}.pred q, 1, {count}!p; {_BOTH}", "b32 b32")
+            yield _block(
+                f"setp.gt.u32 p, %1, 1; {spelling}.red.{name}.pred q, 1, {count}!p; {_BOTH}", "b32 b32"
+            )
 
 
 def _floats():

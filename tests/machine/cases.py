@@ -1,6 +1,7 @@
 """Calls that try each AMDGPU row of the table of meanings, and why some rows have none."""
 
 import re
+from itertools import product
 from typing import NamedTuple
 
 from machine import GFX90A, GFX1100_WAVE64
@@ -31,7 +32,9 @@ NOT_RUN = {
     "only LLVM's own lowering of LDS gives it a value": f"{AMD}.lds.kernel.id",
     "the oracle has no images or buffer resources": f"""
         {AMD}.image.load.* {AMD}.image.sample.* {AMD}.image.gather4.* {AMD}.image.getresinfo.*
-        {AMD}.s.buffer.load.* {AMD}.raw.buffer.load.* {AMD}.raw.ptr.buffer.load.*""",
+        {AMD}.s.buffer.load.* {AMD}.raw.buffer.load.* {AMD}.raw.ptr.buffer.load.* {AMD}.raw.tbuffer.load
+        {AMD}.raw.ptr.tbuffer.load {AMD}.struct.buffer.load.* {AMD}.struct.ptr.buffer.load.*
+        {AMD}.struct.tbuffer.load {AMD}.struct.ptr.tbuffer.load""",
     "the oracle has no clocks or hardware registers": f"""
         {AMD}.s.getreg {AMD}.s.memtime {AMD}.s.memrealtime {AMD}.s.sendmsg.rtn""",
     "its pseudocode leaves the result unwritten for most operands": f"{AMD}.div.scale.*",
@@ -72,6 +75,10 @@ def _lane_reads(gpu):
         # On wave32 it writes nothing.
         if gpu == GFX1100_WAVE64:
             yield _call(type_, "permlane64", f"{type_} %a")
+    for name, flags in product(("permlane16", "permlanex16"), product(("false", "true"), repeat=2)):
+        if gpu != GFX90A:
+            operands = "i32 %old, i32 %a, i32 %shared_low, i32 %shared_high, i1 {}, i1 {}"
+            yield _call("i32", name, operands.format(*flags))
     yield _call("i32", "ds.bpermute", "i32 %address, i32 %a")
     yield _call("i32", "wave.shuffle", "i32 %a, i32 %lane")
 

@@ -159,6 +159,8 @@ AMDGPU = [
     *calls("i32", AMD, "readfirstlane permlane64", "%a"),
     *calls("i32", AMD, "readlane ds.bpermute wave.shuffle mbcnt.lo mbcnt.hi", "%a, %b"),
     *calls("i32", AMD, "writelane", "%a, %b, %c"),
+    *calls("i32", AMD, "permlane16 permlanex16", "%a, %b, %c, i32 7, i1 false, i1 false"),
+    *calls("i32", AMD, "permlane16", "%a, %b, %c, i32 7, i1 true, i1 true"),
     *calls("i64", AMD, "ballot", "%t"),
     *calls("i1", AMD, "inverse.ballot", "%l"),
     *calls("i64", AMD, "icmp", "%a, %b, i32 36"),
@@ -205,6 +207,13 @@ AMDGPU = [
     *calls("i32", AMD, "s.buffer.load", "%buffer, %a, i32 0"),
     *calls("float", AMD, "raw.buffer.load raw.buffer.load.format", "%buffer, %a, %b, i32 0"),
     *calls("float", AMD, "raw.ptr.buffer.load raw.ptr.buffer.load.format", "%resource, %a, %b, i32 0"),
+    *calls("float", AMD, "raw.tbuffer.load", "%buffer, %a, %b, i32 22, i32 0"),
+    *calls("float", AMD, "raw.ptr.tbuffer.load", "%resource, %a, %b, i32 22, i32 0"),
+    *calls("float", AMD, "struct.buffer.load struct.buffer.load.format", "%buffer, %a, %b, %c, i32 0"),
+    *calls("float", AMD, "struct.ptr.buffer.load", "%resource, %a, %b, %c, i32 0"),
+    *calls("float", AMD, "struct.tbuffer.load", "%buffer, %a, %b, %c, i32 22, i32 0"),
+    *calls("float", AMD, "struct.ptr.tbuffer.load", "%resource, %a, %b, %c, i32 22, i32 0"),
+    *calls("void", AMD, "struct.buffer.load.lds", "%buffer, %shared, i32 4, %a, %b, %c, i32 0, i32 0"),
     *calls("void", AMD, "raw.buffer.load.lds", f"%buffer, {_TO_LDS}"),
     *calls("void", AMD, "raw.ptr.buffer.load.lds", f"%resource, {_TO_LDS}"),
     # Barriers and scheduling.
@@ -238,15 +247,75 @@ NVPTX = [
     *calls("void", NVVM, "barrier0 exit"),
     *calls("void", NVVM, "barrier.cta.sync.aligned.all", "%a"),
     *calls("void", NVVM, "bar.warp.sync", "%members"),
-    *calls("i32", NVVM, "mulhi.i mul24.i", "%a, %b"),
-    *calls("i32", NVVM, "prmt", "%a, %b, %c"),
+    *calls("i32", f"{NVVM}read.ptx.sreg.", _axes("clusterid nclusterid cluster.ctaid cluster.nctaid")),
+    *calls("i32", f"{NVVM}read.ptx.sreg.", "cluster.ctarank cluster.nctarank envreg1 envreg2"),
+    *calls("i32", f"{NVVM}read.ptx.sreg.", "dynamic_smem_size total_smem_size"),
+    *calls("i32", NVVM, "match.any.sync.i32", "%members, %a"),
+    *calls("i32", NVVM, "match.any.sync.i64", "%members, %l"),
+    *calls("{ i32, i1 }", NVVM, "match.all.sync.i32p", "%members, %a"),
+    *calls("i32", f"{NVVM}redux.sync.", "add and or xor min max umin umax", "%a, %members"),
+    *calls("{ i32, i1 }", NVVM, "elect.sync", "%members"),
+    # Barriers and fences.
+    *calls("void", f"{NVVM}barrier.cta.", "sync.all", "%a"),
+    *calls("void", f"{NVVM}barrier.cta.", "sync.count sync.aligned.count", "%a, %b"),
+    *calls("void", f"{NVVM}barrier.cta.", "arrive.count arrive.aligned.count", "%a, %b"),
+    *(
+        call
+        for result, kind in (("i32", "popc"), ("i1", "and"), ("i1", "or"))
+        for threads, operands in (("all", "%a, %t"), ("count", "%a, %b, %t"))
+        for call in calls(result, f"{NVVM}barrier.cta.red.{kind}.", f"{threads} aligned.{threads}", operands)
+    ),
+    *calls("void", f"{NVVM}barrier.cluster.", "arrive arrive.relaxed wait"),
+    *calls("void", f"{NVVM}barrier.cluster.", "arrive.aligned arrive.relaxed.aligned wait.aligned"),
+    *calls("void", NVVM, "membar.cta membar.gl membar.sys fence.sc.cluster"),
+    # Within a lane.
+    *calls("i16", NVVM, "mulhi.s mulhi.us", "%h, %h"),
+    *calls("i32", NVVM, "mulhi.i mulhi.ui mul24.i mul24.ui bmsk.clamp bmsk.wrap", "%a, %b"),
+    *calls("i64", NVVM, "mulhi.ll mulhi.ull", "%l, %l"),
+    *calls("i16", NVVM, "sad.s sad.us", "%h, %h, %h"),
+    *calls("i64", NVVM, "sad.ll sad.ull", "%l, %l, %l"),
+    *calls("i32", NVVM, "prmt prmt.f4e fns sad.i sad.ui", "%a, %b, %c"),
+    *calls("i32", f"{NVVM}idp4a.", "s.s s.u u.s u.u", "%a, %b, %c"),
+    *calls("i32", NVVM, "idp2a.s.u", "%a, %b, i1 true, %c"),
+    *calls("i32", NVVM, "flo.s flo.u", "%a, i1 true"),
+    *calls("i1", NVVM, "isspacep.shared", "%flat"),
+    *calls("ptr", NVVM, "mapa", "%flat, %a"),
+    *calls("i32", NVVM, "getctarank", "%flat"),
+    *calls("float", NVVM, "add.rz.f mul.rn.ftz.f", "%x, %y"),
+    *calls("float", NVVM, "fabs round.f trunc.f floor.f ceil.f", "%x"),
+    *(
+        call
+        for short, floating, operand in (("f", "float", "%x"), ("d", "double", "%d"))
+        for name, whole, number in (("i", "i32", "%a"), ("ll", "i64", "%l"))
+        for call in (
+            *calls(whole, NVVM, f"{short}2{name}.rn {short}2u{name}.rz", operand),
+            *calls(floating, NVVM, f"{name}2{short}.rn u{name}2{short}.rp", number),
+        )
+    ),
+    *calls("float", NVVM, "d2f.rn", "%d"),
+    *calls("i32", NVVM, "d2i.lo d2i.hi", "%d"),
+    *calls("double", NVVM, "lohi.i2d", "%a, %b"),
+    *calls("i16", NVVM, "f2h.rn", "%x"),
+    *calls("half", NVVM, "f2f16.rn", "%x"),
+    *calls("bfloat", NVVM, "f2bf16.rn", "%x"),
+    *calls("i32", NVVM, "f2tf32.rna", "%x"),
+    *calls("<2 x half>", NVVM, "ff2f16x2.rn", "%x, %y"),
+    *calls("<2 x bfloat>", NVVM, "ff2bf16x2.rn", "%x, %y"),
     *calls("float", NVVM, "ex2.approx lg2.approx.f sin.approx.f cos.approx.f", "%x"),
     *calls("float", NVVM, "rcp.rn.f rsqrt.approx.f sqrt.rn.f saturate.f", "%x"),
     *calls("float", NVVM, "fmin.f fmax.f div.rn.f", "%x, %y"),
     *calls("float", NVVM, "fma.rn.f", "%x, %y, %z"),
 ]
 
-BODIES = [*INSTRUCTIONS, *GENERIC, *LIBRARY, *AMDGPU, *NVPTX]
+# LLVM 22 renames these, or has none.
+NVPTX_OF_OTHER_RELEASES = [
+    *calls("void", NVVM, "barrier.n bar.sync barrier.sync", "%a"),
+    *calls("void", NVVM, "barrier barrier.sync.cnt", "%a, %b"),
+    *calls("i32", f"{NVVM}barrier0.", "popc and or", "%a"),
+    *calls("i32", f"{NVVM}read.ptx.sreg.", "reserved_smem_offset_1"),
+]
+
+BODIES = [*INSTRUCTIONS, *GENERIC, *LIBRARY, *AMDGPU, *NVPTX, *NVPTX_OF_OTHER_RELEASES]
 
 
 @dataclass(frozen=True)
@@ -281,10 +350,35 @@ def read(bodies, text=None):
     ]
 
 
-def _copy():
-    """It has no spelling: only a transform makes one."""
-    [freeze] = read(["%r = freeze i32 %a"])
-    return Example("%r = copy i32 %a", freeze.function, replace(freeze.instruction, opcode="copy"))
+def _made_up(result, opcodes, operands, predicate=""):
+    """These have no spelling: only a transform makes one."""
+    [like] = read(calls(result, LLVM, "made.up", operands))
+    return [
+        Example(
+            opcode, like.function, replace(like.instruction, opcode=opcode, callee="", predicate=predicate)
+        )
+        for opcode in opcodes.split()
+    ]
 
 
-EXAMPLES = [*read(BODIES), _copy()]
+def _ptx(names, signs=("",)):
+    return " ".join(f"ptx.{name}{sign}" for name in names.split() for sign in signs)
+
+
+_SIGNS = ".s", ".u"
+
+EXAMPLES = [
+    *read(BODIES),
+    *_made_up("i32", "copy asm.input asm.scalar", "%a"),
+    *_made_up("i64", "asm.mask", "%t"),
+    *_made_up("i32", "asm.load", "%global"),
+    *_made_up("void", "asm.marker", "%a"),
+    *_made_up("i32", "asm.lanewise", "%a, %b", "add.f16x2"),
+    *_made_up("i32", _ptx("shl bmsk.clamp bmsk.wrap"), "%a, %b"),
+    *_made_up("i32", _ptx("shr div rem mul.hi mul24.lo mul24.hi", _SIGNS), "%a, %b"),
+    *_made_up("i64", _ptx("mul.wide", _SIGNS), "%a, %b"),
+    *_made_up("i32", _ptx("bfind", _SIGNS), "%a, %t"),
+    *_made_up("i32", _ptx("bfe sad dp4a.s dp4a.u", _SIGNS), "%a, %b, %c"),
+    *_made_up("i32", _ptx("prmt fns shf.l.clamp shf.l.wrap shf.r.clamp shf.r.wrap"), "%a, %b, %c"),
+    *_made_up("i32", _ptx("bfi lop3"), "%a, %b, %c, i32 9"),
+]

@@ -187,7 +187,10 @@ class _Reader:
         allowed = _LANEWISE_MODIFIER if name.startswith(("v_pk_", "v_dot")) else re.compile("clamp")
         if widths and all(map(allowed.fullmatch, modifiers)):
             old = [self._source(destination, widths[0])] if _ACCUMULATES.match(name) else []
-            return self.builder.lanewise(widths[0], " ".join([name, *modifiers]), *words(widths[1]), *old)
+            # A literal is not a register with its bits: it may serve both halves, or the high one.
+            places = ("_" if source in self.registers.operands else source for source in sources)
+            spelling = " ".join([name, *places, *modifiers])
+            return self.builder.lanewise(widths[0], spelling, *words(widths[1]), *old)
         if not modifiers and (meaning := _EXACT.get(len(sources), {}).get(name)):
             return meaning(self.builder, *words(32))
         if not (modifiers or first) and (value := self._of_masks(name, destination, sources)):

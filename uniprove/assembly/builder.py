@@ -62,13 +62,13 @@ class Builder:
         made = Instruction(
             of, name, opcode, list(operands), block, span=call.span, debug=call.debug, **fields
         )
+        if call.token and effects_of([made]).convergent:
+            made.token = call.token
         block.instructions.append(made)
         return made
 
     def call(self, of: Type, callee: str, *operands: Value) -> Instruction:
-        made = self.emit(of, "call", *operands, callee=callee)
-        made.token = self._call.token if operation_of(made).effects.convergent else None
-        return made
+        return self.emit(of, "call", *operands, callee=callee)
 
     def repeat(self) -> Instruction:
         """The statement's call, as a helper."""

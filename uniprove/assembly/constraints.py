@@ -60,12 +60,16 @@ def read_constraints(call: Instruction) -> Constraints:
     for code, value in zip(inputs, call.operands, strict=True):
         if code in map(str, range(len(outputs))):
             spellings.append(OPERAND + code)
-        elif code in _IMMEDIATES and value.type.kind == "int" and (bits := value_of(value)) is not None:
+        elif code in _IMMEDIATES and _is_a_number(value.type) and (bits := value_of(value)) is not None:
             spellings.append(str(signed(bits, value.type.bits)))
         else:
             spellings.append(f"{OPERAND}{len(spellings)}")
             operands.append(Operand(spellings[-1], code, value.type, value))
     return Constraints(operands, spellings, [part.strip("~{}") for part in parts if part[0] == "~"])
+
+
+def _is_a_number(of: Type) -> bool:
+    return of.kind == "int" and 1 < of.bits <= 64  # `true` is printed as 1 or as -1, by the target
 
 
 def read_template(call: Instruction, constraints: Constraints) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from uniprove.assembly.builder import Builder, number, value_of
 from uniprove.assembly.constraints import Operand, UnreadableError, quoted
-from uniprove.ir.model import Value
+from uniprove.ir.model import Constant, Undefined, Value
 from uniprove.ir.types import Type, integer
 
 # Whether the compiler may give an output the register of an input.
@@ -62,6 +62,8 @@ class Registers:
         width = width_of(given.type)
         if (bits := value_of(given)) is not None:
             return number(bits, width)
+        if isinstance(given, Constant) and all(isinstance(it, Undefined) for it in given.elements):
+            return self.builder.garbage(width)  # nothing is put in its register
         scalar = self.builder.emit(integer(width), "bitcast", given) if given.type.members else given
         return self.builder.emit(integer(width), "asm.input", scalar)
 

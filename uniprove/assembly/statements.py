@@ -47,7 +47,8 @@ def read_statement(call: Instruction, module: Module, copies: Copies, numbers: I
         amdgpu.read(text, registers)
     results = registers.results()
     if kept := sorted(_not_implied(call, constraints, builder.instructions)):
-        builder.emit(VOID, "asm.marker", predicate=", ".join(kept))
+        # With every input, since a statement such as `; use $0` is there to consume one.
+        builder.emit(VOID, "asm.marker", *registers.inputs, predicate=", ".join(kept))
     return Statement(builder, results, registers.inputs if registers.sets_flags else None)
 
 

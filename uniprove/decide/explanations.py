@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from uniprove.assembly.names import as_written, is_helper
 from uniprove.decide.values import Uniformity
 from uniprove.decide.verdicts import uniformity_of
 from uniprove.frontend.debug_info import source_place
@@ -20,7 +21,9 @@ from uniprove.semantics.table import is_understood
 def site_of(module: Module, instruction: Instruction) -> Site:
     start, end = instruction.span
     text = " ".join(module.source.text[start:end].split())
-    return Site(instruction.name, text, module.place(instruction), source_place(module, instruction))
+    return Site(
+        as_written(instruction.name), text, module.place(instruction), source_place(module, instruction)
+    )
 
 
 def explain_value(module: Module, uniformity: Uniformity, instruction: Instruction) -> Explanation:
@@ -29,16 +32,27 @@ def explain_value(module: Module, uniformity: Uniformity, instruction: Instructi
         return Explanation(
             instruction.name, uniformity_of(instruction, proof), (Step(site_of(module, instruction), why),)
         )
-    chain = list(_causes(uniformity, instruction))
+    chain = list(_by_statement(list(_causes(uniformity, instruction))))
     steps = tuple(Step(site_of(module, link), why) for link, why in chain)
     program, witness = uniformity.program, uniformity.evidence.witnesses.get(instruction)
     if witness is None:
         return Explanation(instruction.name, "unknown", steps)
     result = Label(instruction.name, instruction)
     replay = Divergence(program, smallest_divergence(program, witness.sample, instruction), result)
-    named = [Label(link.name, link) for link, _ in chain[:0:-1] if link.name and link in replay.values]
+    shown = (link for link, _ in chain[:0:-1] if link.name and not is_helper(link))
+    named = [Label(link.name, link) for link in shown if link in replay.values]
     found = replay.counterexample(argument_labels(program), named[-8:]) if replay.reproduced else None
     return Explanation(instruction.name, uniformity_of(instruction, witness), steps, found)
+
+
+def _by_statement(chain: list[tuple[Instruction, str]]) -> Iterator[tuple[Instruction, str]]:
+    """A statement of assembly is one step, for the reason that the last of its instructions gives."""
+    first = None
+    for (link, why), (cause, _) in zip(chain, [*chain[1:], (None, "")], strict=True):
+        first = first or link
+        if not (cause and is_helper(cause) and cause.span == link.span):
+            yield first, as_written(why)
+            first = None
 
 
 def _causes(uniformity: Uniformity, instruction: Instruction) -> Iterator[tuple[Instruction, str]]:
@@ -69,6 +83,8 @@ def _why_a_source(uniformity: Uniformity, instruction: Instruction) -> str:
     if instruction.opcode == "load":
         ordered = instruction.flags & {"volatile", "atomic"}
         return "is a volatile or atomic load" if ordered else "reads memory that may be private to the lane"
+    if instruction.opcode == "freeze" and is_helper(instruction):
+        return "reads a register that has not been written"
     if instruction.opcode == "freeze":
         return "may freeze poison, which each lane does its own way"
     return "differs by lane"

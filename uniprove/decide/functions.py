@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal
 
+from uniprove.assembly.names import as_written, is_helper
 from uniprove.decide.audit import about, audit
 from uniprove.decide.explanations import explain_value, site_of
 from uniprove.decide.values import NO_WITNESS, Uniformity
@@ -107,7 +108,8 @@ def _divergent_uses(uniformity: Uniformity) -> dict[Instruction, dict[str, None]
             if definition in uniformity.final.divergent:
                 continue
             if not uniformity.prover.has_no_varying_bit(definition, use.block):
-                found.setdefault(definition, {})[use.name or f"{use.opcode} in %{use.block.name}"] = None
+                name = use.name or f"{use.opcode} in %{use.block.name}"
+                found.setdefault(definition, {})[as_written(name)] = None
     return found
 
 
@@ -128,13 +130,17 @@ def dependents(uniformity: Uniformity, root: Instruction) -> list[Instruction]:
 
 
 def _roots(module: Module, uniformity: Uniformity) -> Iterator[Root]:
-    program = uniformity.program
+    program, listed = uniformity.program, set[Instruction]()
     for root in sorted(uniformity.final.roots, key=program.flow.position.__getitem__):
-        if root.name:
-            found = dependents(uniformity, root)
-            claim = f"{root.name} in @{program.function.name} is uniform"
+        found = dependents(uniformity, root) if root.name else []
+        # A step of a statement of assembly stands for the first value of the user's that it makes uniform.
+        shown = next((i for i in found if i.name and not is_helper(i)), None) if is_helper(root) else root
+        if found and shown and shown not in listed:
+            listed.add(shown)
+            subject = f"a step of {as_written(root.name)}" if is_helper(root) else root.name
+            claim = f"{subject} in @{program.function.name} is uniform"
             yield Root(
-                site_of(module, root),
+                site_of(module, shown),
                 tuple(site_of(module, user) for user in found if user.opcode == "load"),
                 tuple(site_of(module, user) for user in found if user.opcode in ("br", "switch")),
                 about(module, uniformity.certificate(root, claim)),

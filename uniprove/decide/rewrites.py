@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from uniprove.assembly.names import as_written
 from uniprove.decide.refinement import Refinement
 from uniprove.decide.verdicts import validity_of
 from uniprove.errors import InputError
@@ -55,7 +56,7 @@ def verify_with_witness(
     result = replace(
         result,
         verdict=validity_of(decision.evidence),
-        reason=decision.reason,
+        reason=as_written(decision.reason),
         reads_inactive_lane=decision.reads_inactive_lane,
         counterexample=replay[0].counterexample(replay[1]) if replay else None,
         certificate=certificate,

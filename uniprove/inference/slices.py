@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 from uniprove.ir.model import Argument, Block, Constant, Function, Instruction, Value
 from uniprove.ir.types import VOID
 from uniprove.prover.dataflow import Dataflow
-from uniprove.semantics import integers, launch_reads
+from uniprove.semantics import integers, launch_reads, nvptx
 
-_COMPUTABLE = {*integers.OPERATIONS.values(), *launch_reads.LAUNCH_READS}
-_PASS_ALONG = ("select", "copy", "getelementptr", "bitcast", "addrspacecast")
+_COMPUTABLE = {*integers.OPERATIONS.values(), *nvptx.integers.OPERATIONS.values(), *launch_reads.LAUNCH_READS}
+_PASS_ALONG = ("select", "copy", "getelementptr", "bitcast", "addrspacecast", "asm.input")
 _MAX_DEPTH = 16
 
 

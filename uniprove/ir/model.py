@@ -127,7 +127,7 @@ class Instruction:
 
     @property
     def is_assembly(self) -> bool:
-        return self.callee == "asm"
+        return self.callee == "asm" and "constraints" in self.attributes  # a function may be named so
 
     @property
     def alignment(self) -> int:

@@ -9,7 +9,7 @@ from uniprove.semantics.cross_lane import any_poison, crossing, read
 from uniprove.semantics.effects import Scope, State, returning
 from uniprove.semantics.geometry import W
 from uniprove.semantics.nvptx.floats import named_function
-from uniprove.semantics.operation import Operation, effect, in_each_lane, lanewise, never
+from uniprove.semantics.operation import Operation, in_each_lane, lanewise, never, unmodelled
 from uniprove.semantics.pointers import LOAD
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave
 
@@ -57,5 +57,5 @@ OPERATIONS: dict[str, Operation] = {
     # A load that is not ordered with the stores around it.
     "asm.load": replace(LOAD, run=_floating_load, traps_on_poison=(), approximate=True),
     # What a rewrite must leave in place, such as `volatile`. Its predicate says what that is.
-    "asm.marker": Operation(effect, _IN_ORDER, Scope.LANE, approximate=True),
+    "asm.marker": Operation(unmodelled, _IN_ORDER, Scope.LANE, approximate=True),
 }

@@ -14,8 +14,8 @@ from uniprove.semantics.markers import BARRIER, CHANGES_LANES, FENCE, scalar_reg
 from uniprove.semantics.operation import Operation
 from uniprove.semantics.wave import Elements, Scalar, Wave, choose, either
 
-# Threads may meet at different instructions, so moving one of these need not change anything.
-_UNALIGNED_BARRIER = replace(BARRIER, approximate=True)
+# Threads may meet at different instructions, or only some may meet, so moving one need not change anything.
+_LOOSE_BARRIER = replace(BARRIER, approximate=True)
 
 
 def _reducing_barrier(kind: str, scope: Scope) -> Operation:
@@ -49,12 +49,13 @@ def _each(names: str, operation: Operation) -> dict[str, Operation]:
 OPERATIONS: dict[str, Operation] = {
     **_each("exit", CHANGES_LANES),
     **_each("barrier0 barrier.cta.sync.aligned.all", BARRIER),
+    **_each("barrier barrier.n bar.sync barrier.sync barrier.sync.cnt", _LOOSE_BARRIER),  # to LLVM 20
     **_each(
         """bar.warp.sync barrier.cta.sync.all barrier.cta.sync.count barrier.cta.sync.aligned.count
         barrier.cta.arrive.count barrier.cta.arrive.aligned.count barrier.cluster.arrive
         barrier.cluster.arrive.aligned barrier.cluster.arrive.relaxed barrier.cluster.arrive.relaxed.aligned
         barrier.cluster.wait barrier.cluster.wait.aligned""",
-        _UNALIGNED_BARRIER,
+        _LOOSE_BARRIER,
     ),
     # A counted barrier takes whole warps, but each group of them has a result of its own.
     **{
