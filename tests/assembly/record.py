@@ -7,7 +7,6 @@ import re
 
 import cupy
 import numpy as np
-
 from assembly.ptx_cases import CASES, RECORDED, WARPS, WIDTHS, digest
 
 _TYPES = {16: "unsigned short", 32: "unsigned", 64: "unsigned long long"}

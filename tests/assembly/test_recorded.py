@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 import pytest
-
 from assembly.ptx_cases import CASES, RECORDED, WARPS, WIDTHS, digest
 from assembly.statements import NVPTX, program_of
+
 from uniprove.interpreter.runs import Run
 from uniprove.interpreter.samples import Sample
 

@@ -19,7 +19,7 @@ NVIDIA = (Gpu("sm_60", 32), Gpu("sm_80", 32))
 NEVER_RUNS = "its meaning covers this example on no GPU"
 
 # PTX names every instruction that takes a member mask so. A block's barrier takes none.
-_TAKES_MEMBERS = re.compile(r"llvm\.nvvm\.(?!barrier\.cta).*\.sync\b")
+_TAKES_MEMBERS = re.compile(r"llvm\.nvvm\.(?!barrier|bar\.sync).*\.sync\b")
 _OUTSIDE = State.MEMORY | State.REGISTERS | State.WORLD | State.ORDER
 
 # For each thing that a row may ask of its wave: what it must then declare, and the test of that.

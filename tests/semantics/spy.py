@@ -18,6 +18,8 @@ BLOCKS, WAVES = 8, 2  # each row of an array is a wave, and a block's waves are 
 _OF_THE_DISPATCH = (
     *("llvm.amdgcn.dispatch.", "llvm.amdgcn.implicitarg.ptr", "llvm.amdgcn.kernarg.segment.ptr"),
     *("llvm.amdgcn.queue.ptr", "llvm.amdgcn.groupstaticsize", "llvm.nvvm.read.ptx.sreg.gridid"),
+    *(f"llvm.nvvm.read.ptx.sreg.{name}" for name in ("cluster", "ncluster", "envreg")),
+    *(f"llvm.nvvm.read.ptx.sreg.{name}_smem" for name in ("dynamic", "total", "reserved")),
     "grid dimensions",
 )
 _ROWS = np.arange(BLOCKS * WAVES, dtype=np.uint64)[:, None]

@@ -15,6 +15,9 @@ from uniprove.semantics.table import TABLE, operation_of, row_of
 # Uses of which only the effects and the scope are known.
 WITHOUT_A_MEANING = r"wave\.reduce\.f|alloca i32, i32 %a|icmp eq ptr addrspace\(7\)"
 
+# These count the votes of other waves too. Each wave runs alone here, and draws those for itself.
+ACROSS_THE_BLOCK = r"barrier0\.|barrier\.cta\.red\..*\.all"
+
 # Where a row says less than LLVM, by a pattern for its example.
 LESS_THAN_LLVM = {
     # LLVM has it write only so that it stays where it is. The row keeps it there by being undefined.
@@ -22,7 +25,7 @@ LESS_THAN_LLVM = {
     # It is a ballot: InstCombine makes one of a comparison, in a function that touches no memory.
     r'read_register.*"exec"': {"read argmem", "read inaccessiblemem", "read other"},
     # They hang only in a deadlock, which is not checked.
-    r"@llvm\.nvvm\.(shfl|vote|bar|activemask)": {"may not return"},
+    r"@llvm\.nvvm\.(shfl|vote|match|redux|elect|bar|activemask)": {"may not return"},
 }
 
 
@@ -64,7 +67,8 @@ def test_every_variant_of_a_row_has_an_example():
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
 def test_declarations_are_true(example):
     expected = [NEVER_RUNS] if re.search(WITHOUT_A_MEANING, example.text) else []
-    assert faults(example) == expected, example.text
+    excused = {"it differs within a block"} if re.search(ACROSS_THE_BLOCK, example.text) else set()
+    assert [fault for fault in faults(example) if fault not in excused] == expected, example.text
 
 
 @needs("opt-22")

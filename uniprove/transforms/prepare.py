@@ -24,8 +24,9 @@ _PROMOTION_ROUNDS = 4  # a promoted pointer can free the variable that it pointe
 def prepare(function: Function, module: Module) -> Function:
     """A reducible equivalent with no unreachable blocks, small calls inlined and local variables in SSA form.
 
-    Inline assembly is read into instructions. It has the same `Argument` objects, and each named instruction
-    that can be reached keeps its name. The input is never changed; it is given back if there is nothing to do.
+    Inline assembly is read into instructions.
+    It has the same `Argument` objects, and each named instruction that can be reached keeps its name.
+    The input is never changed; it is given back if there is nothing to do.
     """
     prepared = _Preparer(module).prepare(function)
     # Last, since whether two operands may share a register depends on all the code around a statement.

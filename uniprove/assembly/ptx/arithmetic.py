@@ -15,7 +15,7 @@ _ANY_INTEGER = r"([bus](?:16|32|64))"
 _FLOAT = r"(b?f16(?:x2)?|f32|f64)"
 _CONVERTED = r"([us](?:8|16|32|64)|b?f16(?:x2)?|f32|f64|tf32|e4m3x2|e5m2x2)"
 _FLOAT_MODIFIERS = r"(?:\.(?:r[nzmp]i?|rna|ftz|sat|satfinite|relu|NaN|xorsign|abs|approx|full))*"
-_FLOAT_TEST = r"((?:eq|ne|[lg][te])u?|num|nan)"
+_FLOAT_TEST = r"(?:eq|ne|[lg][te])u?|num|nan"
 _UNSIGNED_TESTS = {"lo": "ult", "ls": "ule", "hi": "ugt", "hs": "uge"}
 _SELECTED = re.compile(r"(-?)(.+?)(\.[bh]\d+)?")  # an operand of a video instruction
 
@@ -204,7 +204,7 @@ INSTRUCTIONS: dict[str, Reader] = {
     r"(lop3|prmt|fns|(?:shf\.[lr]|bmsk)\.(?:clamp|wrap))\.b32": _row,
     r"(dp4a\.[us]32\.[us]32)": _row,
     rf"setp\.(eq|ne|[lg][te]|lo|ls|hi|hs)(?:\.(and|or|xor))?()\.{_ANY_INTEGER}": _set_predicate,
-    rf"setp\.{_FLOAT_TEST}(?:\.(and|or|xor))?(\.ftz)?\.(b?f16|f32|f64)": _set_predicate,
+    rf"setp\.({_FLOAT_TEST})(?:\.(and|or|xor))?(\.ftz)?\.(b?f16|f32|f64)": _set_predicate,
     rf"set\.(eq|ne|[lg][te]|lo|ls|hi|hs)(?:\.(and|or|xor))?\.([usf]32)\.{_ANY_INTEGER}": _set,
     r"selp\.([bus](?:16|32|64)|f32|f64)": _select,
     r"slct\.([bus](?:16|32|64)|f32|f64)\.s32": _select_by_sign,
@@ -213,7 +213,7 @@ INSTRUCTIONS: dict[str, Reader] = {
     rf"cvt{_FLOAT_MODIFIERS}\.{_CONVERTED}\.{_CONVERTED}": _convert,
     rf"(?:add|sub|mul|div|fma|mad|min|max|neg|abs|copysign){_FLOAT_MODIFIERS}\.{_FLOAT}": _lanewise,
     rf"(?:rcp|sqrt|rsqrt|sin|cos|tanh|ex2|lg2){_FLOAT_MODIFIERS}\.{_FLOAT}": _lanewise,
-    rf"set\.(?:(?:eq|ne|[lg][te])u?|num|nan)(?:\.ftz)?\.([us](?:16|32)|b?f16(?:x2)?|f32)\.{_FLOAT}": _lanewise,
+    rf"set\.(?:{_FLOAT_TEST})(?:\.ftz)?\.([us](?:16|32)|b?f16(?:x2)?|f32)\.{_FLOAT}": _lanewise,
     r"testp\.(?:finite|infinite|number|notanumber|normal|subnormal)\.(f32|f64)": (
         lambda step, kind: _lanewise(step, "pred", kind)
     ),

@@ -1,4 +1,4 @@
-"""The operands of one PTX instruction. It reads them all before it writes any, and only if its guard holds."""
+"""The operands of one PTX instruction. It reads them all before it writes any, if its guard holds."""
 
 from __future__ import annotations
 
