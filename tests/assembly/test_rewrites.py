@@ -34,7 +34,11 @@ COUNTED = volatile("bar.sync $0, $1;", "r,r,~{memory}") + ZERO
 UNUSED_SUM = ADD.replace("%r", "%unused")
 CARRY_OUT = asm("add.cc.u32 $0, $1, $2;").replace("%r", "%unused")
 CARRY_IN = volatile("addc.u32 $0, 0, 0;", "=r", "")
-GUARDED_STORE = "{ .reg .pred p; setp.ne.u32 p, $2, 0; @p st.u32 [$0], $1; }", "l,r,r", "ptr %p, i32 %a, i32 %b"
+GUARDED_STORE = (
+    "{ .reg .pred p; setp.ne.u32 p, $2, 0; @p st.u32 [$0], $1; }",
+    "l,r,r",
+    "ptr %p, i32 %a, i32 %b",
+)
 
 
 def barrier(name, operands="i32 %a, i32 %b"):
@@ -73,14 +77,22 @@ OF_PTX = {
     "a load over a sum": (UNUSED_SUM + LOAD, LOAD + UNUSED_SUM, "valid"),
     "a load over a clobber": (asm("", "~{memory}", "") + LOAD, LOAD + asm("", "~{memory}", ""), "not valid"),
     "a load that LLVM may move": (STORE + FLOATING_LOAD, STORE + "%r = add i32 %a, 0", "unknown"),
-    "a load that stays": (STORE + asm("ld.u32 $0, [$1];", "=r,l", "ptr %p"), STORE + "%r = add i32 %a, 0", "valid"),
+    "a load that stays": (
+        STORE + asm("ld.u32 $0, [$1];", "=r,l", "ptr %p"),
+        STORE + "%r = add i32 %a, 0",
+        "valid",
+    ),
     "a load is said to read nothing": (FLOATING_LOAD.replace("memory(none)", ""), FLOATING_LOAD, "not valid"),
     "a guarded store": (asm(*GUARDED_STORE) + ZERO, store_if("ne"), "valid"),
     "the other guard": (asm(*GUARDED_STORE) + ZERO, store_if("eq"), "invalid"),
     "a counted barrier": (COUNTED, barrier("sync.aligned.count"), "valid"),
     "its number for its count": (COUNTED, barrier("sync.aligned.count", "i32 %b, i32 %a"), "not valid"),
     "arriving without waiting": (COUNTED, barrier("arrive.aligned.count"), "not valid"),
-    "an unaligned barrier": (volatile("barrier.sync 0;", "", "") + ZERO, barrier("sync.all", "i32 0"), "valid"),
+    "an unaligned barrier": (
+        volatile("barrier.sync 0;", "", "") + ZERO,
+        barrier("sync.all", "i32 0"),
+        "valid",
+    ),
     "to an aligned one": (barrier("sync.all", "i32 0"), volatile("bar.sync 0;", "", "") + ZERO, "not valid"),
     "a weaker fence": (*(volatile(f"membar.{it};", "", "") + ZERO for it in ("gl", "cta")), "unknown"),
     "a relaxed arrival": (
@@ -105,7 +117,9 @@ OF_AMD = {
 
 def pair(source, target, triple, cpu):
     def function(name, body):
-        return f'define i32 @{name}({PARAMETERS}) convergent "target-cpu"="{cpu}" {{\n{body}\nret i32 %r\n}}\n'
+        return (
+            f'define i32 @{name}({PARAMETERS}) convergent "target-cpu"="{cpu}" {{\n{body}\nret i32 %r\n}}\n'
+        )
 
     return triple, function("src", source) + function("tgt", target)
 

@@ -192,7 +192,60 @@ def _arithmetic(gpu):
     )
 
 
+def _statement(text, constraints, *, inexact="", result="i32"):
+    """An input in a scalar register must be uniform."""
+    codes = [code for code in constraints.split(",") if code[0] not in "=~"]
+    parameters = {f"{SHARED if code == 's' else '%a'}{n}": "i32" for n, code in enumerate(codes)}
+    inputs = ", ".join(f"i32 {name}" for name in parameters)
+    body = f'%r = call {result} asm "{text}", "{constraints}"({inputs}) convergent'
+    return Case(f"asm {text.split()[0]}", parameters, result, body, inexact)
+
+
+def _assembly(gpu, rng):
+    def each(names, sources, unit="v", inexact=""):
+        operands, constraints = (
+            ", ".join(f"${n}" for n in range(sources + 1)),
+            f"={unit}" + f",{unit}" * sources,
+        )
+        flags = ",~{scc}" * (unit == "s")
+        for name in names.split():
+            yield _statement(f"{unit}_{name} {operands}", constraints + flags, inexact=inexact)
+
+    add = "add_u32" if gpu == GFX90A else "add_nc_u32"
+    for unit in "sv":
+        yield from each("mov_b32 not_b32", 1, unit)
+        yield from each(
+            "and_b32 or_b32 xor_b32 mul_hi_u32 mul_hi_i32 min_u32 min_i32 max_u32 max_i32", 2, unit
+        )
+    yield from each("add_u32 add_i32 sub_u32 sub_i32 mul_i32 lshl_b32 lshr_b32 ashr_i32", 2, "s")
+    yield from each(f"{add} {add.replace('add', 'sub')} lshlrev_b32 lshrrev_b32 ashrrev_i32 mul_lo_u32", 2)
+    yield from each("mul_u32_u24 mul_i32_i24 mbcnt_lo_u32_b32 mbcnt_hi_u32_b32", 2)
+    yield from each("add3_u32 or3_b32 and_or_b32 lshl_or_b32 lshl_add_u32 mad_u32_u24 mad_i32_i24", 3)
+    yield from each("bfe_u32 bfi_b32 sad_u32", 3)
+    yield from each("perm_b32 fma_f32 pk_mad_u16", 3, inexact=LANE_WISE)
+    yield from each("mul_f32 pk_add_f16", 2, inexact=LANE_WISE)
+    yield _statement("v_fmac_f32 $0, $1, $2", "=v,v,v,0", inexact=LANE_WISE)
+    yield _statement("v_readfirstlane_b32 $0, $1", "=s,v")
+    yield _statement("v_readlane_b32 $0, $1, $2", "=s,v,s")
+    yield _statement(f"v_writelane_b32 $0, $1, {rng.randrange(32)}", "=v,s,0")
+    for test in ("eq_u32", "lt_u32", "le_i32", "gt_i32"):
+        yield _statement(f"v_cmp_{test} $0, $1, $2", "=s,v,v", result=f"i{gpu.wave}")
+    wait = "\\0As_waitcnt lgkmcnt(0)"
+    yield _statement(f"ds_bpermute_b32 $0, $1, $2 offset:{4 * rng.randrange(64)}{wait}", "=v,v,v")
+    yield _statement(f"ds_swizzle_b32 $0, $1 offset:0x401f{wait}", "=v,v")
+    patterns = ["quad_perm:[1,3,0,0]", "row_shl:1", "row_shr:3", "row_ror:5", "row_mirror", "row_half_mirror"]
+    of_gfx9 = ["wave_shl:1", "wave_rol:1", "wave_shr:1", "wave_ror:1", "row_bcast:15", "row_bcast:31"]
+    for pattern in patterns + (
+        [*of_gfx9, "row_newbcast:2"] if gpu == GFX90A else ["row_share:2", "row_xmask:5"]
+    ):
+        fields = rng.choice(("", "bound_ctrl:0", "row_mask:0xb bank_mask:0xd", "bank_mask:0xe bound_ctrl:1"))
+        yield _statement(f"v_mov_b32_dpp $0, $1 {pattern} {fields}", "=v,v,0")
+        yield _statement(f"v_{add.replace('add', 'sub')}_dpp $0, $1, $2 {pattern} {fields}", "=v,v,v,0")
+
+
 def cases(gpu, rng):
     """The generator draws operands that must be constants, such as a DPP pattern."""
     groups = _lane_reads(gpu), _masks(gpu, rng), _reductions(rng), _patterns(gpu, rng)
-    return [case for group in (*groups, _launch_reads(), _arithmetic(gpu)) for case in group]
+    return [
+        case for group in (*groups, _launch_reads(), _arithmetic(gpu), _assembly(gpu, rng)) for case in group
+    ]

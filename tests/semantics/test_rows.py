@@ -26,6 +26,8 @@ LESS_THAN_LLVM = {
     r'read_register.*"exec"': {"read argmem", "read inaccessiblemem", "read other"},
     # They hang only in a deadlock, which is not checked.
     r"@llvm\.nvvm\.(shfl|vote|match|redux|elect|bar|activemask)": {"may not return"},
+    # They wait only for the thread's own accesses, as `fence` does.
+    r"@llvm\.nvvm\.(membar|fence)": {"may not return"},
 }
 
 

@@ -69,9 +69,9 @@ define amdgpu_kernel void @lanes(i32 %n) #0 !reqd_work_group_size !0 {
 ; An anchor does not say which lanes run it.
 define amdgpu_kernel void @tokens() #0 !reqd_work_group_size !0 {
   %entry = call token @llvm.experimental.convergence.entry()
-  %anchor = call token @llvm.experimental.convergence.anchor()
   %t = call i32 @llvm.amdgcn.workitem.id.x()
   %of_all = call i64 asm "v_cmp_lt_u32 $0, $1, 9", "=s,v"(i32 %t) #1 [ "convergencectrl"(token %entry) ] ; EXPECT: uniform
+  %anchor = call token @llvm.experimental.convergence.anchor()
   %of_some = call i64 asm "v_cmp_lt_u32 $0, $1, 9", "=s,v"(i32 %t) #1 [ "convergencectrl"(token %anchor) ] ; EXPECT: unknown
   ret void
 }

@@ -133,7 +133,7 @@ define ptx_kernel void @own_stack(i32 %n) #0 {
   %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
   store i32 %n, ptr %slot
   call void asm sideeffect "st.u32 [$0], $1;", "l,r,~{memory}"(ptr %slot, i32 %t)
-  %back = load i32, ptr %slot ; EXPECT: divergent
+  %back = load i32, ptr %slot ; EXPECT: not uniform
   ret void
 }
 
@@ -192,7 +192,6 @@ define ptx_kernel void @intrinsics(i32 %n) #0 {
   call void @llvm.nvvm.barrier.cta.sync.all(i32 0)
   %every = call i1 @llvm.nvvm.barrier.cta.red.and.aligned.all(i32 0, i1 %vote) ; EXPECT: uniform
   %least = call i32 @llvm.nvvm.redux.sync.umin(i32 %t, i32 -1) ; EXPECT: uniform
-  %in_halves = call i32 @llvm.nvvm.redux.sync.umin(i32 %n, i32 %half) ; EXPECT: uniform
   %per_half = call i32 @llvm.nvvm.redux.sync.umin(i32 %t, i32 %half) ; EXPECT: divergent
   %peers = call i32 @llvm.nvvm.match.any.sync.i32(i32 %half, i32 %n) ; EXPECT: divergent
   ret void

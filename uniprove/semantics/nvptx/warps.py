@@ -155,13 +155,22 @@ def _lowest(mask: W) -> W:
     return (~mask & mask - 1).count_ones().low(5)
 
 
-def _elect(
-    wave: Wave[W], instruction: Instruction, members: Members[W], operands: list[Elements[W]]
-) -> tuple[Elements[W], W, W]:
-    # The manual says only that one mask always gives one leader. Hardware takes the lowest.
-    own, voters = wave.geometry.lane, members.named & wave.ballot(wave.active)
-    leader = wave.function("leader", 5, [voters], None if wave.exact else _lowest)
-    return [Scalar(leader.zext(32)), Scalar(leader.eq(own))], members.named, own
+def _election() -> Operation:
+    def among(
+        wave: Wave[W], instruction: Instruction, members: Members[W], operands: list[Elements[W]]
+    ) -> tuple[Elements[W], W]:
+        # The manual says only that one mask always gives one leader. Hardware takes the lowest.
+        voters = members.named & wave.ballot(wave.active)
+        leader = wave.function("leader", 5, [voters], None if wave.exact else _lowest)
+        return [Scalar(leader.zext(32)), Scalar(wave.constant(0, 1))], members.named
+
+    row = synchronising(among, Scope.LANE, mask=0)
+
+    def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+        leader, _ = row.run(wave, instruction, operands)  # it is the same for all, whoever else they meet
+        return [leader, Scalar(leader.bits.eq(wave.geometry.lane.zext(32)), leader.poison)]
+
+    return replace(row, run=run)
 
 
 def _active_mask(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
@@ -180,7 +189,7 @@ OPERATIONS: dict[str, Operation] = {
     **{f"llvm.nvvm.vote.{kind}.sync": _vote(kind) for kind in ("ballot", "any", "all", "uni")},
     **{f"llvm.nvvm.match.{kind}.sync": _match(kind) for kind in ("any", "all")},
     **{f"llvm.nvvm.redux.sync.{name}": _reduction(name) for name in FOLDS},
-    "llvm.nvvm.elect.sync": synchronising(_elect, Scope.LANE, mask=0),
+    "llvm.nvvm.elect.sync": _election(),
     "llvm.nvvm.activemask": replace(
         crossing(_active_mask, _active_mask_scope, never),
         # It sees which lanes happen to have arrived, and LLVM keeps two reads in order.
