@@ -193,11 +193,13 @@ def _arithmetic(gpu):
 
 
 def _statement(text, constraints, *, inexact="", result="i32"):
-    """An input in a scalar register must be uniform."""
+    """LLVM gives an input a scalar register only if it can see that it is uniform."""
     codes = [code for code in constraints.split(",") if code[0] not in "=~"]
-    parameters = {f"{SHARED if code == 's' else '%a'}{n}": "i32" for n, code in enumerate(codes)}
-    inputs = ", ".join(f"i32 {name}" for name in parameters)
-    body = f'%r = call {result} asm "{text}", "{constraints}"({inputs}) convergent'
+    parameters = {f"%a{n}": "i32" for n in range(len(codes))}
+    names = [f"%{'s' if code == 's' else 'a'}{n}" for n, code in enumerate(codes)]
+    reads = (f"%s{n} = call i32 @{AMD}.readfirstlane(i32 %a{n})" for n, it in enumerate(codes) if it == "s")
+    inputs = ", ".join(f"i32 {name}" for name in names)
+    body = "\n  ".join([*reads, f'%r = call {result} asm "{text}", "{constraints}"({inputs}) convergent'])
     return Case(f"asm {text.split()[0]}", parameters, result, body, inexact)
 
 

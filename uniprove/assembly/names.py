@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from uniprove.ir.model import Instruction
+from uniprove.ir.model import Block, Instruction
 
 _SUFFIX = re.compile(r"#asm\d+")
 
@@ -13,9 +13,10 @@ def helper_name(written: str, number: int) -> str:
     return f"{written}#asm{number}"
 
 
-def is_helper(instruction: Instruction) -> bool:
-    guards = instruction.opcode == "br" and len(instruction.blocks) == 2
-    return bool(_SUFFIX.search(instruction.blocks[0].name if guards else instruction.name))
+def is_helper(part: Instruction | Block) -> bool:
+    if isinstance(part, Instruction) and part.opcode == "br":
+        part = part.blocks[0]
+    return bool(_SUFFIX.search(part.name))
 
 
 def as_written(text: str) -> str:

@@ -10,6 +10,7 @@ from itertools import chain
 
 import numpy as np
 
+from uniprove.assembly.names import is_helper
 from uniprove.interpreter.concrete import Event
 from uniprove.interpreter.counterexamples import argument_labels, counterexample, inputs_of, show, thread_of
 from uniprove.interpreter.runs import Pace, Run
@@ -159,7 +160,7 @@ class Comparison:
             return show(run.returned, kind, row, lane) if run.returned and row not in run.wave.faults else "-"
 
         def path(run: Run, lane: int) -> tuple[str, ...]:
-            names = [block.name for block, mask in run.path if mask[row, lane]]
+            names = [block.name for block, mask in run.path if mask[row, lane] and not is_helper(block)]
             return tuple(names if len(names) <= _MAX_PATH else [*names[: _MAX_PATH - 4], "...", *names[-3:]])
 
         lanes = [

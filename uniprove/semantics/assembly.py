@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from uniprove.ir.model import Instruction
-from uniprove.semantics.cross_lane import any_poison, crossing, read
+from uniprove.semantics.cross_lane import any_poison, crossing
 from uniprove.semantics.effects import Scope, State, returning
 from uniprove.semantics.geometry import W
 from uniprove.semantics.nvptx.floats import named_function
-from uniprove.semantics.operation import Operation, in_each_lane, lanewise, never, unmodelled
+from uniprove.semantics.operation import EVERY_OPERAND, Operation, in_each_lane, lanewise, never, unmodelled
 from uniprove.semantics.pointers import LOAD
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave
 
@@ -31,8 +31,10 @@ def _floating_load(wave: Wave[W], instruction: Instruction, operands: list[Eleme
 def _in_a_scalar_register(
     wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]
 ) -> Elements[W]:
+    # For a value that differs by lane, LLVM may read one lane, or name a vector register instead.
     ((given,),) = operands
-    return read(wave, [given], wave.first(wave.active), any_poison(wave, given), ~wave.agrees(given.bits))
+    element = Scalar(given.bits, any_poison(wave, given))
+    return [wave.unspecified(element, ~wave.agrees(given.bits), [given.bits, wave.geometry.lane])]
 
 
 def _lane_mask(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
@@ -47,7 +49,7 @@ _IN_ORDER = returning(reads=State.WORLD, writes=State.WORLD, convergent=False, m
 
 OPERATIONS: dict[str, Operation] = {
     "asm.input": in_each_lane(_in_a_register, never),
-    "asm.scalar": crossing(_in_a_scalar_register, Scope.WAVE),  # an `s` input, which must be uniform
+    "asm.scalar": crossing(_in_a_scalar_register, Scope.WAVE, follows=EVERY_OPERAND),  # an `s` input
     "asm.mask": crossing(_lane_mask, Scope.WAVE, never),
     # Its predicate is the mnemonic.
     "asm.lanewise": replace(

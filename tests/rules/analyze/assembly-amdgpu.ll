@@ -25,6 +25,9 @@ define amdgpu_kernel void @registers(i32 %n) #0 !reqd_work_group_size !0 {
   ; Without `&`, the first move may overwrite the second's source.
   %early = call i32 asm "v_mov_b32 $0, $2\0Av_mov_b32 $0, $1", "=&v,v,v"(i32 %n, i32 %t) ; EXPECT: uniform
   %shared = call i32 asm "v_mov_b32 $0, $2\0Av_mov_b32 $0, $1", "=v,v,v"(i32 %n, i32 %t) ; EXPECT: unknown
+  ; LLVM 22 gives an `s` input that differs by lane a vector register.
+  %from_scalar = call i32 asm "v_mov_b32 $0, $1", "=v,s"(i32 %n) #1 ; EXPECT: uniform
+  %from_vector = call i32 asm "v_mov_b32 $0, $1", "=v,s"(i32 %t) #1 ; EXPECT: not uniform
   %named = call i32 asm "v_mov_b32 $0, v0", "=v"() ; EXPECT: unknown
   ; Whatever writes it, a wave has one value in a scalar register. An `i1` there has a bit for each lane.
   %scalar = call i32 asm sideeffect "s_getreg_b32 $0, hwreg(4)", "=s"() ; EXPECT: uniform
