@@ -116,13 +116,13 @@ _WAITS = re.compile(r"s_(waitcnt(_\w+)?|wait_\w+|nop|sleep|setprio)")
 _PERMUTES = {"ds_bpermute_b32": "ds.bpermute", "ds_swizzle_b32": "ds.swizzle"}
 
 
-def read(text: str, registers: Registers) -> None:
-    _Reader(registers).read(text)
+def read(text: str, registers: Registers, cpu: str) -> None:
+    _Reader(registers, cpu).read(text)
 
 
 class _Reader:
-    def __init__(self, registers: Registers) -> None:
-        self.registers, self.builder = registers, registers.builder
+    def __init__(self, registers: Registers, cpu: str) -> None:
+        self.registers, self.builder, self._cpu = registers, registers.builder, cpu
         self._awaited: set[str] = set()  # registers that a permute has yet to write
         for name, operand in registers.operands.items():
             if operand.code not in ("s", "v") or registers.widths[name] < 16:
@@ -235,7 +235,7 @@ class _Reader:
 
     def _through_dpp(self, name: str, destination: str, sources: list[str], modifiers: list[str]) -> Value:
         """A lane that is masked off, or that has no source, keeps what its destination held."""
-        builder, fields = self.builder, _dpp_fields(modifiers)
+        builder, fields = self.builder, _dpp_fields(modifiers, self._cpu)
 
         def moved(old: Value, new: Value) -> Value:
             return builder.call(I32, f"{_AMD}.update.dpp", old, new, *fields)
@@ -269,11 +269,21 @@ class _Reader:
         return self.builder.resize(value, width)
 
 
-def _dpp_fields(modifiers: list[str]) -> list[Value]:
+def _fills_with_zero(bound_control: str | None, cpu: str) -> bool:
+    """LLVM's assembler takes `bound_ctrl:0` to set it before gfx11, and to clear it from then on."""
+    generation = re.match(r"gfx([89]|1\d)(?:\w\w\b|-)", cpu)
+    if bound_control == "0" and generation:
+        return int(generation[1]) < 11
+    if bound_control not in (None, "1"):
+        raise UnreadableError(f"`bound_ctrl:{bound_control}`, whose meaning depends on the GPU")
+    return bound_control == "1"
+
+
+def _dpp_fields(modifiers: list[str], cpu: str) -> list[Value]:
     """The last four operands of `update.dpp`."""
     given = {"row_mask": "15", "bank_mask": "15"} | dict(it.partition(":")[::2] for it in modifiers)
     masks = [given.pop(name) for name in ("row_mask", "bank_mask")]
-    zero_fill = given.pop("bound_ctrl", None) is not None  # LLVM takes both `:0` and `:1` to set it
+    zero_fill = _fills_with_zero(given.pop("bound_ctrl", None), cpu)
     (name, argument), *others = given.items() or [("", "")]
     base, allowed = _DPP_PATTERNS.get(name, (0, ()))
     control = base + int(argument or 0) if (argument or "0") in map(str, allowed) else None

@@ -29,7 +29,9 @@ class Statement:
     flag_inputs: list[Value] | None
 
 
-def read_statement(call: Instruction, module: Module, copies: Copies, numbers: Iterator[int]) -> Statement:
+def read_statement(
+    call: Instruction, module: Module, cpu: str, copies: Copies, numbers: Iterator[int]
+) -> Statement:
     """Raises `UnreadableError` unless all of it is understood."""
     constraints, builder = read_constraints(call), Builder(call, numbers)
     if odd := next((name for name in constraints.clobbers if name not in _CLOBBERS), ""):
@@ -44,7 +46,7 @@ def read_statement(call: Instruction, module: Module, copies: Copies, numbers: I
     if family == "nvptx":
         ptx.read(text, registers, module.pointers)
     else:
-        amdgpu.read(text, registers)
+        amdgpu.read(text, registers, cpu)
     results = registers.results()
     if kept := sorted(_not_implied(call, constraints, builder.instructions)):
         # With every input, since a statement such as `; use $0` is there to consume one.

@@ -19,12 +19,12 @@ from uniprove.transforms.editing import append, rename_predecessors
 
 def expand_assembly(function: Function, module: Module) -> None:
     """Change a function in place. A call stays as a `copy` of its outputs or, with the reason, as it is."""
-    numbers, copies = count(1), Copies(function)
+    numbers, copies, cpu = count(1), Copies(function), function.attributes.get("target-cpu", "")
     statements: dict[Instruction, Statement] = {}
     unread: list[Instruction] = []
     for call in (instruction for instruction in function.instructions() if instruction.is_assembly):
         try:
-            statements[call] = read_statement(call, module, copies, numbers)
+            statements[call] = read_statement(call, module, cpu, copies, numbers)
         except UnreadableError as error:
             call.predicate = str(error)
             unread.append(call)

@@ -69,6 +69,18 @@ define amdgpu_kernel void @lanes(i32 %n) #0 !reqd_work_group_size !0 {
   ret void
 }
 
+; From gfx11 on, `bound_ctrl:0` no longer means `bound_ctrl:1`.
+define amdgpu_kernel void @bound_control(i32 %n) #2 !reqd_work_group_size !0 {
+  %off = call i32 asm "v_mov_b32_dpp $0, $0 row_shr:1 bound_ctrl:0", "=v,0"(i32 %n) #1 ; EXPECT: uniform
+  %on = call i32 asm "v_mov_b32_dpp $0, $0 row_shr:1 bound_ctrl:1", "=v,0"(i32 %n) #1 ; EXPECT: divergent
+  ret void
+}
+
+define amdgpu_kernel void @bound_control_on_any_gpu(i32 %n) convergent !reqd_work_group_size !0 {
+  %r = call i32 asm "v_mov_b32_dpp $0, $0 row_shr:1 bound_ctrl:0", "=v,0"(i32 %n) #1 ; EXPECT: unknown
+  ret void
+}
+
 ; An anchor does not say which lanes run it.
 define amdgpu_kernel void @tokens() #0 !reqd_work_group_size !0 {
   %entry = call token @llvm.experimental.convergence.entry()
