@@ -167,7 +167,7 @@ class _Reader:
         if re.fullmatch(r"s_waitcnt (0|.*lgkmcnt\(0\).*)|s_wait_dscnt 0", line):
             self._awaited.clear()
         operands = (self._source(name, 32) for name in self.registers.operands if name in line.split())
-        self.builder.emit(VOID, "asm.marker", *operands, predicate=quoted(line))
+        self.builder.emit(VOID, "asm.marker", *operands, predicate=f"`{line}`")
 
     def _compute(
         self,

@@ -36,7 +36,7 @@ class Copies:
     def may_share(self, family: Family, call: Instruction, output: Operand, input_: Operand) -> bool:
         assert input_.given
         if family == "amd" and not output.given:  # PTX's registers are virtual, and never reused
-            return output.code == input_.code
+            return (output.code, input_.code) != ("s", "v")  # an `s` input may be in a vector register
         return _key(input_.given) in closure([_key(call)], self._neighbours.__getitem__)
 
     @cached_property

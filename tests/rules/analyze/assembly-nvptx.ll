@@ -69,6 +69,9 @@ define ptx_kernel void @predicates(i32 %n) #0 {
   %of_undef = call i32 asm "mov.b32 $0, $1;", "=r,r"(i32 undef) ; EXPECT: not uniform
   %outer = call i32 asm "{ .reg .u32 r; mov.b32 r, $1; { .reg .u32 r; mov.b32 r, $2; } mov.b32 $0, r; }", "=r,r,r"(i32 %n, i32 %t) ; EXPECT: uniform
   %inner = call i32 asm "{ .reg .u32 r; mov.b32 r, $1; { mov.b32 r, $2; } mov.b32 $0, r; }", "=r,r,r"(i32 %n, i32 %t) ; EXPECT: divergent
+  ; LLVM may print an operand as `%r1`.
+  %hidden = call i32 asm "{ .reg .u32 %r1; mov.b32 %r1, $2; mov.b32 $0, $1; }", "=r,r,r"(i32 %n, i32 %t) ; EXPECT: unknown
+  %apart = call i32 asm "{ .reg .pred %p1; setp.eq.u32 %p1, $2, 0; mov.b32 $0, $1; }", "=r,r,r"(i32 %n, i32 %t) ; EXPECT: uniform
   %comment = call i32 asm "mov.b32 $0, $2; // mov.b32 $0, $1;", "=r,r,r"(i32 %n, i32 %t) ; EXPECT: divergent
   %next_line = call i32 asm "mov.b32 $0, $2; // ;\0A mov.b32 $0, $1;", "=r,r,r"(i32 %n, i32 %t) ; EXPECT: uniform
   ret void

@@ -28,12 +28,20 @@ def read(text: str, registers: Registers, pointers: Mapping[int, Type]) -> None:
         registers.widths[name] = _WIDTHS[operand.code]
     for line in parse(text):
         if isinstance(line, Declaration):
+            _require_no_capture(line.name, registers)
             declare(registers, line)
         else:
             reader, parts = _look_up(line.mnemonic)
             step = Step(line, registers, pointers)
             reader(step, *parts)
             step.finish()
+
+
+def _require_no_capture(declared: str, registers: Registers) -> None:
+    """LLVM prints operands as `%r1` and the like, so a register of such a name may hide one."""
+    match = re.fullmatch(r"%(p|r[sdq]?|fd?|hh?)\d+@\d+", declared)
+    if match and any((it.code == "b") == (match[1] == "p") for it in registers.operands.values()):
+        raise UnreadableError(f"a register {quoted(declared)} that may hide an operand")
 
 
 @lru_cache(maxsize=1024)
