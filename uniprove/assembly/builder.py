@@ -34,8 +34,9 @@ def _given_not(condition: Value, value: Value) -> Value:
     """After `@p` and `@!p` have both written a register, nothing is left of what it held before."""
 
     def negates(a: Value, b: Value) -> bool:
-        operands = a.operands if isinstance(a, Instruction) and a.opcode == "xor" else ()
-        return bool(operands) and operands[0] is b and value_of(operands[1]) == 1
+        if not isinstance(a, Instruction) or a.opcode != "xor":
+            return False
+        return a.operands[0] is b and value_of(a.operands[1]) == 1
 
     if isinstance(value, Instruction) and value.opcode == "select":
         earlier, chosen, _ = value.operands

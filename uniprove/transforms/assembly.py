@@ -49,7 +49,7 @@ def _with_scalar_outputs(call: Instruction, numbers: Iterator[int]) -> Statement
         if any(are_scalar):
             builder = Builder(call, numbers)
             opaque = builder.repeat()
-            results = builder.fields(opaque) if outputs[1:] else [opaque]
+            results: list[Value] = builder.fields(opaque) if outputs[1:] else [opaque]
             for n in filter(are_scalar.__getitem__, range(len(outputs))):
                 results[n] = builder.apply("llvm.amdgcn.readfirstlane", results[n])
             return Statement(builder, results, None)

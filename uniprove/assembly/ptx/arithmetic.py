@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from uniprove.assembly.builder import number
 from uniprove.assembly.constraints import UnreadableError
@@ -47,7 +48,7 @@ def _move(step: Step, kind: str) -> None:
 
 def _unary(step: Step, name: str, kind: str) -> None:
     builder, (a,), no = step.builder, step.sources(kind), number(0, 1)
-    results = {
+    results: dict[str, Callable[[], Value]] = {
         "not": lambda: builder.apply("xor", a, -1),
         "cnot": lambda: builder.resize(builder.compare("eq", a, number(0, a.type.bits)), a.type.bits),
         "neg": lambda: builder.apply("sub", 0, a),
