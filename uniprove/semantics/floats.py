@@ -418,7 +418,9 @@ OPERATIONS: dict[str, Operation] = {
     "fneg": with_fast_math(lambda step, a: _zero_of_any_sign(step, _negated(a))),
     "llvm.fabs": with_fast_math(lambda step, a: _zero_of_any_sign(step, _magnitude(a))),
     "llvm.copysign": with_fast_math(_copy_sign),
-    "fcmp": with_fast_math(lambda step, a, b: compare(step, PREDICATES.index(step.instruction.predicate), a, b)),
+    "fcmp": with_fast_math(
+        lambda step, a, b: compare(step, PREDICATES.index(step.instruction.predicate), a, b)
+    ),
     "fptosi": _to_integer(signed=True),
     "fptoui": _to_integer(signed=False),
     "sitofp": _arithmetic("sitofp", np.positive),
