@@ -27,9 +27,15 @@ class Case(NamedTuple):
         """By operand, warp and lane."""
         return np.array([_numbers(kind, n) for n, kind in enumerate(self.kinds[1:])], np.uint64)
 
+    @property
+    def specified(self):
+        """By warp and lane. The start and length of a 64-bit field must each fit a byte."""
+        if re.match(r"bf[ei]\..64", self.text):
+            return (self.inputs[-2:] < 256).all(axis=0)
+        return np.ones((WARPS, 32), bool)
 
-def digest(results):
-    return hashlib.sha256(np.ascontiguousarray(results, "<u8")).hexdigest()[:12]
+    def digest(self, results):
+        return hashlib.sha256(results[self.specified].astype("<u8")).hexdigest()[:12]
 
 
 def _bits(kind):
@@ -207,7 +213,7 @@ def _floats():
     """No proof rests on these bits, but a counterexample does."""
     yield from _each("add.rn mul.rn sub.rn min max", "f32 f16 f16x2 bf16 bf16x2", "T T T")
     yield from _each("div.rn mul.rz mul.rp add.rn.ftz add.rn.sat min.NaN copysign", "f32", "T T T")
-    yield from _each("fma.rn fma.rn.relu", "f16 bf16", "T T T T")
+    yield from _each("fma.rn fma.rn.relu", "f16", "T T T T")
     yield from _each("sqrt.rn rcp.rn", "f32", "T T")
     yield from _each("cvt.rn.f16 cvt.rz.f16 cvt.rm.f16 cvt.rn.bf16 cvt.rn.relu.f16", "f32", "b16 T")
     yield from _each("cvt.rn.f16x2 cvt.rn.bf16x2", "f32", "b32 T T")

@@ -7,7 +7,7 @@ import re
 
 import cupy
 import numpy as np
-from assembly.ptx_cases import CASES, RECORDED, WARPS, WIDTHS, digest
+from assembly.ptx_cases import CASES, RECORDED, WARPS, WIDTHS
 
 _TYPES = {16: "unsigned short", 32: "unsigned", 64: "unsigned long long"}
 
@@ -37,5 +37,5 @@ def results():
 if __name__ == "__main__":
     gpu = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
     cuda = ".".join(map(str, cupy.cuda.nvrtc.getVersion()))
-    lines = (f"{digest(found)} {case.text}\n" for case, found in zip(CASES, results(), strict=True))
+    lines = (f"{case.digest(found)} {case.text}\n" for case, found in zip(CASES, results(), strict=True))
     RECORDED.write_text(f"# Digests of the results on an {gpu}, with CUDA {cuda}.\n{''.join(lines)}")

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from assembly.ptx_cases import CASES, RECORDED, WARPS, WIDTHS, digest
+from assembly.ptx_cases import CASES, RECORDED, WARPS, WIDTHS
 from assembly.statements import NVPTX, program_of
 
 from uniprove.interpreter.runs import Run
@@ -23,12 +23,12 @@ def as_function(case):
 
 
 def interpreted(case):
-    """By warp and lane. No lane's result may be poison or in doubt."""
+    """By warp and lane. No result may be poison, and just those that are not specified are in doubt."""
     samples = [Sample(32, (32, 1, 1), own) for own in case.inputs.swapaxes(0, 1)]
     run = Run(program_of(as_function(case)), samples)
     assert run.finished.all()
     [(word, poison)] = run.returned
-    assert not np.any(word.doubt)
+    assert (case.specified != (False if word.doubt is None else word.doubt)).all()
     assert not (poison and np.any(poison.data))
     return np.broadcast_to(word.data, (WARPS, 32))
 
@@ -47,4 +47,4 @@ def _mnemonics(case):
 
 @pytest.mark.parametrize("case", CASES, ids=_mnemonics)
 def test_a_statement_gives_what_the_gpu_gave(case):
-    assert digest(interpreted(case)) == recorded()[case.text], case.text
+    assert case.digest(interpreted(case)) == recorded()[case.text], case.text

@@ -31,6 +31,10 @@ define ptx_kernel void @integers(i32 %n) #0 {
   %any = call i32 asm "shr.u32 $0, $1, $2;", "=r,r,r"(i32 %t, i32 %n) ; EXPECT: divergent
   %field = call i32 asm "bfe.u32 $0, $1, 5, 3;", "=r,r"(i32 %t) ; EXPECT: uniform
   %swapped = call i32 asm "bfe.u32 $0, $1, 3, 5;", "=r,r"(i32 %t) ; EXPECT: divergent
+  ; Of 64 bits, an H100 does not take the low byte of a length, as the manual says.
+  %long = zext i32 %t to i64
+  %empty = call i32 asm "bfe.u32 $0, $1, 0, 256;", "=r,r"(i32 %t) ; EXPECT: uniform
+  %whole = call i64 asm "bfe.u64 $0, $1, 0, 256;", "=l,l"(i64 %long) ; EXPECT: unknown
   %covered = call i32 asm "bfi.b32 $0, $1, $2, 0, 5;", "=r,r,r"(i32 %n, i32 %t) ; EXPECT: uniform
   %inserted = call i32 asm "bfi.b32 $0, $2, $1, 0, 5;", "=r,r,r"(i32 %n, i32 %t) ; EXPECT: divergent
   %high = call i32 asm "prmt.b32 $0, $1, $2, 0x4321;", "=r,r,r"(i32 %t, i32 %n) ; EXPECT: uniform

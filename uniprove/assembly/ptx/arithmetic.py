@@ -60,6 +60,11 @@ def _unary(step: Step, name: str, kind: str) -> None:
     step.give(results[name]())
 
 
+def _copy_sign(step: Step, kind: str) -> None:
+    builder, (signed, magnitude), sign = step.builder, step.sources(kind, kind), 1 << bits_of(kind) - 1
+    step.give(builder.apply("or", builder.apply("and", signed, sign), builder.apply("and", magnitude, ~sign)))
+
+
 def _find_bit(step: Step, as_shift: str, kind: str) -> None:
     operands = *step.sources(kind), number(bool(as_shift), 1)
     step.give(step.builder.emit(integer(32), f"ptx.bfind.{_sign(kind)}", *operands))
@@ -207,12 +212,13 @@ INSTRUCTIONS: dict[str, Reader] = {
     rf"setp\.(eq|ne|[lg][te]|lo|ls|hi|hs)(?:\.(and|or|xor))?()\.{_ANY_INTEGER}": _set_predicate,
     rf"setp\.({_FLOAT_TEST})(?:\.(and|or|xor))?(\.ftz)?\.(b?f16|f32|f64)": _set_predicate,
     rf"set\.(eq|ne|[lg][te]|lo|ls|hi|hs)(?:\.(and|or|xor))?\.([usf]32)\.{_ANY_INTEGER}": _set,
+    r"copysign\.(f32|f64)": _copy_sign,
     r"selp\.([bus](?:16|32|64)|f32|f64)": _select,
     r"slct\.([bus](?:16|32|64)|f32|f64)\.s32": _select_by_sign,
     r"cvt(\.sat)?\.([us](?:8|16|32|64))\.([us](?:8|16|32|64))": _convert_integer,
     # These are known only to be lane-wise.
     rf"cvt{_FLOAT_MODIFIERS}\.{_CONVERTED}\.{_CONVERTED}": _convert,
-    rf"(?:add|sub|mul|div|fma|mad|min|max|neg|abs|copysign){_FLOAT_MODIFIERS}\.{_FLOAT}": _lanewise,
+    rf"(?:add|sub|mul|div|fma|mad|min|max|neg|abs){_FLOAT_MODIFIERS}\.{_FLOAT}": _lanewise,
     rf"(?:rcp|sqrt|rsqrt|sin|cos|tanh|ex2|lg2){_FLOAT_MODIFIERS}\.{_FLOAT}": _lanewise,
     rf"set\.(?:{_FLOAT_TEST})(?:\.ftz)?\.([us](?:16|32)|b?f16(?:x2)?|f32)\.{_FLOAT}": _lanewise,
     r"testp\.(?:finite|infinite|number|notanumber|normal|subnormal)\.(f32|f64)": (

@@ -72,7 +72,7 @@ _BY_ARITY: dict[int, dict[str, Callable[..., Data]]] = {
     },
     2: {
         **{"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide},
-        **{"min": least, "max": greatest, "copysign": lambda a, b: np.copysign(b, a)},
+        **{"min": least, "max": greatest},
         **_TESTS,
     },
     3: dict.fromkeys(("fma", "mad"), lambda a, b, c: a * b + c),

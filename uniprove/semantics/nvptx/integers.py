@@ -113,7 +113,6 @@ _OF_EITHER_SIGN: dict[str, Callable[..., Any]] = {
     "mul.wide": _product,
     "mul24.lo": lambda signed, a, b: _product(signed, a.low(24), b.low(24)).low(32),
     "mul24.hi": lambda signed, a, b: _product(signed, a.low(24), b.low(24)).extract(16, 32),
-    "bfe": _extract_field,
     "bfind": _highest_bit,
     "sad": _distance,
 }
@@ -125,7 +124,6 @@ _OF_BITS: dict[str, Callable[..., Any]] = {
     "shf.r.wrap": lambda low, high, n: (high.concat(low) >> (n & 31).zext(64)).low(32),
     "bmsk.clamp": lambda start, length: _low_bits(length, start) << start,
     "bmsk.wrap": lambda start, length: _low_bits(length & 31, start) << (start & 31),
-    "bfi": _insert_field,
     "prmt": _permute_bytes,
     "lop3": _look_up,
     **{f"dp4a.{a}.{b}": _dot_product(a + b) for a in "su" for b in "su"},
@@ -136,6 +134,19 @@ def _row(meaning: Callable[..., Any], *given: object) -> Operation:
     return lanewise(lambda step, *words: meaning(*given, *words))
 
 
+def _of_a_field(name: str, meaning: Callable[..., Any], *given: object) -> Operation:
+    """Its last operands are a start and a length. Only of 32 bits does hardware take their low bytes."""
+
+    def checked(step: Step[W], *words: W) -> W:
+        exact: W = meaning(*given, *words)
+        if step.width == 32:
+            return exact
+        fits = (words[-2] | words[-1]).ult(256)
+        return fits.choose(exact, step.wave.function(name, step.width, words, None))
+
+    return lanewise(checked)
+
+
 def _find_nth(step: Step[W], mask: W, base: W, offset: W) -> W:
     unspecified = step.wave.function("fns", 32, [mask, base, offset], None)
     return base.ult(32).choose(_nth_set_bit(mask, base, offset), unspecified)
@@ -144,7 +155,9 @@ def _find_nth(step: Step[W], mask: W, base: W, offset: W) -> W:
 def _instructions() -> Iterator[tuple[str, Operation]]:
     yield "fns", lanewise(_find_nth)
     yield from ((name, _row(meaning)) for name, meaning in _OF_BITS.items())
+    yield "bfi", _of_a_field("bfi", _insert_field)
     for sign in "su":
+        yield f"bfe.{sign}", _of_a_field(f"bfe.{sign}", _extract_field, sign == "s")
         yield from ((f"{name}.{sign}", _row(it, sign == "s")) for name, it in _OF_EITHER_SIGN.items())
         yield from ((f"{name}.{sign}", _dividing(name, sign == "s")) for name in ("div", "rem"))
 
