@@ -127,7 +127,7 @@ class Instruction:
 
     @property
     def is_assembly(self) -> bool:
-        return self.callee == "asm" and "constraints" in self.attributes  # a function may be named so
+        return self.callee == "asm"
 
     @property
     def alignment(self) -> int:

@@ -65,7 +65,7 @@ def row_of(value: Value) -> Operation:
         return TABLE.get(value.opcode, UNMODELLED)
     if value.is_intrinsic:
         return intrinsic(value.callee)
-    if value.callee in ("", "asm"):
+    if not value.callee or value.is_assembly:
         return UNMODELLED
     external = CONVERGENT_CALL if "convergent" in value.attributes else PLAIN_CALL
     return TABLE.get(value.callee, external) if value.callee.startswith("_") else external
