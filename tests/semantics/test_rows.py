@@ -25,7 +25,7 @@ LESS_THAN_LLVM = {
     # It is a ballot: InstCombine makes one of a comparison, in a function that touches no memory.
     r'read_register.*"exec"': {"read argmem", "read inaccessiblemem", "read other"},
     # They hang only in a deadlock, which is not checked.
-    r"@llvm\.nvvm\.(shfl|vote|match|redux|elect|bar|activemask)": {"may not return"},
+    r"@llvm\.nvvm\.(shfl|vote|match|redux|bar|activemask)": {"may not return"},
     # They wait only for the thread's own accesses, as `fence` does.
     r"@llvm\.nvvm\.(membar|fence)": {"may not return"},
 }
