@@ -20,7 +20,7 @@ def decide_with_atomics(baseline: Baseline, rewrite: Rewrite, plain: Refinement)
     source, target = rewrite.source, rewrite.target
     if source.refusal or target.refusal:
         return plain.decide()
-    may_run = atomics_of(source) and not plain._unknown_to_runs()
+    may_run = atomics_of(source) and not plain.unknown_to_runs()
     if not (atomics_of(source) and may_aggregate(source, target)):
         decision = _one_for_one(rewrite, plain)
         found = in_no_order(baseline, target) if may_run and not decision.evidence else None
