@@ -20,7 +20,8 @@ define i1 @nan_argument(float noundef nofpclass(nan) %f) {
 define i32 @misaligned_load(i32 noundef %at) {
   %p = inttoptr i32 %at to ptr addrspace(3)
   %word = load i32, ptr addrspace(3) %p, align 4
-  %v = and i32 %at, 3 ; EXPECT: not divergent
+  %low = and i32 %at, 3
+  %v = mul i32 %word, %low ; EXPECT: not divergent
   ret i32 %v
 }
 

@@ -57,10 +57,11 @@ def frozen_inputs(program: Program) -> set[Value]:
     if not frozen:
         return frozen
     function = program.function
-    arguments = () if function.is_kernel else (a for a in function.arguments if not is_noundef(a))
+    arguments = [] if function.is_kernel else [a for a in function.arguments if not is_noundef(a)]
     spoilt = _poison_in_registers(program, exact=False)
     spoilt |= program.downstream([*arguments, *filter(has_undef, program.flow.users)], _passes_poison)
-    return frozen & through_memory(program, spoilt, _passes_poison)
+    loads = through_memory(program, spoilt, _passes_poison).intersection(reads(program))
+    return frozen & program.downstream([*arguments, *loads], _passes_poison)
 
 
 def doubtful_loads(program: Program) -> set[Instruction]:
