@@ -8,3 +8,9 @@ def cache_folder(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("UNIPROVE_CACHE_DIR", str(folder))
     monkeypatch.delenv("UNIPROVE_CACHE_MB", raising=False)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def stand_in_headers(monkeypatch):
+    """Results do not depend on which toolkits this machine has, unless a test asks for them."""
+    monkeypatch.setenv("UNIPROVE_HEADERS", "stand-in")

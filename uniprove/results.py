@@ -206,6 +206,9 @@ class FunctionResult:
     failure: str = ""  # the crash or hang that left every value unknown
     hazards: tuple[Hazard, ...] = ()
     premises: tuple[str, ...] = ()  # of its proofs
+    gpu: str | None = None  # the one that its source was compiled for; None for IR
+    entry: int | None = None  # its place in a `compile_commands.json`, from 1
+    headers: str | None = None  # those of HIP or CUDA that it was compiled with
 
 
 @dataclass(frozen=True)

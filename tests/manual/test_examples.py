@@ -17,7 +17,7 @@ from programs import installed, needs
 
 import uniprove
 from uniprove.cli import main
-from uniprove.frontend.clang import HEADERS
+from uniprove.frontend.source.headers import STAND_INS
 
 NOT_RUN = {
     Example("README.md", "scripts/test"): "it makes an environment, and runs these tests",
@@ -238,7 +238,7 @@ def test_a_patch_is_applied_or_written(script, diff, shell):
 def test_a_patch_goes_into_a_hip_build(edit, script, shell):
     # Stand-ins for ROCm's headers.
     launch = 'extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, size_t, hipStream_t);\n'
-    headers = f"-nogpuinc -nogpulib -isystem {shlex.quote(str(HEADERS))} -DUNIPROVE_WAVE=64"
+    headers = f"-nogpuinc -nogpulib -isystem {shlex.quote(str(STAND_INS))} -D__AMDGCN_WAVEFRONT_SIZE__=64"
     write({"scale.hip": SOURCE.replace("__global__", f"{launch}__global__")})
     codes, printed = shell(script.text.replace("clang -x hip", f"clang {headers} -x hip"))
     assert codes == [0, 0, 0, 0], printed

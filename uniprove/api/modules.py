@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-import os
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from uniprove.api.inputs import Content, Input, find_files, try_to_read
 from uniprove.errors import InputError, Place, Source
-from uniprove.frontend.clang import SOURCE_SUFFIXES, Compiler, compile_source, dependencies, is_source
-from uniprove.frontend.compile_commands import read_compile_commands
+from uniprove.frontend.clang import (
+    SOURCE_SUFFIXES,
+    Compilation,
+    Compiler,
+    compile_source,
+    for_each_gpu,
+    is_source,
+)
+from uniprove.frontend.compile_commands import Entry, read_compile_commands
 from uniprove.frontend.files import read_source
 from uniprove.options import Effort
 from uniprove.output import Outputs
@@ -19,16 +24,16 @@ from uniprove.run.execution import Execution
 from uniprove.run.runner import run_tasks
 from uniprove.run.task import Call
 
-_Compiled = tuple[bytes, list[str]]  # IR, and the files that clang read for it
-
 
 @dataclass(frozen=True)
 class Unit:
-    """A file that has not been read yet, and how to compile it if it is source."""
+    """A file that has not been read yet, and how to compile it, for one GPU, if it is source."""
 
     file: str | Source | InputError
     compiler: Compiler
     database: str | None = None  # the `compile_commands.json` that lists it
+    entry: int | None = None  # its number there
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -36,18 +41,56 @@ class Ir:
     origin: Content
     data: bytes  # text or bitcode
     clang_flags: tuple[str, ...] = ()  # those that the user or a `compile_commands.json` gave
+    gpu: str | None = None  # these three are for source
+    entry: int | None = None
+    headers: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 def find_units(inputs: Sequence[Input], compiler: Compiler) -> Iterator[Unit]:
     for file in find_files(inputs, (".ll", ".bc", *SOURCE_SUFFIXES)):
         if isinstance(file, str) and file.lower().endswith(".json"):
-            try:
-                listed = read_compile_commands(read_source(file), compiler)
-                yield from (Unit(path, own, file) for path, own in listed)
-            except InputError as error:
-                yield Unit(error, compiler, file)
+            yield from _listed_units(file, compiler)
+        elif isinstance(file, str) and is_source(file, compiler):
+            yield from _for_each_gpu(Unit(file, compiler))
         else:
             yield Unit(file, compiler)
+
+
+def only_unit(units: Sequence[Unit]) -> Unit | None:
+    """For a command that takes one module: the first way to compile a file. None if there are several files."""
+    if bad := next((unit for unit in units if isinstance(unit.file, InputError)), None):
+        return bad
+    if len({unit.file for unit in units}) != 1:
+        return None
+    first = units[0]
+    if len(units) == 1:
+        return first
+    way = ", ".join(filter(None, [first.compiler.mcpu, f"entry {first.entry}" if first.entry else None]))
+    note = f"{first.file} is compiled in {len(units)} ways, and this is only about the first: {way}"
+    return replace(first, notes=(*first.notes, note))
+
+
+def _listed_units(database: str, compiler: Compiler) -> Iterator[Unit]:
+    entries: Sequence[Entry | InputError]
+    try:
+        entries = read_compile_commands(read_source(database), compiler)
+    except InputError as error:
+        entries = [error]
+    for entry in entries:
+        if isinstance(entry, InputError):
+            yield Unit(entry, compiler, database)
+        else:
+            notes = (f"{database}: dropped `{flag}`, which may change device code" for flag in entry.dropped)
+            yield from _for_each_gpu(Unit(entry.path, entry.compiler, database, entry.number, tuple(notes)))
+
+
+def _for_each_gpu(unit: Unit) -> list[Unit]:
+    try:
+        return [replace(unit, compiler=compiler) for compiler in for_each_gpu(unit.compiler)]
+    except InputError as error:
+        cause = f"entry {unit.entry}: {error.cause}" if unit.entry else error.cause
+        return [replace(unit, file=InputError(cause, Place(unit.database or str(unit.file))))]
 
 
 def read_units(
@@ -67,11 +110,10 @@ def read_units(
     outcomes = run_tasks(tasks, Execution(jobs=execution.jobs), Effort())
     for (position, content), outcome in zip(sources.items(), outcomes, strict=True):
         if outcome.errors:
-            found[position] = outcome.errors[0]
+            found[position] = _failed(units[position], outcome.errors[0])
         else:
-            data, included = outcome.results[0]
-            found[position] = Ir(content, data, units[position].compiler.flags)
-            outputs.protect(*included)
+            found[position] = _compiled(units[position], content, outcome.results[0])
+            outputs.protect(*outcome.results[0].files)
     return found
 
 
@@ -82,13 +124,18 @@ def read_unit(unit: Unit, execution: Execution, outputs: Outputs, *, in_place: b
     return ir
 
 
-def _compile_task(content: Content, compiler: Compiler) -> Call[_Compiled] | InputError:
+def _compile_task(content: Content, compiler: Compiler) -> Call[Compilation] | InputError:
     if not content.on_disk:
         return InputError("clang reads source from a file; save it, or pass its IR", Place(content.name))
-    return Call(content.name, content.data, "its IR", partial(_compile, content.name, compiler))
+    return Call(content.name, content.data, "its IR", partial(compile_source, content.name, compiler))
 
 
-def _compile(path: str, compiler: Compiler) -> _Compiled:
-    with tempfile.TemporaryDirectory() as folder:
-        compiler = replace(compiler, dependency_file=os.path.join(folder, "dependencies"))
-        return compile_source(path, compiler).text.encode(), dependencies(compiler)
+def _compiled(unit: Unit, content: Content, done: Compilation) -> Ir:
+    flags, notes = unit.compiler.flags, (*unit.notes, *done.notes)
+    return Ir(content, done.ir.text.encode(), flags, done.gpu, unit.entry, done.headers or None, notes)
+
+
+def _failed(unit: Unit, error: InputError) -> InputError:
+    """A dropped flag may be the cause."""
+    listed = [f"this is entry {unit.entry} of {unit.database}"] if unit.entry else []
+    return InputError("\nnote: ".join([error.cause, *listed, *unit.notes]), error.place)

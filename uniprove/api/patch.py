@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 
 from uniprove.api.command_lines import command_line
 from uniprove.api.inputs import Content, Input, launch_file, read
-from uniprove.api.modules import Ir, find_units, read_unit
+from uniprove.api.modules import Ir, find_units, only_unit, read_unit
 from uniprove.api.patch_delivery import Delivery
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
@@ -78,6 +78,7 @@ def patch(
         compiler = Compiler(clang, several(clang_flags), facts.mcpu)
         ir, spec = _load(file, facts, compiler, effort, execution, outputs)
         name = ir.origin.name
+        builder.notes += ir.notes
         builder.run([ir], lambda ir: ProposeTask(name, ir.data, question, spec))
         if not builder.errors:
             check_facts_apply(question.user, builder.remarks)
@@ -110,9 +111,11 @@ def _load(
         spec = _only_result(Call(content.name, content.data, "its kernels", lowering), effort, execution)
         return Ir(content, spec.text.encode()), spec
     units = list(find_units([file], compiler))
-    if len(units) != 1:
-        raise InputError(f"a patch is for one file, and this lists {len(units)}", Place(name))
-    return read_unit(units[0], execution, outputs, in_place=True), None
+    if (unit := only_unit(units)) is None:
+        raise InputError(
+            f"a patch is for one file, and this lists {len({unit.file for unit in units})}", Place(name)
+        )
+    return read_unit(unit, execution, outputs, in_place=True), None
 
 
 def _spec_module(content: Content, effort: Effort) -> SpecModule:

@@ -10,7 +10,7 @@ from functools import partial
 
 from uniprove.api.command_lines import command_line
 from uniprove.api.inputs import Input, launch_file
-from uniprove.api.modules import Ir, find_units, read_unit, read_units
+from uniprove.api.modules import Ir, Unit, find_units, only_unit, read_unit, read_units
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.errors import InputError
@@ -56,10 +56,10 @@ def verify(
             raise InputError("give a second module or --passes, not both")
         compiler = Compiler(clang, several(clang_flags), facts.mcpu)
         question = Question(gather_facts(facts), folder.asking(effort), passes, opt, mtriple, facts.mcpu)
-        sources = read_units(list(find_units([source], compiler)), execution, outputs)
-        second = (
-            None if target is None else _second_module(target, len(sources), compiler, execution, outputs)
-        )
+        units = list(find_units([source], compiler)) if target is None else [_one_module(source, compiler)]
+        sources = read_units(units, execution, outputs)
+        second = None if target is None else read_unit(_one_module(target, compiler), execution, outputs)
+        builder.notes += (note for ir in (*sources, second) if isinstance(ir, Ir) for note in ir.notes)
         options = [("--passes", passes), ("--opt", opt), ("--mtriple", mtriple), ("--clang", clang)]
         done = builder.run(sources, lambda ir: VerifyTask(ir.origin.name, ir.data, second, question))
         for ir, results in done if proofs is not None else ():
@@ -74,13 +74,10 @@ def verify(
     return builder.report("verify", lambda result: _EXITS[result.verdict])
 
 
-def _second_module(
-    target: Input, sources: int, compiler: Compiler, execution: Execution, outputs: Outputs
-) -> Ir:
-    units = list(find_units([target], compiler))
-    if sources != 1 or len(units) != 1:
-        raise InputError("two inputs must be one module each: the source, then the target")
-    return read_unit(units[0], execution, outputs)
+def _one_module(file: Input, compiler: Compiler) -> Unit:
+    if unit := only_unit(list(find_units([file], compiler))):
+        return unit
+    raise InputError("two inputs must be one module each: the source, then the target")
 
 
 @dataclass(frozen=True)

@@ -4,36 +4,55 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.files import decode
-from uniprove.ir.targets import Family, Target, require_target, target_named
+from uniprove.frontend.source.attempt import Attempt, Failure, Success
+from uniprove.frontend.source.diagnostics import Diagnostic, errors_in
+from uniprove.frontend.source.gpus import checked_gpu, is_gpu_flag, named_gpus
+from uniprove.frontend.source.headers import (
+    HOW_TO_INSTALL,
+    STAND_IN,
+    SUPPLEMENTS,
+    Headers,
+    header_sets,
+    is_system_header,
+)
+from uniprove.frontend.source.nvcc_dialect import compiler_macro_flags, known_difference
+from uniprove.ir.targets import Target, require_target
 from uniprove.tools import require_tool, run_tool
-
-HEADERS = Path(__file__).parent / "include"  # stand-ins for the HIP and CUDA runtimes
 
 _LANGUAGES = {".hip": "hip", ".cu": "cuda", ".cl": "cl"}
 SOURCE_SUFFIXES = tuple(_LANGUAGES)
 
-_DEFAULT_CPUS: dict[Family, str] = {"amd": "gfx90a", "nvptx": "sm_70"}
-_CPU_FLAG = re.compile(r"(?:--offload-arch|--cuda-gpu-arch|--amdgpu-target|-mcpu|-march)=([^,]+).*")
-_COMMON_FLAGS = ("-S", "-emit-llvm", "-O3", "-gline-tables-only", "-fno-discard-value-names", "-w")
-_MAKE_WORD = re.compile(r"(?:\\ |[^ \n])+")
-_MAKE_ESCAPE = re.compile(r"\\(?=[ #])|\$(?=\$)")
+_DEFAULT_GPUS = {"hip": "gfx90a", "cl": "gfx90a", "cuda": "sm_70"}
+_COMMON_FLAGS = ("-S", "-emit-llvm", "-O3", "-gline-tables-only", "-fno-discard-value-names")
+_NO_WARNINGS = "-Wno-everything"  # unlike `-w`, also those that clang alone makes errors, such as narrowing
 _ADVICE = "install it (`apt install clang`, or ROCm), name it with --clang, or pass LLVM IR instead"
+_MAX_ERROR_LINES = 40
 
 
 @dataclass(frozen=True)
 class Compiler:
     clang: str | None = None  # None: the newest on PATH, or else ROCm's
     flags: tuple[str, ...] = ()  # come after the defaults, and so override them
-    mcpu: str | None = None
+    mcpu: str | None = None  # overrides the GPUs among the flags
     directory: str | None = None  # where to run it
-    dependency_file: str | None = None  # where it is to list the files that it reads
+    like_nvcc: bool = True  # CUDA source is taken to be nvcc's, unless its build names another compiler
+
+
+@dataclass(frozen=True)
+class Compilation:
+    ir: Source  # optimised, with line tables and the names of values
+    gpu: str
+    headers: str  # empty for OpenCL, and if the flags bring their own
+    files: tuple[str, ...]  # all that clang read
+    notes: tuple[str, ...]
 
 
 def is_source(path: str, compiler: Compiler) -> bool:
@@ -41,95 +60,159 @@ def is_source(path: str, compiler: Compiler) -> bool:
     return Path(path).suffix.lower() not in (".ll", ".bc") and _language(path, compiler) is not None
 
 
-def compile_source(path: str, compiler: Compiler) -> Source:
-    """Optimised IR text, with line tables and the names of values."""
+def for_each_gpu(compiler: Compiler) -> list[Compiler]:
+    """One for each GPU of its flags, or itself alone if it has chosen one or the flags name none."""
+    named = [] if compiler.mcpu else named_gpus(compiler.flags)
+    return [replace(compiler, mcpu=checked_gpu(gpu)) for gpu in named] or [compiler]
+
+
+def compile_source(path: str, compiler: Compiler) -> Compilation:
+    """For the first of `for_each_gpu`, with the first headers that serve."""
     clang = require_tool("clang", compiler.clang, _ADVICE)
     language = _language(path, compiler)
     if language is None:
         raise InputError(f"expected a name that ends in {', '.join(SOURCE_SUFFIXES)}", Place(path))
-    named = [match[1] for flag in compiler.flags if (match := _CPU_FLAG.fullmatch(flag))]
-    cpus = [compiler.mcpu] if compiler.mcpu else list(filter(target_named, named))
-    target = require_target(cpus[0] if cpus else _DEFAULT_CPUS["nvptx" if language == "cuda" else "amd"])
+    chosen = for_each_gpu(compiler)[0].mcpu
+    gpu = checked_gpu(chosen or _DEFAULT_GPUS[language])
+    notes = [] if chosen else [f"no GPU is named, so source is compiled for {gpu}; choose one with --mcpu"]
     if language != "cl":  # the two dialects differ only in their runtime, so the GPU picks one
-        language = "hip" if target.family == "amd" else "cuda"
-    # One module is wanted, so further architectures are left out.
-    flags = [flag for flag in compiler.flags if not _CPU_FLAG.fullmatch(flag)]
-    file = os.path.abspath(path) if compiler.directory or path.startswith(("-", "@")) else path
-    command = [clang, *_COMMON_FLAGS, *_target_flags(language, target), *flags]
-    if compiler.dependency_file:  # the driver ignores `-MD` on the device side
-        listing = "-dependency-file", compiler.dependency_file, "-MT", "ir", "-sys-header-deps"
-        command += (word for flag in listing for word in ("-Xclang", flag))
-    failures = []
-    for runtime in _runtimes(language, target, flags):
-        try:
-            attempt = [*command, *runtime, "-o", "-", "-x", language, file]
-            return decode(path, run_tool(attempt, place=Place(path), directory=compiler.directory).stdout)
-        except InputError as error:
-            failures.append(error)
-    raise failures[0]
+        language = "hip" if require_target(gpu).family == "amd" else "cuda"
+    job = _Job(path, compiler, clang, language, gpu)
+    flags = [flag for flag in compiler.flags if not is_gpu_flag(flag)]
+    flags[:0] = job.target_macros(flags)
+    tried: list[tuple[Headers, Failure | None]] = []
+    for headers in header_sets(clang, language, gpu, flags, job.directory):
+        outcome, remarks = (None, []) if headers.fault else job.compile(headers)
+        if isinstance(outcome, Success):
+            notes += [*(_passed_over(path, *other) for other in tried), *_used(language, headers), *remarks]
+            notes += [f"{error}; this host code is left out" for error in outcome.host_errors]
+            return Compilation(decode(path, outcome.ir), gpu, headers.title, outcome.files, tuple(notes))
+        tried.append((headers, outcome))
+    raise InputError("\n".join(job.complaint(tried)), Place(path))
 
 
-def dependencies(compiler: Compiler) -> list[str]:
-    """The files that its last compilation read, from the rule that clang wrote for `make`."""
-    if not (compiler.dependency_file and os.path.isfile(compiler.dependency_file)):
-        return []
-    rule = os.fsdecode(Path(compiler.dependency_file).read_bytes()).partition(": ")[2]
-    names = (_MAKE_ESCAPE.sub("", word) for word in _MAKE_WORD.findall(rule.replace("\\\n", " ")))
-    return [os.path.join(compiler.directory or "", name) for name in names]
-
-
-def language_flag(flags: tuple[str, ...]) -> str | None:
-    """The GPU language that `-x` names."""
-    match = re.search(r"(?:^|\0)-x\0?(hip|cuda|cu|cl)(?:\0|$)", "\0".join(flags))
-    return match and {"cu": "cuda"}.get(match[1], match[1])
+def language_flag(flags: Sequence[str]) -> str | None:
+    """The language that the last `-x` names, in clang's spelling."""
+    named = re.findall(r"(?:^|\0)(?:-x|--x(?=[\0=])|--language)[\0=]?([^\0]+)", "\0".join(flags))
+    return {"cu": "cuda", "none": None}.get(named[-1], named[-1]) if named else None
 
 
 def _language(path: str, compiler: Compiler) -> str | None:
-    return language_flag(compiler.flags) or _LANGUAGES.get(Path(path).suffix.lower())
+    named = language_flag(compiler.flags)
+    return named if named in _DEFAULT_GPUS else _LANGUAGES.get(Path(path).suffix.lower())
 
 
-def _target_flags(language: str, target: Target) -> list[str]:
+@dataclass(frozen=True)
+class _Job:
+    """One file, for one GPU."""
+
+    path: str
+    compiler: Compiler
+    clang: str
+    language: str
+    gpu: str
+
+    @property
+    def directory(self) -> str:
+        return self.compiler.directory or ""
+
+    @property
+    def like_nvcc(self) -> bool:
+        return self.language == "cuda" and self.compiler.like_nvcc
+
+    def command(self, flags: Sequence[str]) -> list[str]:
+        is_awkward = self.directory or self.path.startswith(("-", "@"))
+        file = os.path.abspath(self.path) if is_awkward else self.path
+        target = _target_flags(self.language, self.gpu, require_target(self.gpu))
+        return [
+            self.clang,
+            *_COMMON_FLAGS,
+            _NO_WARNINGS,
+            *target,
+            *flags,
+            "-o",
+            "-",
+            "-x",
+            self.language,
+            file,
+        ]
+
+    def target_macros(self, flags: Sequence[str]) -> list[str]:
+        """Asks the driver what the flags come to. It also refuses a GPU or a flag that it does not know."""
+        asking = [*self.command([*flags, "-nogpulib", "-nogpuinc"]), "-###"]
+        output = run_tool(asking, place=Place(self.path), directory=self.compiler.directory, check=False)
+        if refusals := errors_in(output.stderr, self.directory):
+            raise InputError(
+                "\n".join(["clang failed:", *(error.text for error in refusals)]), Place(self.path)
+            )
+        if self.language != "hip":
+            return []
+        signs = {size: sign for sign, size in re.findall(r'[",]([-+])wavefrontsize(32|64)', output.stderr)}
+        wave = next((size for size in signs if signs[size] == "+"), require_target(self.gpu).default_wave)
+        # ROCm's clang defines these two, and its headers need them; clang 22 does not.
+        macros = [f"-D__AMDGCN_WAVEFRONT_SIZE={wave}", f"-D__AMDGCN_WAVEFRONT_SIZE__={wave}"]
+        return macros + ["-DUNIPROVE_EDGE_BLOCKS"] * ('"-fno-offload-uniform-block"' in output.stderr)
+
+    def compile(self, headers: Headers) -> tuple[Success | Failure, list[str]]:
+        """With the notes that it calls for."""
+        flags = list(headers.flags)
+        if self.language != "cl":
+            flags += ["-include", str(SUPPLEMENTS / "uniprove_edits.h")]
+        if as_nvcc := self.like_nvcc and bool(headers.version):
+            flags[:0] = compiler_macro_flags(headers.version, self.gpu, named_gpus(self.compiler.flags))
+        attempt = Attempt(
+            path=self.path,
+            command=self.command(flags),
+            directory=self.directory,
+            is_system_header=partial(is_system_header, clang=self.clang, headers=headers),
+            may_edit=self.language != "cl",
+            nvcc_macros=as_nvcc,
+        )
+        outcome = attempt.run()
+        if isinstance(outcome, Failure) and outcome.tests_compiler:
+            second = replace(attempt, nvcc_macros=False).run()
+            if isinstance(second, Success):
+                differ = "nvcc and clang differ: it is read with clang's macros, as with nvcc's it fails at"
+                return second, [f"{self.path}: {differ} {outcome.errors[0]}"]
+        return outcome, []
+
+    def complaint(self, tried: Sequence[tuple[Headers, Failure | None]]) -> Iterator[str]:
+        """The errors of the best headers that clang itself accepts, and what became of the others."""
+        failed = [(headers, failure.errors) for headers, failure in tried if failure]
+        if not failed:
+            yield f"UNIPROVE_HEADERS is `vendor`, and none can be used; {HOW_TO_INSTALL[self.language]}"
+            yield from (_passed_over(self.path, *other) for other in tried)
+            return
+        best, errors = next((pair for pair in failed if not self._is_in(*pair)), failed[0])
+        yield "clang failed:"
+        yield from "\n".join(error.text for error in errors).splitlines()[:_MAX_ERROR_LINES]
+        if self.like_nvcc:
+            differences = dict.fromkeys(filter(None, map(known_difference, errors)))
+            yield from (f"note: nvcc and clang differ here: {difference}" for difference in differences)
+        better = takewhile(lambda other: other[0] is not best, tried)
+        notes = [*(_passed_over(self.path, *other) for other in better), *_used(self.language, best)]
+        yield from (f"note: {note}" for note in notes)
+
+    def _is_in(self, headers: Headers, errors: Sequence[Diagnostic]) -> bool:
+        place = errors[0].place
+        return place is None or is_system_header(place.file, self.clang, headers)
+
+
+def _target_flags(language: str, gpu: str, target: Target) -> list[str]:
     if language != "cl":  # the unit's id is otherwise a hash of the command, with its temporary paths
-        return ["--cuda-device-only", f"--offload-arch={target.name}", "-cuid=uniprove"]
+        return ["--cuda-device-only", f"--offload-arch={gpu}", "-cuid=uniprove"]
     if target.family == "amd":
-        return ["--target=amdgcn-amd-amdhsa", f"-mcpu={target.name}"]
-    return ["--target=nvptx64-nvidia-nvcl", f"-march={target.name}"]
+        return ["--target=amdgcn-amd-amdhsa", f"-mcpu={gpu}"]
+    return ["--target=nvptx64-nvidia-nvcl", f"-march={gpu}"]
 
 
-def _runtimes(language: str, target: Target, flags: list[str]) -> Iterator[list[str]]:
-    """The flags for each runtime to try: an installed one, which this clang may not accept, then ours."""
-    no_library = [] if _has_flag(flags, "--rocm-path", "--rocm-device-lib-path") else ["-nogpulib"]
-    option = "--rocm-path" if language == "hip" else "--cuda-path"
-    if language == "cl" or _has_flag(flags, "-nogpuinc", "--no-offload-inc"):
-        yield no_library
-    elif _has_flag(flags, option):
-        yield []
-    else:
-        if root := _installed_rocm() if language == "hip" else _installed_cuda():
-            yield [f"{option}={root}"]
-        ours = ["-nogpuinc", *no_library, "-isystem", str(HEADERS)]
-        if language == "hip":
-            chosen = [flag for flag in flags if flag.endswith("wavefrontsize64")][-1:]
-            wave = 64 if chosen == ["-mwavefrontsize64"] else target.default_wave
-            yield [*ours, "-include", "hip/hip_runtime.h", f"-DUNIPROVE_WAVE={wave}"]
-        else:  # with no CUDA to ask, clang would pick a PTX too old for `shfl.sync`
-            yield [*ours, "-include", "cuda_runtime.h", "--cuda-feature=+ptx80"]
+def _used(language: str, headers: Headers) -> list[str]:
+    if headers.title == STAND_IN:
+        return [f"{language.upper()} headers: {STAND_IN}; {HOW_TO_INSTALL[language]}"]
+    return [f"{language.upper()} headers: {headers.title}"] if headers.title else []
 
 
-def _has_flag(flags: list[str], *prefixes: str) -> bool:
-    return any(flag.startswith(prefixes) for flag in flags)
-
-
-def _installed_rocm() -> str | None:
-    return _root_with("include/hip/hip_runtime.h", os.environ.get("ROCM_PATH"), "/opt/rocm", "/usr")
-
-
-def _installed_cuda() -> str | None:
-    nvcc = shutil.which("nvcc")
-    beside_nvcc = str(Path(nvcc).resolve().parent.parent) if nvcc else None
-    roots = os.environ.get("CUDA_PATH"), os.environ.get("CUDA_HOME"), "/usr/local/cuda", beside_nvcc
-    return _root_with("include/curand_mtgp32_kernel.h", *roots, "/usr/lib/cuda")  # clang's wrapper needs it
-
-
-def _root_with(part: str, *roots: str | None) -> str | None:
-    return next((root for root in roots if root and Path(root, part).exists()), None)
+def _passed_over(path: str, headers: Headers, failure: Failure | None) -> str:
+    if failure:
+        return f"{headers.title} is passed over for {path}: {failure.errors[0]}"
+    return f"{headers.title} is passed over: {headers.fault}"

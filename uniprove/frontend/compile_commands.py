@@ -1,7 +1,4 @@
-"""Finds the GPU translation units of a `compile_commands.json`.
-
-The listed commands are never run. Only options that say how to read the source are passed on to clang.
-"""
+"""Finds the GPU translation units of a `compile_commands.json`. The listed commands are never run."""
 
 from __future__ import annotations
 
@@ -9,88 +6,117 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.clang import SOURCE_SUFFIXES, Compiler, language_flag
+from uniprove.frontend.source.clang_flags import sort_clang_flags
+from uniprove.frontend.source.gpus import is_gpu_flag, named_gpus
+from uniprove.frontend.source.nvcc_flags import translate_nvcc_flags
+from uniprove.frontend.source.response_files import expand_response_files
 
-_WITH_VALUE = frozenset({"-I", "-D", "-U", "-isystem", "-iquote", "-idirafter", "-include", "-imacros"})
-_PASSED_ON = frozenset(
-    {"-Xclang", "-mllvm", "-Xcompiler", "-Xlinker", "-Xptxas", "-Xarch_host", "-o", "-MF", "-MT"}
-)
-_KEPT = re.compile(
-    r"""-[IDU].+ | -isystem[^=].* | -std=.+ | -cl-[-\w=.]+ | -O[0-3sz]? | -nogpu(inc|lib)
-      | -m(no-)?(wavefrontsize64|cumode) | -mcode-object-version=[0-9]+ | -mcpu=gfx.+
-      | --(offload-arch|cuda-gpu-arch|amdgpu-target|gpu-max-threads-per-block)=.+
-      | --(rocm-path|rocm-device-lib-path|cuda-path)=.+
-      | -f(no-)?(fast-math|gpu-rdc|offload-uniform-block|exceptions|rtti|strict-aliasing|wrapv)
-      | -f(un)?signed-char
-    """,
-    re.VERBOSE,
-)
-_NVCC_ARCH = re.compile(r"(?:^|arch=)(?:sm|compute)_([0-9]+[af]?)(?:,|$)")
-_HIP_COMPILERS = re.compile(r"hipcc(\.\w+)?")
+_LAUNCHER = re.compile(r"s?ccache|distcc|icecc|env|time|\w+=.*", re.DOTALL)
+_HIP_COMPILER = re.compile(r"hipcc(\.\w+)?")
+_NVCC = re.compile(r"nvcc(\.exe|_wrapper)?")
+_HOST_COMPILER = re.compile(r"(.+-)?(gcc|g\+\+|cc|gfortran)(-[0-9.]+)?")
 
 
-def read_compile_commands(source: Source, base: Compiler) -> list[tuple[str, Compiler]]:
-    """Each GPU source file, once, with `base` and the options that the build gives it."""
+@dataclass(frozen=True)
+class Entry:
+    """How a build compiles one file. Its flags serve the host side as well as each GPU."""
+
+    number: int  # from 1
+    path: str
+    compiler: Compiler
+    dropped: tuple[str, ...]  # the flags that are left out, and not known to be harmless
+
+
+def read_compile_commands(source: Source, base: Compiler) -> list[Entry | InputError]:
+    """Each distinct entry for a GPU source file, with `base` and the flags that the build gives it."""
     try:
-        entries = json.loads(source.text)
+        items = json.loads(source.text)
     except json.JSONDecodeError as error:
         raise InputError(f"it is not JSON: {error.msg}", source.place(error.pos)) from None
     except (RecursionError, ValueError):
         raise InputError("it is nested too deeply or holds too long a number", Place(source.name)) from None
-    if not isinstance(entries, list):
+    if not isinstance(items, list):
         raise InputError("expected a list of compile commands", Place(source.name))
-    units: dict[str, Compiler] = {}
-    for number, entry in enumerate(entries, 1):
+    found: dict[object, Entry | InputError] = {}
+    for number, item in enumerate(items, 1):
         try:
-            folder, file, words = _fields(entry)
+            folder, file, words = _fields(item)
         except ValueError as error:
             raise InputError(f"entry {number}: {error}", Place(source.name)) from None
-        directory = os.path.join(os.path.dirname(os.path.abspath(source.name)), folder)
-        language = language_flag(tuple(words)) or (
-            "hip" if _is_hip(words) and not file.endswith(".c") else None
-        )
-        if language or file.endswith(SOURCE_SUFFIXES):
-            flags = (*(("-x", language) if language else ()), *_kept(words[1:]), *base.flags)
-            path = os.path.normpath(os.path.join(directory, file))
-            units.setdefault(path, replace(base, flags=flags, directory=directory))
-    if not units:
+        directory = os.path.normpath(os.path.join(os.path.dirname(os.path.abspath(source.name)), folder))
+        path = os.path.normpath(os.path.join(directory, file))
+        try:
+            if entry := _entry(number, path, words, replace(base, directory=directory)):
+                found.setdefault(replace(entry, number=0), entry)
+        except InputError as error:
+            cause = f"{error.place}: {error.cause}" if error.place else error.cause
+            found[number] = InputError(f"entry {number}: {cause}", Place(source.name))
+    if not found:
         raise InputError("it lists no HIP, CUDA or OpenCL file", Place(source.name))
-    return list(units.items())
+    return list(found.values())
 
 
-def _fields(entry: object) -> tuple[str, str, list[str]]:
-    if not isinstance(entry, dict):
+def _fields(item: object) -> tuple[str, str, list[str]]:
+    if not isinstance(item, dict):
         raise ValueError("expected an object")
-    folder, file, command = entry.get("directory", "."), entry.get("file"), entry.get("command")
-    words = entry.get("arguments") or (shlex.split(command) if isinstance(command, str) else None)
+    folder, file, command = item.get("directory", "."), item.get("file"), item.get("command")
+    words = item.get("arguments") or (shlex.split(command) if isinstance(command, str) else None)
     if not (isinstance(folder, str) and isinstance(file, str)):
         raise ValueError("expected `directory` and `file` to be strings")
     if not (words and isinstance(words, list) and all(isinstance(word, str) for word in words)):
         raise ValueError("expected `command` or a list of `arguments`")
+    if any("\0" in text for text in (folder, file, *words)):
+        raise ValueError("it holds a zero byte")
     return folder, file, words
 
 
-def _is_hip(words: list[str]) -> bool:
-    """hipcc takes any C++ file for HIP. A launcher such as ccache may come before it."""
-    return any(_HIP_COMPILERS.fullmatch(os.path.basename(word)) for word in words[:2])
+def _entry(number: int, path: str, words: Sequence[str], base: Compiler) -> Entry | None:
+    """None for a file of the host alone."""
+    directory = base.directory or ""
+    launchers = list(takewhile(_is_launcher, words[:-1]))
+    program, *arguments = words[len(launchers) :]
+    name = os.path.basename(program)
+    if _HOST_COMPILER.fullmatch(name) and not (language_flag(arguments) or path.endswith(SOURCE_SUFFIXES)):
+        return None  # its response files need not exist
+    arguments = list(expand_response_files(arguments, directory))
+    inputs = [at for at, word in enumerate(arguments) if _is_same(os.path.join(directory, word), path)]
+    # To clang, `-x` is about the files after it.
+    language = language_flag(arguments[: inputs[-1]] if inputs else []) or language_flag(arguments)
+    if language is None and _HIP_COMPILER.fullmatch(name) and not path.endswith((".c", ".cl")):
+        language = "hip"
+    if not (language in ("hip", "cuda", "cl") if language else path.lower().endswith(SOURCE_SUFFIXES)):
+        return None
+    arguments = [word for at, word in enumerate(arguments) if at not in inputs[-1:] and word != "--"]
+    is_nvcc = bool(_NVCC.fullmatch(name))
+    flags = (translate_nvcc_flags if is_nvcc else sort_clang_flags)(arguments, directory)
+    kept = [*(["-x", language] if language else []), *_own_toolkit(program, directory), *flags.kept]
+    if named_gpus(base.flags):  # the user's take the place of the build's
+        kept = [flag for flag in kept if not is_gpu_flag(flag)]
+    dropped = (*(word for word in launchers if "=" in word), *flags.dropped)
+    return Entry(number, path, replace(base, flags=(*kept, *base.flags), like_nvcc=is_nvcc), dropped)
 
 
-def _kept(words: list[str]) -> Iterator[str]:
-    rest = iter(words)
-    for word in rest:
-        if word in _PASSED_ON:
-            next(rest, None)
-        elif word in _WITH_VALUE:
-            # clang would read further options from a file that a word starting with `@` names.
-            if (value := next(rest, "")) and not value.startswith("@"):
-                yield from (word, value)
-        elif word.startswith("-isystem="):  # nvcc's spelling
-            yield "-isystem" + word.removeprefix("-isystem=")
-        elif _KEPT.fullmatch(word):
-            yield word
-        elif match := _NVCC_ARCH.search(word):
-            yield f"--offload-arch=sm_{match[1]}"
+def _is_launcher(word: str) -> bool:
+    return any(_LAUNCHER.fullmatch(text) for text in (word, os.path.basename(word)))
+
+
+def _is_same(path: str, other: str) -> bool:
+    is_namesake = os.path.basename(path) == os.path.basename(other)
+    return is_namesake and os.path.realpath(path) == os.path.realpath(other)
+
+
+def _own_toolkit(program: str, directory: str) -> list[str]:
+    """The build's compiler lies in the toolkit whose headers it uses."""
+    root = os.path.dirname(os.path.dirname(os.path.join(directory, program)))
+    name = os.path.basename(program)
+    if name != program and _NVCC.fullmatch(name) and os.path.isfile(f"{root}/include/cuda_runtime.h"):
+        return [f"--cuda-path={root}"]
+    if name != program and _HIP_COMPILER.fullmatch(name) and os.path.isdir(f"{root}/include/hip"):
+        return [f"--rocm-path={root}"]
+    return []

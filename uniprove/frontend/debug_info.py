@@ -14,7 +14,8 @@ from uniprove.ir.model import Function, Instruction, Module
 
 _FIELD = re.compile(r'(\w+):\s*("[^"]*"|[^,)\s]+)')
 _RUNTIME_HEADER = re.compile(
-    r"(^|/)(uniprove_device\.h$|__clang_\w+\.h$|opencl-c[-\w]*\.h$|include/(hip|crt|c\+\+)/|cuda[-.0-9]*/(.*/)?include/)"
+    r"(^|/)(uniprove_\w+\.h$|__clang_\w+\.h$|opencl-c[-\w]*\.h$|include/(hip|crt|c\+\+)/"
+    r"|(cuda[-.0-9]*/(.*/)?|nvidia/cu\w+/|targets/\w+-linux/)include/)"
 )
 _MAX_INLINING = 1000  # damaged metadata may form a cycle
 

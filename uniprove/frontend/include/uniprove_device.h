@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "uniprove_platform.h"
+
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))
@@ -29,11 +31,17 @@ typedef unsigned int uint;
 #define UNIPROVE_VECTORS(name, T)                                                      \
   struct __align__(2 * sizeof(T)) name##2 { T x, y; };                                 \
   struct name##3 { T x, y, z; };                                                       \
-  struct __align__(4 * sizeof(T)) name##4 { T x, y, z, w; };                           \
+  struct __align__(UNIPROVE_ALIGNMENT(4 * sizeof(T))) name##4 { T x, y, z, w; };       \
   UNIPROVE_ANYWHERE name##2 make_##name##2(T x, T y) { return {x, y}; }                \
   UNIPROVE_ANYWHERE name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }        \
   UNIPROVE_ANYWHERE name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+#ifdef __HIP__
+#define UNIPROVE_ALIGNMENT(bytes) bytes
+UNIPROVE_VECTORS(char, char)
+#else
+#define UNIPROVE_ALIGNMENT(bytes) (bytes < 16 ? bytes : 16)
 UNIPROVE_VECTORS(char, signed char)
+#endif
 UNIPROVE_VECTORS(uchar, uchar)
 UNIPROVE_VECTORS(short, short)
 UNIPROVE_VECTORS(ushort, ushort)
@@ -65,13 +73,18 @@ struct dim3 {
 #ifdef __HIP__
 
 #define __launch_bounds__(threads, ...) __attribute__((amdgpu_flat_work_group_size(1, threads)))
-static constexpr int warpSize = UNIPROVE_WAVE;  // from the command line, so that it can size an array
+static constexpr int warpSize = __AMDGCN_WAVEFRONT_SIZE__;  // from the command line, so that it can size an array
 
 extern "C" __device__ __attribute__((const)) size_t __ockl_get_num_groups(uint);
 #define UNIPROVE_LIBRARY_INDEX(name, read) UNIPROVE_INDEX(name, uint(read(0)), uint(read(1)), uint(read(2)))
 UNIPROVE_BUILTIN_INDEX(threadIdx, __builtin_amdgcn_workitem_id_)
 UNIPROVE_BUILTIN_INDEX(blockIdx, __builtin_amdgcn_workgroup_id_)
+#ifdef UNIPROVE_EDGE_BLOCKS  // the builtin gives the size of a whole block
+extern "C" __device__ __attribute__((const)) size_t __ockl_get_local_size(uint);
+UNIPROVE_LIBRARY_INDEX(blockDim, __ockl_get_local_size)
+#else
 UNIPROVE_BUILTIN_INDEX(blockDim, __builtin_amdgcn_workgroup_size_)
+#endif
 UNIPROVE_LIBRARY_INDEX(gridDim, __ockl_get_num_groups)
 
 #define hipThreadIdx_x threadIdx.x
@@ -99,7 +112,9 @@ UNIPROVE_DEVICE unsigned long long __ballot(int vote) { return __builtin_amdgcn_
 UNIPROVE_DEVICE unsigned long long __activemask() { return __ballot(1); }
 UNIPROVE_DEVICE unsigned long long __ballot_sync(uint64_t mask, int vote) { return __ballot(vote) & mask; }
 UNIPROVE_DEVICE int __any_sync(uint64_t mask, int vote) { return __ballot_sync(mask, vote) != 0; }
-UNIPROVE_DEVICE int __all_sync(uint64_t mask, int vote) { return __ballot_sync(mask, !vote) == 0; }
+UNIPROVE_DEVICE int __all_sync(uint64_t mask, int vote) { return __ballot_sync(mask, vote) == mask; }
+
+#define UNIPROVE_PRESENT ~0ull  // the mask of a shuffle that states none
 
 // A shuffle of one word: `chosen` is the lane to read, given `own`, `offset` and the segment's `width`.
 #define UNIPROVE_SHUFFLE_WORD(name, mode, clamp, chosen)                       \
@@ -122,14 +137,20 @@ UNIPROVE_DEVICE void __syncwarp(uint mask = ~0u) { __nvvm_bar_warp_sync(mask); }
 UNIPROVE_DEVICE void __threadfence() { __nvvm_membar_gl(); }
 UNIPROVE_DEVICE uint __lane_id() { return __nvvm_read_ptx_sreg_laneid(); }
 UNIPROVE_DEVICE uint __activemask() {
+#if __has_builtin(__nvvm_activemask)
+  return __nvvm_activemask();
+#else
   uint mask;
   asm volatile("activemask.b32 %0;" : "=r"(mask));
   return mask;
+#endif
 }
 UNIPROVE_DEVICE uint __ballot_sync(uint mask, int vote) { return __nvvm_vote_ballot_sync(mask, vote); }
 UNIPROVE_DEVICE int __any_sync(uint mask, int vote) { return __nvvm_vote_any_sync(mask, vote); }
 UNIPROVE_DEVICE int __all_sync(uint mask, int vote) { return __nvvm_vote_all_sync(mask, vote); }
 UNIPROVE_DEVICE uint __ballot(int vote) { return __ballot_sync(__activemask(), vote); }
+
+#define UNIPROVE_PRESENT __activemask()
 
 // A shuffle of one word: PTX packs the segment's width and the clamp into one operand.
 #define UNIPROVE_SHUFFLE_WORD(name, mode, clamp, chosen)                                 \
@@ -152,42 +173,16 @@ UNIPROVE_DEVICE int __all(int vote) { return __ballot(!vote) == 0; }
     return value;                                                                                     \
   }                                                                                                   \
   template <class T> UNIPROVE_DEVICE T name(T value, int offset, int width = warpSize) {              \
-    return name##_sync(~0ull, value, offset, width);                                                  \
+    return name##_sync(UNIPROVE_PRESENT, value, offset, width);                                       \
   }
 UNIPROVE_SHUFFLE(__shfl, idx, 31, first + (offset & (width - 1)))
 UNIPROVE_SHUFFLE(__shfl_up, up, 0, own - offset < first ? own : own - offset)
 UNIPROVE_SHUFFLE(__shfl_down, down, 31, own + offset >= first + width ? own : own + offset)
 UNIPROVE_SHUFFLE(__shfl_xor, bfly, 31, (own ^ offset) >= first + width ? own : own ^ offset)
 
-// Arithmetic.
+#include "uniprove_maths.h"
 
-template <class A, class B> UNIPROVE_ANYWHERE auto min(A a, B b) -> decltype(a + b) { return b < a ? b : a; }
-template <class A, class B> UNIPROVE_ANYWHERE auto max(A a, B b) -> decltype(a + b) { return a < b ? b : a; }
 template <class T> UNIPROVE_DEVICE T __ldg(const T *address) { return *address; }
-UNIPROVE_DEVICE int abs(int a) { return __builtin_abs(a); }
-UNIPROVE_DEVICE int __popc(uint a) { return __builtin_popcount(a); }
-UNIPROVE_DEVICE int __popcll(unsigned long long a) { return __builtin_popcountll(a); }
-UNIPROVE_DEVICE int __clz(int a) { return a ? __builtin_clz(a) : 32; }
-UNIPROVE_DEVICE int __ffs(int a) { return __builtin_ffs(a); }
-UNIPROVE_DEVICE int __ffsll(long long a) { return __builtin_ffsll(a); }
-UNIPROVE_DEVICE int __float_as_int(float a) { return __builtin_bit_cast(int, a); }
-UNIPROVE_DEVICE float __int_as_float(int a) { return __builtin_bit_cast(float, a); }
-UNIPROVE_DEVICE uint __float_as_uint(float a) { return __builtin_bit_cast(uint, a); }
-UNIPROVE_DEVICE float __uint_as_float(uint a) { return __builtin_bit_cast(float, a); }
-
-#define UNIPROVE_UNARY(name)                                             \
-  UNIPROVE_DEVICE double name(double a) { return __builtin_##name(a); }  \
-  UNIPROVE_DEVICE float name##f(float a) { return __builtin_##name##f(a); }
-#define UNIPROVE_BINARY(name)                                                         \
-  UNIPROVE_DEVICE double name(double a, double b) { return __builtin_##name(a, b); }  \
-  UNIPROVE_DEVICE float name##f(float a, float b) { return __builtin_##name##f(a, b); }
-UNIPROVE_UNARY(fabs) UNIPROVE_UNARY(sqrt) UNIPROVE_UNARY(floor) UNIPROVE_UNARY(ceil) UNIPROVE_UNARY(round)
-UNIPROVE_UNARY(exp) UNIPROVE_UNARY(exp2) UNIPROVE_UNARY(log) UNIPROVE_UNARY(log2)
-UNIPROVE_UNARY(sin) UNIPROVE_UNARY(cos) UNIPROVE_UNARY(tanh)
-UNIPROVE_BINARY(fmin) UNIPROVE_BINARY(fmax) UNIPROVE_BINARY(pow)
-UNIPROVE_DEVICE float fmaf(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
-UNIPROVE_DEVICE float rsqrtf(float a) { return 1 / sqrtf(a); }
-UNIPROVE_DEVICE float __expf(float a) { return expf(a); }
 
 // Atomics. `decltype` keeps the operand from taking part in deducing T.
 
@@ -213,6 +208,7 @@ template <class T> UNIPROVE_DEVICE T atomicCAS(T *address, decltype(+*address) o
 #define UNIPROVE_HOST_API(api)                                                                             \
   enum api##Error_t { api##Success };                                                                      \
   enum api##MemcpyKind { api##MemcpyHostToDevice = 1, api##MemcpyDeviceToHost, api##MemcpyDeviceToDevice }; \
+  typedef struct api##Event *api##Event_t;                                                                 \
   typedef struct api##Stream *api##Stream_t;                                                               \
   template <class T> api##Error_t api##Malloc(T **, size_t);                                               \
   api##Error_t api##Free(void *);                                                                          \
@@ -226,4 +222,6 @@ template <class T> UNIPROVE_DEVICE T atomicCAS(T *address, decltype(+*address) o
   extern "C" int __##api##PushCallConfiguration(dim3, dim3, size_t = 0, void * = 0);
 UNIPROVE_HOST_API(hip)
 UNIPROVE_HOST_API(cuda)
-#define hipLaunchKernelGGL(kernel, grid, block, bytes, stream, ...) kernel<<<grid, block, bytes, stream>>>(__VA_ARGS__)
+#define HIP_KERNEL_NAME(...) __VA_ARGS__
+#define UNIPROVE_LAUNCH(kernel, grid, block, bytes, stream, ...) kernel<<<grid, block, bytes, stream>>>(__VA_ARGS__)
+#define hipLaunchKernelGGL(kernel, ...) UNIPROVE_LAUNCH((kernel), __VA_ARGS__)

@@ -43,30 +43,45 @@ _MAX_LISTED = 8
 def analyze_document(functions: Sequence[FunctionResult]) -> Iterator[Block]:
     shown = _worth_showing(functions)
     shared = common_to([function.assumptions for function in shown or functions])
-    quiet: list[tuple[Span, Span]] = []
+    quiet: list[tuple[list[Span], Span]] = []
+    builds = Counter(file for file, _, _ in {_build(function) for function in functions})
     for function in shown:
         own = [assumption for assumption in function.assumptions if assumption not in shared]
+        way = _way(function) if builds[function.file] > 1 else []
         if blocks := list(_function_blocks(function)):
-            yield Section([_name(function), faint(f"  ({function.file})")], [*assuming(own), *blocks])
+            where = ", ".join([function.file, *way])
+            yield Section([_name(function), faint(f"  ({where})")], [*assuming(own), *blocks])
         else:
-            quiet.append((_name(function, 60), faint(f", assuming: {'; '.join(own)}" if own else "")))
+            name = [_name(function, 60), faint(f" ({', '.join(way)})" if way else "")]
+            quiet.append((name, faint(f", assuming: {'; '.join(own)}" if own else "")))
     if quiet:
         # What they assume is of interest only when they are all that there is.
-        lines: Sequence[Line] = quiet if len(quiet) == len(shown) else [name for name, _ in quiet]
+        lines: Sequence[Line] = [
+            [*name, facts] if len(quiet) == len(shown) else name for name, facts in quiet
+        ]
         listed = [Items(lines)] if len(quiet) <= _MAX_LISTED else []
         yield Section(f"Nothing to act on in {count(len(quiet), 'function')}", listed)
     yield Section("Totals", list(_totals(functions, hidden=len(functions) - len(shown))))
     yield from assuming(shared, "Assuming throughout")
 
 
+def _build(function: FunctionResult) -> tuple[str, str | None, int | None]:
+    return function.file, function.gpu, function.entry
+
+
+def _way(function: FunctionResult) -> list[str]:
+    """What tells apart the compilations of one file."""
+    return [*filter(None, [function.gpu]), *([f"entry {function.entry}"] if function.entry else [])]
+
+
 def _worth_showing(functions: Sequence[FunctionResult]) -> list[FunctionResult]:
-    by_name = {(function.file, function.name): function for function in functions}
+    by_name = {(_build(function), function.name): function for function in functions}
 
     def adds_something(function: FunctionResult) -> bool:
         if function.is_kernel:
             return True
         if function.name.startswith(OPENCL_COPY):
-            kernel = by_name.get((function.file, function.name.removeprefix(OPENCL_COPY)))
+            kernel = by_name.get((_build(function), function.name.removeprefix(OPENCL_COPY)))
             return (
                 not kernel or len(function.roots) > len(kernel.roots) or _alarms(function) > _alarms(kernel)
             )
@@ -193,7 +208,8 @@ def _remarks(functions: Sequence[FunctionResult], hidden: int) -> Iterator[str]:
 
 def analyze_findings(function: FunctionResult) -> Iterator[Finding]:
     def finding(rule: str, site: Site, message: str, *, warn: bool = False, allowed: bool = False) -> Finding:
-        text = f"In {_name(function).text}, {site.name} {message}"
+        way = f" ({', '.join(_way(function))})" if function.gpu else ""
+        text = f"In {_name(function).text}{way}, {site.name} {message}"
         return Finding(rule, "warning" if warn else "note", text, best_place(site), allowed)
 
     yield from map(hazard_finding, function.hazards)

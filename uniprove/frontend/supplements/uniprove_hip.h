@@ -1,0 +1,16 @@
+// What the headers of ROCm 5 need from a compiler of their own time.
+#pragma once
+
+#if HIP_VERSION_MAJOR < 6
+extern "C" {
+__device__ inline _Float16 __llvm_amdgcn_rcp_f16(_Float16 a) { return __builtin_amdgcn_rcph(a); }
+typedef _Float16 __uniprove_halves __attribute__((ext_vector_type(2)));
+__device__ inline __uniprove_halves __llvm_amdgcn_rcp_2f16(__uniprove_halves a) {
+  return __uniprove_halves{__llvm_amdgcn_rcp_f16(a.x), __llvm_amdgcn_rcp_f16(a.y)};
+}
+
+// Their device library is too old to link.
+__device__ inline bool __ockl_wfany_i32(int vote) { return __builtin_amdgcn_ballot_w64(vote) != 0; }
+__device__ inline bool __ockl_wfall_i32(int vote) { return __builtin_amdgcn_ballot_w64(!vote) == 0; }
+}
+#endif
