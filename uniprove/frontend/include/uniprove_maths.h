@@ -3,8 +3,8 @@
 #pragma once
 
 #define UNIPROVE_ORDER(R, A, B)                                  \
-  UNIPROVE_DEVICE R min(A a, B b) { return R(b) < R(a) ? b : a; } \
-  UNIPROVE_DEVICE R max(A a, B b) { return R(a) < R(b) ? b : a; }
+  UNIPROVE_DEVICE R min(A a, B b) { return (R)b < (R)a ? b : a; } \
+  UNIPROVE_DEVICE R max(A a, B b) { return (R)a < (R)b ? b : a; }
 #define UNIPROVE_FLOAT_ORDER(R, A, B, suffix)                              \
   UNIPROVE_DEVICE R min(A a, B b) { return __builtin_fmin##suffix(a, b); } \
   UNIPROVE_DEVICE R max(A a, B b) { return __builtin_fmax##suffix(a, b); }

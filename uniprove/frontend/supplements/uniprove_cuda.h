@@ -4,8 +4,8 @@
 // `min` and `max` for the host. Those for the device are the vendor's.
 #ifdef __nvcc__
 #define UNIPROVE_MIN_MAX(R, A, B)                                 \
-  inline __host__ R min(A a, B b) { return R(b) < R(a) ? b : a; } \
-  inline __host__ R max(A a, B b) { return R(a) < R(b) ? b : a; }
+  inline __host__ R min(A a, B b) { return (R)b < (R)a ? b : a; } \
+  inline __host__ R max(A a, B b) { return (R)a < (R)b ? b : a; }
 #define UNIPROVE_PAIR(Narrow, Wide)        \
   UNIPROVE_MIN_MAX(Narrow, Narrow, Narrow) \
   UNIPROVE_MIN_MAX(Wide, Wide, Wide)       \
