@@ -22,8 +22,8 @@ from uniprove.frontend.load import read_module
 # Headers that are neither the project's nor the vendor's runtime.
 _FURTHER_LIBRARY = re.compile(
     r"'((GL|GLES\d?|GLFW|EGL|X11|vulkan|thrust|rocprim|hipcub|hipblas|rocfft|hiprand|benchmark|gtest)/.*"
-    r"|(cublas|cufft|curand|cusparse|cusolver|cudla|npp|nvrtc|nvsci|nvmedia|mpi|omp|windows|d3d|dxgi).*"
-    r"|cuda_profiler_api\.h)' file not found",
+    r"|(cublas|cufft|curand|cusparse|cusolver|cudla|npp|nvrtc|nvsci|nvmedia|mpi|omp|windows|d3d|dxgi).*)'"
+    r" file not found",
     re.IGNORECASE,
 )
 _TARGETS = {".cu": 0.9, ".hip": 0.8}
@@ -50,11 +50,16 @@ def outcome_of(file: Path, checkout: Path) -> tuple[str, str]:
         compiled = compile_source(str(file), Compiler(flags=flags_for(file, checkout)))
         read_module(compiled.ir)
     except InputError as error:
-        if missing := _FURTHER_LIBRARY.search(error.cause):
-            return "needs a further library", missing[1]
-        return "fails", next((line for line in error.cause.splitlines() if "error: " in line), error.cause)
-    has_gaps = any(note.endswith("left out") for note in compiled.notes)
-    return "loads without some host code" if has_gaps else "loads", compiled.headers
+        return failure(error.cause)
+    if passed_over := next((note for note in compiled.notes if " is passed over for " in note), None):
+        return failure(passed_over)  # only the first headers count, whatever else is installed
+    return "loads" if compiled.has_all_host_code else "loads without some host code", compiled.headers
+
+
+def failure(cause: str) -> tuple[str, str]:
+    if missing := _FURTHER_LIBRARY.search(cause):
+        return "needs a further library", missing[1]
+    return "fails", next((line for line in cause.splitlines() if "error: " in line), cause)
 
 
 def measure(checkout: Path) -> Target:

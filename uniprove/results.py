@@ -224,6 +224,9 @@ class RewriteResult:
     notes: tuple[str, ...] = ()
     certificate: Certificate | None = None
     premises: tuple[str, ...] = ()  # of its proof
+    gpu: str | None = None  # these three are as in `FunctionResult`
+    entry: int | None = None
+    headers: str | None = None
 
     @property
     def miscompile(self) -> bool:

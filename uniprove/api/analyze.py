@@ -78,8 +78,10 @@ def analyze(
         with progress_bar(len(units), execution.progress) as advance:
             for start in range(0, len(units), _BATCH):
                 batch = read_units(units[start : start + _BATCH], execution, outputs)
-                done = builder.run(batch, partial(_task, question), advance)
-                builder.notes += (note for ir, _ in done for note in ir.notes)
+                builder.notes += (note for ir in batch if isinstance(ir, Ir) for note in ir.notes)
+                done = builder.run(
+                    batch, lambda ir: AnalyzeTask(ir.origin.name, ir.data, question), advance, label=Ir.label
+                )
                 for ir, results in done if proofs is not None else ():
                     words = ["analyze", ir.origin.name]
                     command = command_line(words, facts, effort, [("--clang", clang)], ir.clang_flags)
@@ -112,9 +114,6 @@ class Question:
 @dataclass(frozen=True)
 class AnalyzeTask(Task[FunctionResult]):
     question: Question
-    gpu: str | None = None  # as in its results
-    entry: int | None = None
-    headers: str | None = None
 
     def plan(self) -> Plan[FunctionResult]:
         from uniprove.rewrite.hazards import HazardSearch
@@ -140,8 +139,7 @@ class AnalyzeTask(Task[FunctionResult]):
         may_ask_opt = b"!reqd_work_group_size" in self.data or is_bitcode(self.data)
         opt = may_ask_opt and (self.question.opt or find_tool("opt"))
         # Source files are named relative to the working directory.
-        folder = os.getcwd() if b"!DIFile" in self.data else ""
-        return repr((self.question, opt, folder, self.gpu, self.entry, self.headers))
+        return repr((self.question, opt, os.getcwd() if b"!DIFile" in self.data else ""))
 
     def is_final(self, result: FunctionResult) -> bool:
         reasons = {value.reason for value in result.values} | {read.reason for read in result.lane_reads}
@@ -159,7 +157,7 @@ class AnalyzeTask(Task[FunctionResult]):
         result = analyze_function(
             module, function, launch, question.effort, explain=explain, llvm_divergent=by_llvm
         )
-        result = self._labelled(replace(result, hazards=search.hazards(function, launch, question.effort)))
+        result = replace(result, hazards=search.hazards(function, launch, question.effort))
         if not question.infer:
             return result
         from uniprove.inference.roots import conditional_roots
@@ -170,15 +168,7 @@ class AnalyzeTask(Task[FunctionResult]):
     def _unanalysed(self, function: Function, reason: str) -> FunctionResult:
         values = tuple(ValueResult(i.name, "unknown", reason) for i in function.instructions() if i.name)
         name = function.name
-        result = FunctionResult(self.name, name, demangle(name), function.is_kernel, (), values)
-        return self._labelled(replace(result, failure=reason))
-
-    def _labelled(self, result: FunctionResult) -> FunctionResult:
-        return replace(result, gpu=self.gpu, entry=self.entry, headers=self.headers)
-
-
-def _task(question: Question, ir: Ir) -> AnalyzeTask:
-    return AnalyzeTask(ir.origin.name, ir.data, question, ir.gpu, ir.entry, ir.headers)
+        return FunctionResult(self.name, name, demangle(name), function.is_kernel, (), values, failure=reason)
 
 
 def _refuse_unmatched(question: Question, results: Sequence[FunctionResult]) -> None:

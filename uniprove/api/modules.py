@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TypeVar
 
 from uniprove.api.inputs import Content, Input, find_files, try_to_read
 from uniprove.errors import InputError, Place, Source
@@ -20,9 +21,12 @@ from uniprove.frontend.compile_commands import Entry, read_compile_commands
 from uniprove.frontend.files import read_source
 from uniprove.options import Effort
 from uniprove.output import Outputs
+from uniprove.results import FunctionResult, RewriteResult
 from uniprove.run.execution import Execution
 from uniprove.run.runner import run_tasks
 from uniprove.run.task import Call
+
+_Result = TypeVar("_Result", FunctionResult, RewriteResult)
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,10 @@ class Ir:
     entry: int | None = None
     headers: str | None = None
     notes: tuple[str, ...] = ()
+
+    def label(self, result: _Result) -> _Result:
+        """With the way in which this was compiled."""
+        return replace(result, gpu=self.gpu, entry=self.entry, headers=self.headers)
 
 
 def find_units(inputs: Sequence[Input], compiler: Compiler) -> Iterator[Unit]:

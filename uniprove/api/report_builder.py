@@ -51,19 +51,23 @@ class ReportBuilder(Generic[R]):
         inputs: Sequence[_Read | InputError],
         task_for: Callable[[_Read], Task[R] | InputError],
         advance: Callable[[float], object] | None = None,
+        *,
+        label: Callable[[_Read, R], R] = lambda _, result: result,
     ) -> list[tuple[_Read, list[R]]]:
         """Each input that was read, with its results. `advance` moves a bar that covers several calls."""
         tasks = [item if isinstance(item, InputError) else task_for(item) for item in inputs]
         with nullcontext(advance) if advance else progress_bar(len(tasks), self._execution.progress) as step:
             outcomes = run_tasks(tasks, self._execution, self._effort, step)
-        for outcome in outcomes:
-            self.results += outcome.results
+        done = []
+        for item, outcome in zip(inputs, outcomes, strict=True):
+            if not isinstance(item, InputError):
+                done.append((item, [label(item, result) for result in outcome.results]))
+                self.results += done[-1][1]
             self.errors += outcome.errors
             self.notes += outcome.notes
             self.remarks.append(outcome.remarks)
             self._timings += outcome.timings
-        done = zip(inputs, outcomes, strict=True)
-        return [(item, outcome.results) for item, outcome in done if not isinstance(item, InputError)]
+        return done
 
     def report(self, command: str, judge: Callable[[R], Exit]) -> Report[R]:
         codes = {*map(judge, self.results), *(Exit.BAD_INPUT for _ in self.errors)}

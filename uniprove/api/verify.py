@@ -61,7 +61,9 @@ def verify(
         second = None if target is None else read_unit(_one_module(target, compiler), execution, outputs)
         builder.notes += (note for ir in (*sources, second) if isinstance(ir, Ir) for note in ir.notes)
         options = [("--passes", passes), ("--opt", opt), ("--mtriple", mtriple), ("--clang", clang)]
-        done = builder.run(sources, lambda ir: VerifyTask(ir.origin.name, ir.data, second, question))
+        done = builder.run(
+            sources, lambda ir: VerifyTask(ir.origin.name, ir.data, second, question), label=Ir.label
+        )
         for ir, results in done if proofs is not None else ():
             modules = [ir.origin, *([second.origin] if second else [])]
             words = ["verify", *(module.name for module in modules)]

@@ -53,6 +53,7 @@ class Compilation:
     headers: str  # empty for OpenCL, and if the flags bring their own
     files: tuple[str, ...]  # all that clang read
     notes: tuple[str, ...]
+    has_all_host_code: bool  # if not, what was left out may launch a kernel
 
 
 def is_source(path: str, compiler: Compiler) -> bool:
@@ -86,7 +87,8 @@ def compile_source(path: str, compiler: Compiler) -> Compilation:
         if isinstance(outcome, Success):
             notes += [*(_passed_over(path, *other) for other in tried), *_used(language, headers), *remarks]
             notes += [f"{error}; this host code is left out" for error in outcome.host_errors]
-            return Compilation(decode(path, outcome.ir), gpu, headers.title, outcome.files, tuple(notes))
+            ir = decode(path, outcome.ir)
+            return Compilation(ir, gpu, headers.title, outcome.files, tuple(notes), not outcome.host_errors)
         tried.append((headers, outcome))
     raise InputError("\n".join(job.complaint(tried)), Place(path))
 

@@ -65,7 +65,8 @@ _KEPT = re.compile(
     re.VERBOSE,
 )
 _HARMLESS = re.compile(
-    r"""-[cSvws] | -[oxLl].* | --(output|language)(=.*)? | -M[DMPG]* | -M[FTQJ].* | -pipe | -emit-llvm | -m64
+    r"""-[cSvws] | -o(?!penmp).* | -[xL].* | -l(?!oad$).*
+      | --(output|language)(=.*)? | -M[DMPG]* | -M[FTQJ].* | -pipe | -emit-llvm | -m64
       | -W(?!p,).* | -R.+ | -pedantic(-errors)? | -Qunused-arguments | --serialize-diagnostics
       | -g([0-3]|gdb[0-3]?|dwarf.*|line-.+|split-dwarf|z(=.+)?|(no-)?column-info)?
       | -shared | -static(-lib.+)? | -rdynamic | -rpath | -z | -X(linker|assembler|cuda-ptxas|offload-linker)
@@ -85,6 +86,7 @@ _HARMLESS = re.compile(
 )
 _JOINED_RESPONSE_FILE = re.compile(rf"({_PREPROCESSING})=?@", re.VERBOSE)
 _FORWARDING = re.compile(r"-Xclang|-Xpreprocessor|-Xarch_.+")
+_DEPENDENCY_OUTPUT = re.compile(r",-MM?D,[^,]*")
 _PRECOMPILED = re.compile(r"\.[gp]ch$")
 
 
@@ -143,9 +145,10 @@ def _forwarded_words(words: Iterable[str]) -> Iterator[tuple[str, str]]:
             yield word, next(rest, "")
         elif word.startswith("-Xclang="):
             yield "-Xclang", word.removeprefix("-Xclang=")
-        elif word.startswith("-Wp,") and not word.startswith(("-Wp,-MD,", "-Wp,-MMD,")):
-            yield from (("-Xpreprocessor", part) for part in word.split(",")[1:])
-        elif not word.startswith("-Wp,"):
+        elif word.startswith("-Wp,"):
+            parts = _DEPENDENCY_OUTPUT.sub("", word).split(",")[1:]
+            yield from (("-Xpreprocessor", part) for part in parts)
+        else:
             yield "", word
 
 

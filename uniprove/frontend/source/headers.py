@@ -124,19 +124,6 @@ def _resource_folder(clang: str) -> Path:
 @cache
 def _newest_ptx(clang: str) -> str:
     """With no toolkit to ask, the driver would pick one too old for `shfl.sync`."""
-    asking = [
-        clang,
-        "-cc1",
-        "-triple",
-        "nvptx64",
-        "-target-feature",
-        "+help",
-        "-S",
-        "-o",
-        "-",
-        "-x",
-        "c",
-        "-",
-    ]
+    asking = [clang, "-cc1", "-triple", "nvptx64", "-target-feature", "+help", "-S", "-o", "-", "-xc", "-"]
     versions = re.findall(r"\bptx([0-9]+)\b", run_tool(asking, check=False).stderr)
     return f"ptx{max(map(int, versions), default=70)}"

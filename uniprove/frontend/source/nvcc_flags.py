@@ -95,7 +95,7 @@ def translate_nvcc_flags(words: Iterable[str], directory: str) -> SortedFlags:
         elif name == "-gencode":
             gpus.append(_gpu(match[1] if (match := re.search(r'arch="?([^,"]*)', value)) else value))
         elif name == "-arch":  # `sm_90a` also compiles the file for any GPU from sm_90 on
-            last_arch = [_gpu(value), *([_gpu(value[:-1])] if re.fullmatch(r"sm_[0-9]+a", value) else [])]
+            last_arch = [_gpu(value), *([value[:-1]] if re.fullmatch(r"sm_[0-9]+[af]", value) else [])]
         elif (name, value) in _SETTINGS:
             settings[name] = value
         elif not name:

@@ -23,7 +23,16 @@ from uniprove.report.document import (
     code,
 )
 from uniprove.report.lanes import describe_lanes
-from uniprove.results import Condition, Counterexample, Hazard, Lane, Shown, Site
+from uniprove.results import (
+    Condition,
+    Counterexample,
+    FunctionResult,
+    Hazard,
+    Lane,
+    RewriteResult,
+    Shown,
+    Site,
+)
 
 _STYLES: dict[str, Style] = {
     **dict.fromkeys(("uniform", "safe", "valid", "confirmed"), "good"),
@@ -51,6 +60,11 @@ def assuming(assumptions: Sequence[str], lead: str = "Assuming") -> list[Block]:
 def common_to(assumptions: Sequence[Sequence[str]]) -> list[str]:
     """Those that every result makes."""
     return [one for one in assumptions[0] if all(one in others for others in assumptions)]
+
+
+def way_compiled(result: FunctionResult | RewriteResult) -> list[str]:
+    """What tells apart the compilations of one file."""
+    return [*filter(None, [result.gpu]), *([f"entry {result.entry}"] if result.entry else [])]
 
 
 def best_place(site: Site) -> Place:

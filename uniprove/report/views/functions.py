@@ -32,6 +32,7 @@ from uniprove.report.views.common import (
     instruction,
     tally,
     verdict,
+    way_compiled,
 )
 from uniprove.results import Explanation, FunctionResult, LaneRead, LlvmComparison, Root, Site
 
@@ -47,7 +48,7 @@ def analyze_document(functions: Sequence[FunctionResult]) -> Iterator[Block]:
     builds = Counter(file for file, _, _ in {_build(function) for function in functions})
     for function in shown:
         own = [assumption for assumption in function.assumptions if assumption not in shared]
-        way = _way(function) if builds[function.file] > 1 else []
+        way = way_compiled(function) if builds[function.file] > 1 else []
         if blocks := list(_function_blocks(function)):
             where = ", ".join([function.file, *way])
             yield Section([_name(function), faint(f"  ({where})")], [*assuming(own), *blocks])
@@ -67,11 +68,6 @@ def analyze_document(functions: Sequence[FunctionResult]) -> Iterator[Block]:
 
 def _build(function: FunctionResult) -> tuple[str, str | None, int | None]:
     return function.file, function.gpu, function.entry
-
-
-def _way(function: FunctionResult) -> list[str]:
-    """What tells apart the compilations of one file."""
-    return [*filter(None, [function.gpu]), *([f"entry {function.entry}"] if function.entry else [])]
 
 
 def _worth_showing(functions: Sequence[FunctionResult]) -> list[FunctionResult]:
@@ -208,7 +204,7 @@ def _remarks(functions: Sequence[FunctionResult], hidden: int) -> Iterator[str]:
 
 def analyze_findings(function: FunctionResult) -> Iterator[Finding]:
     def finding(rule: str, site: Site, message: str, *, warn: bool = False, allowed: bool = False) -> Finding:
-        way = f" ({', '.join(_way(function))})" if function.gpu else ""
+        way = f" ({', '.join(way_compiled(function))})" if function.gpu else ""
         text = f"In {_name(function).text}{way}, {site.name} {message}"
         return Finding(rule, "warning" if warn else "note", text, best_place(site), allowed)
 

@@ -24,6 +24,7 @@ from uniprove.report.views.common import (
     describe_difference,
     tally,
     verdict,
+    way_compiled,
 )
 from uniprove.results import RewriteResult
 
@@ -46,7 +47,11 @@ def verify_document(results: Sequence[RewriteResult]) -> Iterator[Block]:
 
 
 def _name(result: RewriteResult) -> Span:
-    return code(clip(result.name, 80))
+    return code(clip(result.name, 80) + _way(result))
+
+
+def _way(result: RewriteResult) -> str:
+    return f" ({', '.join(way_compiled(result))})" if result.gpu else ""
 
 
 def _verdict(result: RewriteResult) -> Span:
@@ -67,10 +72,11 @@ def _details(result: RewriteResult, assumptions: Sequence[str]) -> list[Block]:
 
 
 def verify_findings(result: RewriteResult) -> Iterator[Finding]:
+    name = result.name + _way(result)
     if result.verdict == "unknown":
-        yield Finding("undecided", "warning", f"{result.name} is undecided: {result.reason}", result.place)
+        yield Finding("undecided", "warning", f"{name} is undecided: {result.reason}", result.place)
     elif result.verdict == "invalid":
-        message = f"The target does not refine {result.name}."
+        message = f"The target does not refine {name}."
         if result.counterexample:
             message += f" {describe_difference(result.counterexample)}"
         if result.miscompile:
