@@ -2,8 +2,8 @@
 
 usage: python benchmarks/real_projects.py CHECKOUT...
 
-A checkout is one of NVIDIA/cuda-samples or ROCm/rocm-examples. Neither can be configured without its SDK, so the
-include paths, the GPU and `-rdc` are taken from the text of the nearest CMakeLists.txt.
+A checkout is one of NVIDIA/cuda-samples or ROCm/rocm-examples. Neither can be configured without its SDK,
+so the include paths, the GPU and `-rdc` are taken from the text of the nearest CMakeLists.txt.
 """
 
 from __future__ import annotations

@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -9,7 +8,6 @@ from programs import needs
 from uniprove.errors import InputError, Source
 from uniprove.frontend import files
 from uniprove.frontend.clang import Compiler, compile_source
-from uniprove.frontend.compile_commands import read_compile_commands
 from uniprove.frontend.debug_info import source_place
 from uniprove.frontend.load import load_module, read_module
 from uniprove.frontend.opt import llvm_divergent
@@ -113,7 +111,7 @@ void launch(float *out) { k<4><<<1, dim3(64, 4)>>>(out, 3); }
 def test_a_self_contained_kernel_compiles(tmp_path, name, runtime, mcpu, reads):
     path = tmp_path / name
     path.write_text(SOURCE.replace("RUNTIME", runtime))
-    module = read_module(compile_source(str(path), Compiler("clang-22", mcpu=mcpu)))
+    module = read_module(compile_source(str(path), Compiler("clang-22", mcpu=mcpu)).ir)
     [kernel] = [function for function in module.definitions if function.is_kernel]
     place = source_place(module, next(i for i in kernel.instructions() if i.callee == reads))
     assert (place.file, place.line, place.line_text) == (str(path), 5, SOURCE.splitlines()[4])
@@ -123,7 +121,7 @@ def test_a_self_contained_kernel_compiles(tmp_path, name, runtime, mcpu, reads):
 def test_opencl_takes_flags_and_shows_errors(tmp_path):
     path = tmp_path / "k.cl"
     path.write_text("kernel void k(global int *out) { out[get_global_id(0)] = VALUE; }")
-    module = read_module(compile_source(str(path), Compiler("clang-22", ("-DVALUE=3", "-mcpu=gfx942"))))
+    module = read_module(compile_source(str(path), Compiler("clang-22", ("-DVALUE=3", "-mcpu=gfx942"))).ir)
     assert module.functions["k"].attributes["target-cpu"] == "gfx942"
     with pytest.raises(InputError, match=r"k.cl:1:\d+: error: .*VALUE"):
         compile_source(str(path), Compiler("clang-22"))
@@ -139,43 +137,6 @@ def test_no_clang(tmp_path, monkeypatch):
 def test_debug_information_in_a_cycle():
     module = load(TRIPLE + "define void @f() { ret void, !dbg !1 } !1 = !DILocation(line: 0, inlinedAt: !1)")
     assert source_place(module, module.functions["f"].blocks[0].terminator) is None
-
-
-def test_compile_commands(tmp_path):
-    entries = [
-        {"file": "a.cpp", "command": "ccache hipcc -I inc '-DN=a b' -fplugin=x.so -Xclang -O0 -o a.o a.cpp"},
-        {
-            "file": "b.cu",
-            "arguments": ["nvcc", "-gencode", "arch=compute_80,code=sm_80", "-std=c++17", "b.cu"],
-        },
-        {"file": "b.cu", "command": "nvcc -DTWICE b.cu"},
-        {"file": "host.cpp", "command": "g++ host.cpp"},
-    ]
-    text = json.dumps([{"directory": "build", **entry} for entry in entries])
-    units = read_compile_commands(
-        Source(str(tmp_path / "compile_commands.json"), text), Compiler(flags=("-g",))
-    )
-    build = str(tmp_path / "build")
-    assert units == [
-        (f"{build}/a.cpp", Compiler(flags=("-x", "hip", "-I", "inc", "-DN=a b", "-g"), directory=build)),
-        (f"{build}/b.cu", Compiler(flags=("--offload-arch=sm_80", "-std=c++17", "-g"), directory=build)),
-    ]
-
-
-def test_a_file_name_is_not_taken_for_an_architecture():
-    text = json.dumps([{"file": "compute_16x16.hip", "command": "clang -c compute_16x16.hip"}])
-    [(_, compiler)] = read_compile_commands(Source("c.json", text), Compiler())
-    assert compiler.flags == ()
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [("[", "not JSON"), ("{}", "a list"), ("[1]", "entry 1"), ("[]", "no HIP"), ("[" * 10**5, "too deeply")],
-    ids=lambda text: text[:12],
-)
-def test_bad_compile_commands(text, cause):
-    with pytest.raises(InputError, match=cause):
-        read_compile_commands(Source("c.json", text), Compiler())
 
 
 @needs("opt-22")

@@ -66,7 +66,7 @@ def find_units(inputs: Sequence[Input], compiler: Compiler) -> Iterator[Unit]:
 
 
 def only_unit(units: Sequence[Unit]) -> Unit | None:
-    """For a command that takes one module: the first way to compile a file. None if there are several files."""
+    """For a command that takes one module: the first way to compile a file. None for several files."""
     if bad := next((unit for unit in units if isinstance(unit.file, InputError)), None):
         return bad
     if len({unit.file for unit in units}) != 1:

@@ -1,7 +1,7 @@
 """Sorts the flags of a listed command: kept, harmless, or dropped and named.
 
-The kept flags are an allow-list, so that none runs a program, loads a plugin or writes a file. They keep their
-order and spelling, and clang's driver decides what they mean together.
+The kept flags are an allow-list, so that none runs a program, loads a plugin or writes a file. They keep
+their order and spelling, and clang's driver decides what they mean together.
 """
 
 from __future__ import annotations
@@ -78,8 +78,8 @@ _HARMLESS = re.compile(
             pic | PIC | pie | PIE | plt | common | (function|data)-sections | omit-frame-pointer | lto(=\w+)?
           | visibility[-=].+ | semantic-interposition | stack-(protector.*|clash-protection) | cf-protection.*
           | (asynchronous-)?unwind-tables | (color|caret)-diagnostics | diagnostics-.+ | crash-diagnostics
-          | message-length=.+ | (error|[-\w]+-backtrace)-limit=.+ | debug-.+ | (standalone|limit)-debug(-info)?
-          | (file|macro)-prefix-map=.+ | pch-.+ | time-(trace.*|report) | use-ld=.+
+          | message-length=.+ | (error|[-\w]+-backtrace)-limit=.+ | debug-.+
+          | (standalone|limit)-debug(-info)? | (file|macro)-prefix-map=.+ | pch-.+ | time-(trace.*|report) | use-ld=.+
         )
     """,
     re.VERBOSE,

@@ -1,8 +1,8 @@
 """Leaves out host code that does not compile, so that it does not hide the kernels.
 
-Three things keep this from changing a kernel. Each gap calls a function that exists only on the host, so clang
-refuses a gap in device code. A name that loses its declaration becomes unavailable, so it cannot come to mean an
-outer one. And nothing is left out that may instantiate a kernel.
+Three things keep this from changing a kernel. Each gap calls a function that exists only on the host, so
+clang refuses a gap in device code. A name that loses its declaration becomes unavailable, so it cannot come
+to mean an outer one. And nothing is left out that may instantiate a kernel.
 """
 
 from __future__ import annotations
@@ -26,6 +26,7 @@ _LIBRARIES_OF_KERNELS = frozenset({b"thrust", b"cub", b"hipcub", b"rocprim"})
 _DEVICE_WORDS = frozenset({b"__global__", b"__device__", b"__shared__", b"__constant__", b"__managed__"})
 _MACROS = ("preproc_def", "preproc_function_def")
 _DECLARATIONS = ("declaration", "type_definition", "alias_declaration")
+_NAMED = (*_MACROS, *_DECLARATIONS, "function_definition", "struct_specifier", "class_specifier")
 _FUNCTIONS = ("function_definition", "lambda_expression")
 _PARAMETERS = ("parameter_declaration", "optional_parameter_declaration")
 _FILE_SCOPES = ("translation_unit", "declaration_list")
@@ -34,19 +35,13 @@ _Gap = list[Replacement]
 
 
 def kernel_makers(texts: Iterable[bytes]) -> frozenset[bytes]:
-    """The names whose use may define or instantiate device code: kernel templates, and all that lead to one."""
+    """The names whose use may define or instantiate device code: kernel templates, and what leads to one."""
     macros: list[tuple[set[bytes], set[bytes]]] = []  # the names that each defines, and the words in it
     templates, others = macros.copy(), macros.copy()
     for text in texts:
         code = code_only(text)
         for node in descendants(parse(text)):
-            if node.type in (
-                *_MACROS,
-                *_DECLARATIONS,
-                "function_definition",
-                "struct_specifier",
-                "class_specifier",
-            ):
+            if node.type in _NAMED:
                 names = {code[name.start_byte : name.end_byte] for name in declared_names(node)}
                 entry = names, words(code[_start(node) : node.end_byte])
                 if node.type in _MACROS:
@@ -100,9 +95,8 @@ def _in_statement(code: bytes, nodes: Sequence[Node]) -> Iterator[tuple[int, int
             has_own_type = declared_type and declared_type.type != "placeholder_type_specifier"
             if has_own_type and inner.type not in ("argument_list", "initializer_list"):
                 yield _replacing(inner, _CALL)
-        elif outer == statement and inner == outer.child_by_field_name("condition"):
-            if not any(node.type in ("declaration", "init_statement") for node in inner.children):
-                yield _replacing(inner, b"(int(%s))" % _CALL)
+        elif outer == statement and inner == outer.child_by_field_name("condition") and not _declares(inner):
+            yield _replacing(inner, b"(int(%s))" % _CALL)
     if not statement.has_error:
         names = _unavailable(code, statement, b"") if statement.type in _DECLARATIONS else b""
         yield _start(statement), statement.end_byte, _replacing(statement, _CALL + b";" + names)[2]
@@ -159,6 +153,10 @@ def _is_statement(node: Node) -> bool:
         return node.parent is not None and node.parent.type.startswith(("compound_", "case_", "preproc_"))
     is_in_head = node.parent is not None and node.parent.type == "init_statement"
     return node.type.endswith(("_statement", "_loop")) and node.type != "init_statement" and not is_in_head
+
+
+def _declares(condition: Node) -> bool:
+    return any(node.type in ("declaration", "init_statement") for node in condition.children)
 
 
 def _is_global(node: Node) -> bool:

@@ -59,7 +59,7 @@ def compiler_macro_flags(version: Sequence[int], gpu: str, gpus: Sequence[str]) 
 
 
 def unconstructed_shared_objects(text: bytes, offset: int, error: Diagnostic) -> list[Replacement]:
-    """nvcc runs no constructor for a local `__shared__` object. Here its name comes to refer to raw storage."""
+    """nvcc runs no constructor for a local `__shared__` object, so its name comes to mean raw storage."""
     if error.message != _SHARED_INITIALIZER:
         return []
     from uniprove.frontend.source.syntax import declared_names, enclosing

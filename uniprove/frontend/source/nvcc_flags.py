@@ -145,6 +145,6 @@ def _host_words(value: str) -> list[str]:
 
 
 def _gpu(architecture: str) -> str:
-    """The virtual architecture sets `__CUDA_ARCH__`, so it names the GPU. Other words are left to be refused."""
+    """The virtual architecture sets `__CUDA_ARCH__`, so it names the GPU. Other words are refused later."""
     match = _ARCHITECTURE.fullmatch(architecture)
     return f"sm_{match[1]}" if match else architecture

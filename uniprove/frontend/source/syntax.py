@@ -1,4 +1,4 @@
-"""A rough parse of kernel source, good enough to find the statement around an error. clang checks each guess."""
+"""A rough parse of kernel source, to find the statement around an error. clang checks each guess."""
 
 from __future__ import annotations
 
