@@ -20,7 +20,7 @@ TILE = """\
 extern "C" __global__ void k(int *out) { *out = TILE; }
 """
 WAVES = """\
-extern "C" __global__ void k(int *out) { out[threadIdx.x] = __builtin_amdgcn_readfirstlane(threadIdx.x / TILE); }
+extern "C" __global__ void k(int *p) { p[threadIdx.x] = __builtin_amdgcn_readfirstlane(threadIdx.x / TILE); }
 """
 
 
@@ -156,7 +156,7 @@ def test_each_gpu_and_each_distinct_entry_is_analysed():
     write("k.hip", WAVES)
     both = "hipcc -DTILE=32 --offload-arch=gfx1100 --offload-arch=gfx90a"
     listing = database(f"{both} -o a.o", f"{both} -o b.o", "hipcc -DTILE=64 --offload-arch=gfx90a")
-    report = uniprove.analyze(listing, facts=uniprove.Facts(blocks=["256"]))
+    report = uniprove.analyze(listing, facts=uniprove.Facts(block="256"))
     found = [(k.entry, k.gpu, k.lane_reads[0].verdict) for k in report.results]
     assert found == [(1, "gfx1100", "safe"), (1, "gfx90a", "unsafe"), (3, "gfx90a", "safe")]
     assert "gfx90a, entry 1" in report.render("text")
@@ -166,7 +166,7 @@ def test_each_gpu_and_each_distinct_entry_is_analysed():
 @needs("clang-22", "opt-22")
 def test_verify_names_each_gpu():
     write("k.hip", "__global__ void k(int *out, int a) { *out = a + a; }")
-    flags = shlex.split("-O0 -Xclang -disable-O0-optnone --offload-arch=gfx90a,gfx1100")
+    flags = shlex.split("-Xclang -disable-llvm-passes --offload-arch=gfx90a,gfx1100")
     report = uniprove.verify("k.hip", passes="mem2reg", clang_flags=flags)
     assert [result.gpu for result in report.results] == ["gfx90a", "gfx1100"]
     assert "(gfx1100)" in report.render("text")

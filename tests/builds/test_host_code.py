@@ -73,6 +73,18 @@ def test_an_error_that_a_kernel_may_depend_on_stays_one(code):
         compiled("k.cu", KERNELS + code)
 
 
+@pytest.mark.parametrize(
+    "host", ["mystery(tile, 3); mystery(k);", "hipMemcpyToSymbol(HIP_SYMBOL(tile), p, 4);"]
+)
+def test_the_host_may_set_a_static_variable(host):
+    code = """static __device__ int tile = 64;
+    static __global__ void k(int *p) { p[threadIdx.x] = __builtin_amdgcn_readfirstlane(threadIdx.x / tile); }
+    """
+    name = write("k.hip", f"{code} void run(int *p) {{ {host} }}")
+    [kernel] = uniprove.analyze(name, facts=uniprove.Facts(block="256")).results
+    assert kernel.lane_reads[0].verdict == "unsafe"
+
+
 SPACED = """\
 // d\xe9j\xe0 vu: a << <b >> >(c)
 void run(int *p) { sized<7> << <dim3(1,
@@ -132,5 +144,5 @@ def test_cuda_source_sees_the_macros_of_nvcc():
 
 
 def test_a_difference_that_no_edit_removes_is_named():
-    with pytest.raises(InputError, match="nvcc and clang differ here: nvcc lets a kernel launch another"):
-        compiled("k.cu", KERNELS + "__global__ void outer(int *p) { plain<<<1, 1>>>(p); }")
+    with pytest.raises(InputError, match="nvcc and clang differ here: nvcc may only warn of a host"):
+        compiled("k.cu", "int n; __host__ __device__ int f() { return n; } __global__ void k() { f(); }")

@@ -136,6 +136,6 @@ def test_the_libraries_of_amd(vendor_headers, gpu):
       unsigned wave = (blockIdx.x * blockDim.x + threadIdx.x) / warpSize;
       out[threadIdx.x] = __builtin_amdgcn_readfirstlane(wave + gridDim.x);
     }"""
-    report = uniprove.analyze(write("k.hip", code), facts=uniprove.Facts(blocks=["256"], mcpu=gpu))
+    report = uniprove.analyze(write("k.hip", code), facts=uniprove.Facts(block="256", mcpu=gpu))
     [kernel] = [function for function in report.results if function.is_kernel]
     assert (kernel.headers[:3], kernel.lane_reads[0].verdict) == ("HIP", "safe")

@@ -16,6 +16,8 @@ from uniprove.frontend.source.overlay import Overlay, Replacement
 from uniprove.tools import run_tool
 
 _MAX_ROUNDS = 20  # leaving out a declaration makes errors of its uses, and so on
+# Host code that is left out may set a `static __device__` variable, which clang would now take for a constant.
+_KEEP_VARIABLES = ("-fkeep-persistent-storage-variables",)
 _MAKE_WORD = re.compile(r"(?:\\ |[^ \n])+")
 _MAKE_ESCAPE = re.compile(r"\\(?=[ #])|\$(?=\$)")
 
@@ -68,7 +70,7 @@ class _Rounds:
         self._take_in([attempt.path])
         errors: list[Diagnostic] = []
         for _ in range(_MAX_ROUNDS):
-            overlaid = [*command, *self._overlay.flags()]
+            overlaid = [*command, *self._overlay.flags(), *(_KEEP_VARIABLES if self._causes else ())]
             output = run_tool(
                 overlaid, place=Place(attempt.path), directory=attempt.directory or None, check=False
             )
@@ -114,6 +116,7 @@ class _Rounds:
         makers = kernel_makers(map(self._overlay.read, self._own_files))
         edits: dict[str, list[Replacement]] = {}
         blocking = []
+        earlier = list(self._host_errors)
         for error in errors:
             file = os.path.realpath(error.place.file) if error.place else ""
             if error.place is None or file not in self._own_files:
@@ -130,10 +133,8 @@ class _Rounds:
                 self._host_errors += [error] if cause is error and not _is_consequence(error) else []
                 for change in changes:
                     self._causes.setdefault((file, text.count(b"\n", 0, change.start) + 1), cause)
-            elif _is_consequence(cause):
-                blocking += [*self._host_errors, error]
-            else:
-                blocking.append(cause)
+            else:  # what was left out before may be the reason
+                blocking += [*earlier, error] if cause is error else [cause]
         changed = [self._overlay.edit(file, changes) for file, changes in edits.items()]
         return blocking or ([] if any(changed) else list(errors))
 

@@ -65,7 +65,7 @@ _KEPT = re.compile(
     re.VERBOSE,
 )
 _HARMLESS = re.compile(
-    r"""-[cSvws] | -o(?!penmp).* | -[xL].* | -l(?!oad$).*
+    r"""-[cSvws] | -o(?!penmp).* | -[xL].* | -l(?!oad\b).*
       | --(output|language)(=.*)? | -M[DMPG]* | -M[FTQJ].* | -pipe | -emit-llvm | -m64
       | -W(?!p,).* | -R.+ | -pedantic(-errors)? | -Qunused-arguments | --serialize-diagnostics
       | -g([0-3]|gdb[0-3]?|dwarf.*|line-.+|split-dwarf|z(=.+)?|(no-)?column-info)?
@@ -79,7 +79,8 @@ _HARMLESS = re.compile(
           | visibility[-=].+ | semantic-interposition | stack-(protector.*|clash-protection) | cf-protection.*
           | (asynchronous-)?unwind-tables | (color|caret)-diagnostics | diagnostics-.+ | crash-diagnostics
           | message-length=.+ | (error|[-\w]+-backtrace)-limit=.+ | debug-.+
-          | (standalone|limit)-debug(-info)? | (file|macro)-prefix-map=.+ | pch-.+ | time-(trace.*|report) | use-ld=.+
+          | (standalone|limit)-debug(-info)? | (file|macro)-prefix-map=.+ | pch-.+
+          | time-(trace.*|report) | use-ld=.+
         )
     """,
     re.VERBOSE,

@@ -18,7 +18,7 @@ _COMPILER_MACRO = re.compile(
 _SHARED_INITIALIZER = "initialization is not supported for __shared__ variables"
 _DIFFERENCES = {
     _SHARED_INITIALIZER: "nvcc skips the constructor of a __shared__ object",
-    "reference to __global__ function": "nvcc lets a kernel launch another; clang needs -fgpu-rdc for it",
+    "reference to __global__ function": "nvcc lets device code name a kernel; clang may need -fgpu-rdc",
     "reference to __host__ ": "nvcc may only warn of a host function or variable in __host__ __device__ code",
     "cannot overload": "nvcc takes declarations of one function that differ in __host__ and __device__",
     "dynamic initialization is not supported": "nvcc and clang differ on which constructors count as empty",
