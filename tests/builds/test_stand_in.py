@@ -81,7 +81,8 @@ def test_values_types_and_macros(name, gpu, monkeypatch):
 
     ours, theirs = with_each(monkeypatch, constants)
     assert [probe for probe in probes if ours[probe].startswith("%")] == []
-    assert {probe: (ours[probe], theirs[probe]) for probe in probes if ours[probe] != theirs[probe]} == {}
+    differences = [f"{it}: {ours[it]}, not {theirs[it]}" for it in probes if ours[it] != theirs[it]]
+    assert not differences, "\n".join(differences)
 
 
 AMD_LANES = [
@@ -102,11 +103,13 @@ NVIDIA_LANES = [
 def test_cross_lane_functions(name, gpu, monkeypatch):
     calls = NVIDIA_LANES if name == "k.cu" else AMD_LANES
     code = PRELUDE + "".join(
-        f'extern "C" __global__ void k{number}(long *p) {{ int v = p[threadIdx.x]; p[threadIdx.x] = {call}; }}\n'
-        for number, call in enumerate(calls)
+        f'extern "C" __global__ void k{n}(long *p) {{ int v = p[threadIdx.x]; p[threadIdx.x] = {call}; }}\n'
+        for n, call in enumerate(calls)
     )
-    ours, theirs = with_each(monkeypatch, lambda: compiled(name, code, gpu=gpu).ir.text)
+    modules = with_each(monkeypatch, lambda: compiled(name, code, gpu=gpu).ir.text)
+    # What clang infers about unused registers is beside the point.
+    ours, theirs = (re.sub(r'"amdgpu-(no-[-\w]+"|agpr-alloc"="0")', "", ir) for ir in modules)
     report = uniprove.verify(
         write("theirs.ll", theirs), write("ours.ll", ours), facts=uniprove.Facts(block="64")
     )
-    assert [(r.verdict, r.reason) for r in report.results] == [("valid", "")] * len(calls), report.errors
+    assert report.exit_code == 0, report.render("text")

@@ -16,7 +16,7 @@ from uniprove.frontend.source.overlay import Overlay, Replacement
 from uniprove.tools import run_tool
 
 _MAX_ROUNDS = 20  # leaving out a declaration makes errors of its uses, and so on
-# Host code that is left out may set a `static __device__` variable, which clang would now take for a constant.
+# Host code that is left out may set a `static __device__` variable, which would now pass for a constant.
 _KEEP_VARIABLES = ("-fkeep-persistent-storage-variables",)
 _MAKE_WORD = re.compile(r"(?:\\ |[^ \n])+")
 _MAKE_ESCAPE = re.compile(r"\\(?=[ #])|\$(?=\$)")

@@ -1,6 +1,9 @@
 // What nvcc has and clang's wrapper of the CUDA runtime lacks.
 #pragma once
 
+#undef __CUDACC__
+#define __CUDACC__ 1  // the wrapper leaves it empty
+
 // `min` and `max` for the host. Those for the device are the vendor's.
 #ifdef __nvcc__
 #define UNIPROVE_MIN_MAX(R, A, B)                                 \
