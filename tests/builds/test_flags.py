@@ -159,8 +159,10 @@ def test_each_gpu_and_each_distinct_entry_is_analysed():
     report = uniprove.analyze(listing, facts=uniprove.Facts(block="256"))
     found = [(k.entry, k.gpu, k.lane_reads[0].verdict) for k in report.results]
     assert found == [(1, "gfx1100", "safe"), (1, "gfx90a", "unsafe"), (3, "gfx90a", "safe")]
-    assert "gfx90a, entry 1" in report.render("text")
-    assert [k["gpu"] for k in json.loads(report.render("json"))["functions"]] == [gpu for _, gpu, _ in found]
+    assert "gfx90a, entry 1" in uniprove.render(report, "text")
+    assert [k["gpu"] for k in json.loads(uniprove.render(report, "json"))["functions"]] == [
+        gpu for _, gpu, _ in found
+    ]
 
 
 @needs("clang-22", "opt-22")
@@ -169,7 +171,7 @@ def test_verify_names_each_gpu():
     flags = shlex.split("-Xclang -disable-llvm-passes --offload-arch=gfx90a,gfx1100")
     report = uniprove.verify("k.hip", passes="mem2reg", clang_flags=flags)
     assert [result.gpu for result in report.results] == ["gfx90a", "gfx1100"]
-    assert "(gfx1100)" in report.render("text")
+    assert "(gfx1100)" in uniprove.render(report, "text")
 
 
 @needs("clang-22", "llc-22")

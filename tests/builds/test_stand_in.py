@@ -28,12 +28,17 @@ VALUES = [
     *(f"{name}({a})" for name in ("fabs", "floor", "ceil") for a in ("-3", "-2.5f", "-2.5")),
     *(f"{name}({a}, {b})" for name in ("min", "max") for a, b in [*SAME_TYPES, ("-2", "5u"), ("5u", "-2")]),
     *(f"{name}({a}, {b})" for name in ("fmin", "fmax") for a, b in itertools.product(NUMBERS[-2:], repeat=2)),
-    *(f"{name}({a})" for name in ("__popc", "__popcll", "__ffs", "__clz") for a in ("0", "40", "-1")),
+    *(f"{name}({a})" for name in ("__popc", "__popcll", "__clz") for a in ("0", "40", "-1")),
     "__ffsll(1ll << 40)",
     "__float_as_int(-1.f)",
     "__float_as_uint(-1.f)",
     "__int_as_float(0x40000000)",
     "dim3(2).y",
+]
+CUDA_VALUES = ["min(-1l, 7ul)", "max(-0.25f, 2.5)"]
+HIP_VALUES = [
+    *(f"{name}({a}, {b})" for name in ("min", "max") for a, b in itertools.permutations(NUMBERS, 2)),
+    *(f"__ffs({a})" for a in (0, 40)),  # NVIDIA's is assembly, which clang does not fold
 ]
 TYPES = [
     *(f"{name}({a})" for name in UNARY for a in ("2", "2.f", "2.")),
@@ -41,6 +46,7 @@ TYPES = [
     *(f"pow({a}, {b})" for a in ("2.f", "2.") for b in ("2", "2.f", "2.")),
     *(f"{name}.x" for name in ("threadIdx", "blockIdx", "blockDim", "gridDim")),
     "warpSize",
+    "__ffs(1)",
 ]
 VECTORS = [
     f"{name}{n}"
@@ -63,9 +69,10 @@ def with_each(monkeypatch, work):
 
 @pytest.mark.parametrize(("name", "gpu"), [CUDA, *HIP])
 def test_values_types_and_macros(name, gpu, monkeypatch):
+    values = VALUES + (CUDA_VALUES if name == "k.cu" else HIP_VALUES)
     probes = [
-        *VALUES,
-        *(f"kind(+({expression}))" for expression in VALUES + TYPES),
+        *values,
+        *(f"kind(+({expression}))" for expression in values + TYPES),
         *(f"100 * sizeof({vector}) + alignof({vector})" for vector in VECTORS),
         *(f"is_set_{macro}" for macro in MACROS),
         "warpSize",
@@ -112,4 +119,4 @@ def test_cross_lane_functions(name, gpu, monkeypatch):
     report = uniprove.verify(
         write("theirs.ll", theirs), write("ours.ll", ours), facts=uniprove.Facts(block="64")
     )
-    assert report.exit_code == 0, report.render("text")
+    assert report.exit_code == 0, uniprove.render(report, "text")

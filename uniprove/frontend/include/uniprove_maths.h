@@ -2,6 +2,11 @@
 // missing one would silently convert its arguments.
 #pragma once
 
+// Integers, and arguments of two types, are taken as `double`.
+template <bool> struct __uniprove_double_if {};
+template <> struct __uniprove_double_if<true> { typedef double type; };
+#define UNIPROVE_DOUBLE_IF(condition) UNIPROVE_DEVICE typename __uniprove_double_if<condition>::type
+
 #define UNIPROVE_ORDER(R, A, B)                                  \
   UNIPROVE_DEVICE R min(A a, B b) { return (R)b < (R)a ? b : a; } \
   UNIPROVE_DEVICE R max(A a, B b) { return (R)a < (R)b ? b : a; }
@@ -13,10 +18,15 @@ UNIPROVE_FLOAT_ORDER(double, double, double, )
 
 #ifdef __HIP__
 
-// Integers of two types are compared as `int`.
 template <class T> UNIPROVE_DEVICE T min(T a, T b) { return a < b ? a : b; }
 template <class T> UNIPROVE_DEVICE T max(T a, T b) { return a > b ? a : b; }
 UNIPROVE_ORDER(int, int, int)
+#define UNIPROVE_MIXED(name)                                                    \
+  template <class A, class B>                                                   \
+  UNIPROVE_DOUBLE_IF(__is_arithmetic(A) && __is_arithmetic(B)) name(A a, B b) { \
+    return __builtin_f##name(a, b);                                             \
+  }
+UNIPROVE_MIXED(min) UNIPROVE_MIXED(max)
 inline __host__ int min(int a, int b) { return b < a ? b : a; }
 inline __host__ int max(int a, int b) { return a < b ? b : a; }
 
@@ -61,11 +71,6 @@ UNIPROVE_DEVICE long long abs(long long a) { return __builtin_llabs(a); }
 UNIPROVE_DEVICE float abs(float a) { return __builtin_fabsf(a); }
 UNIPROVE_DEVICE double abs(double a) { return __builtin_fabs(a); }
 namespace std { using ::abs; }
-
-// Integers, and arguments of two types, are taken as `double`.
-template <bool> struct __uniprove_double_if {};
-template <> struct __uniprove_double_if<true> { typedef double type; };
-#define UNIPROVE_DOUBLE_IF(condition) UNIPROVE_DEVICE typename __uniprove_double_if<condition>::type
 
 #define UNIPROVE_UNARY(name)                                                                         \
   UNIPROVE_DEVICE double name(double a) { return __builtin_##name(a); }                              \

@@ -1,6 +1,8 @@
 // What nvcc has and clang's wrapper of the CUDA runtime lacks.
 #pragma once
 
+#include <assert.h>
+
 #undef __CUDACC__
 #define __CUDACC__ 1  // the wrapper leaves it empty
 

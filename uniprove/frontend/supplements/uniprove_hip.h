@@ -12,5 +12,9 @@ __device__ inline __uniprove_halves __llvm_amdgcn_rcp_2f16(__uniprove_halves a) 
 // Their device library is too old to link.
 __device__ inline bool __ockl_wfany_i32(int vote) { return __builtin_amdgcn_ballot_w64(vote) != 0; }
 __device__ inline bool __ockl_wfall_i32(int vote) { return __builtin_amdgcn_ballot_w64(!vote) == 0; }
+__device__ inline uint __ockl_clz_u32(uint a) { return a ? __builtin_clz(a) : 32; }
+__device__ inline uint64_t __ockl_clz_u64(uint64_t a) { return a ? __builtin_clzll(a) : 64; }
+__device__ inline uint __ockl_mul_hi_u32(uint a, uint b) { return uint64_t(a) * b >> 32; }
+__device__ inline int __ockl_mul_hi_i32(int a, int b) { return int64_t(a) * b >> 32; }
 }
 #endif
