@@ -114,8 +114,8 @@ def test_cross_lane_functions(name, gpu, monkeypatch):
         for n, call in enumerate(calls)
     )
     modules = with_each(monkeypatch, lambda: compiled(name, code, gpu=gpu).ir.text)
-    # What clang infers about unused registers is beside the point.
-    ours, theirs = (re.sub(r'"amdgpu-(no-[-\w]+"|agpr-alloc"="0")', "", ir) for ir in modules)
+    # What clang infers about unused registers and defined values is beside the point.
+    ours, theirs = (re.sub(r'"amdgpu-(no-[-\w]+"|agpr-alloc"="0")|\bnoundef\b', "", ir) for ir in modules)
     report = uniprove.verify(
         write("theirs.ll", theirs), write("ours.ll", ours), facts=uniprove.Facts(block="64")
     )
