@@ -1,5 +1,6 @@
 """Finding the vendors' headers, and what compiles with them."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -139,3 +140,12 @@ def test_the_libraries_of_amd(vendor_headers, gpu):
     report = uniprove.analyze(write("k.hip", code), facts=uniprove.Facts(block="256", mcpu=gpu))
     [kernel] = [function for function in report.results if function.is_kernel]
     assert (kernel.headers[:3], kernel.lane_reads[0].verdict) == ("HIP", "safe")
+
+
+@needs("clang-22")
+@needs_hip
+@pytest.mark.parametrize(("flags", "calls"), [((), []), (("-fno-offload-uniform-block",), ["local_size"])])
+def test_ids_are_not_left_as_calls(vendor_headers, flags, calls):
+    code = """#include <hip/hip_runtime.h>
+    __global__ void k(int *out) { out[blockIdx.y * blockDim.x + threadIdx.z] = 0; }"""
+    assert re.findall(r"declare .*@__ockl_get_(\w+)", compiled("k.hip", code, *flags).ir.text) == calls

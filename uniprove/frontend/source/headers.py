@@ -106,14 +106,17 @@ def _platform(clang: str, language: str, version: tuple[int, ...]) -> list[str]:
 
 def _library(language: str, gpu: str, toolkit: Toolkit) -> list[str]:
     library = toolkit.library
-    if library is None:
-        return ["-nogpulib"]
-    if language == "hip":
-        isa = gpu.partition(":")[0].removeprefix("gfx")
-        if all((library / f"oclc_{name}.bc").is_file() for name in (f"isa_version_{isa}", "abi_version_600")):
-            return [f"--rocm-device-lib-path={library}"]
-        library /= "ocml.bc"  # too old for this GPU or for clang's ABI; its maths depends on neither
-    return ["-nogpulib", "-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(library)]
+    if language == "cuda":
+        return _only_bitcode(library)
+    needed = f"isa_version_{gpu.partition(':')[0].removeprefix('gfx')}", "abi_version_600"
+    if library and all((library / f"oclc_{name}.bc").is_file() for name in needed):
+        return [f"--rocm-device-lib-path={library}"]
+    # It is absent, or too old for this GPU or for clang's ABI. Its maths depends on neither.
+    return ["-DUNIPROVE_NO_OCKL", *_only_bitcode(library and library / "ocml.bc")]
+
+
+def _only_bitcode(file: Path | None) -> list[str]:
+    return ["-nogpulib", *(("-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(file)) if file else ())]
 
 
 @cache
