@@ -120,6 +120,11 @@ def test_min_and_max_in_host_code():
     assert compiled("k.cu", KERNELS + host).has_all_host_code
 
 
+def test_operands_of_assembly_with_no_comma():
+    done = compiled("k.cu", '__global__ void k(int *p) { asm("st.u32 [%1], %0;" ::"r"(1) "l"(p)); }')
+    assert '"r,l"' in done.ir.text
+
+
 def test_a_shared_object_is_not_constructed():
     code = """struct Count { int n; __device__ Count() : n(5) {} };
     __global__ void k(int *out) { __shared__ Count a, b[2]; out[0] = sizeof(b); out[1] = a.n; a.n = *out; }"""

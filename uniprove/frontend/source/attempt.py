@@ -124,7 +124,7 @@ class _Rounds:
                 continue
             text, offset = self._overlay.read(file), self._overlay.offset(error.place)
             cause = self._cause(error, file)
-            if changes := nvcc_dialect.unconstructed_shared_objects(text, offset, error):
+            if changes := nvcc_dialect.edits_for(text, offset, error):
                 edits.setdefault(file, []).extend(changes)
             elif (
                 GAP not in error.message and not error.is_fatal and (changes := gap_for(text, offset, makers))

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from uniprove.errors import InputError
-from uniprove.frontend.source.toolkits import Toolkit, find_toolkits, last_value, toolkit_includes
+from uniprove.frontend.source.toolkits import find_toolkits, last_value, toolkit_includes
 from uniprove.tools import run_tool
 
 STAND_INS = Path(__file__).parents[1] / "include"
@@ -28,6 +29,13 @@ _STAND_IN_CUDA = 12, 8  # the version that `cuda_runtime.h` states
 _CHOICES = ("auto", "vendor", "stand-in")
 _NO_INCLUDES = ("-nogpuinc", "-nocudainc", "--no-offload-inc")
 _NO_LIBRARIES = ("-nogpulib", "-nocudalib", "--no-offloadlib")
+_FLOAT_FLAG = re.compile(r"-Ofast|-cl-|-f.*(math|denormal|fp-model|honor|approx|sqrt|signed-zeros)")
+_PLAIN_MATHS = (
+    "oclc_daz_opt_off",
+    "oclc_finite_only_off",
+    "oclc_unsafe_math_off",
+    "oclc_correctly_rounded_sqrt_on",
+)
 _NO_SEARCH = ("-nogpuinc", f"--cuda-path={SUPPLEMENTS}")  # a toolkit that the driver found would set versions
 
 
@@ -67,7 +75,7 @@ def header_sets(
         before += ["-idirafter", str(SUPPLEMENTS), "-include", f"__clang_{language}_runtime_wrapper.h"]
         before += ["-include", str(SUPPLEMENTS / f"uniprove_{language}.h")]
         before += _platform(clang, language, toolkit.version)
-        library = [] if own_library else _library(language, gpu, toolkit)
+        library = [] if own_library else _library(language, gpu, toolkit.library, flags)
         lacks_maths = not (own_library or toolkit.library)
         title = toolkit.title + ", without device libraries" * lacks_maths
         yield Headers(title, (*before, *flags, *library, *_NO_SEARCH), toolkit.includes, toolkit.version)
@@ -104,19 +112,24 @@ def _platform(clang: str, language: str, version: tuple[int, ...]) -> list[str]:
     return [f"--cuda-feature=+{_newest_ptx(clang)}", "-Xclang", sdk]
 
 
-def _library(language: str, gpu: str, toolkit: Toolkit) -> list[str]:
-    library = toolkit.library
+def _library(language: str, gpu: str, library: Path | None, flags: Sequence[str]) -> list[str]:
+    if library is None:
+        return ["-DUNIPROVE_NO_OCKL", "-nogpulib"]
     if language == "cuda":
-        return _only_bitcode(library)
-    needed = f"isa_version_{gpu.partition(':')[0].removeprefix('gfx')}", "abi_version_600"
-    if library and all((library / f"oclc_{name}.bc").is_file() for name in needed):
+        return _only_bitcode([library])
+    isa = f"oclc_isa_version_{gpu.partition(':')[0].removeprefix('gfx')}"
+    if all((library / f"{name}.bc").is_file() for name in (isa, "oclc_abi_version_600")):
         return [f"--rocm-device-lib-path={library}"]
-    # It is absent, or too old for this GPU or for clang's ABI. Its maths depends on neither.
-    return ["-DUNIPROVE_NO_OCKL", *_only_bitcode(library and library / "ocml.bc")]
+    # It is too old for this GPU or for clang's ABI, but its maths serves. A switch that is not linked may
+    # have any value.
+    is_plain = gpu.startswith(("gfx9", "gfx1")) and not any(map(_FLOAT_FLAG.match, flags))
+    files = (library / f"{name}.bc" for name in ("ocml", isa, *(_PLAIN_MATHS if is_plain else ())))
+    return ["-DUNIPROVE_NO_OCKL", *_only_bitcode(filter(Path.is_file, files))]
 
 
-def _only_bitcode(file: Path | None) -> list[str]:
-    return ["-nogpulib", *(("-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(file)) if file else ())]
+def _only_bitcode(files: Iterable[Path]) -> list[str]:
+    pairs = (("-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(file)) for file in files)
+    return ["-nogpulib", *chain.from_iterable(pairs)]
 
 
 @cache

@@ -16,6 +16,7 @@ _COMPILER_MACRO = re.compile(
     rb"|__CUDA__|__clang(_major|_minor|_patchlevel)?__)\b"
 )
 _SHARED_INITIALIZER = "initialization is not supported for __shared__ variables"
+_ASSEMBLY_OPERAND = re.compile(rb"\b(__)?asm(__)?\b.*:.*\)\s*$", re.DOTALL)
 _DIFFERENCES = {
     _SHARED_INITIALIZER: "nvcc skips the constructor of a __shared__ object",
     "reference to __global__ function": "nvcc lets device code name a kernel; clang may need -fgpu-rdc",
@@ -58,10 +59,19 @@ def compiler_macro_flags(version: Sequence[int], gpu: str, gpus: Sequence[str]) 
     return [f"-D{name.swapcase()}={value}" for name, value in macros.items()]
 
 
-def unconstructed_shared_objects(text: bytes, offset: int, error: Diagnostic) -> list[Replacement]:
+def edits_for(text: bytes, offset: int, error: Diagnostic) -> list[Replacement]:
+    """For an error, at this offset, that nvcc does not make."""
+    if error.message == _SHARED_INITIALIZER:
+        return _unconstructed_shared_objects(text, offset)
+    if error.message == "expected ')'" and text.startswith(b'"', offset):
+        statement = code_only(text)[:offset].rpartition(b";")[2]
+        if _ASSEMBLY_OPERAND.search(statement):  # nvcc does without the comma between two
+            return [Replacement(offset, offset, b",")]
+    return []
+
+
+def _unconstructed_shared_objects(text: bytes, offset: int) -> list[Replacement]:
     """nvcc runs no constructor for a local `__shared__` object, so its name comes to mean raw storage."""
-    if error.message != _SHARED_INITIALIZER:
-        return []
     from uniprove.frontend.source.syntax import declared_names, enclosing
 
     nodes = enclosing(text, offset)
