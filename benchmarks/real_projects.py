@@ -22,7 +22,7 @@ from uniprove.frontend.load import read_module
 # Headers that are neither the project's nor the vendor's runtime.
 _FURTHER_LIBRARY = re.compile(
     r"'((GL|GLES\d?|GLFW|EGL|X11|vulkan|thrust|rocprim|hipcub|hipblas|rocfft|hiprand|benchmark|gtest)/.*"
-    r"|(cublas|cufft|curand|cusparse|cusolver|cudla|npp|nvrtc|nvtx|nvsci|nvmedia|mpi|omp|windows|directx|d3d|dxgi).*)'"
+    r"|(cublas|cufft|curand|cusparse|cusolver|cudla|npp|nvrtc|nvtx|nvsci|nvmedia|mpi|omp|windows|directx|drm_|d3d|dxgi).*)'"
     r" file not found",
     re.IGNORECASE,
 )
