@@ -95,7 +95,7 @@ __global__ void last(int *out) { out[threadIdx.x] = __builtin_amdgcn_readfirstla
 
 
 @pytest.mark.parametrize(
-    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("latin-1", "\n")]
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("latin-1", "\r")]
 )
 def test_edits_keep_each_line_in_its_place(encoding, newline):
     name = write("my kernels/ü.hip", (KERNELS + SPACED).replace("\n", newline).encode(encoding))

@@ -132,7 +132,7 @@ class _Rounds:
                 edits.setdefault(file, []).extend(changes)
                 self._host_errors += [error] if cause is error and not _is_consequence(error) else []
                 for change in changes:
-                    self._causes.setdefault((file, text.count(b"\n", 0, change.start) + 1), cause)
+                    self._causes.setdefault((file, len(text[: change.start + 1].splitlines())), cause)
             else:  # what was left out before may be the reason
                 blocking += [*earlier, error] if cause is error else [cause]
         changed = [self._overlay.edit(file, changes) for file, changes in edits.items()]

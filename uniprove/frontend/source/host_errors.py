@@ -61,7 +61,7 @@ def gap_for(text: bytes, offset: int, makers: frozenset[bytes]) -> _Gap:
     code = code_only(text)
     for start, end, gap in _candidates(code, enclosing(text, offset)):
         is_new = any(code[change.start : change.end].split() != change.text.split() for change in gap)
-        has_directive = re.search(rb"^\s*#", code[start:end], re.MULTILINE)
+        has_directive = re.search(rb"(^|[\r\n])\s*#", code[start:end])
         if is_new and not has_directive and not words(code[start:end]) & makers:
             return gap
     return []

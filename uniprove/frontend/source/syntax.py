@@ -20,7 +20,7 @@ _QUALIFIER = re.compile(
 @lru_cache(maxsize=16)
 def parse(text: bytes) -> Node:
     """The grammar is that of C++, so qualifiers become spaces and `k<<<a, b>>>(c)` becomes `k(a, b)(c)`."""
-    code, plain = code_only(text), bytearray(text)
+    code, plain = code_only(text), bytearray(re.sub(rb"\r(?!\n)", b"\n", text))
     for match in _QUALIFIER.finditer(code):
         plain[match.start() : match.end()] = re.sub(rb"\S", b" ", match[0])
     for opening, closing in launch_brackets(code):

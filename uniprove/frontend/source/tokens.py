@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 _NOT_CODE = re.compile(
-    rb"""//(?:\\\r?\n|[^\n])* | /\*.*?\*/ | \b(?:u8|[uUL])?R"([^\s()\\]{0,16})\(.*?\)\1"
+    rb"""//(?:\\\r?\n|[^\r\n])* | /\*.*?\*/ | \b(?:u8|[uUL])?R"([^\s()\\]{0,16})\(.*?\)\1"
        | "(?:\\.|[^"\\\n])*" | (?<![0-9a-fA-F])'(?:\\.|[^'\\\n])+'
     """,
     re.VERBOSE | re.DOTALL,
