@@ -33,7 +33,7 @@ def flags_for(file: Path, checkout: Path) -> tuple[str, ...]:
     folder = next(folder for folder in file.parents if (folder / "CMakeLists.txt").is_file())
     build = (folder / "CMakeLists.txt").read_text(errors="replace")
     includes = [folder, folder / "inc", folder / "include", folder.parent / "include", checkout / "Common"]
-    includes += [folder / "library", *([checkout / "External"] if "External" in build else [])]
+    includes += [file.parent / "library", *([checkout / "External"] if "External" in build else [])]
     flags = ["-std=c++20" if re.search(r"(std_|STANDARD )20", build) else "-std=c++17"]
     flags += [f"-I{path}" for path in includes if path.is_dir()]
     if file.suffix == ".hip":

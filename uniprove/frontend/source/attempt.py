@@ -136,7 +136,9 @@ class _Rounds:
             else:  # what was left out before may be the reason
                 blocking += [*earlier, error] if cause is error else [cause]
         changed = [self._overlay.edit(file, changes) for file, changes in edits.items()]
-        return blocking or ([] if any(changed) else list(errors))
+        if blocking:
+            return [*blocking, *self._host_errors]
+        return [] if any(changed) else list(errors)
 
     def _cause(self, error: Diagnostic, file: str) -> Diagnostic:
         """The user's own error, for one that an edit of its line brought about."""
