@@ -169,7 +169,7 @@ def test_each_gpu_and_each_distinct_entry_is_analysed():
 def test_verify_names_each_gpu():
     write("k.hip", "__global__ void k(int *out, int a) { *out = a + a; }")
     flags = shlex.split("-Xclang -disable-llvm-passes --offload-arch=gfx90a,gfx1100")
-    report = uniprove.verify("k.hip", passes="mem2reg", clang_flags=flags)
+    report = uniprove.verify("k.hip", passes="sroa", clang_flags=flags)
     assert [result.gpu for result in report.results] == ["gfx90a", "gfx1100"]
     assert "(gfx1100)" in uniprove.render(report, "text")
 
