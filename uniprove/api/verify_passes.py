@@ -127,7 +127,7 @@ class _Planner:
             self.remarks[fact] = fault and self.remarks.get(fact, fault)
         for pair in changes.pairs:
             place = _definition(written, pair.name) or asked
-            gpu = pair.source.attributes.get("target-cpu", "")
+            gpu = pair.source.attributes.get("target-cpu")
             blank = RewriteResult(
                 written.name,
                 pair.name,

@@ -28,6 +28,7 @@ from uniprove.report.views.common import (
     describe_difference,
     tally,
     verdict,
+    way_compiled,
 )
 from uniprove.results import RewriteResult, Validity
 
@@ -95,7 +96,11 @@ def _other_assumptions(results: Sequence[RewriteResult], shared: Sequence[str]) 
 
 
 def _name(result: RewriteResult) -> Span:
-    return code(clip(result.name, 80))
+    return code(clip(result.name, 80) + _way(result))
+
+
+def _way(result: RewriteResult) -> str:
+    return f" ({', '.join(way_compiled(result))})" if result.gpu else ""
 
 
 def _verdict(result: RewriteResult) -> Span:
@@ -124,7 +129,7 @@ def _details(result: RewriteResult, assumptions: Sequence[str]) -> list[Block]:
 
 
 def verify_findings(result: RewriteResult) -> Iterator[Finding]:
-    name = f"{result.name} (RUN line {result.run_line})" if result.run_line else result.name
+    name = f"{result.name} (RUN line {result.run_line})" if result.run_line else result.name + _way(result)
     if result.verdict == "unknown":
         yield Finding("undecided", "warning", f"{name} is undecided: {result.reason}", result.place)
     elif result.verdict == "invalid":
