@@ -207,6 +207,9 @@ class FunctionResult:
     failure: str = ""  # the crash or hang that left every value unknown
     hazards: tuple[Hazard, ...] = ()
     premises: tuple[str, ...] = ()  # of its proofs
+    gpu: str | None = None  # the one that its source was compiled for; None for IR
+    entry: int | None = None  # its place in a `compile_commands.json`, from 1
+    headers: str | None = None  # those of HIP or CUDA that it was compiled with
 
 
 @dataclass(frozen=True)
@@ -233,9 +236,11 @@ class RewriteResult:
     premises: tuple[str, ...] = ()  # of its proof
     rests_on: tuple[Rule, ...] = ()
     passes: str = ""  # the pipeline that made the target, if one did
-    gpu: str = ""  # that the passes saw, if any
     run_line: int = 0  # the number of the RUN line that asked for them
     blame: Blame | None = None
+    gpu: str | None = None  # that its source was compiled for, or that the passes saw
+    entry: int | None = None  # these two are as in `FunctionResult`
+    headers: str | None = None
 
     @property
     def miscompile(self) -> bool:

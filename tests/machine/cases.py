@@ -1,6 +1,7 @@
 """Calls that try each AMDGPU row of the table of meanings, and why some rows have none."""
 
 import re
+from itertools import product
 from typing import NamedTuple
 
 from machine import GFX90A, GFX1100_WAVE64
@@ -25,13 +26,15 @@ NOT_RUN = {
     "the table claims nothing of it": f"""
         {AMD}.call.whole.wave.* {AMD}.else {AMD}.end.cf {AMD}.if {AMD}.if.break {AMD}.init.exec.*
         {AMD}.init.whole.wave
-        {AMD}.kill {AMD}.loop {AMD}.set.inactive.* {AMD}.softwqm {AMD}.strict.wqm {AMD}.strict.wwm {AMD}.wqm.*
+        {AMD}.kill {AMD}.loop {AMD}.set.inactive.chain.* {AMD}.softwqm {AMD}.strict.wqm {AMD}.wqm.*
         {AMD}.wqm.vote {AMD}.wwm""",
     "LLVM 22 no longer has it": f"{AMD}.ldexp.*",
     "only LLVM's own lowering of LDS gives it a value": f"{AMD}.lds.kernel.id",
     "the oracle has no images or buffer resources": f"""
         {AMD}.image.load.* {AMD}.image.sample.* {AMD}.image.gather4.* {AMD}.image.getresinfo.*
-        {AMD}.s.buffer.load.* {AMD}.raw.buffer.load.* {AMD}.raw.ptr.buffer.load.*""",
+        {AMD}.s.buffer.load.* {AMD}.raw.buffer.load.* {AMD}.raw.ptr.buffer.load.* {AMD}.raw.tbuffer.load
+        {AMD}.raw.ptr.tbuffer.load {AMD}.struct.buffer.load.* {AMD}.struct.ptr.buffer.load.*
+        {AMD}.struct.tbuffer.load {AMD}.struct.ptr.tbuffer.load""",
     "the oracle has no clocks or hardware registers": f"""
         {AMD}.s.getreg {AMD}.s.memtime {AMD}.s.memrealtime {AMD}.s.sendmsg.rtn""",
     "its pseudocode leaves the result unwritten for most operands": f"{AMD}.div.scale.*",
@@ -72,6 +75,10 @@ def _lane_reads(gpu):
         # On wave32 it writes nothing.
         if gpu == GFX1100_WAVE64:
             yield _call(type_, "permlane64", f"{type_} %a")
+    for name, flags in product(("permlane16", "permlanex16"), product(("false", "true"), repeat=2)):
+        if gpu != GFX90A:
+            operands = "i32 %old, i32 %a, i32 %shared_low, i32 %shared_high, i1 {}, i1 {}"
+            yield _call("i32", name, operands.format(*flags))
     yield _call("i32", "ds.bpermute", "i32 %address, i32 %a")
     yield _call("i32", "wave.shuffle", "i32 %a, i32 %lane")
 
@@ -122,6 +129,38 @@ def _patterns(gpu, rng):
         yield _call("i32", "mov.dpp", f"i32 %a, {fields(control)}")
     for pattern in (0x8000 + rng.randrange(256), rng.randrange(0x8000), rng.randrange(32) << 10 | 31):
         yield _call("i32", "ds.swizzle", f"i32 %a, i32 {pattern}")
+
+
+def _row_permutes(gpu):
+    for name in ("permlane16", "permlanex16") if gpu != GFX90A else ():
+        for type_, fetches, fills in (("i32", 0, 0), ("i32", 0, 1), ("i32", 1, 0), ("i64", 0, 0)):
+            selectors = f"i32 %shared_low, i32 %shared_high, i1 {fetches}, i1 {fills}"
+            yield _call(type_, name, f"{type_} %old, {type_} %a, {selectors}")
+
+
+def _whole_wave(gpu, rng):
+    """Each move of the optimizer's scans, and then all in a row, with the inactive lanes filled."""
+
+    def dpp(control, rows=15):
+        return f"update.dpp(T 5, T %in, i32 {control}, i32 {rows}, i32 15, i1 false)"
+
+    moves = [dpp(0x110 + n) for n in (1, 2, 4, 8)]
+    if gpu == GFX90A:
+        moves += [dpp(0x142, 10), dpp(0x143, 12), dpp(0x138)]
+    else:
+        moves += [dpp(0x160 + n) for n in (1, 8)] + [dpp(0xE4, 10)]
+        moves += [f"permlanex16(T poison, T %in, i32 {n}, i32 {n}, i1 false, i1 false)" for n in (-1, 0)]
+        moves += ["permlane64(T %in)"] * (gpu.wave == 64)
+    moves += [f"readlane(T %in, i32 {lane})" for lane in (15, gpu.wave - 1)]
+    moves += ["writelane(T 9, i32 16, T %in)"]
+    for callee, steps in [*(("set.inactive", [move]) for move in moves), ("strict.wwm", moves)]:
+        lines = [f"%sum0 = call T @{AMD}.set.inactive(T %a, T {rng.getrandbits(31)})"]
+        for n, step in enumerate(steps):
+            lines.append(f"%moved{n} = call T @{AMD}.{step.replace('%in', f'%sum{n}')}")
+            lines.append(f"%sum{n + 1} = add T %sum{n}, %moved{n}")
+        lines.append(f"%r = call T @{AMD}.strict.wwm(T %sum{len(steps)})")
+        type_ = rng.choice(("i32", "i32", "i64"))
+        yield Case(f"{AMD}.{callee}", {"%a": type_}, type_, re.sub(r"\bT\b", type_, "\n  ".join(lines)), "")
 
 
 def _launch_reads():
@@ -185,7 +224,63 @@ def _arithmetic(gpu):
     )
 
 
+def _statement(text, constraints, *, inexact="", result="i32"):
+    """LLVM gives an input a scalar register only if it can see that it is uniform."""
+    codes = [code for code in constraints.split(",") if code[0] not in "=~"]
+    parameters = {f"%a{n}": "i32" for n in range(len(codes))}
+    names = [f"%{'s' if code == 's' else 'a'}{n}" for n, code in enumerate(codes)]
+    reads = (f"%s{n} = call i32 @{AMD}.readfirstlane(i32 %a{n})" for n, it in enumerate(codes) if it == "s")
+    inputs = ", ".join(f"i32 {name}" for name in names)
+    body = "\n  ".join([*reads, f'%r = call {result} asm "{text}", "{constraints}"({inputs}) convergent'])
+    return Case(f"asm {text.split()[0]}", parameters, result, body, inexact)
+
+
+def _assembly(gpu, rng):
+    def each(names, sources, unit="v", inexact=""):
+        operands, constraints = (
+            ", ".join(f"${n}" for n in range(sources + 1)),
+            f"={unit}" + f",{unit}" * sources,
+        )
+        flags = ",~{scc}" * (unit == "s")
+        for name in names.split():
+            yield _statement(f"{unit}_{name} {operands}", constraints + flags, inexact=inexact)
+
+    add = "add_u32" if gpu == GFX90A else "add_nc_u32"
+    for unit in "sv":
+        yield from each("mov_b32 not_b32", 1, unit)
+        yield from each(
+            "and_b32 or_b32 xor_b32 mul_hi_u32 mul_hi_i32 min_u32 min_i32 max_u32 max_i32", 2, unit
+        )
+    yield from each("add_u32 add_i32 sub_u32 sub_i32 mul_i32 lshl_b32 lshr_b32 ashr_i32", 2, "s")
+    yield from each(f"{add} {add.replace('add', 'sub')} lshlrev_b32 lshrrev_b32 ashrrev_i32 mul_lo_u32", 2)
+    yield from each("mul_u32_u24 mul_i32_i24 mbcnt_lo_u32_b32 mbcnt_hi_u32_b32", 2)
+    yield from each("add3_u32 or3_b32 and_or_b32 lshl_or_b32 lshl_add_u32 mad_u32_u24 mad_i32_i24", 3)
+    yield from each("bfe_u32 bfi_b32 sad_u32", 3)
+    yield from each("perm_b32 fma_f32 pk_mad_u16", 3, inexact=LANE_WISE)
+    yield from each("mul_f32 pk_add_f16", 2, inexact=LANE_WISE)
+    yield _statement("v_fmac_f32 $0, $1, $2", "=v,v,v,0", inexact=LANE_WISE)
+    yield _statement("v_readfirstlane_b32 $0, $1", "=s,v")
+    yield _statement("v_readlane_b32 $0, $1, $2", "=s,v,s")
+    yield _statement(f"v_writelane_b32 $0, $1, {rng.randrange(32)}", "=v,s,0")
+    for test in ("eq_u32", "lt_u32", "le_i32", "gt_i32"):
+        yield _statement(f"v_cmp_{test} $0, $1, $2", "=s,v,v", result=f"i{gpu.wave}")
+    wait = "\\0As_waitcnt lgkmcnt(0)"
+    yield _statement(f"ds_bpermute_b32 $0, $1, $2 offset:{4 * rng.randrange(64)}{wait}", "=v,v,v")
+    yield _statement(f"ds_swizzle_b32 $0, $1 offset:0x401f{wait}", "=v,v")
+    patterns = ["quad_perm:[1,3,0,0]", "row_shl:1", "row_shr:3", "row_ror:5", "row_mirror", "row_half_mirror"]
+    of_gfx9 = ["wave_shl:1", "wave_rol:1", "wave_shr:1", "wave_ror:1", "row_bcast:15", "row_bcast:31"]
+    for pattern in patterns + (
+        [*of_gfx9, "row_newbcast:2"] if gpu == GFX90A else ["row_share:2", "row_xmask:5"]
+    ):
+        fields = rng.choice(("", "bound_ctrl:0", "row_mask:0xb bank_mask:0xd", "bank_mask:0xe bound_ctrl:1"))
+        yield _statement(f"v_mov_b32_dpp $0, $1 {pattern} {fields}", "=v,v,0")
+        yield _statement(f"v_{add.replace('add', 'sub')}_dpp $0, $1, $2 {pattern} {fields}", "=v,v,v,0")
+
+
 def cases(gpu, rng):
     """The generator draws operands that must be constants, such as a DPP pattern."""
     groups = _lane_reads(gpu), _masks(gpu, rng), _reductions(rng), _patterns(gpu, rng)
-    return [case for group in (*groups, _launch_reads(), _arithmetic(gpu)) for case in group]
+    groups += _row_permutes(gpu), _whole_wave(gpu, rng)
+    return [
+        case for group in (*groups, _launch_reads(), _arithmetic(gpu), _assembly(gpu, rng)) for case in group
+    ]

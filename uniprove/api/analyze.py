@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from uniprove.api.command_lines import command_line
 from uniprove.api.inputs import Input, launch_file
-from uniprove.api.modules import find_units, read_units
+from uniprove.api.modules import Ir, find_units, read_units
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.write_launch import add_launch_file
@@ -79,7 +79,10 @@ def analyze(
         with progress_bar(len(units), execution.progress) as advance:
             for start in range(0, len(units), _BATCH):
                 batch = read_units(units[start : start + _BATCH], execution, outputs)
-                done = builder.run(batch, lambda ir: AnalyzeTask(ir.origin.name, ir.data, question), advance)
+                builder.notes += (note for ir in batch if isinstance(ir, Ir) for note in ir.notes)
+                done = builder.run(
+                    batch, lambda ir: AnalyzeTask(ir.origin.name, ir.data, question), advance, label=Ir.label
+                )
                 for ir, results in done if proofs is not None else ():
                     words = ["analyze", ir.origin.name]
                     command = command_line(words, facts, effort, [("--clang", clang)], ir.clang_flags)

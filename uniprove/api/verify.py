@@ -10,7 +10,7 @@ from functools import partial
 
 from uniprove.api.command_lines import command_line
 from uniprove.api.inputs import Content, Input, launch_file, read_all
-from uniprove.api.modules import Ir, find_units, read_unit, read_units
+from uniprove.api.modules import Ir, Unit, find_units, only_unit, read_unit, read_units
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.reduced_files import with_reduced_files
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
@@ -72,10 +72,10 @@ def verify(
             if not all(isinstance(it, Ir) and it.is_machine for it in sources):
                 require_opt(opt)  # or each file would fail for the want of it
         else:
-            sources = read_units(list(find_units(inputs, compiler)), execution, outputs)
-        second = (
-            None if target is None else _second_module(target, len(sources), compiler, execution, outputs)
-        )
+            units = list(find_units(inputs, compiler)) if target is None else [_one_module(inputs, compiler)]
+            sources = read_units(units, execution, outputs)
+        second = None if target is None else read_unit(_one_module([target], compiler), execution, outputs)
+        builder.notes += (note for ir in (*sources, second) if isinstance(ir, Ir) for note in ir.notes)
         named = {item.name if isinstance(item, Source) else display_name(os.fspath(item)) for item in inputs}
 
         def task_for(ir: Ir) -> Task[RewriteResult]:
@@ -98,7 +98,7 @@ def verify(
             ("--llc", llc),
             ("--mtriple", mtriple),
         ]
-        done = builder.run(sources, task_for)
+        done = builder.run(sources, task_for, label=Ir.label)
         builder.notes += skipped_in_all(builder.notes)
         for ir, results in done if proofs is not None else ():
             modules = [ir.origin, *([second.origin] if second else [])]
@@ -130,13 +130,10 @@ def _read_tests(inputs: Sequence[Input], outputs: Outputs) -> list[Ir | InputErr
     return [Ir(test, test.data) if isinstance(test, Content) else test for test in found]
 
 
-def _second_module(
-    target: Input, sources: int, compiler: Compiler, execution: Execution, outputs: Outputs
-) -> Ir:
-    units = list(find_units([target], compiler))
-    if sources != 1 or len(units) != 1:
-        raise InputError("two inputs must be one module each: the source, then the target")
-    return read_unit(units[0], execution, outputs)
+def _one_module(inputs: Sequence[Input], compiler: Compiler) -> Unit:
+    if unit := only_unit(list(find_units(inputs, compiler))):
+        return unit
+    raise InputError("two inputs must be one module each: the source, then the target")
 
 
 @dataclass(frozen=True)

@@ -127,7 +127,7 @@ class Planner:
         self.take_facts(changes.before)
         for pair in changes.pairs:
             place = _definition(written, pair.name) or asked
-            gpu = pair.source.attributes.get("target-cpu", "")
+            gpu = pair.source.attributes.get("target-cpu")
             blank = RewriteResult(
                 written.name,
                 pair.name,

@@ -76,7 +76,7 @@ class Refinement:
         if self._baseline.is_small and not self._is_hopeless:
             refutation.try_whole_functions()
         if refutation.witness:
-            if unknown := self._unknown_to_runs():
+            if unknown := self.unknown_to_runs():
                 return Decision(reason=f"unmodelled: {unknown}")
             found = refutation.smallest()
             return Decision(replay=found) if found else Decision(reason=HAS_A_MODEL)
@@ -142,7 +142,7 @@ class Refinement:
                 return next((it for it in islice(steps, 2) if isinstance(it, Proof)), proof)
         return proof
 
-    def _unknown_to_runs(self) -> str:
+    def unknown_to_runs(self) -> str:
         """What LLVM may rely on, though a run need not show it."""
         ours, theirs = (set(side.operations.values()) for side in (self._old, self._new))
         if KERNEL_ARGUMENTS in ours ^ theirs:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from uniprove.assembly.names import as_written
+from uniprove.decide.atomics import decide_with_atomics
 from uniprove.decide.refinement import Refinement
 from uniprove.decide.verdicts import validity_of
 from uniprove.errors import InputError
@@ -45,7 +47,7 @@ def verify_with_witness(
             notes = (f"{_ALWAYS_UNDEFINED}, so anything refines it",)
             return replace(result, verdict=validity_of(void), notes=notes, premises=void.premises), None
     refinement = Refinement(baseline, rewrite)
-    decision = refinement.decide()
+    decision = decide_with_atomics(baseline, rewrite, refinement)
     proof, replay = decision.proof, decision.replay
     statement = f"@{pair.target.name}{f' after {passes}' if passes else ''} refines @{pair.name}"
     if certificate := refinement.certificate(proof, statement) if proof else None:
@@ -55,7 +57,7 @@ def verify_with_witness(
     result = replace(
         result,
         verdict=validity_of(decision.evidence),
-        reason=decision.reason,
+        reason=as_written(decision.reason),
         reads_inactive_lane=decision.reads_inactive_lane,
         counterexample=replay[0].counterexample(replay[1]) if replay else None,
         certificate=certificate,
