@@ -70,8 +70,8 @@ def test_the_summary_counts_verdicts_reasons_and_skipped_lines(lit, write):
     write("tests/a.ll", f"{FOLD}; RUN: llc < %s\n{RIGHT}{WRONG}{UNDECIDED}")
     write("tests/deeper/b.ll", f"; RUN: {OPT} -passes=instsimplify %s\n; RUN: llc %s\n{RIGHT}")
     write("tests/Inputs/c.ll", RIGHT)
-    write("d.mir", "# RUN: llc -run-pass=machine-cse %s\n")
-    done = lit("tests", "d.mir")
+    write("d.ll", "; RUN: llc -run-pass=machine-cse %s\n")
+    done = lit("tests", "d.ll")
     lines = [line.split() for line in done.out.splitlines()]
     assert done.code == 1
     assert ["instcombine", "1", "1", "1"] in lines and ["instsimplify", "1", "0", "0"] in lines

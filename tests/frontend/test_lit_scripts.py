@@ -55,7 +55,7 @@ def test_a_line_is_honoured(line, words):
     ("line", "reason"),
     [
         ("llc < %s | FileCheck %s", "it runs llc, not opt"),
-        ("llc -run-pass=machine-cse %s", "machine IR"),
+        ("llc -run-pass=machine-cse %s", "only in a .mir file"),
         ("FileCheck %s < %t", "it runs FileCheck, not opt"),
         ("not opt -passes=dce %s", "expects opt to fail"),
         ("env A=1 opt -passes=dce %s", "environment"),

@@ -7,18 +7,18 @@ import numpy as np
 from uniprove import Facts, Source
 from uniprove.frontend.facts import gather_facts, launch_for
 from uniprove.frontend.load import read_module
-from uniprove.interpreter.runs import Run
-from uniprove.interpreter.samples import Cell, Sample
 from uniprove.frontend.mir.reader import read_mir
 from uniprove.frontend.run_lines import RunTarget
-from uniprove.semantics.machine.arithmetic import EXACT
-from uniprove.semantics.machine.floats import FLOATS
-from uniprove.transforms.lift.function import Purpose
-from uniprove.transforms.lift.module import lift_module
+from uniprove.interpreter.runs import Run
+from uniprove.interpreter.samples import Cell, Sample
 from uniprove.ir.model import Argument, Instruction
 from uniprove.rewrite.backend import Backend
 from uniprove.semantics import table
+from uniprove.semantics.machine.arithmetic import EXACT
+from uniprove.semantics.machine.floats import FLOATS
 from uniprove.semantics.program import Program
+from uniprove.transforms.lift.function import Purpose
+from uniprove.transforms.lift.module import lift_module
 from uniprove.transforms.prepare import prepare
 
 _backend = cache(Backend)

@@ -18,8 +18,9 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %table, i32
   store volatile i32 %id, ptr addrspace(3) @lds
   ret void
 }}
-attributes #0 = {{ {attributes} "amdgpu-no-workitem-id-y" "amdgpu-no-workitem-id-z" "amdgpu-no-implicitarg-ptr"
-  "amdgpu-no-flat-scratch-init" "amdgpu-agpr-alloc"="0" "uniform-work-group-size"="true" }}
+attributes #0 = {{ {attributes} "amdgpu-no-workitem-id-y" "amdgpu-no-workitem-id-z"
+  "amdgpu-no-implicitarg-ptr" "amdgpu-no-flat-scratch-init" "amdgpu-agpr-alloc"="0"
+  "uniform-work-group-size"="true" }}
 """
 _START = """\
   bb.0:

@@ -1,4 +1,7 @@
-"""Random machine IR must store what its lift does, and a move or merge that is `valid` must change nothing."""
+"""Random machine IR stores what its lift does, and a move or merge that is `valid` changes nothing.
+
+For a long run, set UNIPROVE_KERNELS to the number of kernels and UNIPROVE_SEED to the first seed.
+"""
 
 import os
 from collections import Counter

@@ -139,7 +139,7 @@ def _add(planner: Planner, written: MachineModule, passes: MachinePasses, asked:
     """Whether the passes change any function. Results point into `written`, the user's text."""
     user = planner.question.user
     heading = heading_of(written, user, passes.target)
-    passes = replace(passes, target=_for_llc(heading, user, passes.target))
+    passes = replace(passes, target=_for_llc(heading, planner.question, passes.target))
     before, after = (read_mir(it.apply(written.source)) for it in (passes.first(0), passes))
     planner.take_facts(heading)
     changed = [pair for pair in pairs_between_files(before, after, passes.target) if pair.is_changed]
@@ -152,13 +152,14 @@ def _add(planner: Planner, written: MachineModule, passes: MachinePasses, asked:
     return bool(changed)
 
 
-def _for_llc(heading: Module, user: UserFacts, named: RunTarget) -> RunTarget:
+def _for_llc(heading: Module, question: PassQuestion, named: RunTarget) -> RunTarget:
     """`llc` must see the GPU and the wave size that the user gave."""
-    first = next(iter(heading.functions.values()))
-    stated = named.features if first.attributes.get("target-features") == named.features else ""
-    is_given = any(promise.waves for promise in user.promises)
-    wave = f"+wavefrontsize{wave_of(heading, first, user)}" if is_given else ""
-    return RunTarget(heading.triple, first.attributes["target-cpu"], ",".join(filter(None, (stated, wave))))
+    first, user = next(iter(heading.functions.values())), question.user
+    cpu = (question.mcpu or "").lower() or named.cpu or first.attributes["target-cpu"]
+    features = [named.features] if named.features and named.cpu in ("", cpu) else []
+    if any(promise.waves for promise in user.promises):
+        features.append(f"+wavefrontsize{wave_of(heading, first, user)}")
+    return RunTarget(named.triple or heading.triple, cpu, ",".join(features))
 
 
 def _blank(name: str, place: Place) -> RewriteResult:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from uniprove.ir.machine import MachineFunction, Register
 from uniprove.ir.model import Instruction
 from uniprove.options import Effort
 from uniprove.results import Counterexample, FunctionResult, RewriteResult, Shown
+from uniprove.semantics.machine.accesses import access_of
 from uniprove.semantics.machine.builder import HELPER
 from uniprove.semantics.program import Program
 from uniprove.semantics.wave import Elements
@@ -22,6 +24,7 @@ from uniprove.transforms.lift.function import Purpose
 from uniprove.transforms.lift.pairs import MachinePair, spelling
 
 _MAX_REGISTERS, _MAX_BLOCKS = 8, 3
+_ALIASING = re.compile(r" from |invariant |!|addrspace 4")
 
 _Seen = dict[str, dict[int, Shown]]  # by the label of a row, and then by lane
 
@@ -48,7 +51,28 @@ def verify_machine_pair(
     result, witness = verify_with_witness(pair.lifted(user), user, effort, passes=passes)
     if not (witness and result.counterexample):
         return result
+    if _may_rest_on_aliasing(pair):
+        reason = "unmodelled: what the memory operand of a moved load says of the stores that it passes"
+        return replace(result, verdict="unknown", reason=reason, counterexample=None, rests_on=())
     return replace(result, counterexample=_with_registers(result.counterexample, pair, user, witness))
+
+
+def _may_rest_on_aliasing(pair: MachinePair) -> bool:
+    """A run lets any two addresses meet, where LLVM may know from the IR that they do not."""
+
+    def loads(function: MachineFunction) -> dict[object, int]:
+        """Each with the number of stores above it."""
+        found: dict[object, int] = {}
+        stores = 0
+        for instruction in function.instructions():
+            access = access_of(instruction.opcode)
+            stores += bool(access and access.is_store)
+            if access and instruction.results and _ALIASING.search(instruction.memory):
+                found[instruction.results] = stores
+        return found
+
+    after = loads(pair.target)
+    return any(after.get(load, stores) != stores for load, stores in loads(pair.source).items())
 
 
 def _with_registers(

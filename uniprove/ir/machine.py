@@ -13,7 +13,7 @@ from uniprove.errors import Source
 from uniprove.ir.model import Module
 
 _CLASS = re.compile(r"(?:ccr_|gfx_ccr_)?(vgpr|agpr|vreg|areg|av|sreg|sgpr)_(\d+)(?:_\w+)?")
-_NUMBERED = re.compile(r"\$[sva]gpr\d+(?:_[sva]gpr\d+)*")
+_NUMBERED = re.compile(r"\$([sva]gpr|ttmp)\d+(?:_\1\d+)*")
 _SPECIAL = {
     "$vcc": ("$vcc_lo", "$vcc_hi"),
     "$exec": ("$exec_lo", "$exec_hi"),

@@ -18,6 +18,7 @@ _END = re.compile(r"^(?:---|\.\.\.)(?=\s|\Z)", re.MULTILINE)
 _BODY = re.compile(r"^body:[ \t]*\|.*", re.MULTILINE)
 _UNINDENTED = re.compile(r"^[^\s#]", re.MULTILINE)
 _YAML_COMMENT = re.compile(r"^#[^\r\n]*", re.MULTILINE)
+_TRIPLE = re.compile(r"^[ \t]*target\s+triple", re.MULTILINE)
 _NAME = re.compile(r"^name:", re.MULTILINE)
 # `llc` lists every register, which is most of a file and far too slow to read as YAML.
 _LISTED_REGISTER = re.compile(r"^ *- \{ id: (\d+), class: (\w+)[^}]*\}", re.MULTILINE)
@@ -54,7 +55,10 @@ def _without_comments(text: str) -> str:
 
 def _embedded(source: Source, start: int, end: int) -> Module:
     above = "\n" * source.text.count("\n", 0, start)
-    return parse_module(Source(source.name, above + _without_comments(source.text[start:end])), "")
+    text = above + _without_comments(source.text[start:end])
+    module = parse_module(Source(source.name, text), "amdgcn")
+    module.triple = module.triple if _TRIPLE.search(text) else ""  # a RUN line may yet name the system
+    return module
 
 
 def _function(source: Source, start: int, end: int) -> MachineFunction | None:

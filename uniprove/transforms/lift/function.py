@@ -88,11 +88,13 @@ def _list_results(instruction: MachineInstruction, builder: Builder) -> None:
     builder.emitter.span = instruction.span
     for result in instruction.results:
         if result.is_virtual and instruction.opcode == _READ_FIRST_LANE:
-            builder.emit(
-                DWORD, "call", [constant(0)], callee="llvm.amdgcn.readfirstlane.i32"
-            ).name = result.name
+            _first_lane(builder, constant(0)).name = result.name
         elif result.is_virtual:
             builder.emit(DWORD, "machine.undefined.vector", [], predicate=result.name).name = result.name
+
+
+def _first_lane(builder: Builder, value: Value) -> Instruction:
+    return builder.emit(DWORD, "call", [value], callee="llvm.amdgcn.readfirstlane.i32")
 
 
 class _Lifter:
@@ -167,7 +169,9 @@ class _Lifter:
         elif access := access_of(opcode):
             self._memory.access(instruction, access)
         elif kind or opcode in RETURNS:
-            if opcode != "S_ENDPGM" or instruction.implicit_uses:
+            if kind in ("output", None) and results_of(instruction):
+                instructions.outside(instruction, "effect")
+            elif opcode not in ("S_ENDPGM", "S_NOP") or instruction.implicit_uses:  # as tests keep values live
                 instructions.outside(instruction, kind or "output")
         elif opcode == "PHI":
             self._phi(instruction, block)
@@ -232,7 +236,9 @@ class _Lifter:
             return self._save(result, block)
         if kind.is_scalar:
             label = f"PHI({result.name}) {self._digest} {instruction.span[0]}"
-            pieces = self._scalars.phi(block, {it: registers.pieces(incoming[it], it) for it in entering}, label)
+            pieces = self._scalars.phi(
+                block, {it: registers.pieces(incoming[it], it) for it in entering}, label
+            )
             registers.write(result, pieces)
 
             def complete(latch: Block) -> None:
@@ -269,7 +275,7 @@ class _Lifter:
             registers.class_of(it).is_scalar for it in results_of(instruction)
         ] != [True]:
             raise misshapen(instruction)
-        value = self._instructions.first_lane(registers.number(instruction.operands[0], 32))
+        value: Value = _first_lane(builder, registers.number(instruction.operands[0], 32))
         if (
             block in self._regions.idle
             and not self._regions.around[block]

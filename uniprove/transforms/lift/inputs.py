@@ -41,8 +41,9 @@ class Inputs:
                     self._fields.setdefault(unit, []).append((key, n, _number(entry_.get("mask", 0))))
         self._segment: dict[int, tuple[Argument, int]] = {}  # by offset: an argument and its dword
         self._lay_out(declared or ())
-        size = machine.info.get("explicitKernArgSize")
-        self._implicit = None if declared is None or size is None else _aligned(_number(size), 8)
+        size = _number(machine.info.get("explicitKernArgSize", -1))
+        is_stated = declared is not None and size >= len(declared) and all(it < size for it in self._segment)
+        self._implicit = _aligned(size, 8) if is_stated else None  # where the implicit arguments start
 
     def register(self, unit: str) -> Value:
         if unit in self._fields:
@@ -91,7 +92,9 @@ class Inputs:
         """As far as the first whose place is not plain. All keep their names, for `--assume`."""
         offset: int | None = 0
         for written in declared:
-            argument, kind = self._argument(written.name, written.type, is_shared=True), written.type
+            # A number would be taken for a virtual register's.
+            name, kind = f"%arg{written.index}" if written.name[1:].isdecimal() else written.name, written.type
+            argument = self._argument(name, kind, is_shared=True)
             if (
                 offset is None
                 or not kind.bits

@@ -238,10 +238,8 @@ class Instructions:
         for result, held in zip(results, kinds, strict=True):
             own, words = words[: held.dwords], words[held.dwords :]
             if result.name != "$scc":
-                registers.write_values(result, [self.first_lane(it) if held.is_scalar else it for it in own])
-
-    def first_lane(self, value: Value) -> Value:
-        return self.builder.emit(DWORD, "call", [value], callee="llvm.amdgcn.readfirstlane.i32")
+                shared = (self._scalars.gathered(it, registers.block) for it in own)
+                registers.write_values(result, list(shared) if held.is_scalar else own)
 
 
 _ORDERING = re.compile(

@@ -43,7 +43,8 @@ def lift_module(
     module = heading_of(machine, user, named, only)
     for name, function in module.functions.items():
         wave = wave_of(module, function, user)
-        is_hsa = function.is_kernel and "amdhsa" in module.triple
+        written = machine.ir.functions.get(name) if machine.ir else None
+        is_hsa = written and written.is_kernel and "amdhsa" in module.triple
         declared, function.arguments = function.arguments if is_hsa else None, []
         lift_function(machine.source, machine.functions[name], function, declared, wave, purpose)
         if not _UNDERSTOOD.match(gpu := function.attributes["target-cpu"]):
@@ -71,7 +72,7 @@ def heading_of(machine: MachineModule, user: UserFacts, named: RunTarget, only: 
             raise NoGpuError(f"unknown GPU `{gpu}`; give --mcpu" if gpu else _NO_GPU, module.place(function))
         attributes["target-cpu"] = target.name
         if named.features and gpu == (named.cpu or gpu):
-            attributes.setdefault("target-features", named.features)
+            attributes["target-features"] = f"{attributes.get('target-features', '')},{named.features}"
         function.attributes = attributes
     return module
 
@@ -86,7 +87,9 @@ def wave_of(module: Module, function: Function, user: UserFacts) -> int:
 def _heading(machine: MachineFunction, written: Function | None) -> Function:
     attributes = {key: text for key, text in (written.attributes if written else {}).items() if key in _KEPT}
     attributes["convergent"] = ""
-    convention = written.convention if written else ""
+    convention, inputs = written.convention if written else "", machine.info.get("argumentInfo", ())
+    if not convention and machine.info.get("isEntryFunction") == "true" and "workItemIDX" in inputs:
+        convention = "amdgpu_kernel"  # a shader has no such ids
     arguments = written.arguments if written and written.is_kernel else []
     return Function(
         machine.name, VOID, arguments, [Block("")], convention, attributes=attributes, span=machine.span

@@ -96,11 +96,11 @@ class Scalars:
                 staying = latch.ballot((~Bits(latch, self.leaving[loop])).value, self.wave)
                 is_last = Bits(latch, staying).compare("eq", 0).value
                 kept = after.select(is_last, after.resize(value, 32), constant(0))
-                found = after.resize(self._gathered(kept, loop.after), value.type.bits)
+                found = after.resize(self.gathered(kept, loop.after), value.type.bits)
             self._lasts[value, loop] = found
         return self._lasts[value, loop]
 
-    def _gathered(self, value: Value, block: Block) -> Value:
+    def gathered(self, value: Value, block: Block) -> Value:
         """For all lanes, a dword that some of them hold, and for which the others hold 0."""
         return self._at(block).call(DWORD, "llvm.amdgcn.wave.reduce.or.i32", value, constant(0))
 
@@ -130,7 +130,7 @@ class Scalars:
                     skipped = self._at(block).emit(DWORD, "machine.unsettled", [], predicate=f"{label} {n}")
             value: Value = self._at(block).phi(DWORD, origins, [taken.get(it, constant(0)) for it in origins])
             if arm:
-                value = self._at(block).select(self._is_taken(arm), self._gathered(value, block), skipped)
+                value = self._at(block).select(self._is_taken(arm), self.gathered(value, block), skipped)
             words.append(value)
         return self.define(Definition(block, words, incoming=incoming))
 
@@ -141,9 +141,7 @@ class Scalars:
         """
         skipped = incoming[arm.head]
         others = (pieces for origin, pieces in incoming.items() if origin is not arm.head)
-        return _is_undefined(skipped) or all(
-            _is_undefined(it) or self._idle(it, arm) == self._idle(skipped, arm) for it in others
-        )
+        return _is_undefined(skipped) or all(self._idle(it, arm) == self._idle(skipped, arm) for it in others)
 
     def complete(self, phi: Pieces, latch: Block, pieces: Pieces) -> None:
         definition = phi[0].definition
@@ -230,7 +228,7 @@ class Scalars:
             return mask
         definition = self.whole(mask)
         if definition is None or definition.vote:
-            return definition and False
+            return False if definition else None
         if (
             definition.incoming
             and isinstance(region, DivergentLoop)
