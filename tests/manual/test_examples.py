@@ -133,7 +133,9 @@ def test_no_block_is_forgotten():
     "block",
     [
         pytest.param(
-            b, marks=[needs("clang-22")] * (".hip" in b.text) + [needs("opt-22")] * ("opt-22" in b.text)
+            b,
+            marks=[needs("clang-22")] * (".hip" in b.text)
+            + [needs(it) for it in ("opt-22", "llc-22") if it in b.text],
         )
         for b in BLOCKS
         if b.language == "console"

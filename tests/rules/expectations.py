@@ -53,6 +53,17 @@ def surprises(text, facts=None):
     ]
 
 
+def machine_surprises(path):
+    """The same for rewrites of machine IR, each of which has `# EXPECT:` above it."""
+    expected, report = re.findall(r"^# EXPECT: (.+)", path.read_text(), re.MULTILINE), uniprove.verify(path)
+    assert [error.cause for error in report.errors] == []
+    return [
+        f"{result.name}: expected {verdict}, found {result.verdict} {result.reason}"
+        for result, verdict in zip(report.results, expected, strict=True)
+        if not _meets(result.verdict, verdict)
+    ]
+
+
 def _meets(found, expected):
     if expected.startswith("not "):
         assert expected in ("not uniform", "not divergent", "not safe", "not valid", "not invalid")

@@ -8,15 +8,18 @@ from dataclasses import replace
 
 from uniprove.decide.rewrites import verify_with_witness
 from uniprove.frontend.facts import UserFacts, launch_for
+from uniprove.frontend.pairs import Pair
 from uniprove.interpreter.counterexamples import show
 from uniprove.interpreter.runs import Run
 from uniprove.interpreter.samples import Sample
 from uniprove.ir.machine import MachineFunction, Register
-from uniprove.ir.model import Instruction
+from uniprove.ir.model import Instruction, number_of
 from uniprove.options import Effort
+from uniprove.prover.proof import HAS_A_MODEL
 from uniprove.results import Counterexample, FunctionResult, RewriteResult, Shown
 from uniprove.semantics.machine.accesses import access_of
 from uniprove.semantics.machine.builder import HELPER
+from uniprove.semantics.operation import describe
 from uniprove.semantics.program import Program
 from uniprove.semantics.wave import Elements
 from uniprove.terms.arrays import Array
@@ -24,6 +27,7 @@ from uniprove.transforms.lift.function import Purpose
 from uniprove.transforms.lift.pairs import MachinePair, spelling
 
 _MAX_REGISTERS, _MAX_BLOCKS = 8, 3
+_NO_MEANING = re.compile(f"unmodelled: no proof without the meaning of [^;]*|{HAS_A_MODEL}")
 _ALIASING = re.compile(r" from |invariant |!|addrspace 4")
 
 _Seen = dict[str, dict[int, Shown]]  # by the label of a row, and then by lane
@@ -48,13 +52,31 @@ def by_register(result: FunctionResult) -> FunctionResult:
 def verify_machine_pair(
     pair: MachinePair, user: UserFacts, effort: Effort, passes: str | None = None
 ) -> RewriteResult:
-    result, witness = verify_with_witness(pair.lifted(user), user, effort, passes=passes)
+    lifted = pair.lifted(user)
+    result, witness = verify_with_witness(lifted, user, effort, passes=passes)
+    if result.verdict == "unknown" and (names := _opaque_changes(lifted)):
+        reason = f"unmodelled: no proof without the meaning of {', '.join(names[:3])}"
+        return replace(result, reason=_NO_MEANING.sub(lambda _: reason, result.reason, count=1))
     if not (witness and result.counterexample):
         return result
     if _may_rest_on_aliasing(pair):
         reason = "unmodelled: what the memory operand of a moved load says of the stores that it passes"
         return replace(result, verdict="unknown", reason=reason, counterexample=None, rests_on=())
     return replace(result, counterexample=_with_registers(result.counterexample, pair, user, witness))
+
+
+def _opaque_changes(pair: Pair) -> list[str]:
+    """The opcodes with no exact meaning that only one side has, or has in a block."""
+    ours, theirs = (
+        {
+            (describe(it), it.predicate, block.name, *map(number_of, it.operands))
+            for block in side.blocks
+            for it in block.instructions
+            if it.opcode.startswith("machine.") and it.predicate and it.opcode != "machine.output"
+        }
+        for side in (pair.source, pair.target)
+    )
+    return sorted({name for name, *_ in ours ^ theirs})
 
 
 def _may_rest_on_aliasing(pair: MachinePair) -> bool:

@@ -171,7 +171,9 @@ class _Lifter:
         elif kind or opcode in RETURNS:
             if kind in ("output", None) and results_of(instruction):
                 instructions.outside(instruction, "effect")
-            elif opcode not in ("S_ENDPGM", "S_NOP") or instruction.implicit_uses:  # as tests keep values live
+            elif (
+                opcode not in ("S_ENDPGM", "S_NOP") or instruction.implicit_uses
+            ):  # as tests keep values live
                 instructions.outside(instruction, kind or "output")
         elif opcode == "PHI":
             self._phi(instruction, block)

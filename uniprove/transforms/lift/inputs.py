@@ -93,7 +93,10 @@ class Inputs:
         offset: int | None = 0
         for written in declared:
             # A number would be taken for a virtual register's.
-            name, kind = f"%arg{written.index}" if written.name[1:].isdecimal() else written.name, written.type
+            name, kind = (
+                f"%arg{written.index}" if written.name[1:].isdecimal() else written.name,
+                written.type,
+            )
             argument = self._argument(name, kind, is_shared=True)
             if (
                 offset is None

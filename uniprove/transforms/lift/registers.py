@@ -157,7 +157,7 @@ class Registers:
         name = register.name + register.subregister
         for n in range(kind.dwords):
             if (name, n) not in self._undefined:
-                value = self._at(self._entry).pure(DWORD, opcode, predicate=f"undefined {name}.{n}")
+                value = self._at(self._entry).pure(DWORD, opcode, predicate=f"IMPLICIT_DEF {name}.{n}")
                 self._undefined[name, n] = self._dword(value, kind.is_scalar)
         return [self._undefined[name, n] for n in range(kind.dwords)]
 
