@@ -19,6 +19,7 @@ from uniprove.search.baseline import Baseline
 from uniprove.search.invariants import candidate_invariants
 from uniprove.search.pairing import pairing, rotations
 from uniprove.search.refutation import Refutation, outside_launch
+from uniprove.semantics.amdgpu.lanes import REDUCTIONS
 from uniprove.semantics.floats import UNRELATED_CALLS
 from uniprove.semantics.launch_reads import KERNEL_ARGUMENTS, WORK_ITEM_IDS
 from uniprove.semantics.operation import describe
@@ -61,7 +62,9 @@ class Refinement:
         if refusal := self._old.refusal or self._new.refusal:
             return Decision(reason=f"unmodelled: {refusal}")
         refutation, reasons = self._refutation, []
-        for rewrite, alignment, share in self._hints():
+        if self._old.flow.loops and _reductions(self._old) != _reductions(self._new):
+            refutation.try_random_inputs()  # a model of a reduction names every lane, and is slow to find
+        for rewrite, alignment, share in () if refutation.witness else self._hints():
             with self._baseline.queries.spending(share):
                 outcome = self._attempt(rewrite, alignment)
             if isinstance(outcome, Proof):
@@ -165,6 +168,10 @@ class Refinement:
             )
         reasons = reasons or ["the control flow differs, and the function is too large to encode whole"]
         return "; ".join(dict.fromkeys(sorted(reasons, key=len, reverse=True)))
+
+
+def _reductions(program: Program) -> int:
+    return sum(row in REDUCTIONS for row in program.operations.values())
 
 
 def _float_calls(program: Program) -> set[str]:
