@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from uniprove.api.modules import Ir
-from uniprove.api.verify_passes import NO_RUN_LINE, SKIPPED, PassQuestion, Planner, undecided
+from uniprove.api.verify_passes import SKIPPED, PassQuestion, Planner, undecided
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.facts import UserFacts, fact_uses
 from uniprove.frontend.files import decode
-from uniprove.frontend.lit import Skipped
-from uniprove.frontend.lit.machine import LlcRun, llc_runs
+from uniprove.frontend.lit.machine import llc_runs
 from uniprove.frontend.mir.form import StageError
 from uniprove.frontend.mir.llc import MachinePasses, require_llc
 from uniprove.frontend.mir.reader import read_mir
@@ -28,8 +27,8 @@ from uniprove.transforms.lift.pairs import MachinePair, pairs_between_files, pai
 
 
 def load_for_analysis(name: str, data: bytes, user: UserFacts) -> Module:
-    source = decode(name, data)
-    return lift_module(read_mir(source), user, run_line_target(source), Purpose.ANALYSIS)
+    machine = read_mir(decode(name, data))
+    return lift_module(machine, user, run_line_target(machine.source), Purpose.ANALYSIS)
 
 
 def machine_task(
@@ -112,26 +111,18 @@ class MachineLitTask(Task[RewriteResult]):
         found = list(
             llc_runs(source, catalogue_of(require_llc(question.llc)), question.triple, question.mcpu)
         )
-        if not found and self.must_be_a_test:
-            raise InputError(NO_RUN_LINE)
         module = None
-        for run in found or [Skipped(Place(self.name), "it has no RUN line")]:
-            match run:
-                case Skipped():
-                    planner.note(run.place, SKIPPED + run.reason)
-                case InputError():
-                    planner.fail(run)
-                case LlcRun():
-                    try:
-                        module = module or read_mir(source)
-                        if not _add(planner, module, run.passes, run.place):
-                            planner.note(run.place, f"{run.passes} changes no function")
-                    except StageError:
-                        planner.note(run.place, f"{SKIPPED}its machine IR is not selected code in SSA form")
-                    except NoGpuError:
-                        planner.note(run.place, f"{SKIPPED}neither it nor the IR names a GPU; give --mcpu")
-                    except InputError as error:
-                        planner.fail(InputError(error.cause, run.place))
+        for run in planner.runnable(found, self.name, must_be_a_test=self.must_be_a_test):
+            try:
+                module = module or read_mir(source)
+                if not _add(planner, module, run.passes, run.place):
+                    planner.note(run.place, f"{run.passes} changes no function")
+            except StageError:
+                planner.note(run.place, f"{SKIPPED}its machine IR is not selected code in SSA form")
+            except NoGpuError:
+                planner.note(run.place, f"{SKIPPED}neither it nor the IR names a GPU; give --mcpu")
+            except InputError as error:
+                planner.fail(InputError(error.cause, run.place))
         return planner.plan()
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TypeVar
 
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.facts import UserFacts, fact_uses
@@ -24,7 +25,8 @@ from uniprove.results import RewriteResult
 from uniprove.run.task import Part, Plan, Task
 
 SKIPPED = "skipped: "
-NO_RUN_LINE = "it has no RUN line; add one, or name the passes with --passes in place of --lit"
+_Run = TypeVar("_Run")
+_NO_RUN_LINE = "it has no RUN line; add one, or name the passes with --passes in place of --lit"
 
 
 @dataclass(frozen=True)
@@ -66,19 +68,11 @@ class LitTask(Task[RewriteResult]):
         question, planner = self.question, Planner(self.question)
         source, catalogue = decode(self.name, self.data), catalogue_of(require_opt(question.opt))
         found = list(opt_runs(source, catalogue, question.triple, question.mcpu))
-        if not found and self.must_be_a_test:
-            raise InputError(NO_RUN_LINE)
-        for run in found or [Skipped(Place(self.name), "it has no RUN line")]:
-            match run:
-                case Skipped():
-                    planner.note(run.place, SKIPPED + run.reason)
-                case InputError():
-                    planner.fail(run)
-                case OptRun():
-                    try:
-                        _plan_run(run, planner)
-                    except InputError as error:
-                        planner.fail(_at_run_line(error, run.place))
+        for run in planner.runnable(found, self.name, must_be_a_test=self.must_be_a_test):
+            try:
+                _plan_run(run, planner)
+            except InputError as error:
+                planner.fail(_at_run_line(error, run.place))
         return planner.plan()
 
 
@@ -143,6 +137,20 @@ class Planner:
                 Part(label, partial(self._verify, pair, pipeline, blank), partial(undecided, blank))
             )
         return bool(changes.pairs or changes.left_out)
+
+    def runnable(
+        self, found: Sequence[_Run | Skipped | InputError], name: str, *, must_be_a_test: bool
+    ) -> Iterator[_Run]:
+        """The commands of a test. Each of its other lines becomes a note or an error."""
+        if not found and must_be_a_test:
+            raise InputError(_NO_RUN_LINE)
+        for run in found or [Skipped(Place(name), "it has no RUN line")]:
+            if isinstance(run, Skipped):
+                self.note(run.place, SKIPPED + run.reason)
+            elif isinstance(run, InputError):
+                self.fail(run)
+            else:
+                yield run
 
     def take_facts(self, module: Module) -> None:
         for fact, fault in fact_uses(module, self.question.user).items():

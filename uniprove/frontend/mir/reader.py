@@ -19,12 +19,14 @@ _BODY = re.compile(r"^body:[ \t]*\|.*", re.MULTILINE)
 _UNINDENTED = re.compile(r"^[^\s#]", re.MULTILINE)
 _YAML_COMMENT = re.compile(r"^#[^\r\n]*", re.MULTILINE)
 _TRIPLE = re.compile(r"^[ \t]*target\s+triple", re.MULTILINE)
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 _NAME = re.compile(r"^name:", re.MULTILINE)
 # `llc` lists every register, which is most of a file and far too slow to read as YAML.
 _LISTED_REGISTER = re.compile(r"^ *- \{ id: (\d+), class: (\w+)[^}]*\}", re.MULTILINE)
 
 
 def read_mir(source: Source) -> MachineModule:
+    source = Source(source.name, _LONE_RETURN.sub("\n", source.text))  # YAML takes it for a line ending
     module = MachineModule(source, None, {})
     for start, end, is_ir in _documents(source.text):
         if is_ir:
