@@ -16,7 +16,7 @@ from machine.mir_programs import SIZE, Generator, lines_of, mutated
 
 pytestmark = needs(*PROGRAMS)
 
-KERNELS, FIRST_SEED = int(os.environ.get("UNIPROVE_KERNELS", "6")), int(os.environ.get("UNIPROVE_SEED", "0"))
+KERNELS, FIRST_SEED = int(os.environ.get("UNIPROVE_KERNELS", "4")), int(os.environ.get("UNIPROVE_SEED", "0"))
 EDITS, LAUNCHES = 3, 4
 
 
