@@ -12,6 +12,7 @@ Triple = tuple[int, int, int]
 Uniformity = Literal["uniform", "divergent", "unknown"]
 Safety = Literal["safe", "unsafe", "unknown"]
 Validity = Literal["valid", "invalid", "unknown"]
+Rule = Literal["inactive-lane", "poison-by-lane"]  # this project's own, where LLVM says nothing
 
 # A number, with its C type's signedness where it has one; or text such as `poison`, `1.5` or `<1, 2>`.
 Shown = int | str
@@ -206,9 +207,18 @@ class FunctionResult:
     failure: str = ""  # the crash or hang that left every value unknown
     hazards: tuple[Hazard, ...] = ()
     premises: tuple[str, ...] = ()  # of its proofs
-    gpu: str | None = None  # the one that its source was compiled for; None for IR
-    entry: int | None = None  # its place in a `compile_commands.json`, from 1
-    headers: str | None = None  # those of HIP or CUDA that it was compiled with
+    gpu: str = ""  # the one that its source was compiled for; empty for IR
+    entry: int = 0  # its place in a `compile_commands.json`, from 1
+    headers: str = ""  # those of HIP or CUDA that it was compiled with
+
+
+@dataclass(frozen=True)
+class Blame:
+    """The first pass of a pipeline whose own output does not refine its input."""
+
+    pass_name: str  # "" if none was found, and the whole pipeline was reduced
+    reduced_file: str = ""  # where the reduced `@src` and `@tgt` were written
+    reduced_text: str = ""
 
 
 @dataclass(frozen=True)
@@ -224,9 +234,13 @@ class RewriteResult:
     notes: tuple[str, ...] = ()
     certificate: Certificate | None = None
     premises: tuple[str, ...] = ()  # of its proof
-    gpu: str | None = None  # these three are as in `FunctionResult`
-    entry: int | None = None
-    headers: str | None = None
+    rests_on: tuple[Rule, ...] = ()
+    passes: str = ""  # the pipeline that made the target, if one did
+    gpu: str = ""  # that the passes saw, or that its source was compiled for
+    run_line: int = 0  # the number of the RUN line that asked for them
+    blame: Blame | None = None
+    entry: int = 0  # these two are as in `FunctionResult`
+    headers: str = ""
 
     @property
     def miscompile(self) -> bool:

@@ -36,7 +36,7 @@ class Unit:
     file: str | Source | InputError
     compiler: Compiler
     database: str | None = None  # the `compile_commands.json` that lists it
-    entry: int | None = None  # its number there
+    entry: int = 0  # its number there
     notes: tuple[str, ...] = ()
 
 
@@ -45,14 +45,14 @@ class Ir:
     origin: Content
     data: bytes  # text or bitcode
     clang_flags: tuple[str, ...] = ()  # those that the user or a `compile_commands.json` gave
-    gpu: str | None = None  # these three are for source
-    entry: int | None = None
-    headers: str | None = None
+    gpu: str = ""  # these three are for source
+    entry: int = 0
+    headers: str = ""
     notes: tuple[str, ...] = ()
 
     def label(self, result: _Result) -> _Result:
         """With the way in which this was compiled."""
-        return replace(result, gpu=self.gpu, entry=self.entry, headers=self.headers)
+        return replace(result, gpu=self.gpu or result.gpu, entry=self.entry, headers=self.headers)
 
 
 def find_units(inputs: Sequence[Input], compiler: Compiler) -> Iterator[Unit]:
@@ -140,7 +140,7 @@ def _compile_task(content: Content, compiler: Compiler) -> Call[Compilation] | I
 
 def _compiled(unit: Unit, content: Content, done: Compilation) -> Ir:
     flags, notes = unit.compiler.flags, (*unit.notes, *done.notes)
-    return Ir(content, done.ir.text.encode(), flags, done.gpu, unit.entry, done.headers or None, notes)
+    return Ir(content, done.ir.text.encode(), flags, done.gpu, unit.entry, done.headers, notes)
 
 
 def _failed(unit: Unit, error: InputError) -> InputError:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal
 
+from uniprove.assembly.names import as_written, is_helper
 from uniprove.decide.audit import about, audit
 from uniprove.decide.explanations import explain_value, site_of
 from uniprove.decide.values import NO_WITNESS, Uniformity
@@ -13,6 +14,7 @@ from uniprove.frontend.demangle import demangle
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction, Module, Value
 from uniprove.options import Effort
+from uniprove.prover.proof import Proof
 from uniprove.results import FunctionResult, LaneRead, LlvmComparison, Root, ValueResult
 from uniprove.semantics.amdgpu.lanes import READ_FIRST_LANE
 from uniprove.semantics.program import Program
@@ -95,6 +97,8 @@ def _values(
             continue
         evidence = prover.by_data_flow(instruction) or witnesses.get(instruction)
         reason = "" if evidence else uniformity.reasons.get(instruction, NO_WITNESS)
+        if isinstance(evidence, Proof) and uniformity.program.whole_wave.may_differ_unseen(instruction):
+            evidence, reason = None, "inactive lanes compute it too, in whole-wave mode"
         uses, role = tuple(late_uses.get(instruction, ())), roles.get(instruction, "")
         yield ValueResult(name, uniformity_of(instruction, evidence), reason, uses, role)
 
@@ -107,7 +111,8 @@ def _divergent_uses(uniformity: Uniformity) -> dict[Instruction, dict[str, None]
             if definition in uniformity.final.divergent:
                 continue
             if not uniformity.prover.has_no_varying_bit(definition, use.block):
-                found.setdefault(definition, {})[use.name or f"{use.opcode} in %{use.block.name}"] = None
+                name = use.name or f"{use.opcode} in %{use.block.name}"
+                found.setdefault(definition, {})[as_written(name)] = None
     return found
 
 
@@ -128,13 +133,21 @@ def dependents(uniformity: Uniformity, root: Instruction) -> list[Instruction]:
 
 
 def _roots(module: Module, uniformity: Uniformity) -> Iterator[Root]:
-    program = uniformity.program
+    program, listed = uniformity.program, set[Instruction]()
     for root in sorted(uniformity.final.roots, key=program.flow.position.__getitem__):
-        if root.name:
-            found = dependents(uniformity, root)
-            claim = f"{root.name} in @{program.function.name} is uniform"
+        found = (
+            dependents(uniformity, root)
+            if root.name and not program.whole_wave.may_differ_unseen(root)
+            else []
+        )
+        # A step of a statement of assembly stands for the first value of the user's that it makes uniform.
+        shown = next((i for i in found if i.name and not is_helper(i)), None) if is_helper(root) else root
+        if found and shown and shown not in listed:
+            listed.add(shown)
+            subject = f"a step of {as_written(root.name)}" if is_helper(root) else root.name
+            claim = f"{subject} in @{program.function.name} is uniform"
             yield Root(
-                site_of(module, root),
+                site_of(module, shown),
                 tuple(site_of(module, user) for user in found if user.opcode == "load"),
                 tuple(site_of(module, user) for user in found if user.opcode in ("br", "switch")),
                 about(module, uniformity.certificate(root, claim)),

@@ -16,12 +16,17 @@ from uniprove.prover.refinement.simulation import Simulation
 from uniprove.results import Certificate
 from uniprove.search.alignments import at_loops, at_the_entry
 from uniprove.search.baseline import Baseline
-from uniprove.search.pairing import pairing
+from uniprove.search.invariants import candidate_invariants
+from uniprove.search.pairing import pairing, rotations
 from uniprove.search.refutation import Refutation, outside_launch
+from uniprove.semantics.floats import UNRELATED_CALLS
+from uniprove.semantics.launch_reads import KERNEL_ARGUMENTS, WORK_ITEM_IDS
 from uniprove.semantics.operation import describe
+from uniprove.semantics.program import Program
 
 _FAILURES_BEFORE_RUNNING = 2
 _MODELS_REPLAYED = 6
+_PEEPHOLE = 20  # instructions
 
 
 @dataclass(frozen=True)
@@ -48,14 +53,17 @@ class Refinement:
         self._refutation = Refutation(baseline, rewrite)
         self._uncut = at_the_entry(self._old.flow, self._new.flow)
         self._is_cheap = baseline.is_small and not self._old.flow.loops
+        self._foreign = sorted(_float_calls(self._new) - _float_calls(self._old))
+        # Only a counterexample is likely then, and in more than a peephole the solver is slow to find one.
+        self._is_hopeless = bool(self._foreign) and len(self._old.operations) > _PEEPHOLE
 
     def decide(self) -> Decision:
         if refusal := self._old.refusal or self._new.refusal:
             return Decision(reason=f"unmodelled: {refusal}")
         refutation, reasons = self._refutation, []
-        for alignment, share in self._hints():
+        for rewrite, alignment, share in self._hints():
             with self._baseline.queries.spending(share):
-                outcome = self._attempt(alignment)
+                outcome = self._attempt(rewrite, alignment)
             if isinstance(outcome, Proof):
                 return Decision(self._without_the_rule(outcome, alignment))
             reasons += outcome.reason.split("; ")
@@ -65,9 +73,11 @@ class Refinement:
         if self._old.loads_of_undef and (refutation.witness or self._new.loads_of_undef):
             # A run gives such a load one value; the source may choose.
             return Decision(reason="unmodelled: an undef initialiser")
-        if self._baseline.is_small:
+        if self._baseline.is_small and not self._is_hopeless:
             refutation.try_whole_functions()
         if refutation.witness:
+            if unknown := self.unknown_to_runs():
+                return Decision(reason=f"unmodelled: {unknown}")
             found = refutation.smallest()
             return Decision(replay=found) if found else Decision(reason=HAS_A_MODEL)
         if found := outside_launch(self._baseline, self._rewrite.requires):
@@ -86,17 +96,26 @@ class Refinement:
                     return last.certificate(statement)
         return proof.certificate(statement)
 
-    def _hints(self) -> Iterator[tuple[Pairing | Alignment, float]]:
+    def _hints(self) -> Iterator[tuple[Rewrite, Pairing | Alignment, float]]:
         """Each with its share of the budget that is left."""
-        flows, is_small = (self._old.flow, self._new.flow), self._baseline.is_small
-        yield pairing(*flows), 0.35 if is_small else 0.7
+        rewrite, flows, is_small = self._rewrite, (self._old.flow, self._new.flow), self._baseline.is_small
+        if self._is_hopeless:
+            yield rewrite, pairing(*flows), 0.002
+            return
+        share = 0.35 if is_small else 0.2
+        if turns := rotations(*flows):
+            rotated = rewrite.with_rotated(turns)
+            rotated.prover.suggest(candidate_invariants(rotated.source.flow))
+            yield rotated, pairing(rotated.source.flow, self._new.flow), share
+        yield rewrite, pairing(*flows), share
         if loops := at_loops(*flows):
-            yield loops, 0.3 if is_small else 1.0
-        if is_small and not (self._old.loads_of_undef and self._new.loads_of_undef):
-            yield self._uncut, 1.0
+            yield rewrite, loops, 0.3 if is_small else 0.1
+        is_unrolled = self._baseline.can_unroll and len(self._new.flow.loops) < len(self._old.flow.loops)
+        if (is_small or is_unrolled) and not (self._old.loads_of_undef and self._new.loads_of_undef):
+            yield rewrite, self._uncut, 1.0
 
-    def _attempt(self, alignment: Pairing | Alignment) -> Proof | Failure:
-        simulation, refutation = Simulation(self._rewrite, alignment), self._refutation
+    def _attempt(self, rewrite: Rewrite, alignment: Pairing | Alignment) -> Proof | Failure:
+        simulation, refutation = Simulation(rewrite, alignment), self._refutation
         models: list[Sample] = []
         for failures, outcome in enumerate(simulation.steps(), 1):
             if isinstance(outcome, Proof):
@@ -123,8 +142,20 @@ class Refinement:
                 return next((it for it in islice(steps, 2) if isinstance(it, Proof)), proof)
         return proof
 
+    def unknown_to_runs(self) -> str:
+        """What LLVM may rely on, though a run need not show it."""
+        ours, theirs = (set(side.operations.values()) for side in (self._old, self._new))
+        if KERNEL_ARGUMENTS in ours ^ theirs:
+            return "the arguments in the kernarg segment"
+        function, reads_ids = self._old.function, not (ours | theirs).isdisjoint(WORK_ITEM_IDS)
+        if reads_ids and "!reqd_work_group_size" in function.attributes and not function.is_kernel:
+            return "!reqd_work_group_size on a function that is not a kernel"
+        return ""
+
     def _explained(self, reasons: list[str]) -> str:
         """A model that does not replay rests on some approximation, which is named."""
+        if self._is_hopeless:
+            return f"unmodelled: no proof without the meaning of {', '.join(self._foreign[:3])}"
         names = sorted({describe(instruction) for instruction in approximations(self._old, self._new)})
         if float_work(self._old) != float_work(self._new):
             names.append("float arithmetic")
@@ -134,3 +165,7 @@ class Refinement:
             )
         reasons = reasons or ["the control flow differs, and the function is too large to encode whole"]
         return "; ".join(dict.fromkeys(sorted(reasons, key=len, reverse=True)))
+
+
+def _float_calls(program: Program) -> set[str]:
+    return {describe(i) for i, row in program.operations.items() if row in UNRELATED_CALLS}

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from uniprove.errors import InputError, Place
+from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.llvm.tokens import names_in
-from uniprove.frontend.opt import run_passes
+from uniprove.frontend.load import read_module
+from uniprove.frontend.opt import Pipeline
 from uniprove.ir.graph import closure
-from uniprove.ir.model import Argument, Function, Global, Instruction, Module, Value
+from uniprove.ir.model import KERNEL_CONVENTIONS, Argument, Function, Global, Instruction, Module, Value
 from uniprove.ir.targets import family_of
 from uniprove.ir.types import Type
 
@@ -28,6 +29,10 @@ class Pair:
         """Whether it is a function that a change elsewhere in its module has left as it was."""
         return self.source_module is not self.target_module and self.has_same_code
 
+    @property
+    def is_changed(self) -> bool:
+        return not self.has_same_code or _heading(self.source) != _heading(self.target)
+
     @cached_property
     def has_same_code(self) -> bool:
         return _same_code(self.source, self.target)
@@ -41,14 +46,18 @@ class Pair:
             for name, old in self.source_module.named.items()
             if (new := module.named.get(name, old)).meaning != old.meaning or new.alignment < old.alignment
         }
+        return tuple(sorted(changed & names_reached(module, self.target))) if changed else ()
 
-        def named_in(name: str) -> frozenset[str]:
-            function = module.functions.get(name.removeprefix("@"))
-            names = names_in(module.source.text[slice(*function.span)]) if function else frozenset()
-            return names | module.named[name].names if name in module.named else names
 
-        reached = closure([f"@{self.target.name}"], named_in) if changed else ()
-        return tuple(sorted(changed.intersection(reached)))
+def names_reached(module: Module, function: Function) -> set[str]:
+    """The globals and types that a function names, itself or through others, as `@g` and `%t`."""
+
+    def named_in(name: str) -> frozenset[str]:
+        callee = module.functions.get(name.removeprefix("@"))
+        names = names_in(module.source.text[slice(*callee.span)]) if callee else frozenset()
+        return names | module.named[name].names if name in module.named else names
+
+    return set(closure([f"@{function.name}"], named_in))
 
 
 def pairs_in_module(module: Module) -> list[Pair]:
@@ -85,21 +94,36 @@ def pairs_between(source: Module, target: Module) -> list[Pair]:
     return pairs
 
 
-def pairs_changed_by(
-    module: Module, passes: str, opt: str | None, triple: str | None = None, mcpu: str | None = None
-) -> list[Pair]:
-    """The functions whose code a pipeline changes. One that it deletes or gives a new signature is left out.
+@dataclass(frozen=True)
+class Changes:
+    """What a pipeline does to a module."""
 
-    The source side is the module as `opt` reads it, with the target and intrinsics that the passes saw.
-    """
-    before, after = (run_passes(module, pipeline, opt, triple, mcpu) for pipeline in ("verify", passes))
-    pairs = []
+    before: Module  # as `opt` reads it, with the target and intrinsics that the passes saw
+    pairs: list[Pair]
+    left_out: list[str]  # why each of the other changed functions cannot be compared
+
+
+def pairs_changed_by(source: Source, pipeline: Pipeline, triple: str | None = None) -> Changes:
+    """The functions whose code or attributes a pipeline changes. `triple` is for IR that states none."""
+    before, after = (read_module(p.apply(source), triple) for p in (pipeline.with_passes("verify"), pipeline))
+    changes = Changes(before, [], [])
     for function in before.definitions:
-        partner = after.functions.get(function.name)
-        comparable = partner and partner.blocks and _signature(function) == _signature(partner)
-        if partner and comparable and not _same_code(function, partner):
-            pairs.append(_pair(before, function, after, partner))
-    return pairs
+        try:
+            if (pair := pair_named(before, function.name, after)).is_changed:
+                changes.pairs.append(pair)
+        except InputError as error:
+            changes.left_out.append(f"@{function.name} is not checked: {error.cause}")
+    return changes
+
+
+def pair_named(before: Module, name: str, after: Module) -> Pair:
+    """A function before and after some passes. It is an error if the two cannot be compared."""
+    source, target = before.functions.get(name), after.functions.get(name)
+    if not (source and source.blocks and target and target.blocks):
+        raise InputError("the passes delete or rename it")
+    if _signature(source) != _signature(target):
+        raise InputError(f"its signature changes from {_signature(source)} to {_signature(target)}")
+    return _pair(before, source, after, target)
 
 
 def _pair(source_module: Module, source: Function, target_module: Module, target: Function) -> Pair:
@@ -117,7 +141,14 @@ def _pair(source_module: Module, source: Function, target_module: Module, target
 
 def _signature(function: Function) -> str:
     arguments = ", ".join(argument.type.text for argument in function.arguments)
-    return f"{'kernel ' if function.is_kernel else ''}{function.return_type}({arguments})"
+    return (
+        f"{'kernel ' if function.convention in KERNEL_CONVENTIONS else ''}{function.return_type}({arguments})"
+    )
+
+
+def _heading(function: Function) -> object:
+    arguments = [argument.attributes for argument in function.arguments]
+    return function.convention, function.attributes, function.return_attributes, arguments
 
 
 def _layouts(function: Function) -> Iterator[tuple[str, object]]:

@@ -7,11 +7,14 @@ Operand order follows LLVM's text. The cases that need saying:
 | `phi` | incoming values | `blocks`: where each comes from |
 | `br` | none, or the condition | `blocks`: the target, or true then false |
 | `switch` | the value, then each case constant | `blocks`: the default, then each case's target |
-| `call` | the arguments | `callee`, `operand_attributes`, `token`; `predicate`: `DEFINED`, or none |
+| `call` | the arguments | `callee`, `operand_attributes`, `token`; `predicate`: `DEFINED`, or a refusal |
+| `call` in whole-wave mode | see `semantics/whole_wave.py` | `predicate`, `indices` |
+| `call` of assembly | its inputs | `predicate`: what in it is not understood, once it has been tried |
 | `icmp`, `fcmp`, `atomicrmw` | as written | `predicate`: `ult`, `oeq`, `add`, ... |
 | `getelementptr`, `alloca` | pointer and indices; the count, if any | `element`: the type that is named |
 | `extractvalue`, `insertvalue` | as written | `indices` |
 | `copy` | one value | not LLVM's: left by a transform where a load or call stood |
+| `asm.*`, `ptx.*` | as their rows say | not LLVM's: what inline assembly is read into |
 | `unmodelled` | at least its local values and intrinsics | `predicate`: what it is; may have `blocks` |
 """
 
@@ -60,6 +63,7 @@ class Global:
     type: Type
     name: str
     contents: bytes | None = None
+    size: int = 0  # in bytes, if no other module can make it larger
     holds_undef: bool = False  # its initialiser has `undef` or poison, or leads to a global's that has
 
 
@@ -123,6 +127,10 @@ class Instruction:
         return self.callee.startswith("llvm.")
 
     @property
+    def is_assembly(self) -> bool:
+        return self.callee == "asm"
+
+    @property
     def alignment(self) -> int:
         """Of a load, a store or an alloca."""
         return max(int(self.attributes.get("align", "1")), 1)
@@ -144,6 +152,12 @@ Value = Constant | Global | Literal | Argument | Instruction
 
 def is_local(value: Value) -> bool:
     return isinstance(value, Argument) or (isinstance(value, Instruction) and value.block is not None)
+
+
+def number_of(value: Value) -> int | None:
+    """The bits of a scalar constant."""
+    [element, *others] = value.elements if isinstance(value, Constant) and value.elements else [None]
+    return element if isinstance(element, int) and not others else None
 
 
 def name_of(value: Value) -> str:
@@ -188,10 +202,11 @@ class Function:
     return_attributes: Attributes = field(default_factory=dict)
     debug: str = ""
     span: tuple[int, int] = (0, 0)  # from `define` to the closing brace
+    is_called: bool = False  # set for a kernel, whose lanes then need not enter as a launch has them
 
     @property
     def is_kernel(self) -> bool:
-        return self.convention in KERNEL_CONVENTIONS
+        return self.convention in KERNEL_CONVENTIONS and not self.is_called
 
     @property
     def size(self) -> int:
@@ -215,6 +230,7 @@ class Module:
     named: dict[str, Definition] = field(default_factory=dict)  # by `@g` or `%t`
     notes: list[str] = field(default_factory=list)
     address_taken: frozenset[str] = frozenset()  # the functions that are named other than by a plain call
+    pointers: dict[int, Type] = field(default_factory=dict)  # for the address spaces that both targets have
 
     @property
     def definitions(self) -> list[Function]:

@@ -8,7 +8,7 @@ from typing import Literal
 
 Kind = Literal["int", "float", "pointer", "vector", "array", "struct", "void", "opaque"]
 
-FLAT, GLOBAL, SHARED, CONSTANT, PRIVATE = 0, 1, 3, 4, 5  # address spaces, alike on AMDGPU and NVPTX
+SPACES = FLAT, GLOBAL, SHARED, CONSTANT, PRIVATE = 0, 1, 3, 4, 5  # address spaces, alike on AMDGPU and NVPTX
 
 MAX_LEAVES = 256
 
@@ -61,6 +61,11 @@ def integer(bits: int) -> Type:
     size = 1 << max(0, (bits - 1).bit_length() - 3)
     align = min(size, 8)
     return Type(f"i{bits}", "int", bits, size=-(-bits // (8 * align)) * align, align=align)
+
+
+def vector(scalar: Type, count: int) -> Type:
+    """For a value that is never stored, so its layout is left out."""
+    return Type(f"<{count} x {scalar}>", "vector", members=(scalar,), count=count)
 
 
 VOID = Type("void", "void")

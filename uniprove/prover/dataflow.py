@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 
 from uniprove.ir.flow import Loop
-from uniprove.ir.model import Block, Constant, Instruction, Value
+from uniprove.ir.model import Block, Constant, Instruction, Literal, Value
 from uniprove.prover.poison import possibly_poison
 from uniprove.prover.sync_dependence import Point, SyncDependence
 from uniprove.semantics.effects import Scope
@@ -32,7 +32,8 @@ class Groundwork:
     def follows(self) -> dict[Instruction, Sequence[Value] | None]:
         found = {i: self.program.follows(i, self.scope) for i in self.program.flow.position}
         for instruction in found:
-            if instruction.opcode == "freeze" and instruction.operands[0] in self.poison:
+            may_freeze = instruction.opcode == "freeze" or (self.exact and instruction.opcode == "asm.input")
+            if may_freeze and instruction.operands[0] in self.poison:
                 found[instruction] = None  # each lane makes its own choice
             elif instruction.opcode in ("ret", "unreachable") or not (instruction.name or instruction.blocks):
                 found[instruction] = ()
@@ -57,7 +58,7 @@ class Propagation:
                 self._enqueue(instruction, None)
         for value in [
             *(a for a in program.function.arguments if program.scope_of_argument(a) < groundwork.scope),
-            *filter(has_undef, self._flow.users),
+            *filter(_may_differ_by_lane, self._flow.users),
         ]:
             self._diverge(value, None)
 
@@ -123,3 +124,8 @@ class Dataflow(Propagation):
         """Whether the threads that run a block together agree on a value."""
         defined_in = value.block if isinstance(value, Instruction) else None
         return value not in self.divergent and not (defined_in and self.leaves_apart(defined_in, at))
+
+
+def _may_differ_by_lane(constant: Value) -> bool:
+    """One that the reader does not follow may hold the address of a thread-local variable."""
+    return has_undef(constant) or (isinstance(constant, Literal) and bool(constant.type.leaves))

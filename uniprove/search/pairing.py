@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from uniprove.ir.flow import Flow
+from uniprove.ir.flow import Flow, Loop
 from uniprove.ir.graph import closure
-from uniprove.ir.model import Constant, Instruction, Value, is_local
+from uniprove.ir.model import Block, Constant, Instruction, Value, is_local
 from uniprove.ir.types import integer
 from uniprove.prover.refinement.alignment import Pairing
 from uniprove.prover.refinement.forms import spelled
@@ -18,6 +18,26 @@ _DEPTH = 7
 
 def pairing(source: Flow, target: Flow) -> Pairing:
     return Pairing(phis=dict(_header_phis(source, target)), values=_namesakes(source, target))
+
+
+def rotations(source: Flow, target: Flow) -> dict[Block, int]:
+    """For each loop that only the target leaves from its latch, the turns that bring its first test there."""
+    if len(source.loops) != len(target.loops):
+        return {}
+    olds, news = (sorted(flow.loops, key=lambda loop: loop.start) for flow in (source, target))
+    return {
+        # A turn leaves an empty header, which takes another.
+        old.header: 2 * (min(source.index[origin] for origin, _ in old.exits) - old.start) + 1
+        for old, new in zip(olds, news, strict=True)
+        if old.exits and _ends_with_a_test(target, new) and not _ends_with_a_test(source, old)
+    }
+
+
+def _ends_with_a_test(flow: Flow, loop: Loop) -> bool:
+    last = {
+        origin for latch in loop.latches if len(latch.instructions) == 1 for origin in flow.entering(latch)
+    }
+    return any(origin in (*loop.latches, *(last - {loop.header})) for origin, _ in loop.exits)
 
 
 def _namesakes(source: Flow, target: Flow) -> dict[Instruction, Instruction]:
@@ -31,28 +51,41 @@ def _namesakes(source: Flow, target: Flow) -> dict[Instruction, Instruction]:
 
 
 def _header_phis(source: Flow, target: Flow) -> Iterator[tuple[Instruction, list[Instruction]]]:
-    olds = [list(loop.header.phis()) for loop in source.loops]
+    carried = [list(loop.header.phis()) for loop in source.loops]
     ours, theirs = _Fingerprints(source), _Fingerprints(target)
     for loop in target.loops:
         depth = len(list(target.enclosing(loop.header)))
         peers = [
             phis
-            for phis, peer in zip(olds, source.loops, strict=True)
+            for phis, peer in zip(carried, source.loops, strict=True)
             if len(list(source.enclosing(peer.header))) == depth
         ]
-        for place, new in enumerate(loop.header.phis()):
-            ranks = {
-                old: (
-                    old.name != new.name or new.name[1:].isdecimal(),
-                    -sum(map(int.__eq__, ours.of(old), theirs.of(new))),
-                    old.type != new.type,
-                    abs(n - place),
-                )
-                for phis in peers
-                for n, old in enumerate(phis)
-                if _may_carry(new, old)
-            }
-            yield new, [it for old in sorted(ranks, key=ranks.__getitem__) for it in _forms(source, new, old)]
+        ranks = {
+            (new, old): (
+                old.name != new.name or new.name[1:].isdecimal(),
+                -sum(map(int.__eq__, ours.of(old), theirs.of(new))),
+                old.type != new.type,
+                abs(n - place),
+            )
+            for place, new in enumerate(loop.header.phis())
+            for phis in peers
+            for n, old in enumerate(phis)
+            if _may_carry(new, old)
+        }
+        ranked = sorted(ranks, key=ranks.__getitem__)
+        for new, olds in _closest_first(ranked).items():
+            yield new, [it for old in olds for it in _forms(source, new, old)]
+
+
+def _closest_first(ranked: list[tuple[Instruction, Instruction]]) -> dict[Instruction, list[Instruction]]:
+    """A phi that another of the same type matches better comes last."""
+    owners: dict[Instruction, Instruction] = {}
+    found: dict[Instruction, list[Instruction]] = {}
+    for new, old in ranked:
+        if new.type == old.type and old not in owners and new not in owners.values():
+            owners[old] = new
+        found.setdefault(new, []).append(old)
+    return {new: sorted(olds, key=lambda old: owners.get(old, new) is not new) for new, olds in found.items()}
 
 
 def _may_carry(new: Instruction, old: Instruction) -> bool:

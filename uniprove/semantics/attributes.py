@@ -41,7 +41,7 @@ class Attribute:
 
 
 def _out_of_range(text: str, bits: W, leaf: Type) -> W:
-    inside = [(bits - low).ult(high - low) for low, high in _bounds(text)]
+    inside = [(bits - low).ult(high - low) for low, high in bounds(text)]
     return ~reduce(or_, inside, bits.constant(0, 1))
 
 
@@ -72,7 +72,7 @@ def _is_in_a_class(text: str, bits: W, leaf: Type) -> W:
 
 
 @lru_cache(maxsize=256)
-def _bounds(text: str) -> tuple[tuple[int, int], ...]:
+def bounds(text: str) -> tuple[tuple[int, int], ...]:
     numbers = _numbers(text)
     return tuple(zip(numbers[::2], numbers[1::2], strict=False))
 
@@ -92,14 +92,26 @@ def is_noundef(attributes: Attributes) -> bool:
     return "noundef" in attributes or "!noundef" in attributes
 
 
+def passes_a_scalar(call: Instruction) -> bool:
+    """Whether the lanes that run it together must agree on an operand."""
+    return any("inreg" in stated for stated in call.operand_attributes)
+
+
+def restricts(instruction: Instruction) -> bool:
+    """Whether its attributes may make its value poison."""
+    return not _RESTRICTIONS.keys().isdisjoint(instruction.attributes)
+
+
 def restricted(wave: Wave[W], elements: Elements[W], of: Type, attributes: Attributes) -> Elements[W]:
-    """A value under its attributes. Where integers wrap, only a range that is `noundef` counts."""
+    """A value under its attributes. Where integers wrap, only those that are `noundef` count."""
     noundef = is_noundef(attributes)
     if not wave.exact:
-        for key in ("range", "!range") if noundef else ():
-            for bits, poison in elements if key in attributes else ():
-                outside = _out_of_range(attributes[key], bits, of)
-                wave.undefined_if(outside if poison is None else outside & ~poison, "a value is out of range")
+        counted = _RESTRICTIONS if wave.checks_every_fault else ("range", "!range")
+        for key in filter(counted.__contains__, attributes if noundef else ()):
+            cause = "a value is out of range" if "range" in key else f"a value breaks its {key}"
+            for (bits, poison), leaf in zip(elements, of.leaves or (), strict=False):
+                broken = _RESTRICTIONS[key](attributes[key], bits, leaf)
+                wave.undefined_if(broken if poison is None else broken & ~poison, cause)
         return elements
     for key, text in attributes.items():
         if breaks := _RESTRICTIONS.get(key):
@@ -118,36 +130,51 @@ def of_operands(wave: Wave[W], call: Instruction, operands: Sequence[Elements[W]
 
 def of_result(wave: Wave[W], instruction: Instruction, elements: Elements[W]) -> Elements[W]:
     attributes = instruction.attributes
-    if wave.exact and "align" in attributes and instruction.opcode not in ("call", "copy"):
+    if "align" in attributes and instruction.opcode not in ("call", "copy"):
         attributes = {key: text for key, text in attributes.items() if key != "align"}  # it is the access's
     return restricted(wave, elements, instruction.type, attributes)
 
 
 # Effects.
 
-_ANYWHERE = ("argmem", "inaccessiblemem", "errnomem", "target_mem0", "target_mem1", "other")
+ANYWHERE = ("argmem", "inaccessiblemem", "errnomem", "target_mem0", "target_mem1", "other")
 _LOCATIONS = {
     State.MEMORY: ("argmem",),
     State.PARTNERS: ("inaccessiblemem",),
     State.REGISTERS: ("inaccessiblemem",),
-    State.WORLD: _ANYWHERE,
-    State.ORDER: _ANYWHERE,
+    State.WORLD: ANYWHERE,
+    State.ORDER: ANYWHERE,
 }
 
+Access = tuple[str, str]  # `read` or `write`, and a location
 
-def _touches_only(text: str, effects: Effects) -> bool:
+
+def accesses_allowed(text: str) -> set[Access]:
     """For the argument of `memory`, such as `read, argmem: readwrite`."""
     allowed = {}
     for part in text.split(","):
         location, _, access = part.rpartition(":")
         allowed[location.strip()] = access
-    return all(
-        access in allowed.get(location, allowed.get("", ""))
+    return {
+        (access, location)
+        for access in ("read", "write")
+        for location in ANYWHERE
+        if access in allowed.get(location, allowed.get("", ""))
+    }
+
+
+def accesses_made(effects: Effects) -> set[Access]:
+    return {
+        (access, location)
         for access, touched in (("read", effects.reads), ("write", effects.writes))
         for state, locations in _LOCATIONS.items()
         if state in touched
         for location in locations
-    )
+    }
+
+
+def _touches_only(text: str, effects: Effects) -> bool:
+    return accesses_made(effects) <= accesses_allowed(text)
 
 
 def _promise(holds: Callable[[Effects], bool]) -> Attribute:
@@ -200,8 +227,8 @@ _TABLE: dict[str, Attribute] = {
         """noalias nocapture captures dereferenceable dereferenceable_or_null returned writable initializes
         dead_on_unwind dead_on_return noreturn nocreateundeforpoison nodivergencesource tail no-trapping-math
         amdgpu-agpr-alloc amdgpu-no-* !tbaa.struct !dereferenceable !dereferenceable_or_null
-        !noalias.addrspace !amdgpu.noclobber !amdgpu.uniform !amdgpu.no.fine.grained.memory
-        !amdgpu.no.remote.memory !amdgpu.ignore.denormal.mode""",
+        !noalias.addrspace !amdgpu.noclobber !amdgpu.uniform !structurizecfg.uniform
+        !amdgpu.no.fine.grained.memory !amdgpu.no.remote.memory !amdgpu.ignore.denormal.mode""",
         Attribute(Kind.PROMISE),
     ),
     "convergent": Attribute(Kind.PERMISSION, lambda text, effects: not effects.convergent),
@@ -216,6 +243,7 @@ _TABLE: dict[str, Attribute] = {
 }
 _RESTRICTIONS = {key: attribute.breaks for key, attribute in _TABLE.items() if attribute.breaks}
 
+UNIFORM_MARKS = "!amdgpu.uniform", "!structurizecfg.uniform"
 OF_AN_ACCESS = tuple(key for key, attribute in _TABLE.items() if attribute.kind is Kind.ACCESS)
 
 
@@ -232,3 +260,24 @@ def loop_promises(text: str) -> set[str]:
 
 def attribute_named(key: str) -> Attribute | None:
     return _TABLE.get("amdgpu-no-*" if key.startswith("amdgpu-no-") else key)
+
+
+def kind_of(key: str) -> Kind | None:
+    attribute = attribute_named(key)
+    return attribute.kind if attribute else None
+
+
+def have_unrelated_types(one: Instruction, other: Instruction) -> bool:
+    """Whether `!tbaa` says that two accesses never overlap: neither's scalar type is above the other's."""
+    ours, theirs = (_scalar_types(it.attributes.get("!tbaa", "")) for it in (one, other))
+    return bool(ours and theirs) and ours[0] == theirs[0] and any(map(str.__ne__, ours, theirs))
+
+
+@lru_cache(maxsize=256)
+def _scalar_types(tag: str) -> tuple[str, ...]:
+    """From the root down. Empty unless the tag is of a whole scalar."""
+    first, *nodes = tag.split("; ")
+    found = [re.fullmatch(rf'(!"[^"]*"), !{n}, i64 0', node) for n, node in enumerate(nodes[:-1], 2)]
+    if first != "!1, !1, i64 0" or not (nodes and all(found) and re.fullmatch('!"[^"]*"', nodes[-1])):
+        return ()
+    return nodes[-1], *(match[1] for match in reversed(found) if match)

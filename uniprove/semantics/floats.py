@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from uniprove.ir.model import Instruction
+from uniprove.ir.model import Constant, Instruction, Value
 from uniprove.ir.types import Type, integer
 from uniprove.semantics.geometry import W
 from uniprove.semantics.operation import Operation, Step, in_each_lane, lanewise, maybe
@@ -26,6 +27,8 @@ PREDICATES = (
 # Flags that let a compiler pick among results.
 LOOSE_FLAGS = frozenset({"reassoc", "nsz", "arcp", "contract", "afn"})
 
+ROUNDING = "fadd", "fsub", "fmul", "fdiv"
+
 _FRACTION_BITS = {"half": 10, "bfloat": 7, "float": 23, "double": 52, "fp128": 112}
 _FORMATS = {
     "half": (np.float16, np.uint16),
@@ -34,18 +37,18 @@ _FORMATS = {
 }
 
 
-def _least(a: Data, b: Data) -> Data:
+def least(a: Data, b: Data) -> Data:
     """Unlike NumPy's, it puts -0 below +0, so that the order of its operands cannot show."""
     return np.where(a == b, np.where(np.signbit(a), a, b), np.fmin(a, b))
 
 
-def _greatest(a: Data, b: Data) -> Data:
-    return -_least(-a, -b)
+def greatest(a: Data, b: Data) -> Data:
+    return -least(-a, -b)
 
 
 def _median(a: Data, b: Data, c: Data) -> Data:
-    middle = _greatest(_least(a, b), _least(_greatest(a, b), c))
-    return np.where(np.isnan(a) | np.isnan(b) | np.isnan(c), _least(_least(a, b), c), middle)
+    middle = greatest(least(a, b), least(greatest(a, b), c))
+    return np.where(np.isnan(a) | np.isnan(b) | np.isnan(c), least(least(a, b), c), middle)
 
 
 _CORRECTLY_ROUNDED: dict[str, Callable[..., Data]] = {
@@ -61,12 +64,18 @@ _CORRECTLY_ROUNDED: dict[str, Callable[..., Data]] = {
     "llvm.trunc": np.trunc,
     **dict.fromkeys(("llvm.rint", "llvm.nearbyint", "llvm.roundeven"), np.rint),
 }
+_OVER_THE_RATIONALS: dict[str, Callable[..., Fraction]] = {
+    "fadd": Fraction.__add__,
+    "fmul": Fraction.__mul__,
+    "fpext": Fraction,
+    "fptrunc": Fraction,
+}
 _APPROXIMATE: dict[str, Callable[..., Data]] = {
     **dict.fromkeys(("llvm.fma", "llvm.fmuladd"), lambda a, b, c: a * b + c),
-    **dict.fromkeys(("llvm.minnum", "llvm.minimumnum"), _least),
-    **dict.fromkeys(("llvm.maxnum", "llvm.maximumnum"), _greatest),
-    "llvm.minimum": lambda a, b: np.where(np.isnan(a) | np.isnan(b), a + b, _least(a, b)),
-    "llvm.maximum": lambda a, b: np.where(np.isnan(a) | np.isnan(b), a + b, _greatest(a, b)),
+    **dict.fromkeys(("llvm.minnum", "llvm.minimumnum"), least),
+    **dict.fromkeys(("llvm.maxnum", "llvm.maximumnum"), greatest),
+    "llvm.minimum": lambda a, b: np.where(np.isnan(a) | np.isnan(b), a + b, least(a, b)),
+    "llvm.maximum": lambda a, b: np.where(np.isnan(a) | np.isnan(b), a + b, greatest(a, b)),
     **dict.fromkeys(("llvm.exp2", "llvm.amdgcn.exp2"), np.exp2),
     **dict.fromkeys(("llvm.log2", "llvm.amdgcn.log"), np.log2),
     **{f"llvm.{name}": getattr(np, name) for name in ("exp", "log", "log10")},
@@ -119,6 +128,28 @@ class _Function:
         self.name = " ".join([name, *(kind.text for kind in [*self._kinds, gives]), *latitude]).strip()
         self.is_computable = on_numbers is not None and computable(gives, *self._kinds)
         self._is_loose = name in _APPROXIMATE or any(latitude)
+        self._operation, self._any_zero = name, "nsz" in latitude
+
+    def folded(self, operands: Sequence[int]) -> int | None:
+        """The result for constants, if every GPU gives the same: no NaN, denormal or latitude bears on it."""
+        if not self.is_computable or self._operation in _APPROXIMATE:
+            return None
+        words = [
+            Array.wrap(np.array([[n]], np.uint64), kind.bits)
+            for n, kind in zip(operands, self._kinds, strict=True)
+        ]
+        with np.errstate(all="ignore"):
+            result = self.compute(*words)
+        typed = zip([*words, result], [*self._kinds, self.gives], strict=True)
+        numbers = [decode(word, kind).flat[0] for word, kind in typed if kind.kind == "float"]
+        if not all(np.isfinite(n) and (n == 0 or abs(n) >= np.finfo(type(n)).tiny) for n in numbers):
+            return None
+        if self._is_loose and self.gives.kind == "float":
+            *given, found = (Fraction(float(n)) for n in numbers)
+            exactly = _OVER_THE_RATIONALS.get(self._operation)
+            if not exactly or exactly(*given) != found or (self._any_zero and not found):
+                return None
+        return int(result.data.flat[0])
 
     def compute(self, *operands: Array) -> Array:
         assert self._on_numbers
@@ -140,6 +171,14 @@ class _Function:
         word = self.compute(*operands)
         is_float = self.gives.kind == "float"
         unsure = np.True_ if self._is_loose else np.isnan(decode(word, self.gives)) if is_float else None
+        for each, kind in zip([*operands, word], [*self._kinds, self.gives], strict=True):
+            if kind.kind == "float":
+                size = np.abs(decode(each, kind))
+                unsure = arrays.either(
+                    unsure, (size > 0) & (size < np.finfo(size.dtype).tiny)
+                )  # it may be flushed
+                if self._operation == "frexp 1":  # LLVM leaves the exponent of an infinity or a NaN open
+                    unsure = arrays.either(unsure, ~np.isfinite(size))
         return Array(word.data, word.width, arrays.either(word.doubt, unsure))
 
 
@@ -163,6 +202,9 @@ def _apply(
         )
     compute = function.compute
     if step.wave.exact:
+        known = [word.value for word in words if word.value is not None]
+        if len(known) == len(words) and (folded := function.folded(known)) is not None:
+            return words[0].constant(folded, function.gives.bits)
         compute = function.compute_strictly if step.wave.strict_floats else function.compute_with_one_nan
     return step.wave.function(
         function.name, function.gives.bits, words, compute if function.is_computable else None
@@ -201,7 +243,7 @@ def _check_fast_math(step: Step[W], words: Sequence[W], kinds: Sequence[Type]) -
             step.poison_if(_magnitude(word).eq(_infinity(kind)))
 
 
-def _checked(meaning: Callable[..., Any]) -> Operation:
+def with_fast_math(meaning: Callable[..., Any]) -> Operation:
     def checked(step: Step[W], *words: W) -> W:
         result: W = meaning(step, *words)
         if step.wave.exact:
@@ -239,7 +281,7 @@ def _copy_sign(step: Step[W], a: W, b: W) -> W:
 
 
 def _arithmetic(name: str, on_numbers: Callable[..., Data] | None) -> Operation:
-    return _checked(lambda step, *words: _apply(step, name, words, on_numbers))
+    return with_fast_math(lambda step, *words: _apply(step, name, words, on_numbers))
 
 
 def _commutative(step: Step[W], name: str, a: W, b: W) -> W:
@@ -247,6 +289,38 @@ def _commutative(step: Step[W], name: str, a: W, b: W) -> W:
         swap = b.ult(a)
         a, b = swap.choose(b, a), swap.choose(a, b)
     return _apply(step, name, [a, b], _CORRECTLY_ROUNDED[name])
+
+
+def _one(kind: Type) -> int:
+    return _infinity(kind) >> 1 & _infinity(kind)
+
+
+def _sum(step: Step[W], a: W, b: W) -> W:
+    """LLVM writes `x * 2.0` for `x + x`, and the other way round."""
+    kind = step.instruction.type.scalar
+    if step.wave.exact and a is b and kind.text in _FRACTION_BITS:
+        return _commutative(step, "fmul", a, a.like(_one(kind) + (1 << _FRACTION_BITS[kind.text])))
+    return _commutative(step, "fadd", a, b)
+
+
+def _quotient(step: Step[W], a: W, b: W) -> W:
+    """By a power of two whose reciprocal is normal too, it is a product."""
+    kind = step.instruction.type.scalar
+    if step.wave.exact and b.value is not None and kind.text in _FRACTION_BITS:
+        size, twice = b.value & ones(b.width - 1), 2 * _one(kind)
+        if not size & ones(_FRACTION_BITS[kind.text]) and 0 < size < twice:
+            return _commutative(step, "fmul", a, b.like(b.value - size + twice - size))
+    return _apply(step, "fdiv", [a, b], np.divide)
+
+
+def may_pass_on(instruction: Instruction) -> Value | None:
+    """The operand that `x * 1.0` and its kin may give as it is. They may also flush or quiet it."""
+    kind, opcode = instruction.type.scalar, instruction.opcode
+    if opcode not in ROUNDING or kind.text not in _FRACTION_BITS:
+        return None
+    neutral = {"fadd": 1 << kind.bits - 1, "fsub": 0}.get(opcode, _one(kind))
+    orders = [instruction.operands, *[instruction.operands[::-1]] * (opcode in ("fadd", "fmul"))]
+    return next((x for x, c in orders if isinstance(c, Constant) and set(c.elements) == {neutral}), None)
 
 
 def _negated(a: W) -> W:
@@ -326,9 +400,9 @@ _LANEWISE_ONLY = """
     llvm.amdgcn.lerp llvm.amdgcn.mulhi.u24 llvm.amdgcn.sad llvm.amdgcn.fdot2 llvm.amdgcn.sdot2
     llvm.amdgcn.sdot4 llvm.amdgcn.sdot8 llvm.amdgcn.udot2 llvm.amdgcn.udot4 llvm.amdgcn.udot8
     llvm.amdgcn.cvt.pkrtz llvm.amdgcn.cvt.pk llvm.amdgcn.cvt.pknorm llvm.amdgcn.cvt.f32 llvm.amdgcn.is.shared
-    llvm.amdgcn.is.private llvm.amdgcn.make.buffer.rsrc llvm.nvvm.mulhi llvm.nvvm.mul24 llvm.nvvm.prmt
-    llvm.nvvm.fma llvm.nvvm.fmin llvm.nvvm.fmax llvm.nvvm.ex2 llvm.nvvm.lg2 llvm.nvvm.rcp llvm.nvvm.rsqrt
-    llvm.nvvm.sqrt llvm.nvvm.div llvm.nvvm.sin llvm.nvvm.cos llvm.nvvm.saturate
+    llvm.amdgcn.is.private llvm.amdgcn.make.buffer.rsrc llvm.nvvm.prmt llvm.nvvm.idp2a llvm.nvvm.isspacep
+    llvm.nvvm.mapa llvm.nvvm.getctarank llvm.nvvm.f2h llvm.nvvm.f2f16 llvm.nvvm.f2bf16 llvm.nvvm.f2tf32
+    llvm.nvvm.ff2f16x2 llvm.nvvm.ff2bf16x2
 """
 
 OPERATIONS: dict[str, Operation] = {
@@ -337,16 +411,22 @@ OPERATIONS: dict[str, Operation] = {
         for name in _LANEWISE_ONLY.split()
     },
     **{name: _arithmetic(name, compute) for name, compute in (_CORRECTLY_ROUNDED | _APPROXIMATE).items()},
-    "fadd": _checked(lambda step, a, b: _commutative(step, "fadd", a, b)),
-    "fsub": _checked(lambda step, a, b: _commutative(step, "fadd", a, _negated(b))),
-    "fmul": _checked(lambda step, a, b: _commutative(step, "fmul", a, b)),
-    "fneg": _checked(lambda step, a: _zero_of_any_sign(step, _negated(a))),
-    "llvm.fabs": _checked(lambda step, a: _zero_of_any_sign(step, _magnitude(a))),
-    "llvm.copysign": _checked(_copy_sign),
-    "fcmp": _checked(lambda step, a, b: compare(step, PREDICATES.index(step.instruction.predicate), a, b)),
+    "fadd": with_fast_math(_sum),
+    "fdiv": with_fast_math(_quotient),
+    "fsub": with_fast_math(lambda step, a, b: _commutative(step, "fadd", a, _negated(b))),
+    "fmul": with_fast_math(lambda step, a, b: _commutative(step, "fmul", a, b)),
+    "fneg": with_fast_math(lambda step, a: _zero_of_any_sign(step, _negated(a))),
+    "llvm.fabs": with_fast_math(lambda step, a: _zero_of_any_sign(step, _magnitude(a))),
+    "llvm.copysign": with_fast_math(_copy_sign),
+    "fcmp": with_fast_math(
+        lambda step, a, b: compare(step, PREDICATES.index(step.instruction.predicate), a, b)
+    ),
     "fptosi": _to_integer(signed=True),
     "fptoui": _to_integer(signed=False),
     "sitofp": _arithmetic("sitofp", np.positive),
-    "uitofp": _checked(_from_unsigned),
+    "uitofp": with_fast_math(_from_unsigned),
     "llvm.frexp": in_each_lane(_frexp),
 }
+
+# Those that terms know only as unknown functions, and never write as another.
+UNRELATED_CALLS = frozenset(OPERATIONS[name] for name in _CORRECTLY_ROUNDED | _APPROXIMATE if "." in name)

@@ -63,8 +63,8 @@ def _dividing(*, signed: bool, quotient: bool) -> Operation:
         wave = step.wave
         wave.must_be_defined(step.operands[1], "division by poison")
         wave.undefined_if(b.eq(0), "division by zero")
-        if signed and wave.exact:
-            lowest = either(step.operands[0].poison, a.eq(1 << (a.width - 1)))
+        if signed and wave.checks_every_fault:
+            lowest = either(step.operands[0].poison if wave.exact else None, a.eq(1 << (a.width - 1)))
             wave.undefined_if(b.eq(-1) & (lowest or a.constant(0, 1)), "signed division overflows")
         if step.has("exact"):
             step.poison_if((a.srem(b) if signed else a % b).ne(0))
@@ -133,14 +133,16 @@ def _abs(step: Step[W], a: W, lowest_is_poison: W) -> W:
     return a.abs()
 
 
+def leading_zeros(a: W) -> W:
+    for power in range((a.width - 1).bit_length()):
+        a |= a >> (1 << power)
+    return (~a).count_ones()
+
+
 def _counting_zeros(*, leading: bool) -> Operation:
     def meaning(step: Step[W], a: W, zero_is_poison: W) -> W:
         step.poison_if(zero_is_poison & a.eq(0))
-        if not leading:
-            return (~a & (a - 1)).count_ones()
-        for power in range((a.width - 1).bit_length()):
-            a |= a >> (1 << power)
-        return (~a).count_ones()
+        return leading_zeros(a) if leading else (~a & (a - 1)).count_ones()
 
     return lanewise(meaning, maybe)
 

@@ -118,7 +118,16 @@ _REGISTERS = {
     f"{_NVVM}.nctaid": "num_groups",
 }
 _POINTERS = (DISPATCH_PACKET, IMPLICIT_ARGUMENTS, "llvm.amdgcn.kernarg.segment.ptr", "llvm.amdgcn.queue.ptr")
-_FIXED = ("llvm.amdgcn.dispatch.id", "llvm.amdgcn.groupstaticsize", f"{_NVVM}.gridid")
+_OF_A_CLUSTER = ("clusterid", "nclusterid", "cluster.ctaid", "cluster.nctaid")
+_FIXED_REGISTERS = (
+    *(f"{name}.{axis}" for name in _OF_A_CLUSTER for axis in "xyz"),
+    *("gridid", "cluster.ctarank", "cluster.nctarank", "dynamic_smem_size", "total_smem_size"),
+    *("envreg1", "envreg2", "reserved_smem_offset_1"),  # where cooperative groups keep their state
+)
+_FIXED = (
+    *("llvm.amdgcn.dispatch.id", "llvm.amdgcn.groupstaticsize"),
+    *(f"{_NVVM}.{name}" for name in _FIXED_REGISTERS),
+)
 _DIMENSIONS = ("__ockl_get_work_dim", "_Z12get_work_dimv")
 
 OPERATIONS: dict[str, Operation] = {
@@ -148,5 +157,6 @@ OPERATIONS: dict[str, Operation] = {
 
 LAUNCH_READS = frozenset(OPERATIONS.values())
 WORK_ITEM_IDS = tuple(OPERATIONS[f"llvm.amdgcn.workitem.id.{axis}"] for axis in "xyz")
+KERNEL_ARGUMENTS = OPERATIONS["llvm.amdgcn.kernarg.segment.ptr"]
 LAUNCH_BLOCKS = tuple(OPERATIONS[name] for name in BLOCK_SIZES)
 SHAPE_READS = (_WAVE_SIZE, OPERATIONS["__ockl_get_enqueued_local_size"], OPERATIONS["__ockl_get_local_size"])

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Argument, Constant, Function, Instruction, Value
+from uniprove.ir.model import Argument, Constant, Function, Global, Instruction, Value
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
 from uniprove.semantics.effects import NONE, Effects, Scope, State, returning
 from uniprove.semantics.geometry import W
@@ -46,6 +46,33 @@ def origins(pointer: Value, *, through_casts: bool = True) -> list[Value] | None
     return found
 
 
+def base_and_offset(pointer: Value) -> tuple[Value, int]:
+    """A pointer as another plus a constant number of bytes."""
+    offset = 0
+    while isinstance(pointer, Instruction) and (step := _constant_step(pointer)) is not None:
+        pointer, offset = pointer.operands[0], offset + step
+    return pointer, offset
+
+
+def _constant_step(address: Instruction) -> int | None:
+    if address.opcode != "getelementptr" or address.type.kind != "pointer":
+        return 0 if address.opcode == "copy" else None
+    kind, offset = address.element, 0
+    for position, index in enumerate(address.operands[1:]):
+        if not (kind and isinstance(index, Constant) and isinstance(number := index.elements[0], int)):
+            return None
+        if position and kind.kind == "struct":
+            if number >= len(kind.members):
+                return None
+            offset, kind = offset + kind.offsets[number], kind.members[number]
+        else:
+            kind = kind.members[0] if position and kind.members else kind
+            if not kind.size:
+                return None
+            offset += (number - (number >> (index.type.bits - 1) << index.type.bits)) * kind.size
+    return offset if abs(offset) < 1 << 31 else None
+
+
 def is_in_an_alloca(pointer: Value) -> bool:
     """Whether it surely is."""
     found = origins(pointer) or [pointer]
@@ -57,7 +84,7 @@ def may_be_private(pointer: Value, function: Function) -> bool:
         return pointer.type.space not in _SEEN_BY_ALL_LANES
 
     def is_public(origin: Value) -> bool:
-        if isinstance(origin, Argument) and function.convention == "ptx_kernel":
+        if isinstance(origin, Argument) and function.convention == "ptx_kernel" and function.is_kernel:
             return "byval" not in origin.attributes  # NVPTX passes global pointers as generic ones
         return origin.type.space in _SEEN_BY_ALL_LANES
 
@@ -89,9 +116,18 @@ def _placed(kind: Type, start: int) -> Iterator[tuple[int, Type]]:
 
 def _accessed(wave: Wave[W], instruction: Instruction, pointer: Scalar[W]) -> W:
     wave.must_be_defined(pointer, "an access through a poison pointer")
-    if wave.exact:
+    if wave.checks_every_fault and instruction.alignment > 1:
         wave.undefined_if((pointer.bits & instruction.alignment - 1).ne(0), "a misaligned access")
+    if wave.exact and wave.checks_bounds:
+        _check_bounds(wave, instruction.operands[-1], pointer.bits)
     return pointer.bits
+
+
+def _check_bounds(wave: Wave[W], pointer: Value, address: W) -> None:
+    match origins(pointer, through_casts=False):
+        case [Global() as variable] if variable.size:
+            offset = address - wave.address(variable.name, variable.type, variable.contents)
+            wave.undefined_if(~offset.ult(variable.size), f"an access outside @{variable.name}")
 
 
 def _launch_block(pointer: Value) -> Instruction | None:

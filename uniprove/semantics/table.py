@@ -11,6 +11,7 @@ from functools import lru_cache
 from uniprove.ir.model import DEFINED, Instruction, Literal, Value
 from uniprove.semantics import (
     aggregates,
+    assembly,
     attributes,
     floats,
     integers,
@@ -19,7 +20,7 @@ from uniprove.semantics import (
     nvptx,
     pointers,
 )
-from uniprove.semantics.amdgpu import dpp, hardware, lanes
+from uniprove.semantics.amdgpu import dpp, hardware, lanes, masks, modes
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.geometry import W
 from uniprove.semantics.markers import CONVERGENT_CALL, PLAIN_CALL, TOKENS, UNMODELLED, UNMODELLED_INTRINSIC
@@ -32,22 +33,28 @@ _POISON_FLAGS = frozenset({"nuw", "nsw", "exact", "disjoint", "nneg", "samesign"
 _DROPPABLE_FLAGS = _POISON_FLAGS | {"nnan", "ninf"} | floats.LOOSE_FLAGS
 _FLAGS = _DROPPABLE_FLAGS | _ORDERING_FLAGS
 
-TABLE: dict[str, Operation] = {
-    name: operation
-    for rows in (integers, floats, aggregates, pointers, launch_reads, markers, lanes, dpp, hardware, nvptx)
-    for name, operation in rows.OPERATIONS.items()
-}
+_PARTS = (
+    *(integers, floats, aggregates, pointers, launch_reads, markers, assembly),
+    *(lanes, dpp, hardware, masks, modes),
+    *(nvptx.floats, nvptx.hardware, nvptx.integers, nvptx.warps),
+)
+TABLE: dict[str, Operation] = {name: row for part in _PARTS for name, row in part.OPERATIONS.items()}
 
 
 @lru_cache(maxsize=4096)
 def intrinsic(callee: str) -> Operation:
     """An exact name, then the name without its types, then a family such as `image.load.*`."""
-    stem = callee
-    while stem not in TABLE and (shorter := _TYPE_SUFFIX.sub("", stem)) != stem:
-        stem = shorter
+    stem = stem_of(callee)
     parts = stem.split(".")
     families = (".".join([*parts[:length], "*"]) for length in range(len(parts), 1, -1))
     return next((TABLE[name] for name in (stem, *families) if name in TABLE), UNMODELLED_INTRINSIC)
+
+
+def stem_of(callee: str) -> str:
+    """An intrinsic's name without the types that it is overloaded on."""
+    while callee not in TABLE and (shorter := _TYPE_SUFFIX.sub("", callee)) != callee:
+        callee = shorter
+    return callee
 
 
 def row_of(value: Value) -> Operation:
@@ -58,7 +65,7 @@ def row_of(value: Value) -> Operation:
         return TABLE.get(value.opcode, UNMODELLED)
     if value.is_intrinsic:
         return intrinsic(value.callee)
-    if value.callee in ("", "asm"):
+    if not value.callee or value.is_assembly:
         return UNMODELLED
     external = CONVERGENT_CALL if "convergent" in value.attributes else PLAIN_CALL
     return TABLE.get(value.callee, external) if value.callee.startswith("_") else external
@@ -117,7 +124,7 @@ def flags_refine(new: Instruction, old: Instruction) -> bool:
 def execute(
     wave: Wave[W], operation: Operation, instruction: Instruction, operands: list[Elements[W]]
 ) -> Elements[W]:
-    if instruction.operand_attributes and wave.exact:
+    if instruction.operand_attributes and wave.checks_every_fault:
         operands = attributes.of_operands(wave, instruction, operands)
     try:
         result = operation.run(wave, instruction, operands)

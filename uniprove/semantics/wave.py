@@ -59,9 +59,15 @@ class Wave(ABC, Generic[W]):
     launch: Launch
     exact: bool
     strict_floats = False  # doubt each float result for which a GPU may give other bits
+    checks_bounds = False  # of variables, so that no counterexample reaches outside one
     flat_scratch_holds_lane = False  # a private pointer, cast to flat, differs by lane
     entered: W  # the lanes that run the function
     active: W  # the lanes that run the current block
+
+    @property
+    def checks_every_fault(self) -> bool:
+        """A proof may pass over undefined behaviour that seldom helps it. A counterexample may not."""
+        return self.exact
 
     def constant(self, value: int, width: int) -> W:
         return self.geometry.lane.constant(value, width)

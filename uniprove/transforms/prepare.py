@@ -6,10 +6,13 @@ from uniprove.errors import InputError
 from uniprove.ir.flow import Flow, IrreducibleError
 from uniprove.ir.graph import reachable
 from uniprove.ir.model import Block, Function, Instruction, Module, Value
+from uniprove.semantics.whole_wave import WholeWave
+from uniprove.transforms.assembly import expand_assembly
 from uniprove.transforms.editing import copy_function
 from uniprove.transforms.inline import can_inline, inline_calls
 from uniprove.transforms.irreducible import collapse_irreducible
 from uniprove.transforms.promote import find_variables, promote
+from uniprove.transforms.saved_masks import lower_saved_masks, saves_masks
 
 MAX_INLINED_SIZE = 150  # instructions that do something, once the callee itself is prepared
 MAX_INLINING_DEPTH = 8
@@ -22,10 +25,19 @@ _PROMOTION_ROUNDS = 4  # a promoted pointer can free the variable that it pointe
 def prepare(function: Function, module: Module) -> Function:
     """A reducible equivalent with no unreachable blocks, small calls inlined and local variables in SSA form.
 
+    Inline assembly is read into instructions.
     It has the same `Argument` objects, and each named instruction that can be reached keeps its name.
     The input is never changed; it is given back if there is nothing to do.
     """
-    return _Preparer(module).prepare(function)
+    prepared = _Preparer(module).prepare(function)
+    # Late, since whether two operands may share a register depends on all the code around a statement.
+    if any(instruction.is_assembly for instruction in prepared.instructions()):
+        prepared = copy_function(function, function.blocks) if prepared is function else prepared
+        expand_assembly(prepared, module)
+    if WholeWave(prepared).instructions:
+        prepared = copy_function(prepared, prepared.blocks)
+        WholeWave(prepared).mark()
+    return prepared
 
 
 class _Preparer:
@@ -49,6 +61,8 @@ class _Preparer:
             collapse_irreducible(function := editable())
             flow = Flow(function)
         _check_dominance(flow, self.module)
+        if saves_masks(function):
+            lower_saved_masks(function := editable())
         if callees := self._callees(function):
             inline_calls(function := editable(), callees)
         if find_variables(function):

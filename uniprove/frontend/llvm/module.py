@@ -18,6 +18,7 @@ from uniprove.frontend.llvm.symbols import declare_variable, define_variable, ma
 from uniprove.frontend.llvm.tokens import Tokens, blank_comments, has_stray_word, names_in, symbol_name
 from uniprove.frontend.llvm.types import TypeReader
 from uniprove.ir.model import INTERPOSABLE_LINKAGES, Definition, Function, Module
+from uniprove.ir.types import SPACES
 
 BUNDLED_LLVM = 22
 
@@ -43,6 +44,11 @@ def parse_module(source: Source, triple: str = "") -> Module:
             gc.enable()
 
 
+def suggested_triple(text: str) -> str:
+    """For IR, without comments, that states none. Empty if nothing in it belongs to one GPU."""
+    return next((name for name, telltale in _TELLTALES.items() if telltale.search(text)), "")
+
+
 class _ModuleReader:
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -64,6 +70,7 @@ class _ModuleReader:
                 "anything unfamiliar in it is treated as unknown"
             )
         self._metadata()
+        module.pointers = {space: layout.pointer(space) for space in SPACES}
         context = Context(module, TypeReader(layout, self._named_types()))
         self._attribute_groups(context)
         variables = [self._tokens(entity.start, entity.stop) for entity in self.entities["@"]]
@@ -97,6 +104,7 @@ class _ModuleReader:
             meaning, names = (of.size, of.offsets, of.members), names_in(self.text[entity.rest : entity.stop])
             module.named[entity.name.replace('"', "")] = Definition(meaning, names)
         _upgrade_annotations(module)
+        _mark_called_kernels(module)
         module.address_taken = frozenset(context.constants.mentioned & module.functions.keys())
         for cause, offset in self.noted.items():
             module.notes.append(f"{self.source.place(offset)}: {cause}, and is not modelled")
@@ -129,8 +137,7 @@ class _ModuleReader:
             stated[key] = tokens.string()
             if key == "datalayout" and not LITTLE_ENDIAN.fullmatch(stated[key]):
                 raise tokens.error("this is not a well-formed, little-endian data layout", 2)
-        suggested = (name for name, telltale in _TELLTALES.items() if telltale.search(self.text))
-        self.module.triple = stated.get("triple") or triple or next(suggested, "")
+        self.module.triple = stated.get("triple") or triple or suggested_triple(self.text)
         return Layout(stated.get("datalayout") or default_layout(self.module.triple))
 
     def _named_types(self) -> dict[str, Tokens]:
@@ -164,6 +171,17 @@ def _newer_than_bundled(triple: str, text: str) -> str:
     if (producer := _PRODUCER.search(text)) and int(producer[1]) > BUNDLED_LLVM:
         return f"it names version {producer[1]}"
     return "it spells floats as f0x" if "f0x" in text and _NEW_FLOAT.search(text) else ""
+
+
+def _mark_called_kernels(module: Module) -> None:
+    callees = {i.callee for function in module.definitions for i in function.instructions()}
+    for kernel in module.definitions:
+        if kernel.is_kernel and kernel.name in callees:
+            kernel.is_called = True
+            module.notes.append(
+                f"{module.place(kernel)}: the kernel @{kernel.name} is also called, "
+                "so its arguments may differ by lane and any set of lanes may enter"
+            )
 
 
 def _upgrade_annotations(module: Module) -> None:

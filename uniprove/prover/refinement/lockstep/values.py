@@ -12,10 +12,11 @@ from uniprove.prover.refinement.lockstep.counterparts import Counterparts
 from uniprove.prover.refinement.lockstep.guards import Truth, is_truth
 from uniprove.prover.refinement.lockstep.lemmas import Lemmas, Point
 from uniprove.prover.refinement.lockstep.likeness import Likeness
+from uniprove.prover.refinement.lockstep.narrowed import as_part_of_a_read
 from uniprove.prover.refinement.lockstep.trace import is_read
 from uniprove.prover.refinement.relation import Case
 from uniprove.prover.refinement.rewrite import Undecided
-from uniprove.semantics.attributes import Kind, attribute_named, is_noundef
+from uniprove.semantics.attributes import Kind, is_noundef, kind_of
 from uniprove.semantics.floats import PREDICATES
 from uniprove.semantics.operation import describe
 from uniprove.terms.bdd import Bdd
@@ -28,6 +29,7 @@ class Values:
         self._likeness, self._lemmas, self._hints = likeness, lemmas, hints
         self._relation, self._target = likeness.relation, likeness.target
         self.counterparts = Counterparts(likeness, lemmas.taken)
+        self.premises: set[str] = set()
 
     def add(self, new: Instruction, lanes: Bdd) -> None:
         """For an instruction that has no effect."""
@@ -49,7 +51,7 @@ class Values:
 
     def require_attributes(self, new: Value, stated: Mapping[str, str], point: Point, what: str) -> None:
         """That a value is no less defined under attributes that only the target gives it."""
-        on_values = {key: text for key, text in stated.items() if _kind_of(key) is Kind.VALUE}
+        on_values = {key: text for key, text in stated.items() if kind_of(key) is Kind.VALUE}
         restricted = Instruction(new.type, what, "copy", [new], point.view, attributes=on_values)
         self._relation.own_terms.add(restricted)
         old = self._relation.refines.get(new, new)
@@ -71,6 +73,7 @@ class Values:
         self._relation.cases[new] = [Case(own.given(lanes), value) for own, value in cases if own]
 
     def _add_read(self, new: Instruction, lanes: Bdd) -> None:
+        assert new.block
         likeness, lemmas = self._likeness, self._lemmas
         likeness.read_at[new] = likeness.trace.progress
         if (
@@ -82,20 +85,23 @@ class Values:
         for old in self.counterparts.alike(new, lanes):
             if any(likeness.attributes.of_instruction(new, old)) and lemmas.repeats(new, old, (Kind.VALUE,)):
                 return self._require_access(new, old)
+        if part := as_part_of_a_read(likeness, lemmas, new, lanes):
+            self.premises |= {part.premise} - {""}
+            return self.require_alignment(new, part.alignment, new.operands[0], lemmas.point(new.block))
         raise lemmas.undecided(f"{new.name}, which no {describe(new)} of the source matches")
 
     def _require_access(self, new: Instruction, old: Instruction) -> None:
         assert new.block
         point, stated = self._lemmas.point(new.block), dict(new.attributes)
         if new.opcode == "load":
-            self.require_alignment(new, old, new.operands[0], point)
+            self.require_alignment(new, old.alignment, new.operands[0], point)
             stated.pop("align", None)
         for operand, attributes in zip(new.operands, new.operand_attributes, strict=False):
             self.require_attributes(operand, attributes, point, f"an operand of {new.name}")
         self.require_attributes(new, stated, point, new.name)
 
-    def require_alignment(self, new: Instruction, old: Instruction, pointer: Value, point: Point) -> None:
-        if new.alignment > old.alignment:
+    def require_alignment(self, new: Instruction, known: int, pointer: Value, point: Point) -> None:
+        if new.alignment > known:
             stated = {"align": str(new.alignment)}
             self.require_attributes(pointer, stated, point, f"the address of {new.name or new.opcode}")
 
@@ -129,9 +135,9 @@ class Values:
             return
         self._relation.own_terms.add(new)
         is_test = new.opcode in ("icmp", "fcmp") and is_truth(new)
-        if is_test and self._decides_alike(new, lanes):
-            return
         unmet, may_trap = list(likeness.attributes.of_instruction(new, None, IN_TERMS)), self._may_trap(new)
+        if is_test and not unmet and self._decides_alike(new, lanes):
+            return
         if (unmet or may_trap or is_test or likeness.is_placed(new)) and self._repeats(new, lanes):
             return
         require_none(iter(unmet))
@@ -152,27 +158,29 @@ class Values:
     def _decides_alike(self, new: Instruction, lanes: Bdd) -> bool:
         """Give a comparison the truth of the source's, where that is turned round or run by fewer lanes."""
         likeness = self._likeness
-        truth, left = None, lanes
-        for variant, is_opposite in _variants(new):
-            for old in self.counterparts.alike(variant, lanes):
-                assert old.block
-                shared = left & likeness.old.of[old.block]
-                if not (shared and same_operation(variant, old) and latitude(new) == latitude(old)):
-                    continue
-                if not (likeness.is_in_same_loop(new, old) and likeness.trace.is_due(old, shared)):
-                    continue
-                for pair in zip(variant.operands, old.operands, strict=True):
-                    shared -= likeness.doubt(*pair)
-                if not shared or likeness.old.may_be_undef(old):
-                    continue
-                holds, poison = likeness.old.truth(old)
-                truth = truth or likeness.new.truth(new)
-                truth = Truth(
-                    shared.choose(~holds if is_opposite else holds, truth.holds).given(lanes),
-                    shared.choose(poison, truth.poison).given(lanes),
-                )
-                likeness.new.truths[new], left = truth, left - shared
-                self._lemmas.taken.add(old)
+        truth, left, guards = None, lanes, likeness.old.of
+        found = [
+            (variant, is_opposite, old, guards[old.block])
+            for variant, is_opposite in _variants(new)
+            for old in self.counterparts.alike(variant, lanes)
+            if old.block and same_operation(variant, old) and latitude(new) == latitude(old)
+        ]
+        for variant, is_opposite, old, guard in sorted(found, key=lambda it: bool(lanes - it[-1])):
+            shared = left & guard
+            if not (shared and likeness.is_in_same_loop(new, old) and likeness.trace.is_due(old, shared)):
+                continue
+            for pair in zip(variant.operands, old.operands, strict=True):
+                shared -= likeness.doubt(*pair)
+            if not shared or likeness.old.may_be_undef(old):
+                continue
+            holds, poison = likeness.old.truth(old)
+            truth = truth or likeness.new.truth(new)
+            truth = Truth(
+                shared.choose(~holds if is_opposite else holds, truth.holds).given(lanes),
+                shared.choose(poison, truth.poison).given(lanes),
+            )
+            likeness.new.truths[new], left = truth, left - shared
+            self._lemmas.taken.add(old)
         return truth is not None
 
 
@@ -190,8 +198,3 @@ def _variants(test: Instruction) -> Iterator[tuple[Instruction, bool]]:
         )
         yield replace(test, predicate=predicate), predicate == opposite
         yield replace(test, predicate=mirrored, operands=test.operands[::-1]), predicate == opposite
-
-
-def _kind_of(key: str) -> Kind | None:
-    attribute = attribute_named(key)
-    return attribute and attribute.kind
