@@ -100,7 +100,8 @@ def _name(result: RewriteResult) -> Span:
 
 
 def _way(result: RewriteResult) -> str:
-    return f" ({', '.join(way_compiled(result))})" if result.gpu else ""
+    is_ir = result.run_line or result.file.lower().endswith((".ll", ".bc", ">"))
+    return f" ({', '.join(way_compiled(result))})" if result.gpu and not is_ir else ""
 
 
 def _verdict(result: RewriteResult) -> Span:
