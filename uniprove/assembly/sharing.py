@@ -37,6 +37,9 @@ class Copies:
         assert input_.given
         if family == "amd" and not output.given:  # PTX's registers are virtual, and never reused
             return (output.code, input_.code) != ("s", "v")  # an `s` input may be in a vector register
+        # Any two values may be found equal, and then have one register.
+        if output.given and None in (value_of(output.given), value_of(input_.given)):
+            return True
         return _key(input_.given) in closure([_key(call)], self._neighbours.__getitem__)
 
     @cached_property

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 from uniprove.assembly import amdgpu, ptx
-from uniprove.assembly.builder import Builder, effects_of
+from uniprove.assembly.builder import Builder, effects_of, value_of
 from uniprove.assembly.constraints import Constraints, UnreadableError, read_constraints, read_template
 from uniprove.assembly.registers import Registers
 from uniprove.assembly.sharing import Copies
@@ -18,6 +19,7 @@ from uniprove.semantics.attributes import Kind, attribute_named
 from uniprove.semantics.effects import Effects, State
 from uniprove.semantics.table import operation_of
 
+_CONTROL_CHARACTER = re.compile(r"(?!\r\n)[\x00-\x08\x0b-\x1f]")
 _CLOBBERS = frozenset({"memory", "cc", "scc", "vcc"})
 
 
@@ -42,16 +44,19 @@ def read_statement(
     text, family = read_template(call, constraints), family_of(module.triple)
     if family is None:
         raise UnreadableError("no known target")
+    if _CONTROL_CHARACTER.search(text):  # an assembler may end a line or a comment there
+        raise UnreadableError("a control character")
     registers = Registers(builder, constraints.operands, partial(copies.may_share, family, call))
     if family == "nvptx":
         ptx.read(text, registers, module.pointers)
     else:
         amdgpu.read(text, registers, cpu)
     results = registers.results()
+    inputs = [*registers.inputs, *(it for it in call.operands if value_of(it) is not None)]  # immediates too
     if kept := sorted(_not_implied(call, constraints, builder.instructions)):
         # With every input, since a statement such as `; use $0` is there to consume one.
-        builder.emit(VOID, "asm.marker", *registers.inputs, predicate=", ".join(kept))
-    return Statement(builder, results, registers.inputs if registers.sets_flags else None)
+        builder.emit(VOID, "asm.marker", *inputs, predicate=", ".join(kept))
+    return Statement(builder, results, inputs if registers.sets_flags else None)
 
 
 def _not_implied(call: Instruction, constraints: Constraints, body: list[Instruction]) -> Iterator[str]:

@@ -22,6 +22,7 @@ from uniprove.search.refutation import Refutation, outside_launch
 from uniprove.semantics.floats import UNRELATED_CALLS
 from uniprove.semantics.launch_reads import KERNEL_ARGUMENTS, WORK_ITEM_IDS
 from uniprove.semantics.operation import describe
+from uniprove.semantics.pointers import ATOMIC, LOAD, ORDERED_ACCESSES
 from uniprove.semantics.program import Program
 
 _FAILURES_BEFORE_RUNNING = 2
@@ -147,6 +148,8 @@ class Refinement:
         ours, theirs = (set(side.operations.values()) for side in (self._old, self._new))
         if KERNEL_ARGUMENTS in ours ^ theirs:
             return "the arguments in the kernarg segment"
+        if ATOMIC in ours | theirs and _ordered_loads(self._old) != _ordered_loads(self._new):
+            return "what an atomic load finds beside an atomic update"
         function, reads_ids = self._old.function, not (ours | theirs).isdisjoint(WORK_ITEM_IDS)
         if reads_ids and "!reqd_work_group_size" in function.attributes and not function.is_kernel:
             return "!reqd_work_group_size on a function that is not a kernel"
@@ -169,3 +172,7 @@ class Refinement:
 
 def _float_calls(program: Program) -> set[str]:
     return {describe(i) for i, row in program.operations.items() if row in UNRELATED_CALLS}
+
+
+def _ordered_loads(program: Program) -> int:
+    return sum(row is ORDERED_ACCESSES[LOAD] for row in program.operations.values())

@@ -15,7 +15,7 @@ from uniprove.interpreter.concrete import Event
 from uniprove.interpreter.counterexamples import argument_labels, counterexample, inputs_of, show, thread_of
 from uniprove.interpreter.runs import Pace, Run
 from uniprove.interpreter.samples import Sample
-from uniprove.interpreter.stores import first_clash
+from uniprove.interpreter.stores import first_clash, stores_race
 from uniprove.interpreter.traces import (
     Mismatch,
     Traces,
@@ -107,6 +107,8 @@ class Comparison:
         run = partial(run, doubted=approximations(source, target))
         self.old = run(source, doubts_choices=not choosing)
         self.new = run(target, after=self.old)
+        # What a load finds after a race is no evidence, unless both sides make it.
+        self._loads_differ = _count_of_loads(source) != _count_of_loads(target)
 
     def reads_inactive(self, row: int) -> bool:
         return bool(self.old.wave.used_rule[row, 0] or self.new.wave.used_rule[row, 0])
@@ -125,7 +127,7 @@ class Comparison:
             if not is_wrong and (alike[row] or not is_examined):
                 continue
             examined += not is_wrong
-            if _may_be_undefined(old, row):
+            if _may_be_undefined(old, row) or (self._loads_differ and stores_race(old, row)):
                 continue
             traces = Traces() if alike[row] else compare_traces(old, new, row)
             if found := self._in_results(row, wrong[row], traces):
@@ -203,6 +205,10 @@ class Comparison:
         event = clash.old or clash.new
         summary = f"memory at {clash.address:#x} differs"
         return Difference(row, clash.lane, summary, before, after, event.instruction if event else None)
+
+
+def _count_of_loads(program: Program) -> int:
+    return sum(instruction.opcode == "load" for instruction in program.operations)
 
 
 def _outline(event: Event) -> object:

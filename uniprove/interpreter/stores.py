@@ -65,6 +65,17 @@ def first_clash(old: Run, new: Run, row: int) -> Clash | None:
     return None
 
 
+def stores_race(run: Run, row: int) -> bool:
+    """Whether two lanes of one store write different values to one address."""
+    for event in (event for event in run.wave.events if event.is_store):
+        (address, _), element = event.operands
+        lanes = np.flatnonzero(event.mask[row]).tolist()
+        written = {(address.cell(row, lane), number_in(element, row, lane)) for lane in lanes}
+        if len(dict(written)) < len(written):
+            return True
+    return False
+
+
 def stores_somewhere_unknown(run: Run, row: int) -> bool:
     stores = (event for event in run.wave.events if event.is_store)
     doubts = ((event.operands[0].bits.doubt, event.mask) for event in stores)

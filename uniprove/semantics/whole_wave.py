@@ -56,7 +56,7 @@ def _is_repeatable(instruction: Instruction) -> bool:
     """Whether an inactive lane's result follows from its operands."""
     row = operation_of(instruction)
     if row in LAUNCH_READS:
-        return row.scope is not Scope.LANE  # a lane that was never launched has no ids
+        return row.scope in (Scope.WAVE, Scope.BLOCK)  # a lane that was never launched has no ids
     return row is SET_INACTIVE or row in _MOVES or (row.effects == NONE and row is not PHI)
 
 
@@ -94,7 +94,9 @@ class _Network:
             kind = step.opcode, name_of_callee(step), str(step.type), str(step.element), sorted(step.flags)
             return kind, details, operands, [(n, it) for n, it in enumerate(stated) if it]
 
-        return repr(list(map(of_step, self.steps)))
+        # Two inputs that agree in the active lanes need not in the others, unless they are one value.
+        repeats = [self.inputs.index(value) for value in self.inputs if is_local(value)]
+        return repr((list(map(of_step, self.steps)), repeats))
 
 
 def _changes_a_value(key: str) -> bool:

@@ -14,6 +14,7 @@ from uniprove.ir.model import NO_ATTRIBUTES, Block, Constant, Function, Instruct
 from uniprove.ir.targets import family_of
 from uniprove.ir.types import VOID
 from uniprove.semantics.attributes import Kind, attribute_named
+from uniprove.semantics.whole_wave import WholeWave
 from uniprove.transforms.editing import append, rename_predecessors
 
 
@@ -22,8 +23,11 @@ def expand_assembly(function: Function, module: Module) -> None:
     numbers, copies, cpu = count(1), Copies(function), function.attributes.get("target-cpu", "")
     statements: dict[Instruction, Statement] = {}
     unread: list[Instruction] = []
+    whole_wave = WholeWave(function).instructions
     for call in (instruction for instruction in function.instructions() if instruction.is_assembly):
         try:
+            if call in whole_wave:  # all of it then runs in every lane, whichever output asks for that
+                raise UnreadableError("a use")
             statements[call] = read_statement(call, module, cpu, copies, numbers)
         except UnreadableError as error:
             call.predicate = str(error)
@@ -32,7 +36,7 @@ def expand_assembly(function: Function, module: Module) -> None:
         if unread and statement.flag_inputs is not None:  # one of those may read the flag
             statement.builder.emit(VOID, "asm.marker", *statement.flag_inputs, predicate=_flags_of(call))
     for call in unread if family_of(module.triple) == "amd" else ():
-        if statement_of_scalars := _with_scalar_outputs(call, numbers):
+        if call not in whole_wave and (statement_of_scalars := _with_scalar_outputs(call, numbers)):
             statements[call] = statement_of_scalars
     _splice(function, statements)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from uniprove.ir.flow import Flow, Loop
 from uniprove.ir.model import Block, Constant, Function, Instruction, Undefined, Value
 from uniprove.ir.types import VOID
+from uniprove.semantics.whole_wave import is_marked
 from uniprove.transforms.editing import append, jump, rename_predecessors
 from uniprove.transforms.promote import Variable, promote
 
@@ -13,6 +14,8 @@ _PROPERTIES = "!llvm.loop"
 
 def can_rotate(flow: Flow, loop: Loop) -> bool:
     """An alloca or a token must stay one instruction, and a branch that is not followed one block."""
+    if any(map(is_marked, flow.position)):  # a move in whole-wave mode knows what it is computed from
+        return False
     header = loop.header
     onward = [block for block in flow.successors[header] if flow.contains(loop, block)]
     is_plain = all(

@@ -144,13 +144,15 @@ def _computation(mnemonic: str, arity: int) -> Callable[..., Array] | None:
     packs = name == "cvt" and arity == 2  # each operand gives a half of the result, the high one first
     name = min(modifiers & _TESTS.keys(), default="") if name in ("set", "setp") else name
     on_numbers = _BY_ARITY.get(arity - packs, {}).get(name)
-    if on_numbers is None or (result == "f64" and modifiers & {"rz", "rm", "rp"}):
+    if on_numbers is None or (result == "f64" and modifiers & {"rz", "rm", "rp", "approx"}):
         return None
     modifiers.add(name)
 
     def element(*operands: Array) -> Array:
         inputs = [_decode(word, source, modifiers) for word in operands]
         numbers = on_numbers(*inputs)
+        if name == "div" and "approx" in modifiers:  # a product with a reciprocal that is flushed
+            numbers = np.where(np.abs(inputs[1]) > 2.0**126, inputs[0] * np.copysign(0, inputs[1]), numbers)
         if name in _TESTS and result not in _FORMATS:
             return Array(numbers, 1).sext(_bits(result) // halves)
         if mnemonic.startswith("setp"):
