@@ -77,6 +77,8 @@ class Run(MaskedExecution[Array]):
             wave = Interpreter(program.launch, geometry, batch, exact=exact)
             wave.entered = self.entering
             wave.strict_floats, wave.doubts_choices, wave.doubted = strict_floats, doubts_choices, doubted
+            modes = (text for key, text in program.function.attributes.items() if key.startswith("denormal"))
+            wave.may_flush = any(set(text.split(",")) != {"ieee"} for text in modes)
             self._signature = after.program.function if after else program.function
             favourites = (after.program if after else program).sought_words
             wave.unwritten = Unwritten(wave.seeds, favourites, like=after.wave.unwritten if after else None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -167,16 +168,15 @@ class _Function:
         numbers = decode(word, self.gives)
         return encode(np.where(np.isnan(numbers), np.nan, numbers), self.gives, word.doubt)
 
-    def compute_strictly(self, *operands: Array) -> Array:
+    def compute_strictly(self, *operands: Array, may_flush: bool) -> Array:
         word = self.compute(*operands)
         is_float = self.gives.kind == "float"
         unsure = np.True_ if self._is_loose else np.isnan(decode(word, self.gives)) if is_float else None
         for each, kind in zip([*operands, word], [*self._kinds, self.gives], strict=True):
             if kind.kind == "float":
                 size = np.abs(decode(each, kind))
-                unsure = arrays.either(
-                    unsure, (size > 0) & (size < np.finfo(size.dtype).tiny)
-                )  # it may be flushed
+                if may_flush:
+                    unsure = arrays.either(unsure, (size > 0) & (size < np.finfo(size.dtype).tiny))
                 if self._operation == "frexp 1":  # LLVM leaves the exponent of an infinity or a NaN open
                     unsure = arrays.either(unsure, ~np.isfinite(size))
         return Array(word.data, word.width, arrays.either(word.doubt, unsure))
@@ -200,12 +200,14 @@ def _apply(
         function = _FUNCTIONS[key] = _Function(
             name, on_numbers, instruction, len(words), result or instruction.type.scalar
         )
-    compute = function.compute
+    compute: Callable[..., Array] = function.compute
     if step.wave.exact:
         known = [word.value for word in words if word.value is not None]
         if len(known) == len(words) and (folded := function.folded(known)) is not None:
             return words[0].constant(folded, function.gives.bits)
-        compute = function.compute_strictly if step.wave.strict_floats else function.compute_with_one_nan
+        compute = function.compute_with_one_nan
+        if step.wave.strict_floats:
+            compute = partial(function.compute_strictly, may_flush=step.wave.may_flush)
     return step.wave.function(
         function.name, function.gives.bits, words, compute if function.is_computable else None
     )

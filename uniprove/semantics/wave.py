@@ -59,6 +59,7 @@ class Wave(ABC, Generic[W]):
     launch: Launch
     exact: bool
     strict_floats = False  # doubt each float result for which a GPU may give other bits
+    may_flush = False  # the function's mode lets a denormal be taken for zero
     checks_bounds = False  # of variables, so that no counterexample reaches outside one
     flat_scratch_holds_lane = False  # a private pointer, cast to flat, differs by lane
     entered: W  # the lanes that run the function
