@@ -124,6 +124,16 @@ def llvm_on_path(monkeypatch):
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
 
 
+@needs("opt-22")
+@runs("atomics.md", command="strategy=dpp")
+def test_the_atomic_optimizer_is_proved(shell, command):
+    body = WAVE_LOOKUP + "  %old = atomicrmw add ptr addrspace(1) %table, i32 %id monotonic\n"
+    write({"kernel.ll": module(body, "count")})
+    codes, printed = shell(command.text)
+    assert codes == [0]
+    assert "1 valid" in printed
+
+
 def test_no_block_is_forgotten():
     known = {example.block for example in (*CLAIMED, *NOT_RUN)}
     assert [block for block in BLOCKS if block.language != "console" and block not in known] == []
