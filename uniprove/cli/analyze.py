@@ -24,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
         "paths",
         nargs="+",
         metavar="PATH",
-        help=".ll, .bc, .mir, .hip, .cu or .cl; a folder of them; compile_commands.json; or - for IR on stdin",
+        help=".ll, .bc, .mir, .hip, .cu or .cl; a folder; compile_commands.json; or - for IR on stdin",
     )
     group = parser.add_argument_group("questions")
     group.add_argument(

@@ -69,14 +69,14 @@ def _opaque_changes(pair: Pair) -> list[str]:
     """The opcodes with no exact meaning that only one side has, or has in a block."""
     ours, theirs = (
         {
-            (describe(it), it.predicate, block.name, *map(number_of, it.operands))
+            (describe(it), it.predicate, block.name, tuple(map(number_of, it.operands)))
             for block in side.blocks
             for it in block.instructions
             if it.opcode.startswith("machine.") and it.predicate and it.opcode != "machine.output"
         }
         for side in (pair.source, pair.target)
     )
-    return sorted({name for name, *_ in ours ^ theirs})
+    return sorted({found[0] for found in ours ^ theirs})
 
 
 def _may_rest_on_aliasing(pair: MachinePair) -> bool:
