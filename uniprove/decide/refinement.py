@@ -24,6 +24,7 @@ from uniprove.semantics.launch_reads import KERNEL_ARGUMENTS, WORK_ITEM_IDS
 from uniprove.semantics.operation import describe
 from uniprove.semantics.pointers import ATOMIC, LOAD, ORDERED_ACCESSES
 from uniprove.semantics.program import Program
+from uniprove.semantics.table import stem_of
 
 _FAILURES_BEFORE_RUNNING = 2
 _MODELS_REPLAYED = 6
@@ -171,7 +172,7 @@ class Refinement:
 
 
 def _float_calls(program: Program) -> set[str]:
-    return {describe(i) for i, row in program.operations.items() if row in UNRELATED_CALLS}
+    return {f"@{stem_of(i.callee)}" for i, row in program.operations.items() if row in UNRELATED_CALLS}
 
 
 def _ordered_loads(program: Program) -> int:
