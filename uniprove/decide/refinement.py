@@ -25,6 +25,7 @@ from uniprove.semantics.launch_reads import KERNEL_ARGUMENTS, WORK_ITEM_IDS
 from uniprove.semantics.operation import describe
 from uniprove.semantics.pointers import ATOMIC, LOAD, ORDERED_ACCESSES
 from uniprove.semantics.program import Program
+from uniprove.semantics.table import stem_of
 
 _FAILURES_BEFORE_RUNNING = 2
 _MODELS_REPLAYED = 6
@@ -178,7 +179,7 @@ def _reductions(program: Program) -> int:
 
 
 def _float_calls(program: Program) -> set[str]:
-    return {describe(i) for i, row in program.operations.items() if row in UNRELATED_CALLS}
+    return {f"@{stem_of(i.callee)}" for i, row in program.operations.items() if row in UNRELATED_CALLS}
 
 
 def _ordered_loads(program: Program) -> int:
