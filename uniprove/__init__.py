@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from uniprove.api.analyze import analyze
     from uniprove.api.check import check
     from uniprove.api.infer import infer
+    from uniprove.api.lint import lint
     from uniprove.api.patch import patch
     from uniprove.api.prove import prove
     from uniprove.api.verify import verify
@@ -32,6 +33,7 @@ __all__ = [
     "analyze",
     "check",
     "infer",
+    "lint",
     "patch",
     "prove",
     "render",
@@ -40,7 +42,10 @@ __all__ = [
 
 # Each name is imported on first use, so that `--help` and a worker's start stay quick.
 _HOMES = {
-    **{command: f"api.{command}" for command in ("analyze", "check", "infer", "patch", "prove", "verify")},
+    **{
+        command: f"api.{command}"
+        for command in ("analyze", "check", "infer", "lint", "patch", "prove", "verify")
+    },
     **dict.fromkeys(("InputError", "Place", "Source"), "errors"),
     **dict.fromkeys(("Effort", "Facts"), "options"),
     "Execution": "run.execution",

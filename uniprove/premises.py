@@ -20,6 +20,9 @@ BOUNDS_BY_DWORD = "a buffer's bounds are checked for each dword apart"
 MEET_BEFORE_JOINS = "a .sync operation on a branch meets its members before they rejoin"
 GLOBAL_ARGUMENTS = "a kernel's generic pointers do not point to local memory"
 
+LOOPS_END = "loops end, and no assertion fails"
+SAME_BARRIERS = "threads that run a load together have passed the same barriers"
+
 INACTIVE_LANE_RULE = (
     "reading an inactive lane gives poison, as does a divergent operand that must be uniform, "
     "and a member of a mask that never entered has exited"

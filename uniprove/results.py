@@ -13,6 +13,9 @@ Uniformity = Literal["uniform", "divergent", "unknown"]
 Safety = Literal["safe", "unsafe", "unknown"]
 Validity = Literal["valid", "invalid", "unknown"]
 Rule = Literal["inactive-lane", "poison-by-lane"]  # this project's own, where LLVM says nothing
+LintRule = Literal["barrier", "sync-mask", "absent-lane", "scalar-operand", "narrow-ballot", "wave-size"]
+Compliance = Literal["proved", "conditional", "violated", "unknown"]
+Level = Literal["error", "warning"]
 
 # A number, with its C type's signedness where it has one; or text such as `poison`, `1.5` or `<1, 2>`.
 Shown = int | str
@@ -210,6 +213,57 @@ class FunctionResult:
     gpu: str | None = None  # the one that its source was compiled for; None for IR
     entry: int | None = None  # its place in a `compile_commands.json`, from 1
     headers: str | None = None  # those of HIP or CUDA that it was compiled with
+
+
+@dataclass(frozen=True)
+class Thread:
+    thread_idx: Triple
+    wave_index: int
+    lane: int
+    does: str  # such as `waits here`
+
+
+@dataclass(frozen=True)
+class BlockCounterexample:
+    """One block, as the interpreter ran it."""
+
+    wave: int
+    block_dim: Triple
+    grid_dim: Triple
+    block_idx: Triple
+    args: Mapping[str, Shown]
+    threads: tuple[Thread, ...]
+    summary: str
+
+
+@dataclass(frozen=True)
+class SiteResult:
+    """One requirement of one barrier or cross-lane operation."""
+
+    site: Site
+    rule: LintRule
+    verdict: Compliance
+    level: Level | None = None  # of a violation
+    reason: str = ""  # why it is unknown
+    condition: Condition | None = None
+    counterexample: BlockCounterexample | None = None
+    steps: tuple[Step, ...] = ()  # from where the threads part to the source of divergence
+    called_from: tuple[Place, ...] = ()  # innermost first
+    allowed: bool = False  # a comment on one of its lines says so
+
+
+@dataclass(frozen=True)
+class KernelResult:
+    file: str
+    name: str
+    demangled: str
+    assumptions: tuple[str, ...]
+    sites: tuple[SiteResult, ...]
+    premises: tuple[str, ...] = ()  # of its proofs
+    failure: str = ""  # the crash or hang that left its sites unknown
+    gpu: str | None = None  # these three are as in `FunctionResult`
+    entry: int | None = None
+    headers: str | None = None
 
 
 @dataclass(frozen=True)

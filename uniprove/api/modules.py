@@ -21,12 +21,12 @@ from uniprove.frontend.compile_commands import Entry, read_compile_commands
 from uniprove.frontend.files import read_source
 from uniprove.options import Effort
 from uniprove.output import Outputs
-from uniprove.results import FunctionResult, RewriteResult
+from uniprove.results import FunctionResult, KernelResult, RewriteResult
 from uniprove.run.execution import Execution
 from uniprove.run.runner import run_tasks
 from uniprove.run.task import Call
 
-_Result = TypeVar("_Result", FunctionResult, RewriteResult)
+_Result = TypeVar("_Result", FunctionResult, KernelResult, RewriteResult)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from uniprove.cli import analyze, check, infer, patch, prove, verify
+from uniprove.cli import analyze, check, infer, lint, patch, prove, verify
 from uniprove.cli.interrupts import INTERRUPTED, ctrl_c_deadline
 from uniprove.cli.streams import write_errors, write_out
 from uniprove.errors import InputError
@@ -16,6 +16,7 @@ _COMMANDS = {
     "prove": prove,
     "infer": infer,
     "analyze": analyze,
+    "lint": lint,
     "patch": patch,
     "verify": verify,
     "check": check,
@@ -29,7 +30,7 @@ _EPILOG = """\
 
 exit codes (where several apply: 2, then 1, then 3):
   0  everything holds
-  1  a claim, rewrite or certificate is refuted
+  1  a claim, rewrite or certificate is refuted, or lint finds an error
   2  bad input or usage
   3  something is undecided
 """

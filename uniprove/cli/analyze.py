@@ -20,12 +20,7 @@ EXAMPLES = """\
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "paths",
-        nargs="+",
-        metavar="PATH",
-        help=".ll, .bc, .hip, .cu or .cl; a folder of them; compile_commands.json; or - for IR on stdin",
-    )
+    options.add_module_paths(parser)
     group = parser.add_argument_group("questions")
     group.add_argument(
         "--function",

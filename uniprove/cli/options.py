@@ -71,13 +71,22 @@ def add_running(parser: ArgumentParser, *, proving: bool = True) -> None:
         )
 
 
-def add_for_modules(parser: ArgumentParser) -> None:
+def add_module_paths(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help=".ll, .bc, .hip, .cu or .cl; a folder of them; compile_commands.json; or - for IR on stdin",
+    )
+
+
+def add_for_modules(parser: ArgumentParser, *, proofs: bool = True) -> None:
     """What each command that reads IR or kernel source takes."""
     _add_facts(parser)
     group = parser.add_argument_group("source input (all that follows `--` goes to clang)")
     group.add_argument("--clang", metavar="PROGRAM", help="(default: the newest on PATH, or ROCm's)")
     parser.set_defaults(clang_flags=())
-    add_output(parser)
+    add_output(parser, proofs=proofs)
     add_running(parser)
 
 

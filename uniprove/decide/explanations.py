@@ -11,10 +11,13 @@ from uniprove.frontend.debug_info import source_place
 from uniprove.interpreter.counterexamples import Divergence, Label, argument_labels
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Argument, Instruction, Module
+from uniprove.prover.dataflow import Dataflow
 from uniprove.results import Explanation, Site, Step
 from uniprove.search.shrinking import smallest_divergence
+from uniprove.semantics.effects import Scope
 from uniprove.semantics.markers import UNMODELLED
 from uniprove.semantics.operation import describe
+from uniprove.semantics.program import Program
 from uniprove.semantics.table import is_understood
 
 
@@ -32,7 +35,7 @@ def explain_value(module: Module, uniformity: Uniformity, instruction: Instructi
         return Explanation(
             instruction.name, uniformity_of(instruction, proof), (Step(site_of(module, instruction), why),)
         )
-    chain = list(_by_statement(list(_causes(uniformity, instruction))))
+    chain = list(causes_of(uniformity.final, instruction))
     steps = tuple(Step(site_of(module, link), why) for link, why in chain)
     program, witness = uniformity.program, uniformity.evidence.witnesses.get(instruction)
     if witness is None:
@@ -45,6 +48,11 @@ def explain_value(module: Module, uniformity: Uniformity, instruction: Instructi
     return Explanation(instruction.name, uniformity_of(instruction, witness), steps, found)
 
 
+def causes_of(settled: Dataflow, instruction: Instruction) -> Iterator[tuple[Instruction, str]]:
+    """From a divergent instruction back to the source of its divergence."""
+    return _by_statement(list(_causes(settled, instruction)))
+
+
 def _by_statement(chain: list[tuple[Instruction, str]]) -> Iterator[tuple[Instruction, str]]:
     """A statement of assembly is one step, for the reason that the last of its instructions gives."""
     first = None
@@ -55,14 +63,14 @@ def _by_statement(chain: list[tuple[Instruction, str]]) -> Iterator[tuple[Instru
             first = None
 
 
-def _causes(uniformity: Uniformity, instruction: Instruction) -> Iterator[tuple[Instruction, str]]:
+def _causes(settled: Dataflow, instruction: Instruction) -> Iterator[tuple[Instruction, str]]:
     # A cause became divergent before its effect did, so the walk ends.
     while True:
-        cause = uniformity.final.divergent[instruction]
+        cause = settled.divergent[instruction]
         if isinstance(cause, Loop):
             loop = f"the loop at %{cause.header.name}"
             yield instruction, f"uses a value from {loop}, which lanes leave on different trips"
-            instruction = uniformity.final.split[cause]
+            instruction = settled.split[cause]
         elif isinstance(cause, Instruction) and cause.block:
             if cause is cause.block.terminator:
                 yield instruction, f"joins lanes that parted in %{cause.block.name}"
@@ -73,13 +81,19 @@ def _causes(uniformity: Uniformity, instruction: Instruction) -> Iterator[tuple[
             if isinstance(cause, Argument):
                 yield instruction, f"depends on the argument {cause.name}, of which each lane has its own"
             else:
-                yield instruction, "depends on undef" if cause else _why_a_source(uniformity, instruction)
+                yield (
+                    instruction,
+                    "depends on undef" if cause else _why_a_source(settled.groundwork.program, instruction),
+                )
             return
 
 
-def _why_a_source(uniformity: Uniformity, instruction: Instruction) -> str:
-    if not is_understood(uniformity.program.operations.get(instruction, UNMODELLED)):
+def _why_a_source(program: Program, instruction: Instruction) -> str:
+    if not is_understood(program.operations.get(instruction, UNMODELLED)):
         return f"{describe(instruction)} is not modelled, so it may differ by lane"
+    if program.scope(instruction) is Scope.WAVE:
+        is_load = instruction.opcode == "load"
+        return "reads memory that may change between two waves' reads" if is_load else "may differ by wave"
     if instruction.opcode == "load":
         ordered = instruction.flags & {"volatile", "atomic"}
         return "is a volatile or atomic load" if ordered else "reads memory that may be private to the lane"

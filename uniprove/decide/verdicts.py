@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from uniprove.interpreter.blocks.violations import Violation
 from uniprove.interpreter.comparison import Difference
 from uniprove.interpreter.counterexamples import Divergence
 from uniprove.interpreter.differences import Replay
 from uniprove.ir.model import Instruction
-from uniprove.prover.proof import Proof, Refines, Removable, Uniform, Unreached
-from uniprove.results import Safety, Uniformity, Validity
+from uniprove.prover.proof import Holds, Proof, Refines, Removable, SameForWaveSizes, Uniform, Unreached
+from uniprove.results import Compliance, Safety, Uniformity, Validity
+from uniprove.semantics.program import Program
+from uniprove.semantics.requirements import Requirement
 
 
 def uniformity_of(instruction: Instruction, evidence: Proof | Replay | Divergence | None) -> Uniformity:
@@ -32,6 +35,22 @@ def safety_of(call: Instruction, evidence: Proof | Difference | None) -> Safety:
         _require(isinstance(evidence.claim, Refines | Removable) or _is_dead(call, evidence))
         return "safe"
     return "unsafe" if evidence else "unknown"
+
+
+def compliance_of(
+    subject: Requirement | Program,
+    proof: Proof | None,
+    *,
+    conditional: bool = False,
+    replayed: Violation | None = None,
+) -> Compliance:
+    """`subject` is a requirement or, for the wave size, the kernel."""
+    if proof:
+        claim = proof.claim
+        is_about_it = isinstance(claim, Holds) and claim.requirement is subject
+        _require(is_about_it or (isinstance(claim, SameForWaveSizes) and proof.program is subject))
+        return "conditional" if conditional else "proved"
+    return "violated" if replayed else "unknown"
 
 
 def _is_dead(instruction: Instruction, proof: Proof) -> bool:

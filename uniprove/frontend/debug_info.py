@@ -22,11 +22,32 @@ _MAX_INLINING = 1000  # damaged metadata may form a cycle
 
 def source_place(module: Module, item: Instruction | Function) -> Place | None:
     """Where the user wrote something: for code inlined from a runtime header, the call that led there."""
+    return next(source_places(module, item), None)
+
+
+def source_places(module: Module, item: Instruction | Function) -> Iterator[Place]:
+    """Its own place, and then each call through which it was inlined."""
     for file, path, line, column in _frames(module, item.debug):
         if line and not _RUNTIME_HEADER.search(path):
-            lines = _lines(path, _modified(path))
-            return Place(file, line, column, lines[line - 1] if line <= len(lines) else "")
-    return None
+            yield Place(file, line, column, line_of(path, line))
+
+
+def line_of(path: str, line: int) -> str:
+    """As the file has it now. Empty if that cannot be read."""
+    lines = _lines(os.path.abspath(path), _modified(path))
+    return lines[line - 1] if 0 < line <= len(lines) else ""
+
+
+def runtime_functions(module: Module, instruction: Instruction) -> Iterator[str]:
+    """The names of the functions of a runtime header from which it was inlined."""
+    reference = instruction.debug
+    for _ in range(_MAX_INLINING):
+        scope = _node(module, _node(module, reference).get("scope", ""))
+        if not scope:
+            return
+        if _RUNTIME_HEADER.search(_string(_node(module, scope.get("file", "")).get("filename", ""))):
+            yield _string(scope.get("name", ""))
+        reference = _node(module, reference).get("inlinedAt", "")
 
 
 def _frames(module: Module, reference: str) -> Iterator[tuple[str, str, int, int]]:

@@ -79,7 +79,7 @@ class Interpreter(Wave[Array]):
 
     @cached_property
     def memory(self) -> Memory:
-        memory, lane = Memory(self.unwritten, *self.shape), self.geometry.lane
+        memory, lane = self.new_memory(), self.geometry.lane
         for row, sample in self._known.items():
             for cell in sample.memory:
                 mask = np.zeros(self.shape, bool)
@@ -87,6 +87,9 @@ class Interpreter(Wave[Array]):
                 element = Scalar(self.constant(cell.value, cell.width), self.constant(cell.poison, 1))
                 memory.store(flat_address(self.constant(cell.address, 64), cell.space, lane), element, mask)
         return memory
+
+    def new_memory(self) -> Memory:
+        return Memory(self.unwritten, *self.shape)
 
     def everywhere(self, data: Data) -> Data:
         return data if data.shape == self.shape else np.broadcast_to(data, self.shape)

@@ -64,6 +64,11 @@ class Encoding(CutWave):
         found: Term = self._resolve(self._way, origin, join, self.flow.idom[join])
         return found
 
+    def entry(self, block: Block) -> Term:
+        """Whether a lane that runs the block's immediate dominator goes on to the block."""
+        found: Term = self._resolve(self._entry, block)
+        return found
+
     def faults(self, instruction: Instruction) -> list[Term]:
         """The conditions under which an instruction is undefined."""
         self._resolve(self._defined, instruction)
@@ -149,7 +154,7 @@ class Encoding(CutWave):
         yield here.implies(self.leave(passed, landmark, block))
         if not thorough:
             return
-        comes = self.leave(self.running(above), above, block) & self._resolve(self._entry, block)
+        comes = self.leave(self.running(above), above, block) & self.entry(block)
         if loop in self.settled.split:
             yield here.implies(comes)
         elif loop:
@@ -180,10 +185,10 @@ class Encoding(CutWave):
         assert block
         if instruction.opcode == "phi":
             elements = under_fast_math(self, instruction, (yield self._phi, instruction))
-        elif (
-            instruction.opcode == "freeze" and self._may_freeze_an_input(instruction)
-        ) or self._is_of_one_wave(instruction):
+        elif instruction.opcode == "freeze" and self._may_freeze_an_input(instruction):
             elements = self._opaque(instruction, per_lane=True)
+        elif self._is_of_one_wave(instruction):
+            elements = self._opaque(instruction, per_lane=instruction in self.settled.divergent)
         elif instruction.opcode == "alloca" and block in self.flow.loop_of:  # a new object on each trip
             per_lane = instruction in self.settled.divergent
             elements = self._opaque(instruction, per_lane=per_lane)
@@ -261,7 +266,6 @@ class Encoding(CutWave):
         return self.leave((yield self._path, above, top), above, block) & (yield self._entry, block)
 
     def _entry(self, block: Block) -> Recursion:
-        """Whether a lane that runs the block's immediate dominator goes on to the block."""
         if self.flow.always_follows(block):
             return self.terms.true
         result = self.terms.false

@@ -126,7 +126,7 @@ def sample_of(wave: SymbolicWave, model: dict[Term, int]) -> Sample | None:
         full_blocks=triple(axis.full_blocks for axis in axes),
         remainder=triple(axis.remainder for axis in axes),
         offset=triple(axis.offset for axis in axes),
-        wave_index=evaluate(space.wave_index, known),
+        wave_index=0 if space.wave_index.varies else evaluate(space.wave_index, known),
         lanes=sum(bit << lane for lane, bit in enumerate(present)) & ones(size),
         holes=space.case.holes,
         permutes_in_halves=space.case.permutes_in_halves,
@@ -147,7 +147,9 @@ def _cells(wave: SymbolicWave, model: dict[Term, int], known: dict[Term, int]) -
         if read and (value or not read.poison):
             address, *owner = (evaluate(word, known) for word in term.args[read.address :])
             width = 8 if read.poison else term.width
-            yield Cell(read.space, owner[0] if owner else 0, address, value, width, read.poison)
+            yield Cell(
+                read.space, owner[0] % wave.geometry.size if owner else 0, address, value, width, read.poison
+            )
 
 
 def pinned(wave: SymbolicWave, sample: Sample) -> Iterator[Term]:

@@ -10,6 +10,7 @@ from uniprove.ir.model import Block, Instruction
 from uniprove.results import Certificate, Obligation
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.program import Program
+from uniprove.semantics.requirements import Requirement
 
 if TYPE_CHECKING:
     from uniprove.interpreter.samples import Sample
@@ -31,6 +32,18 @@ class RunsAlone(NamedTuple):
 
 class Unreached(NamedTuple):
     block: Block
+
+
+class Holds(NamedTuple):
+    """The threads that run an instruction meet one of its requirements."""
+
+    requirement: Requirement
+
+
+class SameForWaveSizes(NamedTuple):
+    """A kernel stores what another does, whose waves have the other size."""
+
+    other: Program
 
 
 class Refines(NamedTuple):
@@ -66,7 +79,18 @@ class Necessary(NamedTuple):
     always: bool  # one does in every grid, whatever memory and the lanes' own inputs hold
 
 
-Claim = Uniform | RunsAlone | Unreached | Refines | Removable | Sufficient | UniformInShapes | Necessary
+Claim = (
+    Uniform
+    | RunsAlone
+    | Unreached
+    | Refines
+    | Removable
+    | Sufficient
+    | UniformInShapes
+    | Necessary
+    | Holds
+    | SameForWaveSizes
+)
 
 
 class Proof:

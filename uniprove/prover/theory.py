@@ -17,7 +17,6 @@ from uniprove.prover.models import REPLAYABLE, Preference, sample_of
 from uniprove.prover.proof import BUDGET, HAS_A_MODEL, TIMEOUT, Failure
 from uniprove.prover.queries import Queries
 from uniprove.results import Obligation
-from uniprove.semantics.effects import Scope
 from uniprove.smt.solver import Answer
 from uniprove.terms.term import Term, TooManyTermsError
 
@@ -74,7 +73,7 @@ class Theory:
             obligations += (*invariants.proof, *self.queries.proof)
             if answer.status != "unsat":
                 statuses.append(answer.status)
-                if answer.model and "model" in tactic.depth and encoding.space.scope is Scope.WAVE:
+                if answer.model and "model" in tactic.depth:
                     samples.append(sample_of(encoding, answer.model))
                 if not tactic.every_case:
                     break

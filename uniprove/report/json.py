@@ -25,7 +25,7 @@ _LEFT_OUT = {"certificate", "block_values", "line_text", "original", "patched", 
 
 def render_json(report: Report[object], premises: Sequence[str], stats: bool) -> str:
     """One line for each result: indenting every value would take Python's slow encoder."""
-    key = "functions" if report.command == "analyze" else "results"
+    key = "functions" if report.command in ("analyze", "lint") else "results"
     results = ",".join(f"\n{_line(result)}" for result in report.results)
     rest = {
         "errors": report.errors,
@@ -71,7 +71,7 @@ def _fields(item: Any) -> dict[str, Any]:
     plain: dict[str, Any] = {}
     for field in dataclasses.fields(item):
         value = getattr(item, field.name)
-        if isinstance(value, Site) or field.name == "condition":
+        if isinstance(value, Site) or (field.name == "condition" and value):
             plain.update(_plain(value))
         elif field.name not in _LEFT_OUT:
             plain[_RENAMED.get(field.name, field.name)] = _plain(value)

@@ -24,6 +24,12 @@ _RULES = {
     "reads-inactive-lane": "A rewrite is invalid by uniprove's inactive-lane rule",
     "patch": "An edit that moves work to the scalar unit",
     "failed-certificate": "A certificate is refuted, altered or out of date",
+    "barrier": "All the threads that a barrier waits for must reach it",
+    "sync-mask": "A member mask must hold its caller, and each lane that it names must arrive",
+    "absent-lane": "No result that matters may be read from a lane that is inactive or does not exist",
+    "scalar-operand": "An operand that the hardware reads once for a wave must be uniform",
+    "narrow-ballot": "The high half of a ballot must not be dropped on wave64",
+    "wave-size": "A kernel must store the same values on wave32 and wave64",
 }
 
 

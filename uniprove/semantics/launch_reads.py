@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Function, Instruction
+from uniprove.ir.model import Function, Instruction, number_of
 from uniprove.semantics.effects import NONE, Scope
 from uniprove.semantics.geometry import W
 from uniprove.semantics.operation import Operation, ScopeRule, never
@@ -160,3 +160,16 @@ WORK_ITEM_IDS = tuple(OPERATIONS[f"llvm.amdgcn.workitem.id.{axis}"] for axis in 
 KERNEL_ARGUMENTS = OPERATIONS["llvm.amdgcn.kernarg.segment.ptr"]
 LAUNCH_BLOCKS = tuple(OPERATIONS[name] for name in BLOCK_SIZES)
 SHAPE_READS = (_WAVE_SIZE, OPERATIONS["__ockl_get_enqueued_local_size"], OPERATIONS["__ockl_get_local_size"])
+
+
+def sees_the_wave(callee: str) -> bool:
+    """Whether a call gives the lane, the wave or its size."""
+    return any(word in callee for word in ("lane", "wave", "warp", "sub_group", "mbcnt"))
+
+
+def thread_axes(call: Instruction) -> tuple[int, ...]:
+    """The dimension of the thread's index that a call reads, if it plainly reads one."""
+    if call.callee.startswith(("llvm.amdgcn.workitem.id.", f"{_NVVM}.tid.")) and call.callee[-1] in "xyz":
+        return ("xyz".index(call.callee[-1]),)
+    is_index = any(f"get_{name}" in call.callee for name in _PER_LANE) and len(call.operands) == 1
+    return tuple(d for d in range(3) if is_index and number_of(call.operands[0]) == d)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from uniprove.ir.graph import closure, users_among
 from uniprove.ir.model import (
@@ -22,6 +22,7 @@ from uniprove.semantics.table import row_of
 from uniprove.transforms.editing import append, copy_blocks, jump, rename_predecessors
 
 MAX_GROWTH = 10_000  # instructions added to one function
+_MAX_WANTED_GROWTH = 200_000
 
 _PLAIN_CONVENTIONS = frozenset({"", "fastcc", "coldcc", "amdgpu_gfx", "ptx_device", "spir_func"})
 _ADDRESS_OPERANDS = {"load": 0, "store": 1, "atomicrmw": 0, "cmpxchg": 0}
@@ -62,8 +63,11 @@ def _may_keep(user: Instruction, position: int) -> bool:
     return State.CODE in row_of(user).effects.writes and not is_promised
 
 
-def inline_calls(function: Function, callees: Mapping[str, Function]) -> None:
-    """Change a function in place. Each call stays as a `copy` of what the body returns."""
+def inline_calls(function: Function, callees: Mapping[str, Function], wanted: Container[str] = ()) -> None:
+    """Change a function in place. Each call stays as a `copy` of what the body returns.
+
+    The instructions of a `wanted` callee keep their own positions, and the others take the call's.
+    """
     sizes = {name: callee.size for name, callee in callees.items()}
     blocks: list[Block] = []
     last_part: dict[Block, Block] = {}
@@ -73,14 +77,14 @@ def inline_calls(function: Function, callees: Mapping[str, Function]) -> None:
         blocks.append(block)
         for instruction in instructions:
             callee = None if instruction.token else callees.get(instruction.callee)
-            if (
-                not (callee and _agrees(function, instruction, callee))
-                or growth + sizes[callee.name] > MAX_GROWTH
+            is_wanted = instruction.callee in wanted
+            if not (callee and _agrees(function, instruction, callee)) or growth + sizes[callee.name] > (
+                _MAX_WANTED_GROWTH if is_wanted else MAX_GROWTH
             ):
                 append(blocks[-1], instruction, instruction)
             else:
                 growth, sites = growth + sizes[callee.name], sites + 1
-                _expand(instruction, callee, blocks, f"{callee.name}#{sites}")
+                _expand(instruction, callee, blocks, f"{callee.name}#{sites}", keeps_places=is_wanted)
         last_part[block] = blocks[-1]
     for block in function.blocks:
         rename_predecessors(block, last_part)
@@ -108,7 +112,9 @@ def _may_use_floats(function: Function) -> bool:
     )
 
 
-def _expand(call: Instruction, callee: Function, blocks: list[Block], site: str) -> None:
+def _expand(
+    call: Instruction, callee: Function, blocks: list[Block], site: str, *, keeps_places: bool
+) -> None:
     """Continue the last of `blocks` with the callee's body, and leave the last one open again."""
     passed: dict[Value, Value] = {}
     for parameter, value in zip(callee.arguments, call.operands, strict=True):
@@ -122,13 +128,14 @@ def _expand(call: Instruction, callee: Function, blocks: list[Block], site: str)
         block.name = f"{site}/{block.name}"
         for instruction in block.instructions:
             instruction.name = instruction.name and f"%{site}/{instruction.name[1:]}"
-            instruction.span, instruction.debug = call.span, call.debug
+            if not keeps_places:
+                instruction.span, instruction.debug = call.span, call.debug
 
     returns = {block: block.instructions.pop() for block in body if block.terminator.opcode == "ret"}
     results = [value for ending in returns.values() for value in ending.operands]
     if len(body) == 1:
         for instruction in body[0].instructions:
-            append(blocks[-1], instruction, call)
+            append(blocks[-1], instruction, instruction)
     else:
         after = Block(f"{site}#return")
         append(blocks[-1], jump(body[0]), call)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+
 from uniprove.errors import InputError
 from uniprove.ir.flow import Flow, IrreducibleError
 from uniprove.ir.graph import reachable
@@ -22,14 +24,14 @@ _FREE_OPCODES = ("copy", "alloca", "addrspacecast")
 _PROMOTION_ROUNDS = 4  # a promoted pointer can free the variable that it pointed to
 
 
-def prepare(function: Function, module: Module) -> Function:
+def prepare(function: Function, module: Module, *, wanted: Container[str] = ()) -> Function:
     """A reducible equivalent with no unreachable blocks, small calls inlined and local variables in SSA form.
 
-    Inline assembly is read into instructions.
+    Inline assembly is read into instructions. The `wanted` callees are inlined whatever their size.
     It has the same `Argument` objects, and each named instruction that can be reached keeps its name.
     The input is never changed; it is given back if there is nothing to do.
     """
-    prepared = _Preparer(module).prepare(function)
+    prepared = _Preparer(module, wanted).prepare(function)
     # Late, since whether two operands may share a register depends on all the code around a statement.
     if any(instruction.is_assembly for instruction in prepared.instructions()):
         prepared = copy_function(function, function.blocks) if prepared is function else prepared
@@ -41,8 +43,8 @@ def prepare(function: Function, module: Module) -> Function:
 
 
 class _Preparer:
-    def __init__(self, module: Module) -> None:
-        self.module = module
+    def __init__(self, module: Module, wanted: Container[str]) -> None:
+        self.module, self._wanted = module, wanted
         self._callers: list[str] = []
         self._inlinable: dict[str, Function | None] = {}
 
@@ -64,7 +66,7 @@ class _Preparer:
         if saves_masks(function):
             lower_saved_masks(function := editable())
         if callees := self._callees(function):
-            inline_calls(function := editable(), callees)
+            inline_calls(function := editable(), callees, self._wanted)
         if find_variables(function):
             function = editable()
             for _ in range(_PROMOTION_ROUNDS):
@@ -87,12 +89,13 @@ class _Preparer:
 
     def _small_callee(self, name: str) -> Function | None:
         callee = self.module.functions.get(name)
-        if not callee or not 0 < callee.size <= _MAX_UNPREPARED_SIZE:
+        is_wanted = name in self._wanted
+        if not callee or not callee.size or (callee.size > _MAX_UNPREPARED_SIZE and not is_wanted):
             return None
         callee = self.prepare(callee)
         small = sum(i.opcode not in _FREE_OPCODES for i in callee.instructions()) <= MAX_INLINED_SIZE
         recursive = any(i.callee == name or i.callee in self._callers for i in callee.instructions())
-        return callee if small and not recursive and can_inline(callee) else None
+        return callee if (small or is_wanted) and not recursive and can_inline(callee) else None
 
 
 def _check_dominance(flow: Flow, module: Module) -> None:

@@ -105,12 +105,20 @@ UNIPROVE_DEVICE void __syncthreads() {
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
-UNIPROVE_DEVICE void __syncwarp(uint64_t = ~0ull) { __builtin_amdgcn_wave_barrier(); }
+// The hardware has no use for the mask of a `_sync` function, so for `lint` it is left in a call.
+#ifdef UNIPROVE_LINT
+extern "C" __device__ __attribute__((convergent, nothrow)) void __uniprove_members(uint64_t);
+#define UNIPROVE_MEMBERS(mask) (__uniprove_members(mask), mask)
+#else
+#define UNIPROVE_MEMBERS(mask) mask
+#endif
+UNIPROVE_DEVICE void __syncwarp() { __builtin_amdgcn_wave_barrier(); }
+UNIPROVE_DEVICE void __syncwarp(uint64_t mask) { (void)UNIPROVE_MEMBERS(mask), __syncwarp(); }
 UNIPROVE_DEVICE void __threadfence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
 UNIPROVE_DEVICE uint __lane_id() { return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0)); }
 UNIPROVE_DEVICE unsigned long long __ballot(int vote) { return __builtin_amdgcn_ballot_w64(vote); }
 UNIPROVE_DEVICE unsigned long long __activemask() { return __ballot(1); }
-UNIPROVE_DEVICE unsigned long long __ballot_sync(uint64_t mask, int vote) { return __ballot(vote) & mask; }
+UNIPROVE_DEVICE unsigned long long __ballot_sync(uint64_t mask, int vote) { return __ballot(vote) & UNIPROVE_MEMBERS(mask); }
 UNIPROVE_DEVICE int __any_sync(uint64_t mask, int vote) { return __ballot_sync(mask, vote) != 0; }
 UNIPROVE_DEVICE int __all_sync(uint64_t mask, int vote) { return __ballot_sync(mask, vote) == mask; }
 
@@ -151,6 +159,7 @@ UNIPROVE_DEVICE int __all_sync(uint mask, int vote) { return __nvvm_vote_all_syn
 UNIPROVE_DEVICE uint __ballot(int vote) { return __ballot_sync(__activemask(), vote); }
 
 #define UNIPROVE_PRESENT __activemask()
+#define UNIPROVE_MEMBERS(mask) mask
 
 // A shuffle of one word: PTX packs the segment's width and the clamp into one operand.
 #define UNIPROVE_SHUFFLE_WORD(name, mode, clamp, chosen)                                 \
@@ -165,7 +174,7 @@ UNIPROVE_DEVICE int __all(int vote) { return __ballot(!vote) == 0; }
 
 #define UNIPROVE_SHUFFLE(name, mode, clamp, chosen)                                                   \
   UNIPROVE_SHUFFLE_WORD(name, mode, clamp, chosen)                                                    \
-  template <class T> UNIPROVE_DEVICE T name##_sync(uint64_t mask, T value, int offset, int width = warpSize) { \
+  template <class T> UNIPROVE_DEVICE T __uniprove_each##name(uint64_t mask, T value, int offset, int width) { \
     int words[(sizeof(T) + 3) / 4] = {};                                                              \
     __builtin_memcpy(words, &value, sizeof(T));                                                       \
     for (int &word : words) word = __uniprove##name(mask, word, offset, width);                       \
@@ -173,7 +182,10 @@ UNIPROVE_DEVICE int __all(int vote) { return __ballot(!vote) == 0; }
     return value;                                                                                     \
   }                                                                                                   \
   template <class T> UNIPROVE_DEVICE T name(T value, int offset, int width = warpSize) {              \
-    return name##_sync(UNIPROVE_PRESENT, value, offset, width);                                       \
+    return __uniprove_each##name(UNIPROVE_PRESENT, value, offset, width);                             \
+  }                                                                                                   \
+  template <class T> UNIPROVE_DEVICE T name##_sync(uint64_t mask, T value, int offset, int width = warpSize) { \
+    return __uniprove_each##name(UNIPROVE_MEMBERS(mask), value, offset, width);                       \
   }
 UNIPROVE_SHUFFLE(__shfl, idx, 31, first + (offset & (width - 1)))
 UNIPROVE_SHUFFLE(__shfl_up, up, 0, own - offset < first ? own : own - offset)

@@ -28,6 +28,7 @@ from uniprove.results import (
     Counterexample,
     FunctionResult,
     Hazard,
+    KernelResult,
     Lane,
     RewriteResult,
     Shown,
@@ -62,7 +63,7 @@ def common_to(assumptions: Sequence[Sequence[str]]) -> list[str]:
     return [one for one in assumptions[0] if all(one in others for others in assumptions)]
 
 
-def way_compiled(result: FunctionResult | RewriteResult) -> list[str]:
+def way_compiled(result: FunctionResult | KernelResult | RewriteResult) -> list[str]:
     """What tells apart the compilations of one file."""
     return [*filter(None, [result.gpu]), *([f"entry {result.entry}"] if result.entry else [])]
 

@@ -17,7 +17,7 @@ def _quad_source(lane: W, selectors: int) -> W:
     return lane & ~3 | chosen.low(2).zext(lane.width)
 
 
-def _dpp_source(lane: W, control: int) -> tuple[W, W]:
+def dpp_source(lane: W, control: int) -> tuple[W, W]:
     """The lane to read, and whether the pattern has one."""
     row, column, amount, always = lane & ~15, lane & 15, control & 15, lane.constant(1, 1)
     if control <= 0xFF:
@@ -44,12 +44,16 @@ def _dpp_source(lane: W, control: int) -> tuple[W, W]:
     raise UnmodelledError(f"the DPP pattern {control:#x} on wave{1 << lane.width}")
 
 
+def dpp_enables(lane: W, rows: int, banks: int) -> W:
+    return lane.constant(rows, 8).bit(lane >> 4) & lane.constant(banks, 8).bit(lane >> 2 & 3)
+
+
 def _update_dpp(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
     control, rows, banks, zero_fill = map(immediate, operands[2:6])
     own = wave.geometry.lane
-    source, in_range = _dpp_source(own, control)
+    source, in_range = dpp_source(own, control)
     present = in_range & wave.at(wave.active, source)
-    enabled = wave.constant(rows, 8).bit(own >> 4) & wave.constant(banks, 8).bit(own >> 2 & 3)
+    enabled = dpp_enables(own, rows, banks)
     first_reader = {_ROW_BROADCAST_15: 16, _ROW_BROADCAST_31: 32}.get(control, 0)
     result = []
     for old, new in zip(operands[0], operands[1], strict=True):
@@ -72,14 +76,17 @@ def _move_dpp(wave: Wave[W], instruction: Instruction, operands: list[Elements[W
     return _update_dpp(wave, instruction, [old, *operands])
 
 
-def _swizzle(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    pattern, own = immediate(operands[1]), wave.geometry.lane
+def swizzle_source(lane: W, pattern: int) -> W:
     if pattern >> 8 == 0x80:
-        return read(wave, operands[0], _quad_source(own, pattern), None)
+        return _quad_source(lane, pattern)
     if pattern >> 15:
         raise UnmodelledError(f"the swizzle pattern {pattern:#x}")
     keep, fill, flip = pattern & 31, pattern >> 5 & 31, pattern >> 10 & 31
-    return read(wave, operands[0], (own & (keep | 32) | fill) ^ flip, None)
+    return (lane & (keep | 32) | fill) ^ flip
+
+
+def _swizzle(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
+    return read(wave, operands[0], swizzle_source(wave.geometry.lane, immediate(operands[1])), None)
 
 
 OPERATIONS: dict[str, Operation] = {

@@ -9,7 +9,7 @@ from uniprove.ir.model import Constant, Function, Instruction
 from uniprove.semantics.cross_lane import FOLDS, any_poison, crossing, fetch, immediate, read
 from uniprove.semantics.effects import NONE, Scope
 from uniprove.semantics.floats import compare
-from uniprove.semantics.geometry import W
+from uniprove.semantics.geometry import Geometry, W
 from uniprove.semantics.integers import COMPARISONS
 from uniprove.semantics.operation import FIRST_OPERAND, Operation, Step, never
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, choose, either
@@ -53,6 +53,11 @@ def _permute_halves(wave: Wave[W], instruction: Instruction, operands: list[Elem
     return read(wave, operands[0], own ^ 32, None)
 
 
+def row_source(lane: W, selectors: W, *, across: bool) -> W:
+    chosen = (selectors >> ((lane & 15).zext(64) << 2)).low(4).zext(lane.width)
+    return (lane ^ 16 * across) & ~15 | chosen
+
+
 def _permute_rows(*, across: bool) -> Operation:
     """Each lane reads one of a row of 16: its own row, or the other of a pair."""
 
@@ -60,8 +65,7 @@ def _permute_rows(*, across: bool) -> Operation:
         olds, news, (low,), (high,) = operands[:4]
         fetches_inactive, zero_fill = map(immediate, operands[4:])
         own, selectors = wave.geometry.lane, high.bits.concat(low.bits)
-        chosen = (selectors >> ((own & 15).zext(64) << 2)).low(4).zext(own.width)
-        source = (own ^ 16 * across) & ~15 | chosen
+        source = row_source(own, selectors, across=across)
         present, differ = wave.at(wave.active, source), ~wave.agrees(selectors)
         poison = either(any_poison(wave, low), any_poison(wave, high))
         found = read(wave, news, source, None, differ | ~present if fetches_inactive else differ, key=own)
@@ -73,12 +77,14 @@ def _permute_rows(*, across: bool) -> Operation:
     return crossing(run, Scope.LANE)
 
 
+def permute_source(geometry: Geometry[W], address: W) -> W:
+    lane = address.extract(2, geometry.lane.width)
+    return lane & 31 | geometry.lane & 32 if geometry.permutes_in_halves else lane
+
+
 def _permute(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-    (address,), own = operands[0], wave.geometry.lane
-    lane = address.bits.extract(2, own.width)
-    if wave.geometry.permutes_in_halves:
-        lane = lane & 31 | own & 32
-    return read(wave, operands[1], lane, address.poison)
+    (address,) = operands[0]
+    return read(wave, operands[1], permute_source(wave.geometry, address.bits), address.poison)
 
 
 def _permute_scope(instruction: Instruction, function: Function, launch: Launch) -> Scope:

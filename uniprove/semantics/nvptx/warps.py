@@ -67,24 +67,28 @@ def _members(wave: Wave[W], operand: Elements[W]) -> Members[W]:
     return Members(mask.bits, mask.bits & away)
 
 
+def shuffle_source(mode: str, lane: W, b: W, c: W) -> tuple[W, W]:
+    """The lane to read, and whether the one that is asked for is in range."""
+    own = lane.zext(8)
+    amount, clamp, segment = (word.zext(8) for word in (b.low(5), c.low(5), c.extract(8, 5)))
+    bound = own & segment | clamp & ~segment
+    wanted = {
+        "up": own - amount,
+        "down": own + amount,
+        "bfly": own ^ amount,
+        "idx": own & segment | amount & ~segment,
+    }[mode]
+    in_range = ~wanted.slt(bound) if mode == "up" else wanted.ule(bound)
+    return in_range.choose(wanted, own).low(5), in_range
+
+
 def _shuffle(mode: str) -> Operation:
     def among(
         wave: Wave[W], instruction: Instruction, members: Members[W], operands: list[Elements[W]]
     ) -> tuple[Elements[W], W]:
         values, (b,), (c,) = operands
-        own = wave.geometry.lane.zext(8)
-        amount, clamp, segment = (
-            word.zext(8) for word in (b.bits.low(5), c.bits.low(5), c.bits.extract(8, 5))
-        )
-        bound = own & segment | clamp & ~segment
-        wanted = {
-            "up": own - amount,
-            "down": own + amount,
-            "bfly": own ^ amount,
-            "idx": own & segment | amount & ~segment,
-        }[mode]
-        in_range = ~wanted.slt(bound) if mode == "up" else wanted.ule(bound)
-        source, poison = in_range.choose(wanted, own).low(5), either(b.poison, c.poison)
+        source, in_range = shuffle_source(mode, wave.geometry.lane, b.bits, c.bits)
+        poison = either(b.poison, c.poison)
         comes = wave.at(wave.active, source) | members.elsewhere.bit(source)
         result = read(wave, values, source, poison, ~(comes & members.named.bit(source)))
         flag = [Scalar(in_range, poison)] if instruction.type.kind == "struct" else []

@@ -1,0 +1,172 @@
+"""`lint`: whether each barrier and cross-lane operation of each kernel gets what it requires."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from uniprove.api.inputs import Input
+from uniprove.api.modules import Ir, Unit, find_units, read_units
+from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
+from uniprove.api.suppressions import with_suppressions
+from uniprove.errors import InputError
+from uniprove.frontend.clang import Compiler
+from uniprove.frontend.demangle import demangle, matches, spellings
+from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts, launch_for
+from uniprove.frontend.load import load_module
+from uniprove.ir.model import KERNEL_CONVENTIONS, Function, Module
+from uniprove.ir.targets import target_named
+from uniprove.options import Effort, Facts, several
+from uniprove.output import Outputs
+from uniprove.report.model import Report
+from uniprove.results import KernelResult, SiteResult
+from uniprove.run.execution import Execution
+from uniprove.run.progress import progress_bar
+from uniprove.run.task import Part, Plan, Task
+
+if TYPE_CHECKING:
+    from uniprove.decide.lint.preparation import Kernels
+
+_BATCH = 256  # files whose IR is held in memory at once
+_KEEP_MASKS = "-DUNIPROVE_LINT"
+_GPU_FOR = {32: "gfx1100", 64: "gfx90a"}
+
+
+def lint(
+    *inputs: Input,
+    facts: Facts = NO_FACTS,
+    functions: Sequence[str] = (),
+    wave_sizes: bool = False,
+    strict: bool = False,
+    clang: str | None = None,
+    clang_flags: Sequence[str] = (),
+    effort: Effort = USUAL_EFFORT,
+    execution: Execution = IN_PROCESS,
+) -> Report[KernelResult]:
+    """Prove or refute each barrier, member mask, read of another lane and scalar operand of some kernels.
+
+    It reads what `analyze` does, and `functions` are shell-style patterns. `wave_sizes` also compares each
+    kernel with itself on a GPU of the other wave size. With `strict`, whatever is not proved decides the exit
+    code.
+    """
+    builder, patterns = ReportBuilder[KernelResult](effort, execution), several(functions)
+    with builder.catching():
+        user = gather_facts(facts)
+        other_user = gather_facts(replace(facts, mcpu=None, wave=None)) if wave_sizes else None
+        units = [
+            _keeping_masks(it) for it in find_units(inputs, Compiler(clang, several(clang_flags), facts.mcpu))
+        ]
+        with progress_bar(len(units), execution.progress) as advance:
+            for start in range(0, len(units), _BATCH):
+                batch = read_units(units[start : start + _BATCH], execution, Outputs())
+                builder.notes += (note for ir in batch if isinstance(ir, Ir) for note in ir.notes)
+                others: dict[Ir, bytes] = {}
+                if wave_sizes:
+                    others, errors = _for_other_wave_size(units[start:], batch, execution)
+                    builder.errors += errors
+
+                def task(ir: Ir, others: dict[Ir, bytes] = others) -> LintTask:
+                    return LintTask(
+                        ir.origin.name, ir.data, user, effort, patterns, other_user, others.get(ir)
+                    )
+
+                builder.run(batch, task, advance, label=Ir.label)
+        if not builder.errors:
+            check_facts_apply(user, builder.remarks)
+            for pattern in patterns:
+                if not any(matches(spellings(kernel.name), [pattern]) for kernel in builder.results):
+                    raise InputError(f"no kernel matches `{pattern}`")
+    builder.results = [with_suppressions(kernel, builder.notes) for kernel in builder.results]
+    return builder.report("lint", partial(_judge, strict))
+
+
+def _keeping_masks(unit: Unit) -> Unit:
+    return replace(unit, compiler=replace(unit.compiler, flags=(_KEEP_MASKS, *unit.compiler.flags)))
+
+
+def _for_other_wave_size(
+    units: Sequence[Unit], batch: Sequence[Ir | InputError], execution: Execution
+) -> tuple[dict[Ir, bytes], list[InputError]]:
+    again: dict[Ir, Unit] = {}
+    for unit, ir in zip(units, batch, strict=False):
+        if isinstance(ir, Ir) and (target := target_named(ir.gpu or "")) and target.family == "amd":
+            is_wide = target.default_wave == 64 or b"+wavefrontsize64" in ir.data
+            flags = tuple(it for it in unit.compiler.flags if not re.fullmatch("-m(no-)?wavefrontsize64", it))
+            compiler = replace(unit.compiler, flags=flags, mcpu=_GPU_FOR[32 if is_wide else 64])
+            again[ir] = replace(unit, compiler=compiler)
+    done = dict(zip(again, read_units(list(again.values()), execution, Outputs()), strict=True))
+    errors = [
+        InputError(f"for {again[ir].compiler.mcpu} (--wave-sizes): {it.cause}", it.place)
+        for ir, it in done.items()
+        if isinstance(it, InputError)
+    ]
+    return {ir: it.data for ir, it in done.items() if isinstance(it, Ir)}, errors
+
+
+@dataclass(frozen=True)
+class LintTask(Task[KernelResult]):
+    user: UserFacts
+    effort: Effort
+    functions: tuple[str, ...]
+    other_user: UserFacts | None  # given with `wave_sizes`, for the other GPU
+    other: bytes | None  # the IR for that
+
+    def plan(self) -> Plan[KernelResult]:
+        from uniprove.decide.lint.preparation import Kernels
+
+        module = load_module(self.name, self.data)
+        own, other = Kernels(module), Kernels(load_module(self.name, self.other)) if self.other else None
+        kernels = [_as_launched(it) for it in module.definitions if it.convention in KERNEL_CONVENTIONS]
+        parts = [
+            Part(demangle(it.name), partial(self._lint, own, other, it), partial(self._unlinted, module, it))
+            for it in kernels
+            if not self.functions or matches(spellings(it.name), self.functions)
+        ]
+        notes = module.notes if kernels else [*module.notes, f"{self.name} defines no kernel"]
+        return Plan(parts, notes, fact_uses(module, self.user))
+
+    def options(self) -> str:
+        # Source files are named relative to the working directory.
+        directory = os.getcwd() if b"!DIFile" in self.data else ""
+        return repr((self.user, self.effort, self.functions, self.other_user, self.other, directory))
+
+    def is_final(self, result: KernelResult) -> bool:
+        return not any("timeout" in site.reason for site in result.sites)
+
+    def _lint(self, own: Kernels, other: Kernels | None, function: Function) -> KernelResult:
+        from uniprove.decide.lint.kernels import lint_kernel, wave_size_site
+
+        launch = launch_for(own.module, function, self.user)
+        result = lint_kernel(own, function, launch, self.effort)
+        if self.other_user is None or not launch.counts_work_items:  # NVIDIA has one size
+            return result
+        kernel = second = None
+        if other and (twin := other.module.functions.get(function.name)):
+            twin = _as_launched(twin)
+            kernel = own.prepare(function, launch)
+            second = other.prepare(twin, launch_for(other.module, twin, self.other_user))
+        site = wave_size_site(own, function, kernel, second, self.effort)
+        return replace(result, sites=(*result.sites, site))
+
+    def _unlinted(self, module: Module, function: Function, reason: str) -> KernelResult:
+        from uniprove.decide.lint.kernels import site_of_kernel
+
+        site = SiteResult(site_of_kernel(module, function), "barrier", "unknown", reason=reason)
+        return KernelResult(self.name, function.name, demangle(function.name), (), (site,), failure=reason)
+
+
+def _as_launched(kernel: Function) -> Function:
+    """Where another kernel calls it, its sites are that one's too."""
+    return replace(kernel, is_called=False) if kernel.is_called else kernel
+
+
+def _judge(strict: bool, kernel: KernelResult) -> Exit:
+    sites = [site for site in kernel.sites if not site.allowed]
+    if any(site.level == "error" or (strict and site.level) for site in sites):
+        return Exit.REFUTED
+    is_open = strict and any(site.verdict != "proved" for site in sites)
+    return Exit.UNDECIDED if is_open or kernel.failure else Exit.HOLDS

@@ -1,0 +1,1 @@
+"""Deciding the sites of `lint`."""

@@ -1,0 +1,194 @@
+"""Deciding each requirement of a kernel: data flow, runs of whole blocks, the solver, then conditions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from uniprove.decide.claims import require_a_launch
+from uniprove.decide.lint.runs import Findings
+from uniprove.errors import InputError
+from uniprove.frontend.facts import user
+from uniprove.interpreter.blocks.violations import Violation
+from uniprove.interpreter.samples import Sample
+from uniprove.ir.launch import Shape, show_shape
+from uniprove.options import Effort
+from uniprove.prover.lint.ballots import demanded_bits
+from uniprove.prover.lint.kernel import Kernel
+from uniprove.prover.lint.sites import SiteProver
+from uniprove.prover.models import Preference
+from uniprove.prover.proof import HAS_A_MODEL, Failure, Proof
+from uniprove.prover.queries import Queries
+from uniprove.prover.theory import Limits, Tactic
+from uniprove.search.blocks import WHOLE_WAVES, Blocks, conditions, reshaped, usual_shapes
+from uniprove.search.invariants import candidate_invariants
+from uniprove.semantics.operation import describe
+from uniprove.semantics.requirements import Kind, Requirement
+
+_NO_WITNESS = "no proof, and no run has shown a violation"
+_SMALL_MODULE = 2000  # instructions
+_MAX_MODELS = 8
+_condition = cache(user.Condition)
+
+
+@dataclass(frozen=True)
+class Decision:
+    proof: Proof | None = None
+    condition: str = ""  # under which the proof holds
+    violation: Violation | None = None
+    reason: str = ""
+
+
+class Sites:
+    """Decides on construction."""
+
+    def __init__(self, kernel: Kernel, effort: Effort, module_size: int) -> None:
+        self.kernel, self._effort, size = kernel, effort, len(kernel.flow.position)
+        # As in `analyze`, the allowance grows with the kernel, and is far larger in a small module.
+        self._plenty = min(1.0, (_SMALL_MODULE / max(module_size, 1)) ** 2 * effort.budget)
+        self._limits = Limits(
+            terms=int((20_000 + 20 * size + self._plenty * 200_000) * max(effort.budget, 1))
+        )
+        self._findings = Findings(kernel, int((500 + size + self._plenty * 10_000) * effort.budget))
+        self.prover = SiteProver(kernel, self._queries(), candidate_invariants(kernel.flow), self._limits)
+        self._narrowed: dict[str, SiteProver | None] = {}
+        self._failures: dict[Requirement, Failure] = {}
+        self.decisions: dict[Requirement, Decision] = {}
+        if kernel.launch.assumptions and kernel.requirements:
+            prover = self.prover.threads(kernel.requirements[0]).prover
+            require_a_launch(prover, kernel.launch.place, of=kernel.function.name)
+        for requirement in kernel.requirements:
+            if reason := self._obstacle(requirement):
+                self.decisions[requirement] = Decision(reason=reason)
+            elif proof := self.prover.by_data_flow(requirement):
+                self.decisions[requirement] = Decision(proof)
+        if self._open:
+            self._decide_the_rest()
+
+    @property
+    def _open(self) -> list[Requirement]:
+        return [it for it in self.kernel.requirements if it not in self.decisions]
+
+    @cached_property
+    def _shapes(self) -> dict[int, list[Shape]]:
+        return {size: usual_shapes(self.kernel, size) for size in self.kernel.launch.waves}
+
+    @cached_property
+    def _blocks(self) -> Blocks:
+        return Blocks(self.kernel)
+
+    def _queries(self) -> Queries:
+        total = 300_000 + 200 * len(self.kernel.flow.position) + self._plenty * 20_000_000
+        return Queries(self._effort, total=total, each=300_000 + self._plenty * 3_000_000)
+
+    def _obstacle(self, requirement: Requirement) -> str:
+        if requirement.kind is Kind.NOT_UNDERSTOOD:
+            return f"unmodelled: {describe(requirement.instruction)} may synchronise"
+        return self.kernel.refusal and f"unmodelled: {self.kernel.refusal}"
+
+    def _decide_the_rest(self) -> None:
+        findings, knows_shape = self._findings, self.kernel.launch.blocks is not None
+        whole = None if knows_shape else self._under(WHOLE_WAVES)
+        # These need only a run that reaches them. Whether they hold in partial waves too is a luxury.
+        in_whole_waves = {it for it in self._open if whole and whole.by_data_flow(it)}
+        self._sample([it for it in self._open if it not in in_whole_waves])
+        models: list[Sample] = []
+        for requirement in self._open:
+            if findings.violations[requirement] or (requirement in in_whole_waves and self._plenty < 0.1):
+                continue
+            outcome = self._solve(self.prover, requirement)
+            if isinstance(outcome, Proof):
+                self.decisions[requirement] = Decision(outcome)
+            else:
+                self._failures[requirement] = outcome
+                models += outcome.samples if requirement not in in_whole_waves else ()
+        doubtful = [it for it in self._open if it not in in_whole_waves]
+        if any(not findings.violations[it] for it in doubtful) or any(
+            not findings.reached[it] for it in self._open
+        ):
+            self._sample(doubtful, models[:_MAX_MODELS])
+        if not knows_shape:
+            self._vary_shapes(doubtful)
+        for requirement in self._open:
+            conditional = None if knows_shape else self._conditional(requirement)
+            self.decisions[requirement] = conditional or self._without_proof(requirement)
+
+    def _solve(
+        self, prover: SiteProver, requirement: Requirement, *, wants_model: bool = True
+    ) -> Proof | Failure:
+        searches = wants_model and self._plenty >= 0.02
+        tactic = Tactic(
+            depth="model" if searches else "guarded", prefer=Preference(small=self._plenty >= 0.5)
+        )
+        solver, before = prover.queries.solver, prover.queries.solver.left
+        outcome = prover.by_solver(requirement, tactic)
+        if isinstance(
+            outcome, Proof
+        ):  # as in `analyze`, a proof of ordinary cost takes nothing from the next
+            solver.left = min(before, solver.left + 300_000)
+        return outcome
+
+    def _sample(self, sought: list[Requirement], models: list[Sample] | None = None) -> None:
+        for size, shapes in self._shapes.items():
+            # The time that a run takes grows with its threads.
+            small = [it for it in shapes if it[0] * it[1] * it[2] <= 256] or shapes
+            count = 8 + int(16 * self._plenty) if sought or models is not None else 4
+            drawn = self._blocks.draw(size, [small[n % len(small)] for n in range(count)]) if small else []
+            own = [it for it in models or () if it.size == size]
+            if self.kernel.launch.blocks is None:
+                own = [reshaped(it, shape) for it in own for shape in small[:3]]
+            self._findings.run([*drawn, *own], sought)
+
+    def _vary_shapes(self, sought: list[Requirement]) -> None:
+        """Give each shape the inputs that broke a requirement in another."""
+        found = (next(iter(self._findings.violations[it].values()), None) for it in sought)
+        for sample in list(dict.fromkeys(it.sample for it in found if it))[:4]:
+            self._findings.run([reshaped(sample, shape) for shape in self._shapes[sample.size]], sought)
+
+    def _under(self, condition: str) -> SiteProver | None:
+        if condition not in self._narrowed:
+            compiled = user.assumptions_for(_condition(condition), self.kernel.function)
+            is_void = isinstance(compiled, InputError)
+            self._narrowed[condition] = None if is_void else self.prover.narrowed(compiled, self._queries())  # type: ignore[arg-type]
+        return self._narrowed[condition]
+
+    def _good_shapes(self, requirement: Requirement) -> list[Shape]:
+        """Those that have reached it, and never broken it."""
+        bad = self._findings.violations[requirement]
+        return [shape for shape in self._findings.reached[requirement] if shape not in bad]
+
+    def _conditional(self, requirement: Requirement) -> Decision | None:
+        findings, size = self._findings, max(self.kernel.launch.waves)
+        for _ in range(2):
+            good, bad = self._good_shapes(requirement), list(findings.violations[requirement])
+            good = [it for it in good if not it[0] * it[1] * it[2] % size]
+            for condition, _ in conditions(good, bad, size) if good else ():
+                if not (prover := self._under(condition)):
+                    continue
+                is_costly = condition == WHOLE_WAVES and self._plenty < 0.1
+                outcome = prover.by_data_flow(requirement) if is_costly else self._solve(prover, requirement)
+                if isinstance(outcome, Proof):
+                    return Decision(outcome, condition)
+                if outcome and outcome.samples and "%" not in condition:
+                    findings.run(outcome.samples, [requirement])
+            if len(findings.violations[requirement]) == len(bad):
+                break
+            self._vary_shapes([requirement])
+        return None
+
+    def _without_proof(self, requirement: Requirement) -> Decision:
+        found = list(self._findings.violations[requirement].values())
+        if not found:
+            reason = self._failures.get(requirement, Failure(HAS_A_MODEL)).reason
+            return Decision(reason=_NO_WITNESS if reason == HAS_A_MODEL else reason)
+        if (
+            requirement.kind is Kind.BALLOT
+            and not demanded_bits(self.kernel.flow, requirement.instruction) >> 31
+        ):
+            return Decision(reason="only some bits of its low half are used, perhaps on purpose")
+        worst = min(found, key=lambda it: it.level != "error")
+        if self.kernel.launch.blocks is None and (good := self._good_shapes(requirement)):
+            shapes = show_shape(worst.sample.enqueued), show_shape(good[0])
+            reason = "it is violated in a block of {}, and neither violated nor proved in one of {}"
+            return Decision(reason=reason.format(*shapes))
+        return Decision(violation=worst)

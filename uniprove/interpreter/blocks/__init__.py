@@ -1,0 +1,1 @@
+"""Running whole blocks, whose waves share memory and meet at barriers."""

@@ -1,0 +1,1 @@
+"""Proofs that barriers and cross-lane operations get what they require."""

@@ -1,0 +1,190 @@
+"""A kernel as a whole block runs it: its requirements, and the loads on which all of its threads agree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from copy import copy
+from functools import cached_property
+from itertools import product
+from typing import Self
+
+from uniprove import premises
+from uniprove.ir.launch import Launch
+from uniprove.ir.model import DEFINED, Argument, Block, Function, Global, Instruction, Value
+from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED
+from uniprove.semantics.amdgpu.lanes import READ_FIRST_LANE
+from uniprove.semantics.effects import Scope, State
+from uniprove.semantics.markers import BARRIER, FENCE, LIFETIME_END, LIFETIME_START, MEMORY_COPY, MEMORY_SET
+from uniprove.semantics.pointers import LOAD, origins
+from uniprove.semantics.program import Program
+from uniprove.semantics.requirements import BLOCK_BARRIERS, COUNTED, Kind, Requirement, requirements
+
+_ANYWHERE = frozenset({GLOBAL, SHARED, PRIVATE})
+
+
+class Kernel(Program):
+    """`unseen` names the callees that were not inlined, and may synchronise."""
+
+    def __init__(self, function: Function, launch: Launch, unseen: frozenset[str] = frozenset()) -> None:
+        super().__init__(function, launch)
+        self.requirements: list[Requirement] = []
+        for instruction in self.flow.position:
+            self.requirements += requirements(instruction, wave64=64 in launch.waves)
+            if instruction.predicate == DEFINED and instruction.callee in unseen:
+                self.requirements.append(Requirement(instruction, "barrier", Kind.NOT_UNDERSTOOD))
+        self._kinds = {it.instruction: it.kind for it in self.requirements if it.rule == "barrier"}
+        self._loads: dict[Instruction, Scope] = {}
+        self._spaces: dict[Value, frozenset[int]] = {}
+
+    def under(self, launch: Launch) -> Self:
+        """For some of its launches."""
+        narrower = copy(self)
+        narrower.launch = launch
+        return narrower
+
+    @cached_property
+    def premises(self) -> frozenset[str]:
+        has_barriers = any(kind in BLOCK_BARRIERS for kind in self._kinds.values())
+        return super().premises | {premises.LOOPS_END, *[premises.SAME_BARRIERS] * has_barriers}
+
+    def scope(self, instruction: Instruction) -> Scope:
+        if self.operations.get(instruction) is not LOAD or instruction in self.loads_of_undef:
+            return super().scope(instruction)
+        if instruction not in self._loads:
+            self._loads[instruction] = self._scope_of_load(instruction)
+        return self._loads[instruction]
+
+    def follows(self, instruction: Instruction, scope: Scope = Scope.WAVE) -> Sequence[Value] | None:
+        if scope is Scope.BLOCK and self.operations.get(instruction) is READ_FIRST_LANE:
+            return instruction.operands  # it keeps what a block agrees on, and makes nothing so
+        return super().follows(instruction, scope)
+
+    @cached_property
+    def changes_parameters(self) -> bool:
+        """Whether it may write a struct that is passed by value, of which each thread then has its own."""
+        return any("byval" in it.attributes and it not in self._parameters for it in self.function.arguments)
+
+    def _scope_of_load(self, load: Instruction) -> Scope:
+        pointer = load.operands[0]
+        spaces = self._spaces_of(pointer)
+        if not spaces <= {GLOBAL, SHARED, CONSTANT}:
+            return super().scope(load)
+        if SHARED in spaces:
+            # A write here would be a race, and a missing barrier is too common a bug to assume that away.
+            nearby = [*self._until_barriers(load, forward=False), *self._until_barriers(load, forward=True)]
+            if any(self._may_write_shared(it, pointer) for it in nearby):
+                return Scope.WAVE
+        # With no races, a thread sees another's write only after a barrier, or after acquiring it.
+        is_fixed = spaces == {CONSTANT} or "!invariant.load" in load.attributes or _is_read_only(pointer)
+        if not is_fixed and self._acquiring:
+            if not self._acquiring.isdisjoint(self._until_barriers(load, forward=False)):
+                return Scope.WAVE
+        return Scope.BLOCK
+
+    def _spaces_of(self, pointer: Value) -> frozenset[int]:
+        if pointer.type.space != FLAT:
+            return frozenset({pointer.type.space})
+        if pointer not in self._spaces:
+            found = origins(pointer)
+            self._spaces[pointer] = frozenset().union(*map(self._home, found)) if found else _ANYWHERE
+        return self._spaces[pointer]
+
+    def _home(self, origin: Value) -> frozenset[int]:
+        if origin.type.space != FLAT:
+            return frozenset({origin.type.space})
+        if isinstance(origin, Argument):
+            if "byval" in origin.attributes:
+                return frozenset({CONSTANT if origin in self._parameters else PRIVATE})
+            return frozenset({GLOBAL}) if self.function.is_kernel else _ANYWHERE
+        if isinstance(origin, Instruction) and origin.opcode == "alloca":
+            return frozenset({PRIVATE})
+        if isinstance(origin, Instruction) and origin.opcode == "load":
+            if all(it in self._parameters for it in origins(origin.operands[0]) or [origin]):
+                return frozenset({GLOBAL})  # the host has passed it
+        return _ANYWHERE if self._has_private_objects else _ANYWHERE - {PRIVATE}
+
+    @cached_property
+    def _has_private_objects(self) -> bool:
+        has_allocas = any(it.opcode in ("alloca", "unmodelled") for it in self.operations)
+        return has_allocas or self.changes_parameters or not self.function.is_kernel
+
+    @cached_property
+    def _parameters(self) -> set[Value]:
+        """The structs that a kernel takes by value, and only reads."""
+
+        def derives(user: Instruction) -> bool:
+            return user.opcode in ("getelementptr", "addrspacecast", "copy", "phi", "select")
+
+        def is_only_read(argument: Argument) -> bool:
+            addresses = self.downstream([argument], derives)
+            return all(
+                derives(user)
+                or user.opcode == "load"
+                or (self.operations.get(user) is MEMORY_COPY and user.operands[0] not in addresses)
+                for address in addresses
+                for user in self.flow.users.get(address, ())
+            )
+
+        passed = self.function.arguments if self.function.is_kernel else []
+        return {it for it in passed if "byval" in it.attributes and is_only_read(it)}
+
+    @cached_property
+    def _acquiring(self) -> set[Instruction]:
+        """What may let one thread see a write that another of its block does not see yet."""
+
+        def acquires(it: Instruction) -> bool:
+            if kind := self._kinds.get(it):
+                return kind in COUNTED or kind is Kind.NOT_UNDERSTOOD
+            effects = self.operations[it].effects
+            is_opaque = State.CODE in effects.writes and it.attributes.get("memory") != "none"
+            if is_opaque and (it.predicate == DEFINED or it.is_assembly):
+                return True
+            return (is_opaque or State.ORDER in effects.reads) and it in self.flow.users
+
+        return set(filter(acquires, self.operations))
+
+    def _may_write_shared(self, writer: Instruction, read: Value) -> bool:
+        operation = self.operations.get(writer)
+        if operation is None:
+            return writer.opcode == "unmodelled"
+        if not operation.effects.writes & (State.MEMORY | State.CODE) or writer.opcode == "load":
+            return False
+        if operation in (FENCE, BARRIER, LIFETIME_START, LIFETIME_END):
+            return False
+        if writer.predicate == DEFINED or writer.is_assembly:
+            return writer.attributes.get("memory") != "none"
+        written = writer.operands[:1] if operation in (MEMORY_COPY, MEMORY_SET) else writer.operands
+        pointers = written[1:] if writer.opcode == "store" else written
+        return any(
+            it.type.kind == "pointer" and SHARED in self._spaces_of(it) and not _are_apart(it, read)
+            for it in pointers
+        )
+
+    def _until_barriers(self, start: Instruction, *, forward: bool) -> Iterator[Instruction]:
+        """All that a thread can run after an instruction, or before it, with no block-wide barrier between."""
+        assert start.block
+        step, onward = (1, self.flow.successors) if forward else (-1, self.flow.predecessors)
+        own = start.block.instructions[::step]
+        pending, seen = [(start.block, own[own.index(start) + 1 :])], set[Block]()
+        while pending:
+            block, instructions = pending.pop()
+            for instruction in instructions:
+                if self._kinds.get(instruction) in BLOCK_BARRIERS:
+                    break
+                yield instruction
+            else:
+                pending += ((it, it.instructions[::step]) for it in onward[block] if it not in seen)
+                seen.update(onward[block])
+
+
+def _is_read_only(pointer: Value) -> bool:
+    found = origins(pointer) or [pointer]
+    return all(isinstance(it, Argument) and {"noalias", "readonly"} <= it.attributes.keys() for it in found)
+
+
+def _are_apart(one: Value, other: Value) -> bool:
+    """Arrays of dynamic shared memory have no size, and all start at one address."""
+    return all(
+        isinstance(a, Global) and isinstance(b, Global) and a.name != b.name and bool(a.size or b.size)
+        for a, b in product(origins(one) or [one], origins(other) or [other])
+    )

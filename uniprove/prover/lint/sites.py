@@ -1,0 +1,419 @@
+"""The prover's answer for each requirement of a kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+
+from uniprove.interpreter.shapes import allowed_shapes
+from uniprove.ir.flow import Loop
+from uniprove.ir.launch import Launch
+from uniprove.ir.model import Block, Instruction, Value, number_of
+from uniprove.prover.dataflow import Groundwork
+from uniprove.prover.encoding import Encoding
+from uniprove.prover.invariants import Candidates
+from uniprove.prover.lane_pair import LanePair
+from uniprove.prover.lint.absent_lanes import source_of, uses_that_matter
+from uniprove.prover.lint.ballots import demanded_bits
+from uniprove.prover.lint.convergence import Convergence, Regions
+from uniprove.prover.lint.kernel import Kernel
+from uniprove.prover.proof import Conjuncts, Failure, Holds, Proof
+from uniprove.prover.queries import Queries
+from uniprove.prover.seal import DATA_FLOW, premises_of, seal
+from uniprove.prover.theory import Goals, Limits, Tactic
+from uniprove.prover.uniformity import Prover
+from uniprove.semantics.effects import Scope
+from uniprove.semantics.requirements import (
+    BLOCK_BARRIERS,
+    COUNTED,
+    MAY_WAIT,
+    Kind,
+    Requirement,
+    is_active_mask,
+    vote_of,
+)
+from uniprove.semantics.wave import UnmodelledError
+from uniprove.terms.arrays import Data
+from uniprove.terms.term import Term, TooManyTermsError
+from uniprove.terms.word import ones
+
+# Whether the second thread must come, given the first. Each is named by its lane.
+_Partner = Callable[[Encoding, Term, Term], Term]
+
+_PASSES = 3
+_MAX_USES = 64
+_WARP = 32
+
+
+class _NoProofError(Exception):
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
+
+
+class _Threads:
+    """What is known of the threads of one scope. Each branch that is proved uniform adds to it."""
+
+    def __init__(self, groundwork: Groundwork, regions: Regions, make: Callable[..., Prover]) -> None:
+        self._regions, self._make = regions, partial(make, groundwork)
+        self.lemmas: dict[Instruction, Proof | Failure] = {}
+        self.update()
+
+    def update(self) -> None:
+        self.prover = self._make(lemmas=[it for it in self.lemmas.values() if isinstance(it, Proof)])
+        self.convergence = Convergence(self.prover.settled, self._regions)
+
+    def learn(self, block: Block, tactic: Tactic) -> None:
+        """Prove what can be proved of the branches that decide who comes to a block."""
+        for _ in range(_PASSES):
+            branches = [it for it in self.convergence.deciding(block) if it not in self.lemmas]
+            for branch in branches:
+                self.lemmas[branch] = self.prover.by_bits(branch) or self.prover.by_solver(branch, tactic)
+            if not any(isinstance(self.lemmas[branch], Proof) for branch in branches):
+                return
+            self.update()
+
+
+class SiteProver:
+    def __init__(self, kernel: Kernel, queries: Queries, candidates: Candidates, limits: Limits) -> None:
+        self.kernel, self.queries, self._candidates, self._limits = kernel, queries, candidates, limits
+        self._wider: SiteProver | None = None
+        self._make = partial(Prover, queries=queries, candidates=candidates, limits=limits)
+        self._regions = Regions(kernel.flow)
+        self._threads: dict[Scope, _Threads] = {}
+        self._tactic = Tactic()
+        launch = kernel.launch
+        is_one_wave = launch.packed and all(_sizes(launch, it).max(initial=0) <= it for it in launch.waves)
+        self._block_scope = Scope.WAVE if is_one_wave else Scope.BLOCK
+
+    def threads(self, requirement: Requirement) -> _Threads:
+        scope = self._block_scope if requirement.rule == "barrier" else Scope.WAVE
+        if scope not in self._threads:
+            groundwork = Groundwork(self.kernel, exact=False, scope=scope)
+            self._threads[scope] = _Threads(groundwork, self._regions, self._make)
+        return self._threads[scope]
+
+    def by_data_flow(self, requirement: Requirement) -> Proof | None:
+        is_open = self.kernel.refusal or requirement.kind is Kind.NOT_UNDERSTOOD
+        return None if is_open or not self._is_plain(requirement) else self._seal(requirement)
+
+    def narrowed(self, condition: Conjuncts, queries: Queries) -> SiteProver:
+        """For the launches that satisfy a condition. What is proved of all of them still holds."""
+        launch = self.kernel.launch
+        kernel = self.kernel.under(replace(launch, assumptions=(*launch.assumptions, *condition)))
+        narrower = SiteProver(kernel, queries, self._candidates, self._limits)
+        narrower._regions, narrower._wider = self._regions, self
+        return narrower
+
+    def by_solver(self, requirement: Requirement, tactic: Tactic) -> Proof | Failure:
+        if self.kernel.refusal or requirement.kind is Kind.NOT_UNDERSTOOD:
+            return Failure(f"unmodelled: {self.kernel.refusal}")
+        self._tactic = tactic
+        try:
+            if not self._is_plain(requirement):
+                self._solve(requirement)
+        except _NoProofError as error:
+            return error.failure
+        except UnmodelledError as error:
+            return Failure(f"unmodelled: {error}")
+        except TooManyTermsError:
+            return Failure("budget")
+        return self._seal(requirement)
+
+    def _seal(self, requirement: Requirement) -> Proof:
+        return seal(Holds(requirement), self.kernel, self._premises, trusted=(DATA_FLOW,))
+
+    @cached_property
+    def _premises(self) -> tuple[str, ...]:
+        return premises_of(self.kernel, exact=False)
+
+    # With no solver.
+
+    def _is_plain(self, requirement: Requirement) -> bool:
+        instruction, kind, block = requirement.instruction, requirement.kind, _block_of(requirement)
+        if kind is Kind.BALLOT:
+            wanted = demanded_bits(self.kernel.flow, instruction)
+            return bool(wanted >> 32) or not wanted
+        is_new = self._wider and not self._threads
+        threads = (self._wider if self._wider and is_new else self).threads(requirement)
+        agree = (threads.prover.settled.is_uniform_at(it, block) for it in requirement.operands)
+        if kind is Kind.SCALARS:
+            return all(agree)
+        if kind is Kind.MEMBERS and self._is_own_active_mask(requirement):
+            return True
+        together = block not in threads.convergence.apart
+        if kind in BLOCK_BARRIERS:
+            return together and all(agree) and not self._rivals(requirement, COUNTED)
+        if kind is Kind.MEMBERS:
+            return together and self._is_full(requirement.operands[0])
+        if kind is Kind.LANE_READ and instruction not in self.kernel.flow.users:
+            return True
+        if kind is Kind.LANE_READ and together and self._whole_waves:
+            masks = self._masks.get(instruction, [])
+            is_void = "permlane64" in instruction.callee and 32 in self.kernel.launch.waves
+            return all(map(self._is_full, masks)) and not is_void
+        return False
+
+    @cached_property
+    def _whole_waves(self) -> bool:
+        launch = self.kernel.launch
+        is_dense = launch.packed and launch.all_lanes_enter and launch.edges == "none"
+        return is_dense and not any((_sizes(launch, size) % size).any() for size in launch.waves)
+
+    def _is_full(self, mask: Value) -> bool:
+        return not ~(number_of(mask) or 0) & ones(max(self.kernel.launch.waves))
+
+    def _is_own_active_mask(self, requirement: Requirement) -> bool:
+        """Whether its mask is of just those lanes that were there a moment before, and must all come."""
+        mask, block, flow = _bare(requirement.operands[0]), _block_of(requirement), self.kernel.flow
+        if not (isinstance(mask, Instruction) and mask.block and is_active_mask(mask)):
+            return False
+        if mask.block is block:
+            return True
+        is_level = flow.loop_of.get(mask.block) is flow.loop_of.get(block)
+        return is_level and self._regions.always_reaches(mask.block, block)
+
+    @cached_property
+    def _masks(self) -> dict[Instruction, list[Value]]:
+        return {it.instruction: it.operands for it in self.kernel.requirements if it.kind is Kind.MEMBERS}
+
+    @cached_property
+    def _reads(self) -> dict[Instruction, Requirement]:
+        return {it.instruction: it for it in self.kernel.requirements if it.kind is Kind.LANE_READ}
+
+    @cached_property
+    def _waits(self) -> set[Block]:
+        return {_block_of(it) for it in self.kernel.requirements if it.kind in MAY_WAIT}
+
+    def _rivals(self, barrier: Requirement, kinds: Iterable[Kind]) -> list[Requirement]:
+        """The barriers of some kinds that may have its number."""
+        own = _number_of_barrier(barrier)
+        others = (it for it in self.kernel.requirements if it.kind in kinds)
+        return [it for it in others if own is None or _number_of_barrier(it) in (own, None)]
+
+    # With the solver. Each of these raises unless it succeeds.
+
+    def _solve(self, requirement: Requirement) -> None:
+        kind, block = requirement.kind, _block_of(requirement)
+        if kind is Kind.SCALARS:
+            self._agree(requirement, requirement.operands)
+            return
+        if kind is Kind.BALLOT:
+            self._no_high_votes(requirement)
+            return
+        self.threads(requirement).learn(block, Tactic(depth="guarded"))
+        if self._is_plain(requirement):
+            return
+        if kind in BLOCK_BARRIERS:
+            if self._rivals(requirement, COUNTED):
+                raise _NoProofError(Failure("a counted barrier may have the same number"))
+            self._agree(requirement, requirement.operands)
+            self._come(requirement, lambda encoding, a, b: encoding.terms.true)
+        elif kind in COUNTED:
+            self._get_their_count(requirement)
+        elif kind is Kind.MEMBERS:
+            self._members_come(requirement)
+        else:
+            self._sources_are_there(requirement)
+
+    def _refute(self, requirement: Requirement, title: str, goals: Goals, block: Block | None = None) -> None:
+        theory = self.threads(requirement).prover.theory
+        outcome = theory.refute(title, block or _block_of(requirement), goals, self._tactic)
+        if isinstance(outcome, Failure):
+            raise _NoProofError(outcome)
+
+    def _never(self, requirement: Requirement, title: str, holds: Callable[[Encoding], Term]) -> None:
+        """That no thread runs the instruction while something holds."""
+
+        def goals(encoding: Encoding, pair: LanePair) -> list[Term]:
+            return [
+                encoding.assumed,
+                pair.first(encoding.reaching(requirement.instruction) & holds(encoding)),
+            ]
+
+        self._refute(requirement, title, goals)
+
+    def _agree(self, requirement: Requirement, values: Sequence[Value]) -> None:
+        block, prover = _block_of(requirement), self.threads(requirement).prover
+        for value in values:
+
+            def differ(encoding: Encoding, pair: LanePair, value: Value = value) -> list[Term]:
+                both = pair.both(encoding.reaching(requirement.instruction))
+                return [*both, pair.differ(encoding.value(value, block))]
+
+            if not (prover.settled.is_uniform_at(value, block) or prover.has_no_varying_bit(value, block)):
+                self._refute(requirement, "two threads differ in an operand", differ)
+
+    def _no_high_votes(self, ballot: Requirement) -> None:
+        vote = vote_of(ballot.instruction)
+
+        def votes_high(encoding: Encoding) -> Term:
+            if encoding.geometry.size == 32:
+                return encoding.terms.false
+            aye = encoding.value(vote, _block_of(ballot))[0].bits if vote else encoding.terms.true
+            return encoding.geometry.lane.extract(5, 1) & aye
+
+        self._never(ballot, "a lane of the high half votes", votes_high)
+
+    def _come(
+        self,
+        requirement: Requirement,
+        partner: _Partner,
+        *,
+        may_exit: bool = False,
+        must_exist: bool = False,
+        and_then: _Partner | None = None,
+    ) -> None:
+        """That with each thread that runs the instruction, so does each partner. `and_then` holds of the two."""
+        block, convergence = _block_of(requirement), self.threads(requirement).convergence
+        waits = self._waits if may_exit else None
+        self._stay_together(requirement, convergence.loops_in_the_way(block, waits), partner)
+
+        def stays_away(encoding: Encoding, pair: LanePair) -> list[Term]:
+            known, comes = convergence.follows(encoding, block, waits)
+            exists, is_partner = pair.second(encoding.entered), pair.every(partner(encoding, *pair.lanes))
+            arrives = pair.second(comes)
+            if and_then:
+                arrives &= pair.every(and_then(encoding, *pair.lanes))
+            fails = ~(exists & arrives) if must_exist else exists & ~arrives
+            runs = pair.first(encoding.reaching(requirement.instruction))
+            return [encoding.assumed, runs, is_partner, exists.implies(pair.second(known)), fails]
+
+        self._refute(requirement, "a thread stays away", stays_away)
+
+    def _stay_together(self, requirement: Requirement, loops: Sequence[Loop], partner: _Partner) -> None:
+        """By induction: partners that enter a loop together go the same way at each branch that ends a trip."""
+        for loop in loops:
+            for origin in self.threads(requirement).convergence.ending_trips(loop):
+
+                def part(encoding: Encoding, pair: LanePair, origin: Block = origin) -> list[Term]:
+                    is_partner = partner(encoding, *pair.lanes)
+                    ways = encoding.edges(origin).values()
+                    differ = encoding.terms.any(pair.first(it).ne(pair.second(it)) for it in ways)
+                    runs = encoding.running(origin)
+                    # Who is whose partner may change from one trip to the next.
+                    always = encoding.terms.true if is_partner.free else is_partner
+                    return [encoding.assumed, pair.first(runs), pair.second(runs), always, differ]
+
+                self._refute(requirement, "partners part in a loop", part, origin)
+
+    def _names(self, encoding: Encoding, site: Requirement, mask: Value, caller: Term, lane: Term) -> Term:
+        """Whether the mask that one lane passes names another."""
+        block, ballot = _block_of(site), _bare(mask)
+        if vote := self._whole_vote(site, ballot):
+            return encoding.at(encoding.entered & encoding.value(vote, block)[0].bits, lane)
+        return encoding.at(encoding.value(mask, block)[0].bits, caller).bit(lane)
+
+    def _whole_vote(self, site: Requirement, ballot: Value) -> Value | None:
+        """What each lane voted, if all of them took part in a ballot and have been together since."""
+        vote, threads = vote_of(ballot), self.threads(site)
+        if not (vote and isinstance(ballot, Instruction) and ballot.block):
+            return None
+        return None if ballot.block in threads.convergence.apart else vote
+
+    def _members_come(self, site: Requirement) -> None:
+        [mask], block = site.operands, _block_of(site)
+
+        def names(encoding: Encoding, caller: Term, lane: Term) -> Term:
+            return self._names(encoding, site, mask, caller, lane)
+
+        def same_mask(encoding: Encoding, a: Term, b: Term) -> Term:
+            bits = encoding.value(mask, block)[0].bits
+            return encoding.at(bits, a).eq(encoding.at(bits, b))
+
+        if not self._is_full(mask):
+            self._never(
+                site, "a lane is not in its mask", lambda it: ~names(it, it.terms.lane, it.terms.lane)
+            )
+        is_shared = self.threads(site).prover.settled.is_uniform_at(mask, block)
+        may_exit = self.kernel.launch.independent_threads
+        self._come(site, names, may_exit=may_exit, and_then=None if is_shared else same_mask)
+
+    def _sources_are_there(self, site: Requirement) -> None:
+        read, block, convergence = site.instruction, _block_of(site), self.threads(site).convergence
+
+        def is_source(encoding: Encoding, reader: Term, lane: Term) -> Term:
+            source = source_of(encoding, read)
+            return encoding.at(source.reads, reader) & encoding.at(source.lane, reader).eq(lane)
+
+        def is_named(encoding: Encoding, reader: Term, lane: Term) -> Term:
+            masks = self._masks.get(read, [])
+            return encoding.terms.all(self._names(encoding, site, it, reader, lane) for it in masks)
+
+        def is_absent(encoding: Encoding) -> Term:
+            source, (_, comes) = source_of(encoding, read), convergence.follows(encoding, block, None)
+            there = encoding.at(encoding.entered & comes, source.lane)
+            return source.reads & ~(there & is_named(encoding, encoding.terms.lane, source.lane))
+
+        try:
+            self._come(site, is_source, must_exist=True, and_then=is_named)
+        except _NoProofError as error:
+            if convergence.loops_in_the_way(block, None):
+                raise
+            try:
+                self._goes_unused(site, is_absent)
+            except _NoProofError as other:
+                samples = (*other.failure.samples, *error.failure.samples)
+                raise _NoProofError(Failure(other.failure.reason, samples)) from other
+
+    def _goes_unused(self, site: Requirement, is_absent: Callable[[Encoding], Term]) -> None:
+        uses: dict[Block, dict[Encoding, Term]] = {}
+        for encoding in self.threads(site).prover.theory.encodings:
+            for block, acts in uses_that_matter(encoding, site.instruction, is_absent(encoding), self._reads):
+                found = uses.setdefault(block, {})
+                found[encoding] = found.get(encoding, encoding.terms.false) | acts
+                if len(uses) > _MAX_USES:
+                    raise _NoProofError(Failure("budget"))
+        for block, found in uses.items():
+
+            def goals(encoding: Encoding, pair: LanePair, found: dict[Encoding, Term] = found) -> list[Term]:
+                return [encoding.assumed, pair.first(found.get(encoding, encoding.terms.false))]
+
+            self._refute(site, "a lane uses what it read from an absent one", goals, block)
+
+    def _get_their_count(self, barrier: Requirement) -> None:
+        """Each barrier of its number is run by the same consecutive warps, all together, and by no others."""
+        rivals = self._rivals(barrier, COUNTED | BLOCK_BARRIERS)
+        number, count = map(number_of, barrier.operands)
+        alike = all(it.kind is Kind.COUNTED_BARRIER and number_of(it.operands[1]) == count for it in rivals)
+        if number is None or not count or count % _WARP or not alike or not self.kernel.launch.packed:
+            cause = "a counted barrier is proved only if all of its number wait, with one constant count"
+            raise _NoProofError(Failure(cause))
+
+        def within(first: int, lane: Term) -> Term:
+            return (lane.zext(32) - first).ult(count)
+
+        failure = Failure("no one run of consecutive warps is known to be all that comes")
+        most = min(1 << it.terms.lane.width for it in self.threads(barrier).prover.theory.encodings)
+        for first in range(0, most - count + 1, _WARP):
+            try:
+                for rival in rivals:
+                    self._never(rival, "another thread comes", lambda it, n=first: ~within(n, it.terms.lane))  # type: ignore[misc]
+                for rival in rivals:
+                    self._come(rival, lambda _, a, b, n=first: within(n, b), must_exist=True)  # type: ignore[misc]
+            except _NoProofError as error:
+                failure = Failure(failure.reason, failure.samples or error.failure.samples)
+            else:
+                return
+        raise _NoProofError(failure)
+
+
+def _sizes(launch: Launch, wave: int) -> Data:
+    """In threads, of the blocks that it allows."""
+    x, y, z = allowed_shapes(launch, wave).T
+    return x * y * z
+
+
+def _block_of(requirement: Requirement) -> Block:
+    assert requirement.instruction.block
+    return requirement.instruction.block
+
+
+def _number_of_barrier(barrier: Requirement) -> int | None:
+    return number_of(barrier.operands[0]) if barrier.positions else 0
+
+
+def _bare(value: Value) -> Value:
+    while isinstance(value, Instruction) and value.opcode in ("copy", "asm.input"):
+        value = value.operands[0]
+    return value

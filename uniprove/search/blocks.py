@@ -1,0 +1,98 @@
+"""Blocks to run in search of a violation: their shapes, and the conditions that may describe the good ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from uniprove.interpreter.samples import ORIGIN, Sample
+from uniprove.interpreter.shapes import allowed_shapes
+from uniprove.ir.launch import Shape
+from uniprove.ir.model import number_of
+from uniprove.search.sampling import Sampler
+from uniprove.semantics.launch_reads import thread_axes
+from uniprove.semantics.program import Program
+
+WHOLE_WAVES = "blockDim.x * blockDim.y * blockDim.z % warpSize == 0"
+
+_USUAL = {
+    1: [(n,) for n in (128, 256, 64, 32, 512, 1024)],
+    2: [(16, 16), (32, 8), (64, 4), (8, 8), (32, 2), (64, 2), (32, 4), (16, 4), (16, 2), (8, 4), (32, 32)],
+    3: [(8, 8, 4), (32, 2, 2), (64, 2, 2), (4, 4, 4), (8, 2, 2), (8, 8, 8)],
+}
+_MAX_HINTS = 6
+
+
+def usual_shapes(program: Program, size: int) -> list[Shape]:
+    """The allowed ones or, where that is any, those of whole waves that span just the axes that it reads."""
+    launch = program.launch
+    allowed = allowed_shapes(launch, size)
+    if launch.blocks is not None or len(allowed) <= 8:
+        return [(x, y, z) for x, y, z in allowed.tolist()]
+    axes = sorted({axis for it in program.operations if it.callee for axis in thread_axes(it)}) or [0]
+    hints = _bounds(program)
+    extents = [*_USUAL[len(axes)], *product(hints, repeat=len(axes)), (launch.max_threads,) * len(axes)]
+    shapes = dict.fromkeys(
+        tuple(extent[axes.index(d)] if d in axes else 1 for d in range(3))
+        for extent in extents
+        if not np.prod(extent) % size
+    )
+    codes = allowed @ (1, 1 << 11, 1 << 22)
+    found = [(x, y, z) for x, y, z in shapes if (codes == x + (y << 11) + (z << 22)).any()][:16]
+    if found:
+        return found
+    whole = allowed[allowed.prod(axis=1) % size == 0]
+    return [(x, y, z) for x, y, z in (whole if len(whole) else allowed[::-1])[:6].tolist()]
+
+
+def _bounds(program: Program) -> list[int]:
+    """The constants with which it compares a thread's index."""
+    indices = {it for it in program.operations if it.callee and thread_axes(it)}
+    tests = (it for index in indices for it in program.flow.users.get(index, ()) if it.opcode == "icmp")
+    numbers = {(number_of(it.operands[1]) or 0) + step for it in tests for step in (0, 1)}
+    return sorted((n for n in numbers if 2 <= n <= 1024 and not n % 2), reverse=True)[:_MAX_HINTS]
+
+
+class Blocks:
+    """Random inputs for blocks of given shapes. They lie near the origin, where no index overflows."""
+
+    def __init__(self, program: Program) -> None:
+        self._sampler = Sampler(program)
+
+    def draw(self, size: int, shapes: Sequence[Shape]) -> list[Sample]:
+        batch = self._sampler.draw(size, max(len(shapes), 8))
+        return [
+            reshaped(_near(sample, n), shape)
+            for n, (sample, shape) in enumerate(zip(batch, shapes, strict=False))
+        ]
+
+
+def _near(sample: Sample, number: int) -> Sample:
+    return replace(
+        sample, block=(number % 4 // 3, 0, 0), full_blocks=(1 + number % 4 // 2, 1, 1), offset=ORIGIN
+    )
+
+
+def reshaped(sample: Sample, shape: Shape) -> Sample:
+    return replace(sample, enqueued=shape, remainder=ORIGIN, wave_index=0)
+
+
+def conditions(good: Sequence[Shape], bad: Sequence[Shape], size: int) -> Iterator[tuple[str, list[Shape]]]:
+    """The most general first, each with the good shapes that meet it. None is met by a bad one."""
+    flat = [f"blockDim.{'xyz'[d]} == 1" for d in range(3) if all(shape[d] == 1 for shape in [*good, *bad])]
+
+    def exactly(shape: Shape) -> str:
+        return " && ".join(f"blockDim.{axis} == {n}" for axis, n in zip("xyz", shape, strict=True))
+
+    rows = [shape for shape in good if not shape[0] % size]
+    if not bad:
+        yield WHOLE_WAVES, list(good)
+    if rows and all(shape[0] % size for shape in bad):
+        yield " && ".join(["blockDim.x % warpSize == 0", *flat]), rows
+    largest = sorted(good, key=lambda shape: -np.prod(shape))
+    if bad and len(flat) == 2 and (below := [it for it in largest if it[0] < min(shape[0] for shape in bad)]):
+        yield " && ".join([f"blockDim.x <= {below[0][0]}", *flat]), below
+    yield from ((exactly(shape), [shape]) for shape in (largest if bad else good)[:2])
