@@ -98,6 +98,7 @@ class ClaimResult:
     would_hold_if: Condition | None = None
     certificate: Certificate | None = None
     premises: tuple[str, ...] = ()  # of its proof
+    across: Literal["wave", "block"] = "wave"
 
     @property
     def holds(self) -> bool:

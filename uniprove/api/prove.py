@@ -59,7 +59,8 @@ def _judge(result: ClaimResult) -> Exit:
 
 
 def _subject(result: ClaimResult) -> str:
-    return f"{result.claim} when {result.when}" if result.when else result.claim
+    claim = result.claim + " across the block" * (result.across == "block")
+    return f"{claim} when {result.when}" if result.when else claim
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class ProveTask(Task[ClaimResult]):
         from uniprove.decide.claims import prove_spec
 
         [result] = prove_spec(spec, self.effort)
-        if (result.expected, result.verdict) != ("uniform", "divergent"):
+        if (result.expected, result.verdict) != ("uniform", "divergent") or result.across == "block":
             return result
         from uniprove.inference.specs import would_hold_if
 

@@ -10,11 +10,14 @@ from uniprove.errors import InputError, Place
 from uniprove.frontend.spec import Spec
 from uniprove.frontend.spec.lower import LoweredClaim, LoweredSpec, Named, lower_spec
 from uniprove.frontend.spec.model import Claim
+from uniprove.interpreter.blocks.divergence import BlockDivergence
+from uniprove.prover.lint.kernel import Kernel
+from uniprove.semantics.effects import Scope
 from uniprove.interpreter.counterexamples import Divergence, Label
 from uniprove.interpreter.samples import Sample
 from uniprove.ir.model import Block, Instruction
 from uniprove.options import Effort
-from uniprove.premises import USUAL_LIBRARY
+from uniprove.premises import LOOPS_END, USUAL_LIBRARY
 from uniprove.prover.dataflow import Groundwork
 from uniprove.prover.models import Preference
 from uniprove.prover.proof import HAS_A_MODEL, Failure, Proof
@@ -50,6 +53,7 @@ def undecided(spec: Spec, claim: Claim, reason: str = "") -> ClaimResult:
         blocks=spec.launch.blocks,
         assumptions=spec.launch.stated,
         reason=reason,
+        across=claim.across,
     )
 
 
@@ -82,10 +86,13 @@ class Claims:
         if self.program.flow.order[0] not in self.evidence.reached:
             require_a_launch(self.prover(), spec.place)
 
-    def prover(self) -> Prover:
+    def prover(self, scope: Scope = Scope.WAVE) -> Prover:
         cases = len(self.lowered.launch.blocks or ()) * len(self.lowered.launch.waves)
         queries = Queries(self._effort, total=_EACH_CLAIM + _EACH_CASE * cases, each=_EACH_QUERY)
-        return Prover(self._groundwork, queries, candidate_invariants(self.program.flow), ALL_GUARDS)
+        groundwork = self._groundwork
+        if scope is Scope.BLOCK:
+            groundwork = Groundwork(Kernel(self.program.function, self.program.launch), exact=False, scope=scope)
+        return Prover(groundwork, queries, candidate_invariants(self.program.flow), ALL_GUARDS)
 
     def reaches(self, block: Block) -> bool | None:
         """Whether some lane of some allowed launch runs a block; None if that is not known."""
@@ -105,9 +112,11 @@ class Claims:
         tactic = Tactic(prefer=self._small_models(), every_case=True)
         if seen:  # the solver is there only to find a smaller witness
             tactic = replace(tactic, depth="known model", share=0.1)
-        outcome = self.prover().by_solver(instruction, tactic, claim.text)
+        scope = Scope.BLOCK if claim.across == "block" else Scope.WAVE
+        outcome = self.prover(scope).by_solver(instruction, tactic, claim.text)
         for sample in self._candidates(outcome, seen and seen.sample, instruction):
-            replay = Divergence(self.program, sample, _label(lowered.result))
+            kind = BlockDivergence if scope is Scope.BLOCK else Divergence
+            replay = kind(self.program, sample, _label(lowered.result))
             if replay.reproduced:
                 found = self._shown(lowered, replay)
                 return replace(result, verdict=uniformity_of(instruction, replay), counterexample=found)
@@ -117,11 +126,12 @@ class Claims:
             return replace(result, reason="internal error: a proof contradicts a run of the interpreter")
         if not is_counted:
             return replace(result, reason="budget: it is not known whether any lane satisfies the guard")
-        statement = f"{claim.text} is uniform" + (f" when {claim.when}" if claim.when else "")
+        statement = f"{claim.text} is uniform" + " across the block" * (scope is Scope.BLOCK)
+        statement += f" when {claim.when}" if claim.when else ""
         certificate = outcome.certificate(statement) if self._effort.certificates else None
         verdict = uniformity_of(instruction, outcome)
         # The library calls are those that the spec was lowered to, and so no premise of the user's.
-        given = tuple(premise for premise in outcome.premises if premise != USUAL_LIBRARY)
+        given = tuple(premise for premise in outcome.premises if premise not in (USUAL_LIBRARY, LOOPS_END))
         certificate = certificate and replace(certificate, premises=given)
         return replace(result, verdict=verdict, certificate=certificate, premises=given)
 
@@ -153,10 +163,12 @@ class Claims:
         unsigned = {named.value for named in self.lowered.inputs if not named.signed}
         return Preference(True, frozenset(a.index for a in self.program.function.arguments if a in unsigned))
 
-    def _shown(self, claim: LoweredClaim, replay: Divergence) -> Counterexample:
+    def _shown(self, claim: LoweredClaim, replay: Divergence | BlockDivergence) -> Counterexample:
         inputs = [_label(named) for named in self.lowered.inputs if named.value.type.kind != "pointer"]
         variables = [_label(named) for named in self.lowered.variables if named.value.type.kind != "pointer"]
         found = replay.counterexample(inputs, variables)
+        if isinstance(replay, BlockDivergence):
+            return found
         memory = {
             f"{read.array}[{replay.shown(_label(read.index), lane.lane)}]": replay.shown(
                 _label(read.load), lane.lane

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from uniprove.interpreter.blocks.divergence import BlockDivergence
 from uniprove.interpreter.blocks.violations import Violation
 from uniprove.interpreter.comparison import Difference
 from uniprove.interpreter.counterexamples import Divergence
@@ -13,13 +14,13 @@ from uniprove.semantics.program import Program
 from uniprove.semantics.requirements import Requirement
 
 
-def uniformity_of(instruction: Instruction, evidence: Proof | Replay | Divergence | None) -> Uniformity:
+def uniformity_of(instruction: Instruction, evidence: Proof | Replay | Divergence | BlockDivergence | None) -> Uniformity:
     if isinstance(evidence, Proof):
         claim = evidence.claim
         is_about_it = isinstance(claim, Uniform) and claim.instruction is instruction
         _require(is_about_it or _is_dead(instruction, evidence))
         return "uniform"
-    has_differed = evidence.reproduced if isinstance(evidence, Divergence) else evidence is not None
+    has_differed = evidence.reproduced if isinstance(evidence, Divergence | BlockDivergence) else evidence is not None
     return "divergent" if has_differed else "unknown"
 
 

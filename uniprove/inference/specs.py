@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from uniprove.decide.claims import Claims
+from uniprove.errors import InputError
 from uniprove.frontend.spec import Spec
 from uniprove.frontend.spec.lower import LoweredSpec, lower_spec
 from uniprove.inference.search import QUICK, THOROUGH, SearchBudget, find_guess, settle
@@ -18,6 +19,8 @@ from uniprove.semantics.program import Program
 def infer_claim(spec: Spec, effort: Effort) -> InferResult:
     """For a spec of one claim. Raises `InputError` where `prove` would."""
     [claim], lowered = spec.claims, lower_spec(spec)
+    if claim.across == "block":
+        raise InputError("`infer` finds conditions for a wave, and this claim is `across: block`", claim.place)
     Claims(spec, lowered, effort).require_a_lane(lowered.claims[0])
     condition = _condition(spec, lowered, effort, THOROUGH)
     return InferResult(spec.file, spec.name, claim.text, claim.when, claim.place, condition)

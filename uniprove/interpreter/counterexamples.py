@@ -64,12 +64,11 @@ def inputs_of(run: Run, labels: Sequence[Label], row: int, lane: int | None) -> 
 
 def counterexample(run: Run, row: int, inputs: Sequence[Label], lanes: Sequence[Lane]) -> Counterexample:
     sample = run.wave.samples[row]
-    x, y, z = (full + (rest > 0) for full, rest in zip(sample.full_blocks, sample.remainder, strict=True))
     offsets = {f"get_global_offset({d})": offset for d, offset in enumerate(sample.offset) if offset}
     return Counterexample(
         wave=sample.size,
         block_dim=sample.actual,
-        grid_dim=(x, y, z),
+        grid_dim=sample.grid,
         block_idx=sample.block,
         wave_index=sample.wave_index,
         active=sum(run.entering.cell(row, lane) << lane for lane in range(sample.size)),

@@ -47,6 +47,11 @@ class Sample:
     fixed: Mapping[str, int] = field(default_factory=dict)  # values for `Wave.shared`
 
     @property
+    def grid(self) -> Shape:
+        x, y, z = (full + (rest > 0) for full, rest in zip(self.full_blocks, self.remainder, strict=True))
+        return x, y, z
+
+    @property
     def actual(self) -> Shape:
         x, y, z = (
             size if block < full else rest

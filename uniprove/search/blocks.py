@@ -1,4 +1,4 @@
-"""Blocks to run in search of a violation: their shapes, and the conditions that may describe the good ones."""
+"""Blocks to run in search of a violation: their shapes, and conditions that may describe the good ones."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from uniprove.semantics.program import Program
 
 WHOLE_WAVES = "blockDim.x * blockDim.y * blockDim.z % warpSize == 0"
 
-_USUAL = {
+_USUAL: dict[int, list[tuple[int, ...]]] = {
     1: [(n,) for n in (128, 256, 64, 32, 512, 1024)],
     2: [(16, 16), (32, 8), (64, 4), (8, 8), (32, 2), (64, 2), (32, 4), (16, 4), (16, 2), (8, 4), (32, 32)],
     3: [(8, 8, 4), (32, 2, 2), (64, 2, 2), (4, 4, 4), (8, 2, 2), (8, 8, 8)],

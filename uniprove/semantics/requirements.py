@@ -193,9 +193,8 @@ def _barrier(call: Instruction, name: str) -> tuple[Kind, tuple[int, ...]] | Non
         if match[3] == "count":
             return Kind.ARRIVAL if match[1] == "arrive" else Kind.COUNTED_BARRIER, (0, 1)
         return Kind.ALIGNED_BARRIER if match[2] else Kind.LOOSE_BARRIER, (0,)
-    if name in _SPLIT_BARRIER and call.operands:
-        if number_of(call.operands[0]) == 2 ** call.operands[0].type.bits - 1:
-            return Kind.ALIGNED_BARRIER, ()
+    if name in _SPLIT_BARRIER and any(number_of(it) == 2**it.type.bits - 1 for it in call.operands[:1]):
+        return Kind.ALIGNED_BARRIER, ()
     return _BARRIERS.get(name)
 
 

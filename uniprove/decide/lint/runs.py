@@ -35,7 +35,7 @@ class Findings:
         kernel, suspects = self._kernel, list[tuple[Requirement, Sample, int]]()
         seen = Violations(BlockRun(kernel, kernel.requirements, blocks, fuel=self._fuel))
         for requirement, flags in seen.reached.items():
-            self.reached[requirement] |= {blocks[n].enqueued: None for n in np.flatnonzero(flags)}
+            self.reached[requirement] |= {blocks[n].enqueued: None for n in np.flatnonzero(flags).tolist()}
         for requirement in sought:
             tries: dict[Shape, int] = {}
             for number in seen.suspected(requirement):

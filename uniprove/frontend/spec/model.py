@@ -27,6 +27,7 @@ class Claim:
     expected: Literal["uniform", "divergent"]
     expression: Snippet
     guard: Snippet | None = None
+    across: Literal["wave", "block"] = "wave"
 
     @property
     def text(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from typing import Literal
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePath
@@ -123,7 +124,7 @@ def _input_type(node: Node) -> tuple[CType, bool]:
 
 
 def _claim(node: Node, loads: set[str]) -> Claim:
-    fields = node.fields(_A_CLAIM, ("uniform", "divergent", "when"))
+    fields = node.fields(_A_CLAIM, ("uniform", "divergent", "when", "across"))
     if "uniform" in fields and "divergent" in fields:
         raise fields["divergent"].error("a claim is `uniform` or `divergent`; start each claim with `- `")
     for alias in (value.alias for value in fields.values()):
@@ -131,8 +132,12 @@ def _claim(node: Node, loads: set[str]) -> Claim:
             cause = f"`{alias.value}` is both a YAML alias and a load from a pointer"
             raise alias.error(f"{cause}; rename the anchor, or write `{alias.value[1:]}[0]`")
     guard = read_condition(fields["when"]) if "when" in fields else None
+    scope = fields["across"].text("`wave` or `block`") if "across" in fields else "wave"
+    if scope not in ("wave", "block"):
+        raise fields["across"].error("expected `wave` or `block`")
+    across: Literal["wave", "block"] = "block" if scope == "block" else "wave"
     if "uniform" in fields:
-        return Claim("uniform", read_expression(fields["uniform"]), guard)
+        return Claim("uniform", read_expression(fields["uniform"]), guard, across)
     if "divergent" in fields:
-        return Claim("divergent", read_expression(fields["divergent"]), guard)
+        return Claim("divergent", read_expression(fields["divergent"]), guard, across)
     raise node.error(f"expected {_A_CLAIM}")

@@ -41,16 +41,15 @@ def violation(
         for n, label in enumerate(argument_labels(run.program))
         if label.value.type.kind != "pointer"
     }
-    x, y, z = (full + (rest > 0) for full, rest in zip(sample.full_blocks, sample.remainder, strict=True))
     found = BlockCounterexample(
-        sample.size, sample.actual, (x, y, z), sample.block, arguments, tuple(shown), summary
+        sample.size, sample.actual, sample.grid, sample.block, arguments, tuple(shown), summary
     )
     is_together = all(visit.active[place] for place in places)
     shared = (
         it for it, active in reversed(run.path[: visit.moment]) if all(active[place] for place in places)
     )
     last = None if is_together else next(shared, None)
-    return Violation(sample, level, found, last and last.terminator)
+    return Violation(sample, level, found, last.terminator if last else None)
 
 
 class Violations:
@@ -194,7 +193,7 @@ class Violations:
 
     def _of_barrier(self, barrier: Requirement, block: int, visit: Visit) -> Violation | None:
         run, wave = self._run, self._wave
-        rows, size = wave.rows(block), wave.shape[1]
+        rows = wave.rows(block)
         here, existing = wave.threads(visit.active, block), wave.threads(wave.existing.data, block)
         barriers = [(it, other) for it, other in self._visits if it.kind in BLOCK_BARRIERS]
         counts = sum((other.active[rows].astype(int) for _, other in barriers), np.zeros(1, int))
@@ -202,11 +201,12 @@ class Violations:
         may_meet = barrier.kind is Kind.LOOSE_BARRIER and run.program.launch.independent_threads
         if may_meet and (is_even or not run.finished[block]):
             return None
+        few = f"Only {here.bit_count()} of {existing.bit_count()} threads reach the barrier"
         absent = np.flatnonzero(wave.existing.data[rows] & ~visit.active[rows])
         other = int(absent[counts.ravel()[absent].argmax()])
         if not self._later_waits(block, visit, other, barriers_only=True):
             does = "exits without it" if run.finished[block] else "goes another way"
-            summary = f"Only {here.bit_count()} of {existing.bit_count()} threads reach the barrier."
+            summary = f"{few}."
             return violation(
                 run, block, visit, "warning", summary, (lowest(here), "waits here"), (other, does)
             )
@@ -216,7 +216,7 @@ class Violations:
             for _, it in barriers
         )
         level: Level = "warning" if is_even and by_waves else "error"
-        summary = f"Only {here.bit_count()} of {existing.bit_count()} threads reach the barrier, and others go on to another."
+        summary = f"{few}, and others go on to another."
         threads = (lowest(here), "waits here"), (other, "waits at another barrier")
         return violation(run, block, visit, level, summary, *threads)
 

@@ -132,7 +132,7 @@ class Convergence:
         waits: Container[Block] | None,
         origin: Block | None = None,
     ) -> bool:
-        """Whether a thread that goes on from some blocks, and never to one, waits nowhere and does not return."""
+        """Whether a thread that goes on from some blocks, and not to one, neither waits nor comes back."""
         if waits is None:
             return False
 

@@ -76,10 +76,8 @@ class Kernel(Program):
                 return Scope.WAVE
         # With no races, a thread sees another's write only after a barrier, or after acquiring it.
         is_fixed = spaces == {CONSTANT} or "!invariant.load" in load.attributes or _is_read_only(pointer)
-        if not is_fixed and self._acquiring:
-            if not self._acquiring.isdisjoint(self._until_barriers(load, forward=False)):
-                return Scope.WAVE
-        return Scope.BLOCK
+        before = self._until_barriers(load, forward=False) if self._acquiring and not is_fixed else ()
+        return Scope.BLOCK if self._acquiring.isdisjoint(before) else Scope.WAVE
 
     def _spaces_of(self, pointer: Value) -> frozenset[int]:
         if pointer.type.space != FLAT:
@@ -98,9 +96,9 @@ class Kernel(Program):
             return frozenset({GLOBAL}) if self.function.is_kernel else _ANYWHERE
         if isinstance(origin, Instruction) and origin.opcode == "alloca":
             return frozenset({PRIVATE})
-        if isinstance(origin, Instruction) and origin.opcode == "load":
-            if all(it in self._parameters for it in origins(origin.operands[0]) or [origin]):
-                return frozenset({GLOBAL})  # the host has passed it
+        holders = origins(origin.operands[0]) if isinstance(origin, Instruction) and origin.opcode == "load" else None
+        if holders and self._parameters.issuperset(holders):
+            return frozenset({GLOBAL})  # the host has passed it
         return _ANYWHERE if self._has_private_objects else _ANYWHERE - {PRIVATE}
 
     @cached_property
@@ -161,7 +159,7 @@ class Kernel(Program):
         )
 
     def _until_barriers(self, start: Instruction, *, forward: bool) -> Iterator[Instruction]:
-        """All that a thread can run after an instruction, or before it, with no block-wide barrier between."""
+        """All that a thread can run after an instruction, or before it, up to a block-wide barrier."""
         assert start.block
         step, onward = (1, self.flow.successors) if forward else (-1, self.flow.predecessors)
         own = start.block.instructions[::step]

@@ -264,7 +264,7 @@ class SiteProver:
         must_exist: bool = False,
         and_then: _Partner | None = None,
     ) -> None:
-        """That with each thread that runs the instruction, so does each partner. `and_then` holds of the two."""
+        """That each partner of a thread runs the instruction with it, and that `and_then` holds."""
         block, convergence = _block_of(requirement), self.threads(requirement).convergence
         waits = self._waits if may_exit else None
         self._stay_together(requirement, convergence.loops_in_the_way(block, waits), partner)
@@ -282,7 +282,7 @@ class SiteProver:
         self._refute(requirement, "a thread stays away", stays_away)
 
     def _stay_together(self, requirement: Requirement, loops: Sequence[Loop], partner: _Partner) -> None:
-        """By induction: partners that enter a loop together go the same way at each branch that ends a trip."""
+        """By induction: partners in a loop go the same way at each branch that may end a trip."""
         for loop in loops:
             for origin in self.threads(requirement).convergence.ending_trips(loop):
 

@@ -67,7 +67,8 @@ def _spec_blocks(results: Sequence[ClaimResult]) -> Iterator[Block]:
 
 def _claim(result: ClaimResult | InferResult) -> Line:
     guard: list[Line] = [" when ", code(clip(result.when, _CLAIM_WIDTH))] if result.when else []
-    return [code(clip(result.claim, _CLAIM_WIDTH)), guard]
+    is_of_block = isinstance(result, ClaimResult) and result.across == "block"
+    return [code(clip(result.claim, _CLAIM_WIDTH)), " across the block" * is_of_block, guard]
 
 
 def _verdict(result: ClaimResult) -> Line:
