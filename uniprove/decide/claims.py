@@ -11,13 +11,11 @@ from uniprove.frontend.spec import Spec
 from uniprove.frontend.spec.lower import LoweredClaim, LoweredSpec, Named, lower_spec
 from uniprove.frontend.spec.model import Claim
 from uniprove.interpreter.blocks.divergence import BlockDivergence
-from uniprove.prover.lint.kernel import Kernel
-from uniprove.semantics.effects import Scope
 from uniprove.interpreter.counterexamples import Divergence, Label
 from uniprove.interpreter.samples import Sample
 from uniprove.ir.model import Block, Instruction
 from uniprove.options import Effort
-from uniprove.premises import LOOPS_END, USUAL_LIBRARY
+from uniprove.premises import USUAL_LIBRARY
 from uniprove.prover.dataflow import Groundwork
 from uniprove.prover.models import Preference
 from uniprove.prover.proof import HAS_A_MODEL, Failure, Proof
@@ -29,7 +27,8 @@ from uniprove.search.evidence import Evidence
 from uniprove.search.fuzzing import fuzz
 from uniprove.search.invariants import candidate_invariants
 from uniprove.search.shrinking import smallest_divergence
-from uniprove.semantics.program import Program
+from uniprove.semantics.effects import Scope
+from uniprove.semantics.program import Program, SpecProgram
 
 # In the solver's units, of which it spends a few million a second.
 _EACH_CLAIM, _EACH_CASE, _EACH_QUERY = 60_000_000, 500_000, 20_000_000
@@ -91,7 +90,9 @@ class Claims:
         queries = Queries(self._effort, total=_EACH_CLAIM + _EACH_CASE * cases, each=_EACH_QUERY)
         groundwork = self._groundwork
         if scope is Scope.BLOCK:
-            groundwork = Groundwork(Kernel(self.program.function, self.program.launch), exact=False, scope=scope)
+            groundwork = Groundwork(
+                SpecProgram(self.program.function, self.program.launch), exact=False, scope=scope
+            )
         return Prover(groundwork, queries, candidate_invariants(self.program.flow), ALL_GUARDS)
 
     def reaches(self, block: Block) -> bool | None:
@@ -131,7 +132,7 @@ class Claims:
         certificate = outcome.certificate(statement) if self._effort.certificates else None
         verdict = uniformity_of(instruction, outcome)
         # The library calls are those that the spec was lowered to, and so no premise of the user's.
-        given = tuple(premise for premise in outcome.premises if premise not in (USUAL_LIBRARY, LOOPS_END))
+        given = tuple(premise for premise in outcome.premises if premise != USUAL_LIBRARY)
         certificate = certificate and replace(certificate, premises=given)
         return replace(result, verdict=verdict, certificate=certificate, premises=given)
 

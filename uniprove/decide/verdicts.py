@@ -14,13 +14,17 @@ from uniprove.semantics.program import Program
 from uniprove.semantics.requirements import Requirement
 
 
-def uniformity_of(instruction: Instruction, evidence: Proof | Replay | Divergence | BlockDivergence | None) -> Uniformity:
+def uniformity_of(
+    instruction: Instruction, evidence: Proof | Replay | Divergence | BlockDivergence | None
+) -> Uniformity:
     if isinstance(evidence, Proof):
         claim = evidence.claim
         is_about_it = isinstance(claim, Uniform) and claim.instruction is instruction
         _require(is_about_it or _is_dead(instruction, evidence))
         return "uniform"
-    has_differed = evidence.reproduced if isinstance(evidence, Divergence | BlockDivergence) else evidence is not None
+    has_differed = (
+        evidence.reproduced if isinstance(evidence, Divergence | BlockDivergence) else evidence is not None
+    )
     return "divergent" if has_differed else "unknown"
 
 

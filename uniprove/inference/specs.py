@@ -20,7 +20,9 @@ def infer_claim(spec: Spec, effort: Effort) -> InferResult:
     """For a spec of one claim. Raises `InputError` where `prove` would."""
     [claim], lowered = spec.claims, lower_spec(spec)
     if claim.across == "block":
-        raise InputError("`infer` finds conditions for a wave, and this claim is `across: block`", claim.place)
+        raise InputError(
+            "`infer` finds conditions for a wave, and this claim is `across: block`", claim.place
+        )
     Claims(spec, lowered, effort).require_a_lane(lowered.claims[0])
     condition = _condition(spec, lowered, effort, THOROUGH)
     return InferResult(spec.file, spec.name, claim.text, claim.when, claim.place, condition)

@@ -179,6 +179,13 @@ class Program:
         return token is not None and row_of(token) is ENTRY_TOKEN
 
 
+class SpecProgram(Program):
+    """A spec's `args` are the same in a whole block, though its function takes others that vary."""
+
+    def scope_of_argument(self, argument: Argument) -> Scope:
+        return Scope.BLOCK if self.function.shares(argument) else Scope.LANE
+
+
 def has_undef(value: Value) -> bool:
     if isinstance(value, Constant):
         return Undefined.UNDEF in value.elements

@@ -219,6 +219,9 @@ class Terms:
         self.true, self.false = self.constant(1, 1), self.constant(0, 1)
         self.lane = self.node("formal", lane_bits, (), 0, ones(lane_bits))
 
+    def __len__(self) -> int:
+        return len(self._shared)
+
     def node(self, op: str, width: int, args: tuple[Term, ...], detail: int | Symbol, upper: int) -> Term:
         if upper == 0 and op != "const":
             return self.constant(0, width)

@@ -26,7 +26,7 @@ from uniprove.semantics.operation import describe
 from uniprove.semantics.requirements import Kind, Requirement
 
 _NO_WITNESS = "no proof, and no run has shown a violation"
-_SMALL_MODULE = 2000  # instructions
+_SMALL_KERNEL = 400  # instructions
 _MAX_MODELS = 8
 _condition = cache(user.Condition)
 
@@ -45,13 +45,14 @@ class Sites:
     def __init__(self, kernel: Kernel, effort: Effort, module_size: int) -> None:
         self.kernel, self._effort, size = kernel, effort, len(kernel.flow.position)
         # As in `analyze`, the allowance grows with the kernel, and is far larger in a small module.
-        self._plenty = min(1.0, (_SMALL_MODULE / max(module_size, 1)) ** 2 * effort.budget)
+        self._plenty = min(1.0, _SMALL_KERNEL / max(size, module_size / 10) * effort.budget) ** 2
         self._limits = Limits(
             terms=int((20_000 + 20 * size + self._plenty * 200_000) * max(effort.budget, 1))
         )
-        self._findings = Findings(kernel, int((500 + size + self._plenty * 10_000) * effort.budget))
+        self._findings = Findings(kernel, int((300 + self._plenty * 10_000) * effort.budget))
         self.prover = SiteProver(kernel, self._queries(), candidate_invariants(kernel.flow), self._limits)
-        self._narrowed: dict[str, SiteProver | None] = {}
+        self._for_conditions = self._queries()
+        self._narrowed: dict[str, SiteProver] = {}
         self._failures: dict[Requirement, Failure] = {}
         self.decisions: dict[Requirement, Decision] = {}
         if kernel.launch.assumptions and kernel.requirements:
@@ -67,7 +68,9 @@ class Sites:
 
     @property
     def _open(self) -> list[Requirement]:
-        return [it for it in self.kernel.requirements if it not in self.decisions]
+        """Barriers first, which matter most if the budget runs out."""
+        undecided = (it for it in self.kernel.requirements if it not in self.decisions)
+        return sorted(undecided, key=lambda it: it.rule != "barrier")
 
     @cached_property
     def _shapes(self) -> dict[int, list[Shape]]:
@@ -78,8 +81,8 @@ class Sites:
         return Blocks(self.kernel)
 
     def _queries(self) -> Queries:
-        total = 300_000 + 200 * len(self.kernel.flow.position) + self._plenty * 20_000_000
-        return Queries(self._effort, total=total, each=300_000 + self._plenty * 3_000_000)
+        total = 100_000 + 20 * len(self.kernel.flow.position) + self._plenty * 20_000_000
+        return Queries(self._effort, total=total, each=100_000 + self._plenty * 3_000_000)
 
     def _obstacle(self, requirement: Requirement) -> str:
         if requirement.kind is Kind.NOT_UNDERSTOOD:
@@ -103,9 +106,10 @@ class Sites:
                 self._failures[requirement] = outcome
                 models += outcome.samples if requirement not in in_whole_waves else ()
         doubtful = [it for it in self._open if it not in in_whole_waves]
-        if any(not findings.violations[it] for it in doubtful) or any(
-            not findings.reached[it] for it in self._open
-        ):
+        is_wanting = any(
+            not (findings.violations if it in doubtful else findings.reached)[it] for it in self._open
+        )
+        if is_wanting and (models or self._plenty >= 0.1):
             self._sample(doubtful, models[:_MAX_MODELS])
         if not knows_shape:
             self._vary_shapes(doubtful)
@@ -113,10 +117,8 @@ class Sites:
             conditional = None if knows_shape else self._conditional(requirement)
             self.decisions[requirement] = conditional or self._without_proof(requirement)
 
-    def _solve(
-        self, prover: SiteProver, requirement: Requirement, *, wants_model: bool = True
-    ) -> Proof | Failure:
-        searches = wants_model and self._plenty >= 0.02
+    def _solve(self, prover: SiteProver, requirement: Requirement) -> Proof | Failure:
+        searches = self._plenty >= 0.02
         tactic = Tactic(
             depth="model" if searches else "guarded", prefer=Preference(small=self._plenty >= 0.5)
         )
@@ -125,7 +127,7 @@ class Sites:
         if isinstance(
             outcome, Proof
         ):  # as in `analyze`, a proof of ordinary cost takes nothing from the next
-            solver.left = min(before, solver.left + 300_000)
+            solver.left = min(before, solver.left + self._plenty * 3_000_000)
         return outcome
 
     def _sample(self, sought: list[Requirement], models: list[Sample] | None = None) -> None:
@@ -145,11 +147,12 @@ class Sites:
         for sample in list(dict.fromkeys(it.sample for it in found if it))[:4]:
             self._findings.run([reshaped(sample, shape) for shape in self._shapes[sample.size]], sought)
 
-    def _under(self, condition: str) -> SiteProver | None:
+    def _under(self, condition: str) -> SiteProver:
         if condition not in self._narrowed:
             compiled = user.assumptions_for(_condition(condition), self.kernel.function)
-            is_void = isinstance(compiled, InputError)
-            self._narrowed[condition] = None if is_void else self.prover.narrowed(compiled, self._queries())  # type: ignore[arg-type]
+            if isinstance(compiled, InputError):
+                raise compiled
+            self._narrowed[condition] = self.prover.narrowed(compiled, self._for_conditions)
         return self._narrowed[condition]
 
     def _good_shapes(self, requirement: Requirement) -> list[Shape]:
@@ -163,8 +166,7 @@ class Sites:
             good, bad = self._good_shapes(requirement), list(findings.violations[requirement])
             good = [it for it in good if not it[0] * it[1] * it[2] % size]
             for condition, _ in conditions(good, bad, size) if good else ():
-                if not (prover := self._under(condition)):
-                    continue
+                prover = self._under(condition)
                 is_costly = condition == WHOLE_WAVES and self._plenty < 0.1
                 outcome = prover.by_data_flow(requirement) if is_costly else self._solve(prover, requirement)
                 if isinstance(outcome, Proof):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Literal
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePath
+from typing import Literal
 
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.c.snippet import suggestion

@@ -96,7 +96,11 @@ class Kernel(Program):
             return frozenset({GLOBAL}) if self.function.is_kernel else _ANYWHERE
         if isinstance(origin, Instruction) and origin.opcode == "alloca":
             return frozenset({PRIVATE})
-        holders = origins(origin.operands[0]) if isinstance(origin, Instruction) and origin.opcode == "load" else None
+        holders = (
+            origins(origin.operands[0])
+            if isinstance(origin, Instruction) and origin.opcode == "load"
+            else None
+        )
         if holders and self._parameters.issuperset(holders):
             return frozenset({GLOBAL})  # the host has passed it
         return _ANYWHERE if self._has_private_objects else _ANYWHERE - {PRIVATE}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -18,7 +19,7 @@ from uniprove.prover.lint.absent_lanes import source_of, uses_that_matter
 from uniprove.prover.lint.ballots import demanded_bits
 from uniprove.prover.lint.convergence import Convergence, Regions
 from uniprove.prover.lint.kernel import Kernel
-from uniprove.prover.proof import Conjuncts, Failure, Holds, Proof
+from uniprove.prover.proof import BUDGET, Conjuncts, Failure, Holds, Proof
 from uniprove.prover.queries import Queries
 from uniprove.prover.seal import DATA_FLOW, premises_of, seal
 from uniprove.prover.theory import Goals, Limits, Tactic
@@ -44,6 +45,7 @@ _Partner = Callable[[Encoding, Term, Term], Term]
 _PASSES = 3
 _MAX_USES = 64
 _WARP = 32
+_COST_OF_DATA_FLOW, _COST_OF_A_TERM = 10, 15  # in the solver's units, for time that it does not count
 
 
 class _NoProofError(Exception):
@@ -62,6 +64,7 @@ class _Threads:
     def update(self) -> None:
         self.prover = self._make(lemmas=[it for it in self.lemmas.values() if isinstance(it, Proof)])
         self.convergence = Convergence(self.prover.settled, self._regions)
+        self.prover.queries.solver.left -= _COST_OF_DATA_FLOW * len(self.prover.settled.divergent)
 
     def learn(self, block: Block, tactic: Tactic) -> None:
         """Prove what can be proved of the branches that decide who comes to a block."""
@@ -86,10 +89,16 @@ class SiteProver:
         is_one_wave = launch.packed and all(_sizes(launch, it).max(initial=0) <= it for it in launch.waves)
         self._block_scope = Scope.WAVE if is_one_wave else Scope.BLOCK
 
+    def _scope(self, requirement: Requirement) -> Scope:
+        return self._block_scope if requirement.rule == "barrier" else Scope.WAVE
+
     def threads(self, requirement: Requirement) -> _Threads:
-        scope = self._block_scope if requirement.rule == "barrier" else Scope.WAVE
+        scope = self._scope(requirement)
         if scope not in self._threads:
             groundwork = Groundwork(self.kernel, exact=False, scope=scope)
+            if self._wider and scope in self._wider._threads:  # no shape has any bearing on it
+                groundwork = copy(self._wider._threads[scope].prover.settled.groundwork)
+                groundwork.program = self.kernel
             self._threads[scope] = _Threads(groundwork, self._regions, self._make)
         return self._threads[scope]
 
@@ -108,17 +117,25 @@ class SiteProver:
     def by_solver(self, requirement: Requirement, tactic: Tactic) -> Proof | Failure:
         if self.kernel.refusal or requirement.kind is Kind.NOT_UNDERSTOOD:
             return Failure(f"unmodelled: {self.kernel.refusal}")
-        self._tactic = tactic
+        if self._is_plain(requirement):
+            return self._seal(requirement)
+        if self.queries.solver.left <= 0:
+            return Failure(BUDGET)
+        self._tactic, terms = tactic, self._terms(requirement)
         try:
-            if not self._is_plain(requirement):
-                self._solve(requirement)
+            self._solve(requirement)
         except _NoProofError as error:
             return error.failure
         except UnmodelledError as error:
             return Failure(f"unmodelled: {error}")
         except TooManyTermsError:
-            return Failure("budget")
+            return Failure(BUDGET)
+        finally:
+            self.queries.solver.left -= _COST_OF_A_TERM * max(self._terms(requirement) - terms, 0)
         return self._seal(requirement)
+
+    def _terms(self, requirement: Requirement) -> int:
+        return sum(len(it.terms) for it in self.threads(requirement).prover.theory.encodings)
 
     def _seal(self, requirement: Requirement) -> Proof:
         return seal(Holds(requirement), self.kernel, self._premises, trusted=(DATA_FLOW,))
@@ -134,7 +151,8 @@ class SiteProver:
         if kind is Kind.BALLOT:
             wanted = demanded_bits(self.kernel.flow, instruction)
             return bool(wanted >> 32) or not wanted
-        is_new = self._wider and not self._threads
+        scope = self._scope(requirement)
+        is_new = self._wider and scope not in self._threads and scope is self._wider._scope(requirement)
         threads = (self._wider if self._wider and is_new else self).threads(requirement)
         agree = (threads.prover.settled.is_uniform_at(it, block) for it in requirement.operands)
         if kind is Kind.SCALARS:
@@ -363,7 +381,7 @@ class SiteProver:
                 found = uses.setdefault(block, {})
                 found[encoding] = found.get(encoding, encoding.terms.false) | acts
                 if len(uses) > _MAX_USES:
-                    raise _NoProofError(Failure("budget"))
+                    raise _NoProofError(Failure(BUDGET))
         for block, found in uses.items():
 
             def goals(encoding: Encoding, pair: LanePair, found: dict[Encoding, Term] = found) -> list[Term]:
