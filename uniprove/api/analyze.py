@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from uniprove.api.command_lines import command_line
+from uniprove.api.host_launches import with_host_launches
 from uniprove.api.inputs import Input, launch_file
 from uniprove.api.modules import Ir, find_units, read_units
 from uniprove.api.proofs import ProofFolder
@@ -39,6 +40,7 @@ _BATCH = 256  # files whose IR is held in memory at once
 def analyze(
     *inputs: Input,
     facts: Facts = NO_FACTS,
+    host_launches: bool = False,
     functions: Sequence[str] = (),
     explain: Sequence[str] = (),
     infer: bool = False,
@@ -57,7 +59,8 @@ def analyze(
 
     `functions` and `allow` are shell-style patterns, and `explain` names values. With `strict`, each
     `readfirstlane` that is not safe and not allowed decides the exit code. `infer` looks for conditions under
-    which more is uniform; `write_launch` does too, and writes them to a launch file.
+    which more is uniform; `write_launch` does too, and writes them to a launch file. `host_launches` takes
+    facts from the launches in the source's host code.
     """
     builder, outputs, notes = ReportBuilder[FunctionResult](effort, execution), Outputs(), []
     with builder.catching():
@@ -75,16 +78,16 @@ def analyze(
             mcpu=facts.mcpu,
         )
         units = list(find_units(inputs, Compiler(clang, several(clang_flags), facts.mcpu)))
+        units = with_host_launches(units, execution) if host_launches else units
         with progress_bar(len(units), execution.progress) as advance:
             for start in range(0, len(units), _BATCH):
                 batch = read_units(units[start : start + _BATCH], execution, outputs)
                 builder.notes += (note for ir in batch if isinstance(ir, Ir) for note in ir.notes)
-                done = builder.run(
-                    batch, lambda ir: AnalyzeTask(ir.origin.name, ir.data, question), advance, label=Ir.label
-                )
+                done = builder.run(batch, partial(_task, question), advance, label=Ir.label)
                 for ir, results in done if proofs is not None else ():
                     words = ["analyze", ir.origin.name]
-                    command = command_line(words, facts, effort, [("--clang", clang)], ir.clang_flags)
+                    options = [("--host-launches", host_launches), ("--clang", clang)]
+                    command = command_line(words, facts, effort, options, ir.clang_flags)
                     builder.notes += folder.write([ir.origin, *launch_file(facts)], _proofs(results), command)
         if not builder.errors:
             check_facts_apply(question.user, builder.remarks)
@@ -169,6 +172,10 @@ class AnalyzeTask(Task[FunctionResult]):
         values = tuple(ValueResult(i.name, "unknown", reason) for i in function.instructions() if i.name)
         name = function.name
         return FunctionResult(self.name, name, demangle(name), function.is_kernel, (), values, failure=reason)
+
+
+def _task(question: Question, ir: Ir) -> AnalyzeTask:
+    return AnalyzeTask(ir.origin.name, ir.data, replace(question, user=replace(question.user, host=ir.host)))
 
 
 def _refuse_unmatched(question: Question, results: Sequence[FunctionResult]) -> None:

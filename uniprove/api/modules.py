@@ -19,6 +19,7 @@ from uniprove.frontend.clang import (
 )
 from uniprove.frontend.compile_commands import Entry, read_compile_commands
 from uniprove.frontend.files import read_source
+from uniprove.frontend.host.model import KernelLaunches
 from uniprove.options import Effort
 from uniprove.output import Outputs
 from uniprove.results import FunctionResult, RewriteResult
@@ -38,6 +39,7 @@ class Unit:
     database: str | None = None  # the `compile_commands.json` that lists it
     entry: int | None = None  # its number there
     notes: tuple[str, ...] = ()
+    host: tuple[KernelLaunches, ...] = ()  # from `with_host_launches`
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Ir:
     entry: int | None = None
     headers: str | None = None
     notes: tuple[str, ...] = ()
+    host: tuple[KernelLaunches, ...] = ()
 
     def label(self, result: _Result) -> _Result:
         """With the way in which this was compiled."""
@@ -140,7 +143,9 @@ def _compile_task(content: Content, compiler: Compiler) -> Call[Compilation] | I
 
 def _compiled(unit: Unit, content: Content, done: Compilation) -> Ir:
     flags, notes = unit.compiler.flags, (*unit.notes, *done.notes)
-    return Ir(content, done.ir.text.encode(), flags, done.gpu, unit.entry, done.headers or None, notes)
+    return Ir(
+        content, done.ir.text.encode(), flags, done.gpu, unit.entry, done.headers or None, notes, unit.host
+    )
 
 
 def _failed(unit: Unit, error: InputError) -> InputError:

@@ -68,6 +68,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="PATTERN",
         help="accept the readfirstlane calls at FUNCTION, FUNCTION:%%VALUE, FILE or FILE:LINE (repeatable)",
     )
+    options.add_host_launches(parser)
     options.add_for_modules(parser)
 
 

@@ -81,6 +81,14 @@ def add_for_modules(parser: ArgumentParser) -> None:
     add_running(parser)
 
 
+def add_host_launches(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--host-launches",
+        action="store_true",
+        help="take launch facts from the host code of the source files, unless you give your own",
+    )
+
+
 def _add_facts(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("launch facts (with none, every allowed launch is covered)")
     group.add_argument("--block", metavar="SHAPE", help="the block's shape, such as 256 or 64x4")

@@ -24,7 +24,7 @@ from uniprove.frontend.source.headers import (
     is_system_header,
 )
 from uniprove.frontend.source.nvcc_dialect import compiler_macro_flags, known_difference
-from uniprove.ir.targets import Target, require_target
+from uniprove.ir.targets import Target, require_target, target_named
 from uniprove.tools import require_tool, run_tool
 
 _LANGUAGES = {".hip": "hip", ".cu": "cuda", ".cl": "cl"}
@@ -65,6 +65,19 @@ def for_each_gpu(compiler: Compiler) -> list[Compiler]:
     """One for each GPU of its flags, or itself alone if it has chosen one or the flags name none."""
     named = [] if compiler.mcpu else named_gpus(compiler.flags)
     return [replace(compiler, mcpu=checked_gpu(gpu)) for gpu in named] or [compiler]
+
+
+def host_compilers(path: str, compiler: Compiler) -> list[Compiler]:
+    """Those whose host sides, together, make every launch that a build for this GPU may. None for OpenCL."""
+    language = _language(path, compiler)
+    if language not in ("hip", "cuda"):
+        return []
+    gpu = for_each_gpu(compiler)[0].mcpu or _DEFAULT_GPUS[language]
+    target = target_named(gpu.partition(":")[0])
+    if target is None or target.family != "amd":
+        return [compiler]
+    # Old HIP headers give host code a constant `warpSize`, which need not be the device's.
+    return [replace(compiler, mcpu=gpu) for gpu in ("gfx90a", "gfx1100")[: 1 + (32 in target.waves)]]
 
 
 def compile_source(path: str, compiler: Compiler) -> Compilation:

@@ -62,6 +62,15 @@ def read_compile_commands(source: Source, base: Compiler) -> list[Entry | InputE
     return list(found.values())
 
 
+def listed_files(source: Source) -> list[str]:
+    """Those of every entry, for the host or for a GPU."""
+    base = os.path.dirname(os.path.abspath(source.name))
+    try:
+        return [os.path.normpath(os.path.join(base, *_fields(item)[:2])) for item in json.loads(source.text)]
+    except (RecursionError, TypeError, ValueError) as error:
+        raise InputError(f"expected a list of compile commands: {error}", Place(source.name)) from None
+
+
 def _fields(item: object) -> tuple[str, str, list[str]]:
     if not isinstance(item, dict):
         raise ValueError("expected an object")

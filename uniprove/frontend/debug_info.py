@@ -17,6 +17,9 @@ _RUNTIME_HEADER = re.compile(
     r"(^|/)(uniprove_\w+\.h$|__clang_\w+\.h$|opencl-c[-\w]*\.h$|include/(hip|crt|c\+\+)/"
     r"|(cuda[-.0-9]*/(.*/)?|nvidia/cu\w+/|targets/\w+-linux/)include/)"
 )
+_INSTALLED = re.compile(
+    r"^/usr/(local/)?(include|lib\w*)/|^/opt/rocm|/lib/clang/[0-9.]+/include/|/(site|dist)-packages/"
+)
 _MAX_INLINING = 1000  # damaged metadata may form a cycle
 
 
@@ -27,6 +30,13 @@ def source_place(module: Module, item: Instruction | Function) -> Place | None:
             lines = _lines(path, _modified(path))
             return Place(file, line, column, lines[line - 1] if line <= len(lines) else "")
     return None
+
+
+def is_library_header(path: str) -> bool:
+    """Whether it comes with the system, the compiler or a toolkit, and so is not the user's to change."""
+    return any(
+        _RUNTIME_HEADER.search(name) or _INSTALLED.search(name) for name in (path, os.path.realpath(path))
+    )
 
 
 def _frames(module: Module, reference: str) -> Iterator[tuple[str, str, int, int]]:

@@ -32,6 +32,12 @@ def spellings(name: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def identifier(name: str) -> str:
+    """The word that source code knows a function by: `k` for `void space::k<4>(int*)`."""
+    bare = _without_last_group(_without_last_group(demangle(name), "(", ")"), "<", ">")
+    return re.split(r"::| ", bare)[-1]
+
+
 def matches(names: Iterable[str], patterns: Sequence[str]) -> bool:
     """By a shell-style pattern, or exactly: `operator[]` is no pattern for itself."""
     return any(name == pattern or fnmatchcase(name, pattern) for name in names for pattern in patterns)

@@ -10,8 +10,10 @@ from weakref import WeakKeyDictionary
 from uniprove.errors import InputError
 from uniprove.frontend.call_graph import CallGraph
 from uniprove.frontend.facts.hardware import hardware_launch
+from uniprove.frontend.facts.host import NO_OTHER_LAUNCHES, host_promise
 from uniprove.frontend.facts.shapes import state, with_shapes
-from uniprove.frontend.facts.user import UserFacts, assumptions_for
+from uniprove.frontend.facts.user import Promise, UserFacts, assumptions_for
+from uniprove.frontend.host.model import KernelLaunches
 from uniprove.frontend.llvm.metadata import fields
 from uniprove.ir.graph import closure
 from uniprove.ir.launch import Assumption, Launch
@@ -37,7 +39,15 @@ def launch_for(module: Module, function: Function, user: UserFacts) -> Launch:
 
 def _own_launch(module: Module, survey: _Survey, function: Function, user: UserFacts) -> Launch:
     promises = [promise for promise in user.within(module) if promise.covers(function)]
-    launch = with_shapes(hardware_launch(module, function, promises), function, promises)
+    hardware = hardware_launch(module, function, promises)
+    launch = with_shapes(hardware, function, promises)
+    if (kernel := _in_host_code(module, function, user, promises)) is not None:
+        if isinstance(found := host_promise(kernel, function, launch), str):
+            launch = state(launch, f"no facts from host code: {found}")
+        else:
+            promises.append(found)
+            launch = with_shapes(hardware, function, promises)
+            launch = launch if kernel.is_local else state(launch, NO_OTHER_LAUNCHES)
     is_compute = function.is_kernel and function.convention in _PACKING_CONVENTIONS
     packed = is_compute and not _GRAPHICS_TRIPLE.search(module.triple)
     launch = replace(launch, packed=packed, all_lanes_enter=function.is_kernel)
@@ -57,6 +67,18 @@ def _own_launch(module: Module, survey: _Survey, function: Function, user: UserF
                 launch = replace(launch, assumptions=(*launch.assumptions, assumption))
                 launch = state(launch, f"{_one_line(assumption)} ({promise.origin('--assume')})")
     return launch
+
+
+def _in_host_code(
+    module: Module, function: Function, user: UserFacts, promises: list[Promise]
+) -> KernelLaunches | None:
+    """The user's own facts about a kernel take the place of the host's."""
+    if not function.is_kernel or any(each.blocks or each.max_threads or each.conditions for each in promises):
+        return None
+    kernel = next((kernel for kernel in user.host if kernel.name == function.name), None)
+    if kernel and function.name in module.address_taken:
+        return replace(kernel, refusal="device code takes its address")
+    return kernel
 
 
 def _one_line(assumption: Assumption) -> str:

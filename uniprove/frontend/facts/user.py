@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 from uniprove.errors import InputError, Place
 from uniprove.frontend.demangle import matches, spellings
 from uniprove.frontend.files import read_source
+from uniprove.frontend.host.model import KernelLaunches
 from uniprove.ir.launch import Assumption, Shape
 from uniprove.ir.model import Function, Module
 from uniprove.ir.targets import Target, require_target
@@ -39,9 +40,10 @@ class Promise:
     max_threads: int | None = None
     partial_blocks: bool | None = None
     conditions: tuple[Condition, ...] = ()
+    found_at: str = ""  # the launches in host code, for facts that were read from there
 
     def origin(self, flag: str) -> str:
-        return f"{self.place.file}:{self.place.line}" if self.place else flag
+        return f"{self.place.file}:{self.place.line}" if self.place else self.found_at or flag
 
     def covers(self, function: Function) -> bool:
         if self.pattern is None:
@@ -61,6 +63,7 @@ class UserFacts:
     """Needs no file, so it can be sent to a worker, and its `repr` can be part of a cache key."""
 
     promises: tuple[Promise, ...] = ()
+    host: tuple[KernelLaunches, ...] = ()  # for the kernels of one module
 
     def within(self, module: Module) -> list[Promise]:
         """The promises as they hold for a module, where an exact name beats a pattern."""

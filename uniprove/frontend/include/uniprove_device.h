@@ -218,6 +218,7 @@ template <class T> UNIPROVE_DEVICE T atomicCAS(T *address, decltype(+*address) o
   api##Error_t api##StreamSynchronize(api##Stream_t);                                                      \
   api##Error_t api##GetLastError();                                                                        \
   const char *api##GetErrorString(api##Error_t);                                                           \
+  extern "C" api##Error_t api##LaunchKernel(const void *, dim3, dim3, void **, size_t = 0, api##Stream_t = 0); \
   extern "C" int api##ConfigureCall(dim3, dim3, size_t = 0, void * = 0);                                   \
   extern "C" int __##api##PushCallConfiguration(dim3, dim3, size_t = 0, void * = 0);
 UNIPROVE_HOST_API(hip)
