@@ -54,7 +54,7 @@ def host_promise(kernel: KernelLaunches, function: Function, limits: Launch) -> 
     more = f" and {len(places) - _MAX_PLACES} more" if len(places) > _MAX_PLACES else ""
     return Promise(
         blocks=blocks,
-        conditions=tuple(Condition(text) for text in conditions if text not in kernel.withheld),
+        conditions=tuple(map(Condition, conditions)),
         found_at=f"launched at {', '.join(places[:_MAX_PLACES])}{more}",
     )
 

@@ -64,6 +64,8 @@ def _own_launch(module: Module, survey: _Survey, function: Function, user: UserF
         for condition in promise.conditions:
             assumptions = assumptions_for(condition, function)
             for assumption in () if isinstance(assumptions, InputError) else assumptions:
+                if assumption.text in user.withheld:
+                    continue
                 launch = replace(launch, assumptions=(*launch.assumptions, assumption))
                 launch = state(launch, f"{_one_line(assumption)} ({promise.origin('--assume')})")
     return launch

@@ -64,6 +64,7 @@ class UserFacts:
 
     promises: tuple[Promise, ...] = ()
     host: tuple[KernelLaunches, ...] = ()  # for the kernels of one module
+    withheld: tuple[str, ...] = ()  # the texts of assumptions that a proof is to do without
 
     def within(self, module: Module) -> list[Promise]:
         """The promises as they hold for a module, where an exact name beats a pattern."""

@@ -27,4 +27,3 @@ class KernelLaunches:
     parameters: tuple[str, ...] = ()  # as the host's IR names them
     is_local: bool = False  # no other file can launch it
     is_in_header: bool = False  # a header of the user's names it
-    withheld: tuple[str, ...] = ()  # conditions that hold, and that a proof is to do without

@@ -151,11 +151,15 @@ def converted(opcode: str, numbers: Numbers, bits: int) -> Numbers:
     return Numbers.of(bits, _pieces(numbers, opcode == "sext"), numbers.zeros)
 
 
-def comparing(predicate: str, bits: int, constant: int, holds: bool) -> Numbers:
-    """The numbers for which `icmp predicate number, constant` has this outcome."""
-    size = 1 << bits
-    least = -size // 2 if predicate.startswith("s") else 0
-    constant, most = (constant - least) % size + least, least + size - 1
-    parts = {"lt": (least, constant - 1), "eq": (constant, constant), "gt": (constant + 1, most)}
+def comparing(predicate: str, others: Numbers, holds: bool) -> Numbers:
+    """The numbers for which `icmp predicate number, other` has this outcome with one of the `others`."""
+    size, is_signed = 1 << others.bits, predicate.startswith("s")
+    least = -size // 2 if is_signed else 0
     true = {"le": ("lt", "eq"), "ge": ("gt", "eq"), "ne": ("lt", "gt")}.get(predicate[-2:], (predicate[-2:],))
-    return Numbers.of(bits, (part for name, part in parts.items() if (name in true) == holds))
+    parts = (
+        part
+        for low, high in _pieces(others, is_signed)
+        for name, part in (("lt", (least, high - 1)), ("eq", (low, high)), ("gt", (low + 1, least + size - 1)))
+        if (name in true) == holds
+    )
+    return Numbers.of(others.bits, parts)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
@@ -16,6 +16,7 @@ Calls = tuple[Instruction, ...]  # those by which a function was reached, outerm
 _STEPS = 3000  # for one value; then the rest of it may be anything
 _MAX_DEPTH = 60
 _MAX_TRIPS = 12  # enough for a size that doubles up to 1024
+_MIRROR = str.maketrans("lg", "gl")  # of a predicate
 _EXTREMES = ("llvm.umin.", "llvm.umax.", "llvm.smin.", "llvm.smax.")
 
 
@@ -53,8 +54,12 @@ class HostValues:
                 found = self._argument(value, calls, depth + 1)
             elif isinstance(value, Instruction) and value.block:
                 found = self._computed(value, tests, calls, depth + 1)
+
+        def bound(other: Value) -> Numbers:
+            return self._value(other, (), calls, depth + 1)
+
         for test in tests:
-            if implied := _implied(value, test.value, test.outcomes, 0):
+            if implied := _implied(value, test.value, test.outcomes, bound):
                 found &= implied
         return found
 
@@ -148,7 +153,7 @@ def _tests_on(origin: Block, destination: Block) -> Iterator[_Test]:
         yield _Test(value, Numbers.only(value.type.bits, *(number_of(case) or 0 for case in taken)))
 
 
-def _implied(value: Value, tested: Value, outcomes: Numbers, depth: int) -> Numbers | None:
+def _implied(value: Value, tested: Value, outcomes: Numbers, bound: Callable[[Value], Numbers], depth: int = 0) -> Numbers | None:
     """What `value` may be, given that `tested` is among `outcomes`. None if that says nothing of it."""
     if tested is value:
         return outcomes
@@ -157,23 +162,26 @@ def _implied(value: Value, tested: Value, outcomes: Numbers, depth: int) -> Numb
     operands, only = tested.operands, outcomes.members(1)
     if only and (logic := _as_logic(tested)):
         is_and, parts = logic
-        first, second = (_implied(value, part, outcomes, depth + 1) for part in parts)
+        first, second = (_implied(value, part, outcomes, bound, depth + 1) for part in parts)
         if is_and == bool(only[0]):  # both parts have this outcome
             return first & second if first and second else first or second
         return first | second if first and second else None
+    if tested.opcode == "icmp" and only and value in operands:
+        predicate = tested.predicate if operands[0] is value else tested.predicate.translate(_MIRROR)
+        return comparing(predicate, bound(operands[operands[0] is value]), bool(only[0]))
     constant = number_of(operands[1]) if len(operands) == 2 and operands[0].type.kind == "int" else None
     if constant is None:
         return None
     bits = operands[0].type.bits
     if tested.opcode == "icmp" and only:
-        before = comparing(tested.predicate, bits, constant, bool(only[0]))
+        before = comparing(tested.predicate, Numbers.only(bits, constant), bool(only[0]))
     elif tested.opcode == "add":
         before = binary("sub", outcomes, Numbers.only(bits, constant))
     elif tested.opcode == "and" and only == [0]:
         before = Numbers.of(bits, Numbers.every(bits).ranges, (~constant & (constant + 1)).bit_length() - 1)
     else:
         return None
-    return _implied(value, operands[0], before, depth + 1)
+    return _implied(value, operands[0], before, bound, depth + 1)
 
 
 def _as_logic(test: Instruction) -> tuple[bool, list[Value]] | None:
