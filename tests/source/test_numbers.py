@@ -74,4 +74,6 @@ def test_a_comparison_gives_the_numbers_that_pass_it(predicate):
     for constant in range(SIZE):
         passing = {n for n in range(SIZE) if getattr(read(n), f"__{predicate[-2:]}__")(read(constant))}
         assert members(comparing(predicate, Numbers.only(BITS, constant), True)) == passing
-        assert members(comparing(predicate, Numbers.only(BITS, constant), False)) == set(range(SIZE)) - passing
+        assert (
+            members(comparing(predicate, Numbers.only(BITS, constant), False)) == set(range(SIZE)) - passing
+        )

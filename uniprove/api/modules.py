@@ -52,6 +52,7 @@ class Ir:
     headers: str | None = None
     notes: tuple[str, ...] = ()
     host: tuple[KernelLaunches, ...] = ()
+    files: tuple[str, ...] = ()  # all that clang read
 
     def label(self, result: _Result) -> _Result:
         """With the way in which this was compiled."""
@@ -144,7 +145,15 @@ def _compile_task(content: Content, compiler: Compiler) -> Call[Compilation] | I
 def _compiled(unit: Unit, content: Content, done: Compilation) -> Ir:
     flags, notes = unit.compiler.flags, (*unit.notes, *done.notes)
     return Ir(
-        content, done.ir.text.encode(), flags, done.gpu, unit.entry, done.headers or None, notes, unit.host
+        content,
+        done.ir.text.encode(),
+        flags,
+        done.gpu,
+        unit.entry,
+        done.headers or None,
+        notes,
+        unit.host,
+        done.files,
     )
 
 

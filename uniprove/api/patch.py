@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from uniprove.api.command_lines import command_line
+from uniprove.api.host_launches import with_host_launches
 from uniprove.api.inputs import Content, Input, launch_file, read
 from uniprove.api.modules import Ir, find_units, only_unit, read_unit
 from uniprove.api.patch_delivery import Delivery
@@ -50,6 +51,8 @@ def patch(
     /,
     *,
     facts: Facts = NO_FACTS,
+    source: bool = False,
+    host_launches: bool = False,
     everything: bool = False,
     llc: str | None = None,
     output: _Path | None = None,
@@ -65,7 +68,17 @@ def patch(
 
     With `everything`, edits that do not improve the generated code are kept too. `output`, `emit_ir` and
     `emit_test` are files for the patched module, the module that the diff applies to, and a lit test.
+
+    With `source`, the diff is of the source itself, or of the files of a `compile_commands.json`.
+    That implies `host_launches`.
     """
+    if source:
+        from uniprove.api.patch_source import patch_source
+
+        for_ir = {"-o": output, "--emit-ir": emit_ir, "--emit-test": emit_test, "--proofs": proofs}
+        refused = [option for option, path in for_ir.items() if path is not None]
+        compiler = Compiler(clang, several(clang_flags), facts.mcpu)
+        return patch_source(file, facts, compiler, effort, execution, everything, llc, refused)
     builder, outputs = ReportBuilder[Proposal](effort, execution), Outputs()
     results: list[PatchResult] = []
     with builder.catching():
@@ -76,7 +89,8 @@ def patch(
         llc = llc and find_tool("llc", llc)
         question = Question(gather_facts(facts), folder.asking(effort), everything, llc, facts.mcpu)
         compiler = Compiler(clang, several(clang_flags), facts.mcpu)
-        ir, spec = _load(file, facts, compiler, effort, execution, outputs)
+        ir, spec = _load(file, facts, compiler, effort, execution, outputs, host_launches)
+        question = replace(question, user=replace(question.user, host=ir.host))
         name = ir.origin.name
         builder.notes += ir.notes
         builder.run([ir], lambda ir: ProposeTask(name, ir.data, question, spec))
@@ -87,7 +101,12 @@ def patch(
             paths = (None if path is None else os.fspath(path) for path in (output, emit_ir, emit_test))
             result = Delivery(ir, outputs, *paths).deliver(result, facts, effort)
             certificates = ((f"patch of {kernel.name}", kernel.certificate) for kernel in result.kernels)
-            options = [("--all", everything), ("--llc", llc), ("--clang", clang)]
+            options = [
+                ("--all", everything),
+                ("--host-launches", host_launches),
+                ("--llc", llc),
+                ("--clang", clang),
+            ]
             command = command_line(["patch", name], facts, effort, options, ir.clang_flags)
             builder.notes += folder.write([ir.origin, *launch_file(facts)], certificates, command)
             outputs.write()
@@ -97,7 +116,13 @@ def patch(
 
 
 def _load(
-    file: Input, facts: Facts, compiler: Compiler, effort: Effort, execution: Execution, outputs: Outputs
+    file: Input,
+    facts: Facts,
+    compiler: Compiler,
+    effort: Effort,
+    execution: Execution,
+    outputs: Outputs,
+    host_launches: bool,
 ) -> tuple[Ir, SpecModule | None]:
     name = file.name if isinstance(file, Source) else os.fspath(file)
     if not isinstance(file, Source) and os.path.isdir(name):
@@ -115,6 +140,8 @@ def _load(
         raise InputError(
             f"a patch is for one file, and this lists {len({unit.file for unit in units})}", Place(name)
         )
+    if host_launches:
+        unit = replace(unit, host=with_host_launches(units, execution)[0].host)
     return read_unit(unit, execution, outputs, in_place=True), None
 
 

@@ -50,7 +50,7 @@ class Delivery:
             if encoding not in (None, "utf-8") and self.output is None:
                 notes.append("git cannot apply a diff to UTF-16 text; use -o")
             notes.append(self._how_to_repeat(facts, effort))
-        diff = _diff(self._own_text or self.emit_ir or f"{self._stem}.ll", original, patched)
+        diff = unified_diff(self._own_text or self.emit_ir or f"{self._stem}.ll", original, patched)
         return replace(result, original=original, patched=patched, diff=diff, notes=tuple(notes))
 
     @property
@@ -72,10 +72,11 @@ class Delivery:
         flags = [] if kept else [f"--emit-ir {source}"]
         flags += [] if self.output else [f"-o {target}"]
         missing = f", on the files that `{' '.join(flags)}` writes" if flags else ""
+        missing += ", with the facts from host code as options" * bool(self.ir.host)
         return f"to repeat the check{missing}: {command_line(['verify', source, target], facts, effort)}"
 
 
-def _diff(path: str, original: str, patched: str) -> str:
+def unified_diff(path: str, original: str, patched: str) -> str:
     """For `git apply` in the working directory or, for a file outside that, in the file's own folder."""
     if original == patched:
         return ""

@@ -31,9 +31,9 @@ def emit(report: Report[object], arguments: argparse.Namespace, *, aside: bool =
     return report.exit_code
 
 
-def write_out(text: str) -> None:
+def write_out(text: str, errors: str = "backslashreplace") -> None:
     try:
-        _write(sys.stdout, text)
+        _write(sys.stdout, text, errors)
     except BrokenPipeError:
         pass  # the reader has seen all that it wants
     except OSError as error:
@@ -51,12 +51,12 @@ def write_errors(errors: Iterable[InputError]) -> None:
     _write_aside("".join(f"{format_error(error)}\n" for error in errors))
 
 
-def _write(stream: TextIO | None, text: str) -> None:
+def _write(stream: TextIO | None, text: str, errors: str = "backslashreplace") -> None:
     """As UTF-8 in any locale, and with the text's own line endings."""
     if stream is None:
         return
     try:
-        stream.buffer.write(text.encode(errors="backslashreplace"))
+        stream.buffer.write(text.encode(errors=errors))
         stream.flush()
     except OSError:
         # Python flushes again on its way out, and would complain a second time.

@@ -44,6 +44,7 @@ class Compiler:
     mcpu: str | None = None  # overrides the GPUs among the flags
     directory: str | None = None  # where to run it
     like_nvcc: bool = True  # CUDA source is taken to be nvcc's, unless its build names another compiler
+    edited: tuple[tuple[str, bytes], ...] = ()  # files, each with the text to read in its place
 
 
 @dataclass(frozen=True)
@@ -182,6 +183,7 @@ class _Job:
             is_system_header=partial(is_system_header, clang=self.clang, headers=headers),
             may_edit=self.language != "cl",
             nvcc_macros=as_nvcc,
+            edited=self.compiler.edited,
         )
         outcome = attempt.run()
         if isinstance(outcome, Failure) and outcome.tests_compiler:

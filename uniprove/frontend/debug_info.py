@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from uniprove.errors import InputError, Place
 from uniprove.frontend.files import read_source
@@ -23,12 +24,23 @@ _INSTALLED = re.compile(
 _MAX_INLINING = 1000  # damaged metadata may form a cycle
 
 
+class Frame(NamedTuple):
+    file: str  # as it is shown
+    path: str
+    line: int
+    column: int
+    function: str
+
+
 def source_place(module: Module, item: Instruction | Function) -> Place | None:
-    """Where the user wrote something: for code inlined from a runtime header, the call that led there."""
-    for file, path, line, column in _frames(module, item.debug):
-        if line and not _RUNTIME_HEADER.search(path):
-            lines = _lines(path, _modified(path))
-            return Place(file, line, column, lines[line - 1] if line <= len(lines) else "")
+    """Where the user wrote something: for code inlined from a header, the call that led there."""
+    written = [frame for frame in frames(module, item) if not _RUNTIME_HEADER.search(frame.path)]
+    # A header's own line says less than the call from the file that holds the function.
+    own = [frame for frame in written if not is_library_header(frame.path)]
+    near = (frame for frame in own if frame.path == own[-1].path)
+    for frame in (frame for frame in (*near, *own, *written) if frame.line):
+        lines = _lines(frame.path, _modified(frame.path))
+        return Place(frame.file, frame.line, frame.column, "".join(lines[frame.line - 1 : frame.line]))
     return None
 
 
@@ -39,8 +51,9 @@ def is_library_header(path: str) -> bool:
     )
 
 
-def _frames(module: Module, reference: str) -> Iterator[tuple[str, str, int, int]]:
-    """The file's name and path, the line and the column of a location and each one that it is inlined at."""
+def frames(module: Module, item: Instruction | Function) -> Iterator[Frame]:
+    """Its location, and then each one that it is inlined at."""
+    reference = item.debug
     for _ in range(_MAX_INLINING):
         location = _node(module, reference)
         if not location:
@@ -50,7 +63,9 @@ def _frames(module: Module, reference: str) -> Iterator[tuple[str, str, int, int
         if name := _string(file.get("filename", "")):
             path = os.path.normpath(os.path.join(_string(file.get("directory", "")), name))
             shown = name if os.path.abspath(name) == path or not os.path.isfile(path) else path
-            yield shown, path, _number(location.get("line", "")), _number(location.get("column", ""))
+            line, column = (_number(location.get(key, "")) for key in ("line", "column"))
+            function = holder if "name" in holder else _node(module, holder.get("scope", ""))
+            yield Frame(shown, path, line, column, _string(function.get("name", "")))
         reference = location.get("inlinedAt", "")
 
 

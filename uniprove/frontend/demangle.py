@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 
 _RUNTIMES = ("libstdc++.so.6", "libc++abi.so.1", "libc++abi.dylib")
 _MAX_LENGTH = 8192  # the runtimes recurse on the name
+_SHORT = 80  # characters
 _ANONYMOUS = "(anonymous namespace)::"
 
 
@@ -36,6 +37,12 @@ def identifier(name: str) -> str:
     """The word that source code knows a function by: `k` for `void space::k<4>(int*)`."""
     bare = _without_last_group(_without_last_group(demangle(name), "(", ")"), "<", ">")
     return re.split(r"::| ", bare)[-1]
+
+
+def short_name(name: str) -> str:
+    """For a message: without its result and its parameters, and with long template arguments cut."""
+    text = _without_last_group(demangle(name).replace(_ANONYMOUS, "").removeprefix("void "), "(", ")")
+    return text if len(text) <= _SHORT else f"{text[: _SHORT - 24]}...{text[-21:]}"
 
 
 def matches(names: Iterable[str], patterns: Sequence[str]) -> bool:

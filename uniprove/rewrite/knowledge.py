@@ -9,7 +9,7 @@ from uniprove.decide.values import Uniformity
 from uniprove.ir.graph import closure
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.ir.types import FLAT, PRIVATE
-from uniprove.prover.dataflow import Dataflow
+from uniprove.prover.dataflow import Dataflow, Groundwork
 from uniprove.rewrite.draft import READ_FIRST_LANE, READ_LANE, Draft, computed
 from uniprove.rewrite.reads import can_read
 from uniprove.semantics.amdgpu.lanes import PERMUTE, REDUCTIONS, SHUFFLE
@@ -28,8 +28,7 @@ class Knowledge:
     def __init__(self, draft: Draft, uniformity: Uniformity) -> None:
         self.draft, self.proved, self.program = draft, uniformity.final, uniformity.program
         self._needed = self._needed_per_lane()
-        groundwork = copy.copy(self.proved.groundwork)
-        groundwork.follows = {i: _as_llvm_follows(i, operands) for i, operands in groundwork.follows.items()}
+        groundwork = as_llvm_sees(self.proved.groundwork)
         self.unpatched = Dataflow(groundwork)
         varying = (i for i in self.program.flow.position if i in self.unpatched.divergent)
         self.patched = Dataflow(groundwork, set(filter(self._is_worth_reading, varying)))
@@ -62,6 +61,13 @@ class Knowledge:
         """All but the values that are dead, or that lead only to a lane read."""
         effects = (i for i in self.program.flow.position if not i.name or operation_of(i).effects.writes)
         return set(closure(effects, lambda i: computed(i.operands[calls(i, READ_FIRST_LANE, READ_LANE) :])))
+
+
+def as_llvm_sees(groundwork: Groundwork) -> Groundwork:
+    """For a pass of data flow that knows only what LLVM's does."""
+    plain = copy.copy(groundwork)
+    plain.follows = {i: _as_llvm_follows(i, operands) for i, operands in groundwork.follows.items()}
+    return plain
 
 
 def _as_llvm_follows(instruction: Instruction, operands: Sequence[Value] | None) -> Sequence[Value] | None:

@@ -159,7 +159,11 @@ def comparing(predicate: str, others: Numbers, holds: bool) -> Numbers:
     parts = (
         part
         for low, high in _pieces(others, is_signed)
-        for name, part in (("lt", (least, high - 1)), ("eq", (low, high)), ("gt", (low + 1, least + size - 1)))
+        for name, part in (
+            ("lt", (least, high - 1)),
+            ("eq", (low, high)),
+            ("gt", (low + 1, least + size - 1)),
+        )
         if (name in true) == holds
     )
     return Numbers.of(others.bits, parts)

@@ -153,7 +153,9 @@ def _tests_on(origin: Block, destination: Block) -> Iterator[_Test]:
         yield _Test(value, Numbers.only(value.type.bits, *(number_of(case) or 0 for case in taken)))
 
 
-def _implied(value: Value, tested: Value, outcomes: Numbers, bound: Callable[[Value], Numbers], depth: int = 0) -> Numbers | None:
+def _implied(
+    value: Value, tested: Value, outcomes: Numbers, bound: Callable[[Value], Numbers], depth: int = 0
+) -> Numbers | None:
     """What `value` may be, given that `tested` is among `outcomes`. None if that says nothing of it."""
     if tested is value:
         return outcomes

@@ -43,6 +43,7 @@ class Attempt:
     is_system_header: Callable[[str], bool]
     may_edit: bool  # the source is HIP or CUDA
     nvcc_macros: bool
+    edited: Sequence[tuple[str, bytes]] = ()
 
     def run(self) -> Success | Failure:
         with tempfile.TemporaryDirectory() as folder:
@@ -67,6 +68,8 @@ class _Rounds:
             *DIAGNOSTIC_FLAGS,
             *(word for flag in listing for word in ("-Xclang", flag)),
         ]
+        for path, text in attempt.edited:
+            self._overlay.substitute(path, text)
         self._take_in([attempt.path])
         errors: list[Diagnostic] = []
         for _ in range(_MAX_ROUNDS):
@@ -78,7 +81,8 @@ class _Rounds:
             if self._take_in(files):
                 continue
             if not output.status:
-                if b"__uniprove_unknown" in output.stdout:  # a gap's type reached device code
+                is_ir = not output.stdout.startswith(b"{")  # and not a syntax tree
+                if is_ir and b"__uniprove_unknown" in output.stdout:  # a gap's type reached device code
                     return self._failure(self._host_errors)
                 return Success(output.stdout, files, tuple(self._host_errors))
             if not errors:

@@ -35,6 +35,9 @@ class Overlay:
                 self._write(path, decode(path, data).text.encode())
         return self._texts[path]
 
+    def substitute(self, path: str, text: bytes) -> None:
+        self._write(os.path.realpath(path), text)
+
     def offset(self, place: Place) -> int:
         lines = self.read(place.file).splitlines(keepends=True)
         return sum(map(len, lines[: place.line - 1])) + place.column - 1
