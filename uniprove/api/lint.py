@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from uniprove.api.host_launches import with_host_launches
 from uniprove.api.inputs import Input
 from uniprove.api.modules import Ir, Unit, find_units, read_units
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
@@ -39,6 +40,7 @@ _GPU_FOR = {32: "gfx1100", 64: "gfx90a"}
 def lint(
     *inputs: Input,
     facts: Facts = NO_FACTS,
+    host_launches: bool = True,
     functions: Sequence[str] = (),
     wave_sizes: bool = False,
     strict: bool = False,
@@ -49,9 +51,9 @@ def lint(
 ) -> Report[KernelResult]:
     """Prove or refute each barrier, member mask, read of another lane and scalar operand of some kernels.
 
-    It reads what `analyze` does, and `functions` are shell-style patterns. `wave_sizes` also compares each
-    kernel with itself on a GPU of the other wave size. With `strict`, whatever is not proved decides the exit
-    code.
+    It reads what `analyze` does, and `functions` are shell-style patterns. `host_launches` takes facts from
+    the source's host code. `wave_sizes` also compares each kernel with itself on a GPU of the other wave
+    size. With `strict`, whatever is not proved decides the exit code.
     """
     builder, patterns = ReportBuilder[KernelResult](effort, execution), several(functions)
     with builder.catching():
@@ -60,6 +62,7 @@ def lint(
         units = [
             _keeping_masks(it) for it in find_units(inputs, Compiler(clang, several(clang_flags), facts.mcpu))
         ]
+        units = with_host_launches(units, execution) if host_launches else units
         with progress_bar(len(units), execution.progress) as advance:
             for start in range(0, len(units), _BATCH):
                 batch = read_units(units[start : start + _BATCH], execution, Outputs())
@@ -70,8 +73,9 @@ def lint(
                     builder.errors += errors
 
                 def task(ir: Ir, others: dict[Ir, bytes] = others) -> LintTask:
+                    own, other = replace(user, host=ir.host), other_user and replace(other_user, host=ir.host)
                     return LintTask(
-                        ir.origin.name, ir.data, user, effort, patterns, other_user, others.get(ir)
+                        ir.origin.name, ir.data, own, effort, patterns, other, others.get(ir)
                     )
 
                 builder.run(batch, task, advance, label=Ir.label)

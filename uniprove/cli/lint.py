@@ -37,6 +37,7 @@ def configure(parser: ArgumentParser) -> None:
         action="store_true",
         help="exit 1 on a warning too, and 3 if a site is conditional or unknown",
     )
+    options.add_host_launches(parser, default=True)
     options.add_for_modules(parser, proofs=False)
 
 

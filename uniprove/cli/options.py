@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable
 from dataclasses import fields
 from typing import Any, get_args
@@ -88,6 +88,15 @@ def add_for_modules(parser: ArgumentParser, *, proofs: bool = True) -> None:
     parser.set_defaults(clang_flags=())
     add_output(parser, proofs=proofs)
     add_running(parser)
+
+
+def add_host_launches(parser: ArgumentParser, *, default: bool = False) -> None:
+    parser.add_argument(
+        "--host-launches",
+        action=BooleanOptionalAction if default else "store_true",
+        default=default,
+        help="take launch facts from the host code of the source files, unless you give your own",
+    )
 
 
 def _add_facts(parser: ArgumentParser) -> None:

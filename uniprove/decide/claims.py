@@ -56,17 +56,20 @@ def undecided(spec: Spec, claim: Claim, reason: str = "") -> ClaimResult:
     )
 
 
-def require_a_launch(prover: Prover, place: Place | None, of: str = "") -> None:
+def require_a_launch(prover: Prover, place: Place | None, of: str = "") -> tuple[Sample, ...]:
     """Raise if the facts contradict each other, since everything would then be provable.
 
-    The error points to the first assumption that has a place, or else to `place`.
+    The error points to the first assumption that has a place, or else to `place`. Gives any launch that
+    the solver found.
     """
-    if isinstance(prover.unreached(prover.program.flow.order[0]), Proof):
+    outcome = prover.unreached(prover.program.flow.order[0])
+    if isinstance(outcome, Proof):
         assumptions = prover.program.launch.assumptions
         texts = " && ".join(assumption.text for assumption in assumptions)
         launch = f"launch of {of}" if of else "launch"
         place = next((assumption.place for assumption in assumptions if assumption.place), place)
         raise InputError(f"no {launch} satisfies the assumptions: {texts}", place)
+    return outcome.samples
 
 
 def _label(named: Named) -> Label:

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from uniprove.interpreter.samples import ORIGIN, Sample
+from uniprove.interpreter.samples import ORIGIN, Sample, argument_leaves
 from uniprove.interpreter.shapes import allowed_shapes
 from uniprove.ir.launch import Shape
 from uniprove.ir.model import number_of
@@ -24,6 +24,7 @@ _USUAL: dict[int, list[tuple[int, ...]]] = {
     3: [(8, 8, 4), (32, 2, 2), (64, 2, 2), (4, 4, 4), (8, 2, 2), (8, 8, 8)],
 }
 _MAX_HINTS = 6
+_FAR = 1 << 16  # blocks
 
 
 def usual_shapes(program: Program, size: int) -> list[Shape]:
@@ -57,17 +58,28 @@ def _bounds(program: Program) -> list[int]:
 
 
 class Blocks:
-    """Random inputs for blocks of given shapes. They lie near the origin, where no index overflows."""
+    """Random inputs for blocks of given shapes. They lie near the origin, where no index overflows.
 
-    def __init__(self, program: Program) -> None:
-        self._sampler = Sampler(program)
+    Chance seldom meets a launch's assumptions, so most blocks take what those name from an `allowed` sample.
+    """
+
+    def __init__(self, program: Program, allowed: Sequence[Sample] = ()) -> None:
+        self._sampler, self._allowed = Sampler(program), allowed
+        named = {it.name for fact in program.launch.assumptions for it in fact.function.arguments}
+        arguments = program.function.arguments
+        self._named = np.array([arguments[n].name in named for n, _ in argument_leaves(program.function)], bool)
 
     def draw(self, size: int, shapes: Sequence[Shape]) -> list[Sample]:
-        batch = self._sampler.draw(size, max(len(shapes), 8))
-        return [
-            reshaped(_near(sample, n), shape)
-            for n, (sample, shape) in enumerate(zip(batch, shapes, strict=False))
-        ]
+        batch, found = self._sampler.draw(size, max(len(shapes), 8)), []
+        for number, (sample, shape) in enumerate(zip(batch, shapes, strict=False)):
+            sample = reshaped(_near(sample, number), shape)
+            for model in self._allowed[:1] if number % 4 != 2 else ():
+                arguments = np.where(self._named[:, None], model.arguments[:, :1], sample.arguments)
+                x, y, z = (max(n, 1) for n in model.full_blocks)
+                block = (x - 1, y - 1, z - 1) if number % 4 == 3 and x < _FAR else ORIGIN
+                sample = replace(sample, arguments=arguments, full_blocks=(x, y, z), block=block)
+            found.append(sample)
+        return found
 
 
 def _near(sample: Sample, number: int) -> Sample:

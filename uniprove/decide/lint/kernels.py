@@ -11,7 +11,7 @@ from uniprove.decide.lint.preparation import Kernels
 from uniprove.decide.lint.sites import Decision, Sites
 from uniprove.decide.lint.wave_sizes import compare_wave_sizes
 from uniprove.decide.verdicts import compliance_of
-from uniprove.frontend.debug_info import runtime_functions, source_place, source_places
+from uniprove.frontend.debug_info import Frame, frames, is_library_header, source_place, source_places
 from uniprove.frontend.demangle import demangle
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction, Module
@@ -35,7 +35,7 @@ def lint_kernel(kernels: Kernels, function: Function, launch: Launch, effort: Ef
         if instruction.opcode == "unmodelled" and instruction.span in unread:
             continue
         unread.add(instruction.span)
-        result = _result(site_of(module, instruction), requirement.rule, requirement, decision)
+        result = _result(_site(module, instruction), requirement.rule, requirement, decision)
         callers = tuple(source_places(module, instruction))[1:]
         found.append(replace(result, called_from=callers, steps=_steps(module, sites, requirement)))
     proofs = (it.proof for it in sites.decisions.values() if it.proof)
@@ -51,11 +51,17 @@ def wave_size_site(
         reason = "it needs HIP or OpenCL source in which both GPUs have this kernel"
         return SiteResult(site, "wave-size", "unknown", reason=reason)
     decision, store = compare_wave_sizes(kernel, other, effort)
-    return _result(site_of(module, store) if store else site, "wave-size", kernel, decision)
+    return _result(_site(module, store) if store else site, "wave-size", kernel, decision)
 
 
 def site_of_kernel(module: Module, function: Function) -> Site:
     return Site("", f"@{function.name}", module.place(function), source_place(module, function))
+
+
+def _site(module: Module, instruction: Instruction) -> Site:
+    """At the line that has to change, which may be in one of the user's headers."""
+    site = site_of(module, instruction)
+    return replace(site, source=next(iter(source_places(module, instruction)), site.source))
 
 
 def _result(site: Site, rule: LintRule, subject: Requirement | Kernel, decision: Decision) -> SiteResult:
@@ -82,7 +88,7 @@ def _steps(module: Module, sites: Sites, requirement: Requirement) -> tuple[Step
     chain = list(causes_of(settled, start)) if start else []
     if found.parting:
         chain[: start is found.parting] = [(found.parting, "the two threads part here")]
-    return tuple(Step(site_of(module, link), why) for link, why in chain)
+    return tuple(Step(_site(module, link), why) for link, why in chain)
 
 
 def _lost_masks(module: Module, kernel: Kernel) -> Iterator[SiteResult]:
@@ -91,8 +97,12 @@ def _lost_masks(module: Module, kernel: Kernel) -> Iterator[SiteResult]:
         return
     if any(it.kind is Kind.MEMBERS for it in kernel.requirements):
         return
+
+    def is_sync(frame: Frame) -> bool:
+        return bool(_HIP_SYNC.match(frame.function)) and is_library_header(frame.path)
+
     crossing = (it for it, row in kernel.operations.items() if it.callee and row.effects.crosses_lanes)
-    calls = (it for it in crossing if any(map(_HIP_SYNC.match, runtime_functions(module, it))))
+    calls = (it for it in crossing if any(map(is_sync, frames(module, it))))
     for call in {source_place(module, it): it for it in calls}.values():
         reason = "these headers leave no trace of the mask; UNIPROVE_HEADERS=stand-in does"
-        yield SiteResult(site_of(module, call), "sync-mask", "unknown", reason=reason)
+        yield SiteResult(_site(module, call), "sync-mask", "unknown", reason=reason)

@@ -55,9 +55,10 @@ class Sites:
         self._narrowed: dict[str, SiteProver] = {}
         self._failures: dict[Requirement, Failure] = {}
         self.decisions: dict[Requirement, Decision] = {}
+        self._allowed: tuple[Sample, ...] = ()
         if kernel.launch.assumptions and kernel.requirements:
             prover = self.prover.threads(kernel.requirements[0]).prover
-            require_a_launch(prover, kernel.launch.place, of=kernel.function.name)
+            self._allowed = require_a_launch(prover, kernel.launch.place, of=kernel.function.name)
         for requirement in kernel.requirements:
             if reason := self._obstacle(requirement):
                 self.decisions[requirement] = Decision(reason=reason)
@@ -78,7 +79,7 @@ class Sites:
 
     @cached_property
     def _blocks(self) -> Blocks:
-        return Blocks(self.kernel)
+        return Blocks(self.kernel, self._allowed)
 
     def _queries(self) -> Queries:
         total = 100_000 + 20 * len(self.kernel.flow.position) + self._plenty * 20_000_000
