@@ -107,4 +107,4 @@ def conditions(good: Sequence[Shape], bad: Sequence[Shape], size: int) -> Iterat
     largest = sorted(good, key=lambda shape: -np.prod(shape))
     if bad and len(flat) == 2 and (below := [it for it in largest if it[0] < min(shape[0] for shape in bad)]):
         yield " && ".join([f"blockDim.x <= {below[0][0]}", *flat]), below
-    yield from ((exactly(shape), [shape]) for shape in (largest if bad else good)[:2])
+    yield from ((exactly(shape), [shape]) for shape in largest[:2])

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from uniprove.ir.model import DEFINED, Constant, Instruction, Undefined, Value, number_of
 from uniprove.ir.types import SHARED
@@ -45,6 +46,8 @@ class Requirement:
     def operands(self) -> list[Value]:
         return [self.instruction.operands[position] for position in self.positions]
 
+
+_stem = lru_cache(maxsize=1024)(stem_of)
 
 HIP_MEMBERS = "__uniprove_members"  # where the stand-in's `_sync` functions leave their mask
 
@@ -126,7 +129,7 @@ def requirements(instruction: Instruction, *, wave64: bool) -> Iterator[Requirem
 
 
 def name_of_operation(instruction: Instruction) -> str:
-    return stem_of(instruction.callee) if instruction.callee else instruction.opcode
+    return _stem(instruction.callee) if instruction.callee else instruction.opcode
 
 
 def aborts(instruction: Instruction) -> bool:
@@ -164,6 +167,8 @@ def is_active_mask(mask: Value) -> bool:
 
 
 def _of_call(call: Instruction, wave64: bool) -> Iterator[Requirement]:
+    if call.is_intrinsic and not row_of(call).effects.convergent:
+        return
     name, operation = name_of_operation(call), operation_of(call)
     if barrier := _barrier(call, name):
         yield Requirement(call, "barrier", *barrier)

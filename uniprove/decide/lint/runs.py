@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from uniprove.interpreter.blocks.runs import BlockRun
 from uniprove.interpreter.blocks.stores import junk_that_matters
 from uniprove.interpreter.blocks.violations import Violation, Violations
 from uniprove.interpreter.samples import Sample
+from uniprove.interpreter.blocks.slices import bearing_on_sites
+from uniprove.ir.model import Value
 from uniprove.ir.launch import Shape
 from uniprove.prover.lint.kernel import Kernel
 from uniprove.semantics.requirements import Kind, Requirement
@@ -33,7 +36,7 @@ class Findings:
 
     def _run(self, blocks: Sequence[Sample], sought: Collection[Requirement]) -> None:
         kernel, suspects = self._kernel, list[tuple[Requirement, Sample, int]]()
-        seen = Violations(BlockRun(kernel, kernel.requirements, blocks, fuel=self._fuel))
+        seen = Violations(BlockRun(kernel, kernel.requirements, blocks, fuel=self._fuel, needed=self._needed))
         for requirement, flags in seen.reached.items():
             self.reached[requirement] |= {blocks[n].enqueued: None for n in np.flatnonzero(flags).tolist()}
         for requirement in sought:
@@ -53,6 +56,10 @@ class Findings:
             junk_that_matters(kernel, kernel.requirements, chosen, self._fuel) if chosen else ()
         ):
             self._keep(chosen[number][0], found)
+
+    @cached_property
+    def _needed(self) -> set[Value]:
+        return bearing_on_sites(self._kernel, self._kernel.requirements)
 
     def _keep(self, requirement: Requirement, found: Violation) -> None:
         known = self.violations[requirement].setdefault(found.sample.enqueued, found)

@@ -26,7 +26,7 @@ from uniprove.semantics.operation import describe
 from uniprove.semantics.requirements import Kind, Requirement
 
 _NO_WITNESS = "no proof, and no run has shown a violation"
-_SMALL_KERNEL = 400  # instructions
+_SMALL_MODULE = 3000  # instructions
 _MAX_MODELS = 8
 _condition = cache(user.Condition)
 
@@ -45,9 +45,9 @@ class Sites:
     def __init__(self, kernel: Kernel, effort: Effort, module_size: int) -> None:
         self.kernel, self._effort, size = kernel, effort, len(kernel.flow.position)
         # As in `analyze`, the allowance grows with the kernel, and is far larger in a small module.
-        self._plenty = min(1.0, _SMALL_KERNEL / max(size, module_size / 10) * effort.budget) ** 2
+        self._plenty = min(1.0, _SMALL_MODULE * effort.budget / max(size, module_size)) ** 3
         self._limits = Limits(
-            terms=int((20_000 + 20 * size + self._plenty * 200_000) * max(effort.budget, 1))
+            terms=int((4000 + 2 * size + self._plenty * 200_000) * max(effort.budget, 1))
         )
         self._findings = Findings(kernel, int((300 + self._plenty * 10_000) * effort.budget))
         self.prover = SiteProver(kernel, self._queries(), candidate_invariants(kernel.flow), self._limits)
@@ -82,7 +82,7 @@ class Sites:
         return Blocks(self.kernel, self._allowed)
 
     def _queries(self) -> Queries:
-        total = 100_000 + 20 * len(self.kernel.flow.position) + self._plenty * 20_000_000
+        total = 200_000 + 10 * len(self.kernel.flow.position) + self._plenty * 20_000_000
         return Queries(self._effort, total=total, each=100_000 + self._plenty * 3_000_000)
 
     def _obstacle(self, requirement: Requirement) -> str:
@@ -93,12 +93,17 @@ class Sites:
     def _decide_the_rest(self) -> None:
         findings, knows_shape = self._findings, self.kernel.launch.blocks is not None
         whole = None if knows_shape else self._under(WHOLE_WAVES)
-        # These need only a run that reaches them. Whether they hold in partial waves too is a luxury.
+        # These need only a run that reaches them.
         in_whole_waves = {it for it in self._open if whole and whole.by_data_flow(it)}
         self._sample([it for it in self._open if it not in in_whole_waves])
         models: list[Sample] = []
+
+        def is_hopeless(requirement: Requirement) -> bool:
+            """Few reads of another lane are right in a partial wave too."""
+            return requirement.kind is Kind.LANE_READ and not knows_shape
+
         for requirement in self._open:
-            if findings.violations[requirement] or (requirement in in_whole_waves and self._plenty < 0.1):
+            if findings.violations[requirement] or (is_hopeless(requirement) and self._plenty < 0.1):
                 continue
             outcome = self._solve(self.prover, requirement)
             if isinstance(outcome, Proof):
@@ -172,6 +177,8 @@ class Sites:
                 outcome = prover.by_data_flow(requirement) if is_costly else self._solve(prover, requirement)
                 if isinstance(outcome, Proof):
                     return Decision(outcome, condition)
+                if outcome and not findings.violations[requirement]:
+                    self._failures[requirement] = outcome
                 if outcome and outcome.samples and "%" not in condition:
                     findings.run(outcome.samples, [requirement])
             if len(findings.violations[requirement]) == len(bad):

@@ -31,6 +31,8 @@ from uniprove.terms.arrays import Array, Data, either
 # What an absent lane gives: nothing, or a number that is large as an integer and as a float, of either sign.
 NO_JUNK, JUNK = 0, (0x4B00_1235, 0xCB00_1235)
 
+_MAX_TRIPS = 70
+
 
 @dataclass(frozen=True)
 class Visit:
@@ -49,7 +51,8 @@ class BlockRun(MaskedExecution[Array]):
     """Runs on construction. That all threads keep in step is one schedule of many, if there are no races.
 
     `junk` gives, for a read, what each block gets from an absent lane. A run `after` another finds the same
-    memory. `fuel` bounds the instructions that loops repeat.
+    memory. `fuel` bounds the instructions that loops repeat. Only the `needed` ones run, which must include
+    each write that a needed load may see.
     """
 
     wave: BlockWaves
@@ -103,6 +106,11 @@ class BlockRun(MaskedExecution[Array]):
     @property
     def finished(self) -> Data:
         return ~self.wave.by_block(~self.wave.running[:, 0])
+
+    def value(self, value: Value) -> Elements[Array]:
+        if isinstance(value, Instruction) and value.block and value not in self.values:  # it is not needed
+            return [self.wave.unknown(leaf.bits, self.wave.active) for leaf in value.type.leaves or ()]
+        return super().value(value)
 
     def running(self, mask: Array) -> Array | None:
         return self.wave.surely_running(mask)
@@ -180,6 +188,8 @@ class BlockRun(MaskedExecution[Array]):
     def _may_meet_another(self, site: Instruction) -> bool:
         flow, block = self.program.flow, site.block
         assert block
+        if self.wave.active.data.sum() == (self.wave.existing.data & self.wave.running).sum():
+            return False
         return self.program.launch.independent_threads and any(
             other.block
             and not (flow.leads(block, other.block) or flow.leads(other.block, block))
@@ -201,9 +211,6 @@ class BlockRun(MaskedExecution[Array]):
         absent = source.reads & ~there
         sure = absent.data if absent.doubt is None else absent.data & ~absent.doubt
         return wave.everywhere(source.lane.data), sure & self._active
-
-
-_MAX_TRIPS = 70
 
 
 def _with_junk(element: Scalar[Array], absent: Data, junk: Data) -> Scalar[Array]:

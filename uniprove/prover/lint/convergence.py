@@ -28,6 +28,12 @@ class Regions:
 
         return set(closure(onward(branch), onward))
 
+    @cached_property
+    def unconditional(self) -> set[Block]:
+        """The blocks that every thread runs once, whatever any branch does."""
+        after = closure(self.flow.order[:1], lambda it: filter(None, [self._post_dominators.get(it)]))
+        return {block for block in after if block not in self.flow.loop_of}
+
     def always_reaches(self, origin: Block, destination: Block) -> bool:
         """Whether each thread that runs a block goes on to one that it dominates, in the same trip."""
         flow, found = self.flow, self._post_dominators.get(origin)

@@ -15,7 +15,7 @@ from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED
 from uniprove.semantics.amdgpu.lanes import READ_FIRST_LANE
 from uniprove.semantics.effects import Scope, State
 from uniprove.semantics.markers import BARRIER, FENCE, LIFETIME_END, LIFETIME_START, MEMORY_COPY, MEMORY_SET
-from uniprove.semantics.pointers import LOAD, origins
+from uniprove.semantics.pointers import LOAD, base_and_offset, origins
 from uniprove.semantics.program import Program
 from uniprove.semantics.requirements import BLOCK_BARRIERS, COUNTED, Kind, Requirement, requirements
 
@@ -72,7 +72,7 @@ class Kernel(Program):
         if SHARED in spaces:
             # A write here would be a race, and a missing barrier is too common a bug to assume that away.
             nearby = [*self._until_barriers(load, forward=False), *self._until_barriers(load, forward=True)]
-            if any(self._may_write_shared(it, pointer) for it in nearby):
+            if any(self._may_write_shared(it, load) for it in nearby):
                 return Scope.WAVE
         # With no races, a thread sees another's write only after a barrier, or after acquiring it.
         is_fixed = spaces == {CONSTANT} or "!invariant.load" in load.attributes or _is_read_only(pointer)
@@ -145,7 +145,7 @@ class Kernel(Program):
 
         return set(filter(acquires, self.operations))
 
-    def _may_write_shared(self, writer: Instruction, read: Value) -> bool:
+    def _may_write_shared(self, writer: Instruction, read: Instruction) -> bool:
         operation = self.operations.get(writer)
         if operation is None:
             return writer.opcode == "unmodelled"
@@ -158,7 +158,7 @@ class Kernel(Program):
         written = writer.operands[:1] if operation in (MEMORY_COPY, MEMORY_SET) else writer.operands
         pointers = written[1:] if writer.opcode == "store" else written
         return any(
-            it.type.kind == "pointer" and SHARED in self._spaces_of(it) and not _are_apart(it, read)
+            it.type.kind == "pointer" and SHARED in self._spaces_of(it) and not _are_apart(it, read.operands[0]) and not _lies_beyond(it, writer, read)
             for it in pointers
         )
 
@@ -182,6 +182,19 @@ class Kernel(Program):
 def _is_read_only(pointer: Value) -> bool:
     found = origins(pointer) or [pointer]
     return all(isinstance(it, Argument) and {"noalias", "readonly"} <= it.attributes.keys() for it in found)
+
+
+def _lies_beyond(written: Value, writer: Instruction, read: Instruction) -> bool:
+    """Whether a write is to another field of the object that a load reads at a constant offset."""
+    (ours, start), (theirs, least) = base_and_offset(read.operands[0]), base_and_offset(written)
+    is_exact = True
+    while isinstance(theirs, Instruction) and theirs.opcode == "getelementptr" and "nuw" in theirs.flags:
+        theirs, step = base_and_offset(theirs.operands[0])  # it can only have added to the address
+        least, is_exact = least + step, False
+    if not (isinstance(ours, Global) and isinstance(theirs, Global) and ours.name == theirs.name):
+        return False
+    size = writer.operands[0].type.size if writer.opcode == "store" and is_exact else 0
+    return least >= start + read.type.size > start or start >= least + size > least
 
 
 def _are_apart(one: Value, other: Value) -> bool:

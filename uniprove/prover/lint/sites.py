@@ -147,30 +147,41 @@ class SiteProver:
     # With no solver.
 
     def _is_plain(self, requirement: Requirement) -> bool:
-        instruction, kind, block = requirement.instruction, requirement.kind, _block_of(requirement)
+        instruction, kind = requirement.instruction, requirement.kind
         if kind is Kind.BALLOT:
             wanted = demanded_bits(self.kernel.flow, instruction)
             return bool(wanted >> 32) or not wanted
-        scope = self._scope(requirement)
-        is_new = self._wider and scope not in self._threads and scope is self._wider._scope(requirement)
-        threads = (self._wider if self._wider and is_new else self).threads(requirement)
-        agree = (threads.prover.settled.is_uniform_at(it, block) for it in requirement.operands)
         if kind is Kind.SCALARS:
-            return all(agree)
-        if kind is Kind.MEMBERS and self._is_own_active_mask(requirement):
-            return True
-        together = block not in threads.convergence.apart
+            return self._plainly_agree(requirement)
         if kind in BLOCK_BARRIERS:
-            return together and all(agree) and not self._rivals(requirement, COUNTED)
+            is_whole = self._plainly_together(requirement) and self._plainly_agree(requirement)
+            return is_whole and not (self._has_counts and self._rivals(requirement, COUNTED))
         if kind is Kind.MEMBERS:
-            return together and self._is_full(requirement.operands[0])
-        if kind is Kind.LANE_READ and instruction not in self.kernel.flow.users:
-            return True
-        if kind is Kind.LANE_READ and together and self._whole_waves:
-            masks = self._masks.get(instruction, [])
-            is_void = "permlane64" in instruction.callee and 32 in self.kernel.launch.waves
-            return all(map(self._is_full, masks)) and not is_void
-        return False
+            is_full = self._is_full(requirement.operands[0])
+            return self._is_own_active_mask(requirement) or (is_full and self._plainly_together(requirement))
+        if kind is not Kind.LANE_READ:
+            return False
+        is_void = "permlane64" in instruction.callee and 32 in self.kernel.launch.waves
+        is_whole = self._whole_waves and all(map(self._is_full, self._masks.get(instruction, []))) and not is_void
+        return instruction not in self.kernel.flow.users or (is_whole and self._plainly_together(requirement))
+
+    def _known(self, requirement: Requirement) -> _Threads:
+        """Data flow takes no account of shapes, so it need not run again for some of them."""
+        scope, wider = self._scope(requirement), self._wider
+        is_new = wider and scope not in self._threads and scope is wider._scope(requirement)
+        return (wider if wider and is_new else self).threads(requirement)
+
+    def _plainly_together(self, requirement: Requirement) -> bool:
+        block = _block_of(requirement)
+        return block in self._regions.unconditional or block not in self._known(requirement).convergence.apart
+
+    def _plainly_agree(self, requirement: Requirement) -> bool:
+        values = (it for it in requirement.operands if number_of(it) is None)
+        return all(self._known(requirement).prover.settled.is_uniform_at(it, _block_of(requirement)) for it in values)
+
+    @cached_property
+    def _has_counts(self) -> bool:
+        return any(it.kind in COUNTED for it in self.kernel.requirements)
 
     @cached_property
     def _whole_waves(self) -> bool:
