@@ -6,7 +6,7 @@ import pytest
 import uniprove
 from uniprove.cli import main
 
-COMMANDS = ["prove", "analyze", "verify", "check"]
+COMMANDS = ["prove", "analyze", "lint", "verify", "check"]
 
 
 def exits_with(*words):

@@ -17,7 +17,7 @@ from uniprove.prover.lint.ballots import demanded_bits
 from uniprove.prover.lint.kernel import Kernel
 from uniprove.prover.lint.sites import SiteProver
 from uniprove.prover.models import Preference
-from uniprove.prover.proof import HAS_A_MODEL, Failure, Proof
+from uniprove.prover.proof import BUDGET, HAS_A_MODEL, Failure, Proof
 from uniprove.prover.queries import Queries
 from uniprove.prover.theory import Limits, Tactic
 from uniprove.search.blocks import WHOLE_WAVES, Blocks, conditions, reshaped, usual_shapes
@@ -27,6 +27,7 @@ from uniprove.semantics.requirements import Kind, Requirement
 
 _NO_WITNESS = "no proof, and no run has shown a violation"
 _SMALL_MODULE = 3000  # instructions
+_VAST_KERNEL = 3000
 _MAX_MODELS = 8
 _condition = cache(user.Condition)
 
@@ -64,6 +65,9 @@ class Sites:
                 self.decisions[requirement] = Decision(reason=reason)
             elif proof := self.prover.by_data_flow(requirement):
                 self.decisions[requirement] = Decision(proof)
+        if size > _VAST_KERNEL * effort.budget and kernel.launch.blocks is None:
+            # Each condition would take a pass of data flow and a run, which is too much for a shuffle.
+            self.decisions |= {it: Decision(reason=BUDGET) for it in self._open if it.kind is Kind.LANE_READ}
         if self._open:
             self._decide_the_rest()
 

@@ -69,11 +69,10 @@ class Kernel(Program):
         spaces = self._spaces_of(pointer)
         if not spaces <= {GLOBAL, SHARED, CONSTANT}:
             return super().scope(load)
-        if SHARED in spaces:
-            # A write here would be a race, and a missing barrier is too common a bug to assume that away.
-            nearby = [*self._until_barriers(load, forward=False), *self._until_barriers(load, forward=True)]
-            if any(self._may_write_shared(it, load) for it in nearby):
-                return Scope.WAVE
+        # A write here would be a race, and a missing barrier is too common a bug to assume that away.
+        nearby = (it for forward in (False, True) for it in self._until_barriers(load, forward=forward))
+        if SHARED in spaces and any(self._may_overwrite(it, load) for it in nearby):
+            return Scope.WAVE
         # With no races, a thread sees another's write only after a barrier, or after acquiring it.
         is_fixed = spaces == {CONSTANT} or "!invariant.load" in load.attributes or _is_read_only(pointer)
         before = self._until_barriers(load, forward=False) if self._acquiring and not is_fixed else ()
@@ -145,29 +144,46 @@ class Kernel(Program):
 
         return set(filter(acquires, self.operations))
 
-    def _may_write_shared(self, writer: Instruction, read: Instruction) -> bool:
-        operation = self.operations.get(writer)
-        if operation is None:
-            return writer.opcode == "unmodelled"
-        if not operation.effects.writes & (State.MEMORY | State.CODE) or writer.opcode == "load":
-            return False
-        if operation in (FENCE, BARRIER, LIFETIME_START, LIFETIME_END):
-            return False
-        if writer.predicate == DEFINED or writer.is_assembly:
-            return writer.attributes.get("memory") != "none"
-        written = writer.operands[:1] if operation in (MEMORY_COPY, MEMORY_SET) else writer.operands
-        pointers = written[1:] if writer.opcode == "store" else written
-        return any(
-            it.type.kind == "pointer" and SHARED in self._spaces_of(it) and not _are_apart(it, read.operands[0]) and not _lies_beyond(it, writer, read)
-            for it in pointers
+    @cached_property
+    def _shared_writes(self) -> dict[Instruction, list[Value] | None]:
+        """What may write shared memory, with the pointers that it does so through. None for any."""
+        found: dict[Instruction, list[Value] | None] = {}
+        for writer, operation in self.operations.items():
+            if not operation.effects.writes or not operation.effects.writes & (State.MEMORY | State.CODE):
+                continue
+            if writer.opcode == "load" or operation in (LIFETIME_START, LIFETIME_END):
+                continue
+            if writer.opcode == "unmodelled" or writer.predicate == DEFINED or writer.is_assembly:
+                found |= {} if writer.attributes.get("memory") == "none" else {writer: None}
+                continue
+            written = writer.operands[:1] if operation in (MEMORY_COPY, MEMORY_SET) else writer.operands
+            pointers = (it for it in written[writer.opcode == "store" :] if it.type.kind == "pointer")
+            if shared := [it for it in pointers if SHARED in self._spaces_of(it)]:
+                found[writer] = shared
+        return found
+
+    def _may_overwrite(self, writer: Instruction, load: Instruction) -> bool:
+        pointers = self._shared_writes.get(writer, ())
+        return pointers is None or not all(
+            _are_apart(it, load.operands[0]) or _lies_beyond(it, writer, load) for it in pointers
         )
 
+    @cached_property
+    def _events(self) -> dict[Block, list[Instruction]]:
+        """The instructions that bear on what a load finds."""
+        found: dict[Block, list[Instruction]] = {block: [] for block in self.flow.order}
+        for it in sorted({*self._kinds, *self._acquiring, *self._shared_writes}, key=self.flow.position.__getitem__):
+            assert it.block
+            found[it.block].append(it)
+        return found
+
     def _until_barriers(self, start: Instruction, *, forward: bool) -> Iterator[Instruction]:
-        """All that a thread can run after an instruction, or before it, up to a block-wide barrier."""
+        """The events that a thread can run after an instruction, or before it, up to a block-wide barrier."""
         assert start.block
         step, onward = (1, self.flow.successors) if forward else (-1, self.flow.predecessors)
-        own = start.block.instructions[::step]
-        pending, seen = [(start.block, own[own.index(start) + 1 :])], set[Block]()
+        position, events = self.flow.position, self._events
+        own = [it for it in events[start.block][::step] if (position[it] - position[start]) * step > 0]
+        pending, seen = [(start.block, own)], set[Block]()
         while pending:
             block, instructions = pending.pop()
             for instruction in instructions:
@@ -175,7 +191,7 @@ class Kernel(Program):
                     break
                 yield instruction
             else:
-                pending += ((it, it.instructions[::step]) for it in onward[block] if it not in seen)
+                pending += ((it, events[it][::step]) for it in onward[block] if it not in seen)
                 seen.update(onward[block])
 
 

@@ -1,0 +1,139 @@
+// Each marked line states the verdict of its sites of one rule, in blocks of 128 on sm_80.
+#include <cuda_runtime.h>
+#define KERNEL extern "C" __global__ void
+#define T threadIdx.x
+#define BLOCK_SYNC() asm volatile("barrier.sync 0;" ::: "memory")
+__device__ inline int any_in_block(int p) { return __nvvm_bar0_or(p); }
+
+KERNEL until_all_agree(int *v) {
+  while (any_in_block(v[T] > 0)) v[T] -= 1;  // barrier: proved
+}
+KERNEL until_the_warp_agrees(int *v) {
+  while (__any_sync(~0u, v[T] > 2)) {
+    __syncthreads();  // barrier: warning
+    v[T] /= 2;
+  }
+}
+KERNEL flag_between_barriers(int *v) {
+  __shared__ int flag, other[128];
+  if (T == 0) flag = v[0];
+  __syncthreads();
+  other[T] = v[T];
+  if (flag) __syncthreads();  // barrier: proved
+  v[T] = other[T ^ 1];
+}
+KERNEL flag_that_races(int *v) {
+  __shared__ int flag;
+  do {
+    if (T == 0) flag = atomicAdd(v, 1);
+    __syncthreads();  // barrier: unknown
+  } while (flag);
+}
+KERNEL flag_after_a_lock(int *v, int *lock) {
+  while (atomicCAS(lock, 0, 1)) {}
+  __threadfence();
+  int seen = v[0];
+  v[0] = seen + 1;
+  __threadfence();
+  atomicExch(lock, 0);
+  if (seen) __syncthreads();  // barrier: unknown|warning
+}
+struct Sizes { int rows, columns, pad[8]; };
+KERNEL bound_in_a_struct(Sizes sizes, int *v) {
+  for (int row = 0; row < sizes.rows; row++) {
+    v[T] += row;
+    __syncthreads();  // barrier: proved
+  }
+}
+KERNEL bound_in_a_local_array(int *v, int n) {
+  int own[8];
+  for (int i = 0; i < 8; i++) own[i] = T + i;
+  own[v[0] & 7] = T;
+  if (own[n & 7] < 64) __syncthreads();  // barrier: warning
+}
+KERNEL after_a_trap(int *v) {
+  if (v[T] < 0) __builtin_trap();
+  __syncthreads();  // barrier: proved
+}
+KERNEL loose_barriers_meet(int *v) {
+  if (T % 2) {
+    v[T] = 1;
+    BLOCK_SYNC();  // barrier: unknown
+    v[0] += 1;
+  } else {
+    asm volatile("barrier.cta.sync 0;" ::: "memory");
+    v[T] = 2;
+  }
+}
+KERNEL loose_barrier_is_skipped(int *v) {
+  if (T % 2) BLOCK_SYNC();  // barrier: error
+  v[T] = 1;
+  BLOCK_SYNC();
+}
+KERNEL counted_by_the_upper_warps(int *v) {
+  if (T >= 64) asm volatile("bar.sync 1, 64;" ::: "memory");  // barrier: proved
+}
+KERNEL producer_and_consumer(int *v) {
+  if (T < 64) asm volatile("bar.arrive 1, 128;" ::: "memory");  // barrier: unknown
+  else asm volatile("bar.sync 1, 128;" ::: "memory");  // barrier: unknown
+}
+__device__ __attribute__((noinline)) void stage(int *v) {
+  v[T] += 1;
+  __syncthreads();  // barrier: error
+}
+KERNEL through_a_call(int *v) {
+  if (T < 40) stage(v);
+  __syncthreads();
+}
+__device__ void elsewhere(int *);
+KERNEL not_understood(int *v) {
+  elsewhere(v);  // barrier: unknown
+  asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(0) : "memory");  // barrier: unknown
+}
+KERNEL members_exit(int *v, int n) {
+  if (T >= n) return;
+  v[T] = __ballot_sync(~0u, v[T]);  // sync-mask: proved
+}
+KERNEL members_meet_across_a_branch(int *v) {
+  if (T % 2) {
+    __syncwarp();  // sync-mask: unknown
+    v[T] = 1;
+  } else {
+    v[T] = 2;
+    __syncwarp();
+  }
+  __syncthreads();
+}
+KERNEL halves(int *v) {
+  if (T & 16) v[T] = __shfl_xor_sync(0xffff0000, v[T], 8);  // sync-mask: proved, absent-lane: proved
+  __syncthreads();
+}
+KERNEL halves_loop_apart(int *v) {
+  for (int i = 0; i < T / 16; i++) {
+    v[T] += i;
+    __syncwarp(0xffffu << (T & 16));  // sync-mask: proved
+  }
+  __syncthreads();
+}
+KERNEL masks_differ(int *v) {
+  __syncwarp(T % 32 ? ~0u : 1);  // sync-mask: error
+  __syncthreads();
+}
+KERNEL whoever_is_active(int *v) {
+  if (v[T]) v[T] = __ballot_sync(__activemask(), T);  // sync-mask: proved
+  __syncthreads();
+}
+KERNEL junk_goes_unused(int *v) {
+  if (T >= 16) return;
+  int sum = v[T];
+  sum += __shfl_down_sync(0xffff, sum, 8);  // absent-lane: proved
+  sum += __shfl_down_sync(0xffff, sum, 4);  // absent-lane: proved
+  if (T < 4) v[T] = sum;
+}
+KERNEL junk_is_used(int *v) {
+  if (T >= 16) return;
+  int sum = v[T];
+  sum += __shfl_down_sync(0xffff, sum, 8);  // absent-lane: error
+  sum += __shfl_down_sync(0xffff, sum, 4);  // absent-lane: proved
+  if (T < 5) v[T] = sum;
+}

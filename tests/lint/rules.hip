@@ -1,0 +1,35 @@
+// Each marked line states the verdict of its sites of one rule, in blocks of 128 on gfx90a.
+#include <hip/hip_runtime.h>
+#define KERNEL extern "C" __global__ void
+#define T threadIdx.x
+
+KERNEL first_lane_of_a_wave(int *v) {
+  if (__builtin_amdgcn_readfirstlane(T)) __syncthreads();  // barrier: warning
+}
+KERNEL first_lane_of_an_argument(int *v) {
+  if (__builtin_amdgcn_readfirstlane(v[0])) __syncthreads();  // barrier: proved
+}
+KERNEL mask_on_hip(int *v) {
+  v[T] = __shfl_sync(~0ull, v[T], 0);  // sync-mask: proved
+  v[T] = __ballot_sync(0xffffffffull, v[T]) != 0;  // sync-mask: error
+}
+KERNEL lane_indices(int *v) {
+  v[T] = __builtin_amdgcn_readlane(v[T], T / 64);  // scalar-operand: proved
+  v[T] = __builtin_amdgcn_readlane(v[T], T / 16);  // scalar-operand: error
+}
+KERNEL inactive_lane(int *v) {
+  if (T % 2) v[T] = __builtin_amdgcn_readlane(v[T], 0);  // absent-lane: error
+}
+KERNEL assembly_that_is_not_read(int *v) {
+  asm volatile("s_sethalt %0" ::"s"(T));  // scalar-operand: error, barrier: unknown
+}
+KERNEL rows(int *v) {
+  if (T % 64 < 40) v[T] = __builtin_amdgcn_mov_dpp(v[T], 0x140, 15, 15, false);  // absent-lane: error
+}
+KERNEL both_halves(unsigned *v) {
+  unsigned long long hits = __ballot(v[T]);  // narrow-ballot: proved
+  v[T] = T & 32 ? hits >> 32 : hits;
+}
+KERNEL only_low_lanes_vote(unsigned *v) {
+  if (T % 64 < 32) v[T] = __ballot(v[T]);  // narrow-ballot: proved
+}

@@ -1,0 +1,61 @@
+import re
+from pathlib import Path
+
+import pytest
+from programs import needs
+
+import uniprove
+
+pytestmark = needs("clang-22")
+
+HERE = Path(__file__).parent
+EXAMPLES = HERE.parents[1] / "examples"
+
+
+def sites_of(path, *, mcpu=None, block="128", **options):
+    report = uniprove.lint(path, facts=uniprove.Facts(block=block, mcpu=mcpu), host_launches=False, **options)
+    assert not report.errors and not any(kernel.failure for kernel in report.results)
+    return [(kernel, site) for kernel in report.results for site in kernel.sites]
+
+
+@pytest.mark.parametrize(("name", "gpu"), [("rules.cu", "sm_80"), ("rules.hip", "gfx90a")])
+def test_each_line_gets_the_verdict_that_it_states(name, gpu):
+    found = {}
+    for _, site in sites_of(HERE / name, mcpu=gpu):
+        found.setdefault((site.site.source.line, site.rule), set()).add(site.level or site.verdict)
+    wrong = [
+        (number, rule, found.get((number, rule)))
+        for number, line in enumerate((HERE / name).read_text().splitlines(), 1)
+        for rule, stated in re.findall(r"([\w-]+): ([\w|]+)", line.partition("  // ")[2])
+        if not found.get((number, rule), {"missing"}) <= set(stated.split("|"))
+    ]
+    assert not wrong
+
+
+def test_the_manual_has_a_wrong_kernel_and_its_fix_for_each_rule():
+    rules = {"barrier": "barrier", "mask": "sync-mask", "absent": "absent-lane", "scalar": "scalar-operand"}
+    rules |= {"ballot": "narrow-ballot", "size": "wave-size"}
+    sites = [*sites_of(EXAMPLES / "lint.cu"), *sites_of(EXAMPLES / "lint.hip", wave_sizes=True)]
+    for stem, rule in rules.items():
+        for ending, verdict in (("wrong", "violated"), ("fixed", "proved")):
+            name = f"{stem}_{ending}("
+            verdicts = {it.verdict for kernel, it in sites if it.rule == rule and name in kernel.demangled}
+            assert verdict in verdicts if ending == "wrong" else verdicts <= {verdict}, name
+
+
+def test_before_sm_70_members_must_arrive_together():
+    names = ["members_exit", "members_meet_across_a_branch"]
+    sites = sites_of(HERE / "rules.cu", mcpu="sm_60", functions=names)
+    assert [site.level for _, site in sites if site.rule == "sync-mask"][:2] == ["warning", "error"]
+
+
+def test_with_no_shape_a_site_gets_a_condition_and_not_an_error(tmp_path):
+    path = tmp_path / "k.cu"
+    path.write_text(
+        "#include <cuda_runtime.h>\n"
+        "__global__ void small(int *v) { if (threadIdx.x < 96) __syncthreads(); }\n"
+        "__global__ void odd(int *v) { if (threadIdx.x % 2) __syncthreads(); }\n"
+    )
+    (_, small), (_, odd) = sites_of(path, block=None)
+    assert small.condition.text == "blockDim.x <= 96 && blockDim.y == 1 && blockDim.z == 1"
+    assert odd.verdict == "violated" and not odd.counterexample.block_dim[0] % 32
