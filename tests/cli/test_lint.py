@@ -28,7 +28,11 @@ void run(int *v) { k<<<1, 128>>>(v); }
 
 @pytest.mark.parametrize(
     ("text", "codes"),
-    [(WARNS, [0, 1]), (HANGS, [1, 1]), (KERNEL.replace("LAST", "").replace("s.barrier", "ds.gws.barrier"), [0, 3])],
+    [
+        (WARNS, [0, 1]),
+        (HANGS, [1, 1]),
+        (KERNEL.replace("LAST", "").replace("s.barrier", "ds.gws.barrier"), [0, 3]),
+    ],
 )
 def test_exit_codes(cli, write, text, codes):
     assert [cli("lint", write("k.ll", text), *strict).code for strict in ([], ["--strict"])] == codes

@@ -29,7 +29,9 @@ class Generator:
         self.is_amd = seed % 3 == 0
         self.size = 64 if self.is_amd else 32
         self.threads = self.random.choice([1, 2, 2, 3]) * self.size - self.random.choice([0, 0, 0, 8])
-        self.body = [*self.statements(0, in_loop=False), ("site", next(self.numbers), "barrier")][: 3 + seed % 4]
+        self.body = [*self.statements(0, in_loop=False), ("site", next(self.numbers), "barrier")][
+            : 3 + seed % 4
+        ]
         self.body.append(("store",))
 
     def value(self):
@@ -99,7 +101,11 @@ class Printer:
             self.text.append(f"%{name} = alloca i32" + ", addrspace(5)" * kernel.is_amd)
             self.put(name, start)
         self.statements(kernel.body, [])
-        self.text += ["ret void", "}", f'attributes #0 = {{ "target-cpu"="{cpu}" "uniform-work-group-size"="true" }}']
+        self.text += [
+            "ret void",
+            "}",
+            f'attributes #0 = {{ "target-cpu"="{cpu}" "uniform-work-group-size"="true" }}',
+        ]
 
     def emit(self, text, site=None):
         name = f"%v{next(self.names)}"
@@ -137,13 +143,18 @@ class Printer:
                 counter = f"i{len(loops)}"
                 self.put(counter, self.value(parts[0]))
                 self.text += [f"br label %{label}.continue", f"{label}.continue:"]
-                self.text.append(f"br i1 {self.value(('ne', counter, 0))}, label %{label}, label %{label}.break")
+                self.text.append(
+                    f"br i1 {self.value(('ne', counter, 0))}, label %{label}, label %{label}.break"
+                )
                 self.text.append(f"{label}:")
                 self.put(counter, self.value(("add", counter, WORD)))
                 self.statements(parts[1], [*loops, label])
                 self.text += [f"br label %{label}.continue", f"{label}.break:"]
             elif kind in ("return", "break", "continue"):
-                self.text += ["ret void" if kind == "return" else f"br label %{loops[-1]}.{kind}", f"{label}:"]
+                self.text += [
+                    "ret void" if kind == "return" else f"br label %{loops[-1]}.{kind}",
+                    f"{label}:",
+                ]
             else:
                 getattr(self, f"_{kind}")(*parts)
 
@@ -166,7 +177,10 @@ class Printer:
     def _vote(self, site, tree):
         vote = self.value(tree)
         if self.kernel.is_amd:
-            self.put("b", self.emit(f"trunc i64 {self.emit(f'call i64 @llvm.amdgcn.ballot.i64(i1 {vote})')} to i32"))
+            self.put(
+                "b",
+                self.emit(f"trunc i64 {self.emit(f'call i64 @llvm.amdgcn.ballot.i64(i1 {vote})')} to i32"),
+            )
         else:
             self.put("b", self.emit(f"call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 {vote})", site))
 
@@ -213,7 +227,9 @@ class Run:
                 break
             if kind == "if":
                 taken = {t for t in active if self.value(parts[0], t)}
-                active = self.statements(parts[1], taken, depth) | self.statements(parts[2], active - taken, depth)
+                active = self.statements(parts[1], taken, depth) | self.statements(
+                    parts[2], active - taken, depth
+                )
             elif kind == "loop":
                 active = self.loop(*parts, active, depth + 1)
             elif kind in ("return", "break", "continue"):

@@ -3,10 +3,10 @@
 #define KERNEL extern "C" __global__ void
 #define T threadIdx.x
 #define BLOCK_SYNC() asm volatile("barrier.sync 0;" ::: "memory")
-__device__ inline int any_in_block(int p) { return __nvvm_bar0_or(p); }
+
 
 KERNEL until_all_agree(int *v) {
-  while (any_in_block(v[T] > 0)) v[T] -= 1;  // barrier: proved
+  while (__nvvm_bar0_or(v[T] > 0)) v[T] -= 1;  // barrier: proved
 }
 KERNEL until_the_warp_agrees(int *v) {
   while (__any_sync(~0u, v[T] > 2)) {

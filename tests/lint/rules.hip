@@ -15,7 +15,7 @@ KERNEL mask_on_hip(int *v) {
 }
 KERNEL lane_indices(int *v) {
   v[T] = __builtin_amdgcn_readlane(v[T], T / 64);  // scalar-operand: proved
-  v[T] = __builtin_amdgcn_readlane(v[T], T / 16);  // scalar-operand: error
+  v[T + 128] = __builtin_amdgcn_readlane(T, T / 16);  // scalar-operand: error
 }
 KERNEL inactive_lane(int *v) {
   if (T % 2) v[T] = __builtin_amdgcn_readlane(v[T], 0);  // absent-lane: error
@@ -29,6 +29,9 @@ KERNEL rows(int *v) {
 KERNEL both_halves(unsigned *v) {
   unsigned long long hits = __ballot(v[T]);  // narrow-ballot: proved
   v[T] = T & 32 ? hits >> 32 : hits;
+}
+KERNEL narrow_mask(unsigned *v) {
+  v[T] = __popcll(__ballot(v[T]) & v[T + 128]);  // narrow-ballot: error
 }
 KERNEL only_low_lanes_vote(unsigned *v) {
   if (T % 64 < 32) v[T] = __ballot(v[T]);  // narrow-ballot: proved

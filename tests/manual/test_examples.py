@@ -133,7 +133,9 @@ def test_no_block_is_forgotten():
     "block",
     [
         pytest.param(
-            b, marks=[needs("clang-22")] * (".hip" in b.text or ".cu" in b.text) + [needs("opt-22")] * ("opt-22" in b.text)
+            b,
+            marks=[needs("clang-22")] * (".hip" in b.text or ".cu" in b.text)
+            + [needs("opt-22")] * ("opt-22" in b.text),
         )
         for b in BLOCKS
         if b.language == "console"

@@ -74,9 +74,7 @@ def lint(
 
                 def task(ir: Ir, others: dict[Ir, bytes] = others) -> LintTask:
                     own, other = replace(user, host=ir.host), other_user and replace(other_user, host=ir.host)
-                    return LintTask(
-                        ir.origin.name, ir.data, own, effort, patterns, other, others.get(ir)
-                    )
+                    return LintTask(ir.origin.name, ir.data, own, effort, patterns, other, others.get(ir))
 
                 builder.run(batch, task, advance, label=Ir.label)
         if not builder.errors:

@@ -27,13 +27,17 @@ _MAX_HINTS = 6
 _FAR = 1 << 16  # blocks
 
 
+def axes_read(program: Program) -> list[int]:
+    return sorted({axis for it in program.operations if it.callee for axis in thread_axes(it)})
+
+
 def usual_shapes(program: Program, size: int) -> list[Shape]:
     """The allowed ones or, where that is any, those of whole waves that span just the axes that it reads."""
     launch = program.launch
     allowed = allowed_shapes(launch, size)
     if launch.blocks is not None or len(allowed) <= 8:
         return [(x, y, z) for x, y, z in allowed.tolist()]
-    axes = sorted({axis for it in program.operations if it.callee for axis in thread_axes(it)}) or [0]
+    axes = axes_read(program) or [0]
     hints = _bounds(program)
     extents = [*_USUAL[len(axes)], *product(hints, repeat=len(axes)), (launch.max_threads,) * len(axes)]
     shapes = dict.fromkeys(
@@ -67,7 +71,9 @@ class Blocks:
         self._sampler, self._allowed = Sampler(program), allowed
         named = {it.name for fact in program.launch.assumptions for it in fact.function.arguments}
         arguments = program.function.arguments
-        self._named = np.array([arguments[n].name in named for n, _ in argument_leaves(program.function)], bool)
+        self._named = np.array(
+            [arguments[n].name in named for n, _ in argument_leaves(program.function)], bool
+        )
 
     def draw(self, size: int, shapes: Sequence[Shape]) -> list[Sample]:
         batch, found = self._sampler.draw(size, max(len(shapes), 8)), []
@@ -92,8 +98,8 @@ def reshaped(sample: Sample, shape: Shape) -> Sample:
     return replace(sample, enqueued=shape, remainder=ORIGIN, wave_index=0)
 
 
-def conditions(good: Sequence[Shape], bad: Sequence[Shape], size: int) -> Iterator[tuple[str, list[Shape]]]:
-    """The most general first, each with the good shapes that meet it. None is met by a bad one."""
+def conditions(good: Sequence[Shape], bad: Sequence[Shape], size: int) -> Iterator[str]:
+    """The most general first. Each is met by a good shape, and by no bad one."""
     flat = [f"blockDim.{'xyz'[d]} == 1" for d in range(3) if all(shape[d] == 1 for shape in [*good, *bad])]
 
     def exactly(shape: Shape) -> str:
@@ -101,10 +107,10 @@ def conditions(good: Sequence[Shape], bad: Sequence[Shape], size: int) -> Iterat
 
     rows = [shape for shape in good if not shape[0] % size]
     if not bad:
-        yield WHOLE_WAVES, list(good)
+        yield WHOLE_WAVES
     if rows and all(shape[0] % size for shape in bad):
-        yield " && ".join(["blockDim.x % warpSize == 0", *flat]), rows
+        yield " && ".join(["blockDim.x % warpSize == 0", *flat])
     largest = sorted(good, key=lambda shape: -np.prod(shape))
     if bad and len(flat) == 2 and (below := [it for it in largest if it[0] < min(shape[0] for shape in bad)]):
-        yield " && ".join([f"blockDim.x <= {below[0][0]}", *flat]), below
-    yield from ((exactly(shape), [shape]) for shape in largest[:2])
+        yield " && ".join([f"blockDim.x <= {below[0][0]}", *flat])
+    yield from map(exactly, largest[:2])

@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from uniprove.interpreter.blocks.runs import BlockRun
+from uniprove.interpreter.blocks.slices import bearing_on_sites
 from uniprove.interpreter.blocks.stores import junk_that_matters
 from uniprove.interpreter.blocks.violations import Violation, Violations
 from uniprove.interpreter.samples import Sample
-from uniprove.interpreter.blocks.slices import bearing_on_sites
-from uniprove.ir.model import Value
 from uniprove.ir.launch import Shape
+from uniprove.ir.model import Value
 from uniprove.prover.lint.kernel import Kernel
 from uniprove.semantics.requirements import Kind, Requirement
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from math import prod
 
 from uniprove.decide.claims import require_a_launch
 from uniprove.decide.lint.runs import Findings
@@ -20,7 +21,7 @@ from uniprove.prover.models import Preference
 from uniprove.prover.proof import BUDGET, HAS_A_MODEL, Failure, Proof
 from uniprove.prover.queries import Queries
 from uniprove.prover.theory import Limits, Tactic
-from uniprove.search.blocks import WHOLE_WAVES, Blocks, conditions, reshaped, usual_shapes
+from uniprove.search.blocks import WHOLE_WAVES, Blocks, axes_read, conditions, reshaped, usual_shapes
 from uniprove.search.invariants import candidate_invariants
 from uniprove.semantics.operation import describe
 from uniprove.semantics.requirements import Kind, Requirement
@@ -47,9 +48,7 @@ class Sites:
         self.kernel, self._effort, size = kernel, effort, len(kernel.flow.position)
         # As in `analyze`, the allowance grows with the kernel, and is far larger in a small module.
         self._plenty = min(1.0, _SMALL_MODULE * effort.budget / max(size, module_size)) ** 3
-        self._limits = Limits(
-            terms=int((4000 + 2 * size + self._plenty * 200_000) * max(effort.budget, 1))
-        )
+        self._limits = Limits(terms=int((4000 + 2 * size + self._plenty * 200_000) * max(effort.budget, 1)))
         self._findings = Findings(kernel, int((300 + self._plenty * 10_000) * effort.budget))
         self.prover = SiteProver(kernel, self._queries(), candidate_invariants(kernel.flow), self._limits)
         self._for_conditions = self._queries()
@@ -80,6 +79,10 @@ class Sites:
     @cached_property
     def _shapes(self) -> dict[int, list[Shape]]:
         return {size: usual_shapes(self.kernel, size) for size in self.kernel.launch.waves}
+
+    @cached_property
+    def _axes(self) -> list[int]:
+        return axes_read(self.kernel)
 
     @cached_property
     def _blocks(self) -> Blocks:
@@ -143,7 +146,7 @@ class Sites:
     def _sample(self, sought: list[Requirement], models: list[Sample] | None = None) -> None:
         for size, shapes in self._shapes.items():
             # The time that a run takes grows with its threads.
-            small = [it for it in shapes if it[0] * it[1] * it[2] <= 256] or shapes
+            small = [it for it in shapes if prod(it) <= 256] or shapes
             count = 8 + int(16 * self._plenty) if sought or models is not None else 4
             drawn = self._blocks.draw(size, [small[n % len(small)] for n in range(count)]) if small else []
             own = [it for it in models or () if it.size == size]
@@ -166,16 +169,19 @@ class Sites:
         return self._narrowed[condition]
 
     def _good_shapes(self, requirement: Requirement) -> list[Shape]:
-        """Those that have reached it, and never broken it."""
-        bad = self._findings.violations[requirement]
-        return [shape for shape in self._findings.reached[requirement] if shape not in bad]
+        """Those that have reached it and never broken it, and that someone might launch."""
+        bad, size = self._findings.violations[requirement], max(self.kernel.launch.waves)
+        return [
+            shape
+            for shape in self._findings.reached[requirement]
+            if shape not in bad and not prod(shape) % size and all(shape[axis] > 1 for axis in self._axes)
+        ]
 
     def _conditional(self, requirement: Requirement) -> Decision | None:
         findings, size = self._findings, max(self.kernel.launch.waves)
         for _ in range(2):
             good, bad = self._good_shapes(requirement), list(findings.violations[requirement])
-            good = [it for it in good if not it[0] * it[1] * it[2] % size]
-            for condition, _ in conditions(good, bad, size) if good else ():
+            for condition in conditions(good, bad, size) if good else ():
                 prover = self._under(condition)
                 is_costly = condition == WHOLE_WAVES and self._plenty < 0.1
                 outcome = prover.by_data_flow(requirement) if is_costly else self._solve(prover, requirement)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from math import prod
 
 from uniprove.decide.lint.sites import Decision
 from uniprove.interpreter.blocks.runs import BlockRun
@@ -23,9 +24,7 @@ def compare_wave_sizes(kernel: Kernel, other: Kernel, effort: Effort) -> tuple[D
     if isinstance(outcome, Proof):
         return Decision(outcome), None
     (size, *_), (other_size, *_) = kernel.launch.waves, other.launch.waves
-    shapes = [it for it in usual_shapes(kernel, 64) if it[0] * it[1] * it[2] <= 256] or usual_shapes(
-        kernel, 64
-    )
+    shapes = [it for it in usual_shapes(kernel, 64) if prod(it) <= 256] or usual_shapes(kernel, 64)
     signatures = [[it.type for it in each.function.arguments] for each in (kernel, other)]
     if kernel.refusal or other.refusal or not shapes or signatures[0] != signatures[1]:
         return Decision(reason=outcome.reason), None

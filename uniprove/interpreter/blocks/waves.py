@@ -42,8 +42,12 @@ class BlockWaves(Interpreter):
         batch.places["wave_index"] = np.arange(len(self.owner)) - self.first_rows[self.owner]
         geometry, entering = batch.geometry(np.arange(batch.size))
         super().__init__(launch, geometry, batch, exact=False)
+        self.doubts_choices = True  # no violation may rest on what undef happens to be
         self.entered = self.existing = Array(self.everywhere(entering.data), 1)
         self.unwritten = Unwritten(self.seeds[self.first_rows[:-1]], favourites, like)
+
+    def schedule(self) -> Array:
+        return self.constant(-1, self.geometry.size)
 
     def new_memory(self) -> Memory:
         return _BlockMemory(self)

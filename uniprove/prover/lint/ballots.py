@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from functools import reduce
+from operator import or_
+
 from uniprove.ir.flow import Flow
 from uniprove.ir.model import Instruction, Value, number_of
 from uniprove.terms.word import ones
 
-_BITWISE = frozenset({"copy", "freeze", "phi", "select", "or", "xor", "and", "trunc", "zext", "asm.input"})
+_MAX_DEPTH = 40
+_BITWISE = frozenset({"copy", "freeze", "phi", "select", "or", "xor", "trunc", "zext", "asm.input"})
 
 
 def demanded_bits(flow: Flow, ballot: Instruction) -> int:
@@ -28,8 +32,8 @@ def demanded_bits(flow: Flow, ballot: Instruction) -> int:
             return of_value(user, depth)
         if user.type.kind != "int" or value.type.kind != "int":
             return -1
-        if user.opcode == "and" and number is not None:
-            return of_value(user, depth) & number
+        if user.opcode == "and":
+            return of_value(user, depth) & _may_be_set(user.operands[user.operands[0] is value])
         if user.opcode in _BITWISE:
             return of_value(user, depth)
         if user.opcode == "lshr" and number is not None:
@@ -40,4 +44,22 @@ def demanded_bits(flow: Flow, ballot: Instruction) -> int:
             return ones(of_value(user, depth).bit_length())
         return -1
 
-    return of_value(ballot, 40)
+    def form(call: Instruction) -> object:
+        return (
+            call.opcode,
+            call.callee,
+            [it if number_of(it) is None else number_of(it) for it in call.operands],
+        )
+
+    # Each half may come from a call of its own.
+    assert ballot.block
+    twins = (
+        it for it in ballot.block.instructions if it.callee == ballot.callee and form(it) == form(ballot)
+    )
+    return of_value(ballot, _MAX_DEPTH) and reduce(or_, (of_value(it, _MAX_DEPTH) for it in twins))
+
+
+def _may_be_set(value: Value) -> int:
+    if isinstance(value, Instruction) and value.opcode == "zext":
+        return ones(value.operands[0].type.bits)
+    return -1 if (number := number_of(value)) is None else number

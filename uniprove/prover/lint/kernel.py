@@ -14,7 +14,7 @@ from uniprove.ir.model import DEFINED, Argument, Block, Function, Global, Instru
 from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED
 from uniprove.semantics.amdgpu.lanes import READ_FIRST_LANE
 from uniprove.semantics.effects import Scope, State
-from uniprove.semantics.markers import BARRIER, FENCE, LIFETIME_END, LIFETIME_START, MEMORY_COPY, MEMORY_SET
+from uniprove.semantics.markers import LIFETIME_END, LIFETIME_START, MEMORY_COPY, MEMORY_SET
 from uniprove.semantics.pointers import LOAD, base_and_offset, origins
 from uniprove.semantics.program import Program
 from uniprove.semantics.requirements import BLOCK_BARRIERS, COUNTED, Kind, Requirement, requirements
@@ -172,7 +172,9 @@ class Kernel(Program):
     def _events(self) -> dict[Block, list[Instruction]]:
         """The instructions that bear on what a load finds."""
         found: dict[Block, list[Instruction]] = {block: [] for block in self.flow.order}
-        for it in sorted({*self._kinds, *self._acquiring, *self._shared_writes}, key=self.flow.position.__getitem__):
+        for it in sorted(
+            {*self._kinds, *self._acquiring, *self._shared_writes}, key=self.flow.position.__getitem__
+        ):
             assert it.block
             found[it.block].append(it)
         return found

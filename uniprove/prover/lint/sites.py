@@ -162,7 +162,9 @@ class SiteProver:
         if kind is not Kind.LANE_READ:
             return False
         is_void = "permlane64" in instruction.callee and 32 in self.kernel.launch.waves
-        is_whole = self._whole_waves and all(map(self._is_full, self._masks.get(instruction, []))) and not is_void
+        is_whole = (
+            self._whole_waves and all(map(self._is_full, self._masks.get(instruction, []))) and not is_void
+        )
         return instruction not in self.kernel.flow.users or (is_whole and self._plainly_together(requirement))
 
     def _known(self, requirement: Requirement) -> _Threads:
@@ -177,7 +179,9 @@ class SiteProver:
 
     def _plainly_agree(self, requirement: Requirement) -> bool:
         values = (it for it in requirement.operands if number_of(it) is None)
-        return all(self._known(requirement).prover.settled.is_uniform_at(it, _block_of(requirement)) for it in values)
+        return all(
+            self._known(requirement).prover.settled.is_uniform_at(it, _block_of(requirement)) for it in values
+        )
 
     @cached_property
     def _has_counts(self) -> bool:
