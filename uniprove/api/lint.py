@@ -95,7 +95,7 @@ def _for_other_wave_size(
 ) -> tuple[dict[Ir, bytes], list[InputError]]:
     again: dict[Ir, Unit] = {}
     for unit, ir in zip(units, batch, strict=False):
-        if isinstance(ir, Ir) and (target := target_named(ir.gpu or "")) and target.family == "amd":
+        if isinstance(ir, Ir) and (target := target_named(ir.gpu)) and target.family == "amd":
             is_wide = target.default_wave == 64 or b"+wavefrontsize64" in ir.data
             flags = tuple(it for it in unit.compiler.flags if not re.fullmatch("-m(no-)?wavefrontsize64", it))
             compiler = replace(unit.compiler, flags=flags, mcpu=_GPU_FOR[32 if is_wide else 64])

@@ -37,7 +37,7 @@ class Unit:
     file: str | Source | InputError
     compiler: Compiler
     database: str | None = None  # the `compile_commands.json` that lists it
-    entry: int | None = None  # its number there
+    entry: int = 0  # its number there
     notes: tuple[str, ...] = ()
     host: tuple[KernelLaunches, ...] = ()  # from `with_host_launches`
 
@@ -47,9 +47,9 @@ class Ir:
     origin: Content
     data: bytes  # text or bitcode
     clang_flags: tuple[str, ...] = ()  # those that the user or a `compile_commands.json` gave
-    gpu: str | None = None  # these three are for source
-    entry: int | None = None
-    headers: str | None = None
+    gpu: str = ""  # these three are for source
+    entry: int = 0
+    headers: str = ""
     notes: tuple[str, ...] = ()
     host: tuple[KernelLaunches, ...] = ()
     files: tuple[str, ...] = ()  # all that clang read
@@ -150,7 +150,7 @@ def _compiled(unit: Unit, content: Content, done: Compilation) -> Ir:
         flags,
         done.gpu,
         unit.entry,
-        done.headers or None,
+        done.headers,
         notes,
         unit.host,
         done.files,
