@@ -77,7 +77,7 @@ def patch_source(
         builder.errors += (ir for ir in read[: len(named)] if isinstance(ir, InputError))
         is_whole = bool(units[0].database) and not builder.errors
         builds = {
-            position: _build(unit, ir, user, effort, llc, is_whole)
+            position: _build(unit, ir, user, effort, llc, is_whole, position < len(named))
             for position, (unit, ir) in enumerate(zip(units, read, strict=True))
             if isinstance(ir, Ir) and require_target((ir.gpu or "").partition(":")[0]).family == "amd"
         }
@@ -97,14 +97,11 @@ def patch_source(
         if not builder.errors:
             check_facts_apply(user, (each.fact_uses for each in surveys.values()))
         if surveys:
-            unmeasured = [number for number, position in enumerate(surveys) if position >= len(named)]
             sources = {os.path.realpath(str(unit.file)) for unit in units}
             refusal = partial(_refusal, sources, bool(units[0].database), is_whole)
-            plan = Plan(
-                [builds[position] for position in surveys], list(surveys.values()), unmeasured, refusal, run
-            )
+            plan = Plan([builds[position] for position in surveys], list(surveys.values()), refusal, run)
             plan.make(must_pay=not everything)
-            kernels = _kernels(plan, list(surveys.values()), unmeasured)
+            kernels = _kernels(plan, list(surveys.values()))
             builder.results.append(PatchResult(name, "", "", _diff(plan), tuple(kernels)))
     return builder.report("patch", lambda result: Exit.HOLDS)
 
@@ -129,14 +126,16 @@ def _on(unit: Unit, gpu: str) -> Unit | None:
     return replace(unit, compiler=replace(unit.compiler, mcpu=gpu)) if is_amd else None
 
 
-def _build(unit: Unit, ir: Ir, user: UserFacts, effort: Effort, llc: str | None, is_whole: bool) -> Build:
+def _build(
+    unit: Unit, ir: Ir, user: UserFacts, effort: Effort, llc: str | None, is_whole: bool, is_measured: bool
+) -> Build:
     def trusted(kernel: KernelLaunches) -> KernelLaunches:
         if kernel.is_in_header and not (kernel.is_local or is_whole or kernel.refusal):
             return replace(kernel, refusal=f"a header names it, so other files may launch it; {_NEEDS_BUILD}")
         return kernel
 
     user, files = replace(user, host=tuple(map(trusted, ir.host))), frozenset(map(os.path.realpath, ir.files))
-    return Build(str(unit.file), unit.compiler, ir.gpu or "", ir.data, files, user, effort, llc)
+    return Build(str(unit.file), unit.compiler, ir.gpu or "", ir.data, files, user, effort, llc, is_measured)
 
 
 def _refusal(sources: set[str], is_listed: bool, is_whole: bool, path: str) -> str:
@@ -153,9 +152,10 @@ def _refusal(sources: set[str], is_listed: bool, is_whole: bool, path: str) -> s
 
 def _diff(plan: Plan) -> str:
     def needs(span: Span) -> str:
-        subjects = sorted(plan.homes[span] & plan.proofs.keys()) or sorted(plan.proofs)
-        gpus = (plan.builds[number].gpu for number, _ in sorted(plan.homes[span]))
-        return comment([plan.proofs[subject] for subject in subjects], gpus)
+        names = {name for _, name in plan.homes[span]}
+        reading = [subject for subject in plan.proofs if span.file in plan.builds[subject[0]].files]
+        subjects = sorted([subject for subject in reading if subject[1] in names] or reading)
+        return comment([plan.proofs[each] for each in subjects], (plan.builds[n].gpu for n, _ in subjects))
 
     diffs = []
     for path, spans in by_file(plan.chosen).items():
@@ -165,13 +165,13 @@ def _diff(plan: Plan) -> str:
     return "".join(diffs)
 
 
-def _kernels(plan: Plan, surveys: Sequence[Survey], unmeasured: Sequence[int]) -> Iterator[KernelPatch]:
+def _kernels(plan: Plan, surveys: Sequence[Survey]) -> Iterator[KernelPatch]:
     spans: dict[Subject, list[Span]] = {}
     for span in sorted({*plan.chosen, *plan.left}):
         for subject in plan.homes.get(span, ()):
             spans.setdefault(subject, []).append(span)
     for number, found in enumerate(surveys):
-        for name, facts in () if number in unmeasured else found.facts.items():
+        for name, facts in found.facts.items():
             subject = number, name
             own, proof, costs = spans.get(subject, []), plan.proofs.get(subject), plan.costs.get(subject)
             edits = tuple(_edit(plan, span) for span in own if span in plan.chosen and proof)

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from uniprove.errors import Source
 from uniprove.frontend.facts import launch_for
+from uniprove.frontend.load import read_module
 from uniprove.frontend.pairs import Pair
 from uniprove.ir.launch import Shape
 from uniprove.ir.model import Function, Module
@@ -30,30 +32,36 @@ class Proved:
     premises: tuple[str, ...]
 
 
-def changed_costs(build: Build, texts: Mapping[str, bytes]) -> dict[str, Cost | str]:
-    """For each function that the edits change: its cost, or why it has none."""
-    original, edited = build.original(), build.compiled(texts)
-    return costs(build, [function.name for function in _changed(original, edited)], edited)
+@dataclass(frozen=True)
+class Trial:
+    ir: Source
+    before: Mapping[str, Cost | str]  # of each function that has changed; or why it has no cost
+    after: Mapping[str, Cost | str]
 
 
-def costs(build: Build, names: list[str], module: Module | None = None) -> dict[str, Cost | str]:
-    module = module or build.original()
-    assembler, backend = Assembler(module), Backend(build.llc)
-    machine = Machine(module.triple, build.gpu.partition(":")[0])
-    found: dict[str, Cost | str] = {}
-    for name in names:
+def try_edits(build: Build, texts: Mapping[str, bytes], known: Mapping[str, Cost | str]) -> Trial:
+    """`known` holds costs of the original."""
+    ir = build.compiled(texts)
+    if not build.is_measured:
+        return Trial(ir, {}, {})
+    original, edited, backend = build.original(), read_module(ir), Backend(build.llc)
+    machine = Machine(original.triple, build.gpu.partition(":")[0])
+
+    def cost(assembler: Assembler, name: str) -> Cost | str:
         try:
-            found[name] = cost_of(
-                backend.assembly(assembler.excerpt(module.functions[name], ()), machine), name
+            return cost_of(
+                backend.assembly(assembler.excerpt(assembler.module.functions[name], ()), machine), name
             )
         except BackendError as error:
-            found[name] = f"it does not compile ({error})"
-    return found
+            return f"it does not compile ({error})"
+
+    old, new, names = Assembler(original), Assembler(edited), [f.name for f in _changed(original, edited)]
+    return Trial(ir, {n: known.get(n) or cost(old, n) for n in names}, {n: cost(new, n) for n in names})
 
 
-def proofs(build: Build, texts: Mapping[str, bytes]) -> dict[str, Proved | str]:
+def proofs(build: Build, ir: Source) -> dict[str, Proved | str]:
     """For each function that the edits change, and each caller of one: its proof, or why there is none."""
-    original, edited = build.original(), build.compiled(texts)
+    original, edited = build.original(), read_module(ir)
     bench = Workbench(Assembler(original), Backend(build.llc), build.user, build.effort)
     # A function that is gone was inlined, and a new one is reached only through one that has changed.
     affected = bench.assembler.calls.with_callers(*_changed(original, edited))

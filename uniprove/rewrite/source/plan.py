@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from uniprove.errors import InputError
 from uniprove.frontend.demangle import short_name
 from uniprove.frontend.files import read_bytes
 from uniprove.results import Cost
 from uniprove.rewrite.costs import is_no_worse
-from uniprove.rewrite.source import checks
 from uniprove.rewrite.source.builds import Build
-from uniprove.rewrite.source.checks import Proved
+from uniprove.rewrite.source.checks import Proved, Trial, proofs, try_edits
 from uniprove.rewrite.source.choice import Group, Measured, Subject, groups_of, paying
 from uniprove.rewrite.source.probes import Sighting, sightings
 from uniprove.rewrite.source.survey import Survey
 from uniprove.rewrite.source.text import SourceText, Span
 
 _Result = TypeVar("_Result")
+_Key = tuple[int, frozenset[Span]]  # the number of a build, and the expressions to change in it
 
 
 class Runner(Protocol):
@@ -29,17 +29,16 @@ class Runner(Protocol):
 
 
 class Plan:
-    """`refusal` says why a file may not be edited. The builds in `unmeasured` need only be right."""
+    """`refusal` says why a file may not be edited."""
 
     def __init__(
         self,
         builds: Sequence[Build],
         surveys: Sequence[Survey],
-        unmeasured: Collection[int],
         refusal: Callable[[str], str],
         run: Runner,
     ) -> None:
-        self.builds, self._surveys, self._unmeasured = builds, surveys, unmeasured
+        self.builds, self._surveys = builds, surveys
         self._refusal, self._run = cache(refusal), run
         self.text = cache(lambda path: SourceText(read_bytes(path)))
         self.homes: dict[Span, set[Subject]] = {}  # the functions that hold each expression
@@ -47,8 +46,9 @@ class Plan:
         self.chosen = frozenset[Span]()
         self.costs: Measured = {}
         self.proofs: dict[Subject, Proved] = {}
-        self._known: dict[tuple[object, int, frozenset[Span]], Any] = {}
-        self._original: dict[Subject, Cost | str] = {}
+        self._trials: dict[_Key, Trial | InputError] = {}
+        self._proved: dict[_Key, dict[str, Proved | str] | InputError] = {}
+        self._original: list[dict[str, Cost | str]] = [{} for _ in builds]
 
     def make(self, *, must_pay: bool) -> None:
         right = self._right(self._spans())
@@ -75,28 +75,33 @@ class Plan:
     def _right(self, spans: Sequence[Span]) -> list[Span]:
         """Those that are uniform wherever they are compiled, and that LLVM needs to be told of."""
         numbers = {span: number for number, span in enumerate(spans)}
-        seen: dict[Span, list[tuple[int, Sighting]]] = {span: [] for span in spans}
+        seen: dict[Span, list[Sighting]] = {span: [] for span in spans}
         faults: dict[Span, str] = {}
 
-        def probed(path: str, own: Collection[Span]) -> bytes:
-            return self.text(path).probed({span: numbers[span] for span in own})
+        def probing(key: _Key) -> Callable[[], list[Sighting]]:
+            texts = {
+                f: self.text(f).probed({s: numbers[s] for s in own}) for f, own in by_file(key[1]).items()
+            }
+            return partial(sightings, self.builds[key[0]], texts)
 
-        # A header that cannot be edited is probed only for the sake of a note, so only where it may help.
+        # A header that cannot be edited is probed for the sake of a note, and so only where it may help.
         asked = [
             frozenset(
                 s
                 for s in spans
                 if s.file in build.files and (survey.expressions or not self._refusal(s.file))
             )
+            if build.is_measured
+            else frozenset()
             for build, survey in zip(self.builds, self._surveys, strict=True)
         ]
-        for number, found in self._each(sightings, asked, probed).items():
+        for (number, _), found in self._each({}, enumerate(asked), probing).items():
             if isinstance(found, InputError):
                 self.left |= dict.fromkeys(asked[number], f"it cannot be followed: {_first_line(found)}")
                 continue
             for sighting in found:
                 span, subject = spans[sighting.site], (number, sighting.function)
-                seen[span].append((number, sighting))
+                seen[span].append(sighting)
                 self.homes.setdefault(span, set()).add(subject)
                 if sighting.function in self._surveys[number].patched:
                     faults[span] = f"{self._name(subject)} shares it, and has been patched before"
@@ -106,7 +111,7 @@ class Plan:
         refused = {numbers[span] for span in faults}
         right = []
         for span in spans:
-            own = [sighting for number, sighting in seen[span] if number not in self._unmeasured]
+            own = seen[span]
             if span in faults and any(sighting.is_first for sighting in own):
                 self.left[span] = faults[span]
             # Where an expression before it cannot be edited, as in a shared helper, it is the next best.
@@ -115,24 +120,14 @@ class Plan:
         return right
 
     def _measure(self, spans: frozenset[Span]) -> Measured:
-        asked = [frozenset() if n in self._unmeasured else own for n, own in enumerate(self._held(spans))]
-        after: dict[Subject, Cost | str] = {}
-        for number, found in self._each(checks.changed_costs, asked, self._edited).items():
-            after |= self._by_subject(number, found, asked[number])
-        missing: dict[int, list[str]] = {}
-        for number, name in sorted(after.keys() - self._original.keys()):
-            if not isinstance(after[number, name], str):
-                missing.setdefault(number, []).append(name)
-        work = [
-            (self.builds[n].path, partial(checks.costs, self.builds[n], names))
-            for n, names in missing.items()
-        ]
-        for (number, names), before in zip(missing.items(), self._run(work), strict=True):
-            for name in names:
-                self._original[number, name] = (
-                    _first_line(before) if isinstance(before, InputError) else before[name]
-                )
-        return {subject: _paired(self._original.get(subject, new), new) for subject, new in after.items()}
+        found: dict[Subject, tuple[Cost, Cost] | str] = {}
+        for (number, own), trial in self._tried(self._held(spans)).items():
+            if isinstance(trial, InputError):
+                found |= self._blaming(number, own, trial)
+                continue
+            self._original[number] |= trial.before
+            found |= {(number, name): _paired(trial.before[name], new) for name, new in trial.after.items()}
+        return found
 
     def _faults(self, must_pay: bool) -> dict[Subject, str]:
         self.costs, self.proofs = self._measure(self.chosen), {}
@@ -140,22 +135,33 @@ class Plan:
         for subject, pair in self.costs.items():
             if isinstance(pair, str) or (must_pay and not is_no_worse(pair[1], pair[0])):
                 faults[subject] = pair if isinstance(pair, str) else "the code gets worse"
+        if faults:
+            return faults
         # Every build that reads an edited file is compiled, though it may use nothing that has changed.
-        asked = (
-            [] if faults else [frozenset(s for s in self.chosen if s.file in b.files) for b in self.builds]
+        trials = self._tried([frozenset(s for s in self.chosen if s.file in b.files) for b in self.builds])
+        compiled = {key: trial.ir for key, trial in trials.items() if isinstance(trial, Trial)}
+        proved = self._each(
+            self._proved, compiled, lambda key: partial(proofs, self.builds[key[0]], compiled[key])
         )
-        for number, found in self._each(checks.proofs, asked, self._edited).items():
-            for subject, proof in self._by_subject(number, found, asked[number]).items():
-                if isinstance(proof, str):
-                    faults[subject] = proof
-                else:
-                    self.proofs[subject] = proof
+        for (number, own), found in (trials | proved).items():
+            outcomes = found.items() if isinstance(found, dict) else ()
+            faults |= self._blaming(number, own, found) if isinstance(found, InputError) else {}
+            faults |= {(number, name): fault for name, fault in outcomes if isinstance(fault, str)}
+            self.proofs |= {(number, name): proof for name, proof in outcomes if isinstance(proof, Proved)}
         return faults
+
+    def _tried(self, asked: Sequence[frozenset[Span]]) -> dict[_Key, Trial | InputError]:
+        def work(key: _Key) -> Callable[[], Trial]:
+            texts = {path: self.text(path).edited(own) for path, own in by_file(key[1]).items()}
+            return partial(try_edits, self.builds[key[0]], texts, self._original[key[0]])
+
+        return self._each(self._trials, enumerate(asked), work)
 
     def _behind(self, subject: Subject, groups: Sequence[Group]) -> set[Span]:
         """The edits that may be at fault in a function. There is always one."""
-        own = {span for group in groups if subject in group.subjects for span in group.spans} & self.chosen
-        return own or {span for span in self.chosen if span.file in self.builds[subject[0]].files}
+        holding = (group for group in groups if subject[1] in {name for _, name in group.subjects})
+        read = {span for span in self.chosen if span.file in self.builds[subject[0]].files}
+        return {span for group in holding for span in group.spans} & read or read
 
     def _held(self, spans: frozenset[Span]) -> list[frozenset[Span]]:
         """For each build, those that a function of it holds."""
@@ -166,30 +172,19 @@ class Plan:
 
     def _each(
         self,
-        step: Callable[[Build, Mapping[str, bytes]], _Result],
-        asked: Sequence[frozenset[Span]],
-        write: Callable[[str, Collection[Span]], bytes],
-    ) -> dict[int, _Result | InputError]:
-        """Runs a step on each build that has spans, unless it has been run with the same ones."""
-        keys = [(step, number, spans) for number, spans in enumerate(asked) if spans]
-        new = [key for key in keys if key not in self._known]
-        work = []
-        for _, number, spans in new:
-            texts = {path: write(path, own) for path, own in by_file(spans).items()}
-            work.append((self.builds[number].path, partial(step, self.builds[number], texts)))
-        self._known.update(zip(new, self._run(work), strict=True))
-        return {key[1]: self._known[key] for key in keys}
+        known: dict[_Key, _Result | InputError],
+        asked: Iterable[_Key],
+        work: Callable[[_Key], Callable[[], _Result]],
+    ) -> dict[_Key, _Result | InputError]:
+        """Does the work for each build that has spans, unless it has been done for the same ones."""
+        keys = [key for key in asked if key[1]]
+        new = [key for key in keys if key not in known]
+        known.update(zip(new, self._run([(self.builds[key[0]].path, work(key)) for key in new]), strict=True))
+        return {key: known[key] for key in keys}
 
-    def _edited(self, path: str, spans: Collection[Span]) -> bytes:
-        return self.text(path).edited(spans)
-
-    def _by_subject(
-        self, number: int, found: Mapping[str, _Result | str] | InputError, spans: Iterable[Span]
-    ) -> dict[Subject, _Result | str]:
-        if not isinstance(found, InputError):
-            return {(number, name): outcome for name, outcome in found.items()}
+    def _blaming(self, number: int, spans: Iterable[Span], error: InputError) -> dict[Subject, str]:
         holders = [subject for span in spans for subject in self.homes[span] if subject[0] == number]
-        return dict.fromkeys(holders or [(number, "")], _first_line(found))
+        return dict.fromkeys(holders or [(number, "")], _first_line(error))
 
     def _leave(self, spans: Iterable[Span], reason: str) -> None:
         for span in spans:

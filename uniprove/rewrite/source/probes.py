@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from uniprove.frontend.load import read_module
 from uniprove.frontend.source.headers import SUPPLEMENTS
 from uniprove.ir.model import Function, Instruction, Module, Value, number_of
 from uniprove.prover.dataflow import Dataflow
@@ -31,7 +32,7 @@ class Sighting:
 
 
 def sightings(build: Build, texts: Mapping[str, bytes]) -> list[Sighting]:
-    module = build.compiled(texts, "-include", str(SUPPLEMENTS / "uniprove_probes.h"))
+    module = read_module(build.compiled(texts, "-include", str(SUPPLEMENTS / "uniprove_probes.h")))
     return [each for function in module.definitions for each in _in_function(build, module, function)]
 
 

@@ -36,7 +36,7 @@ def survey(build: Build) -> Survey:
     is_own = cache(lambda path: real_path(path) in build.files and not is_library_header(real_path(path)))
     marked = cache(_marked_lines)
     lines, names, facts, patched = set[tuple[str, int]](), set[str](), {}, set[str]()
-    for function in module.definitions:
+    for function in module.definitions if build.is_measured else ():
         facts[function.name] = launch_for(module, function, build.user).stated
         calls = (i for i in function.instructions() if "readfirstlane" in i.callee)
         own = (frame for call in calls for frame in frames(module, call) if is_own(frame.path))
