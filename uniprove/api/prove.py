@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,6 +23,8 @@ from uniprove.run.task import Part, Plan, Task
 
 if TYPE_CHECKING:
     from uniprove.frontend.spec import Spec
+
+_SOURCE_KEY = re.compile(rb"""\bsource["']?\s*:""")
 
 
 def prove(
@@ -70,15 +73,20 @@ class ProveTask(Task[ClaimResult]):
         specs = one_spec_for_each_claim(self.name, self.data)
         return Plan([Part(s.claims[0].text, partial(self._prove, s), partial(_undecided, s)) for s in specs])
 
-    def options(self) -> str:
-        return repr(self.effort)
+    def options(self) -> str | None:
+        # The cache does not see the files that a spec names.
+        return None if _SOURCE_KEY.search(self.data.replace(b"\0", b"")) else repr(self.effort)
 
     def is_final(self, result: ClaimResult) -> bool:
         return result.verdict != "unknown"
 
     def _prove(self, spec: Spec) -> ClaimResult:
         from uniprove.decide.claims import prove_spec
+        from uniprove.decide.compiled_claims import prove_compiled
+        from uniprove.frontend.spec.compiled import needs_clang
 
+        if needs_clang(spec):
+            return prove_compiled(spec, self.effort)
         [result] = prove_spec(spec, self.effort)
         if (result.expected, result.verdict) != ("uniform", "divergent"):
             return result
@@ -97,6 +105,7 @@ def _add_reproducer(
     outputs: Outputs, path: str, done: Sequence[tuple[Content, Sequence[ClaimResult]]]
 ) -> str:
     """For the first refuted claim or, if there is none, the first that is divergent as expected."""
+    from uniprove.frontend.spec.compiled import needs_clang
     from uniprove.report.reproducer import reproducer_program, runtime_for
 
     runtime = runtime_for(path)
@@ -106,6 +115,8 @@ def _add_reproducer(
     content, result = min(found, key=lambda pair: pair[1].holds)
     specs = one_spec_for_each_claim(content.name, content.data)
     spec = next(s for s in specs if (s.name, s.claims[0].place) == (result.spec, result.place))
+    if needs_clang(spec):
+        return f"a spec that clang compiles has no reproducer, so {path} was not written"
     assert result.counterexample is not None
     outputs.add(path, reproducer_program(spec, result.counterexample, runtime))
     return f"{path} runs the counterexample to {result.claim}, for waves of {result.counterexample.wave}"

@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 _RUNTIMES = ("libstdc++.so.6", "libc++abi.so.1", "libc++abi.dylib")
 _MAX_LENGTH = 8192  # the runtimes recurse on the name
 _SHORT = 80  # characters
+_SHORT_FLOATS = {"DF16_": ("Dd", "decimal64", "_Float16"), "DF16b": ("De", "decimal128", "__bf16")}
 _ANONYMOUS = "(anonymous namespace)::"
 
 
@@ -19,7 +20,18 @@ def demangle(name: str) -> str:
     """The name itself if it is not mangled, or cannot be read."""
     mangled = len(name) <= _MAX_LENGTH and re.fullmatch(r"_Z[\w$.]+", name, re.ASCII)
     demangler = _demangler() if mangled else None
-    return (demangler and demangler(name)) or name
+    return (demangler and (demangler(name) or _with_short_floats(name, demangler))) or name
+
+
+def _with_short_floats(name: str, demangler: Callable[[str], str]) -> str:
+    """An old runtime lacks these types. The decimal ones stand in, since no GPU has them."""
+    stand_ins = [(code, *other) for code, other in _SHORT_FLOATS.items() if code in name]
+    for code, other, _, _ in stand_ins:
+        name = name.replace(code, other)
+    text = demangler(name) if stand_ins else ""
+    for _, _, printed, meant in stand_ins:
+        text = text.replace(printed, meant)
+    return text
 
 
 def spellings(name: str) -> list[str]:
@@ -78,6 +90,6 @@ def _demangler() -> Callable[[str], str] | None:
         address = convert(name.encode(), None, None, None)
         text = ctypes.string_at(address).decode(errors="replace") if address else ""
         free(address)
-        return text
+        return text.replace("std::bfloat16_t", "__bf16")
 
     return demangler

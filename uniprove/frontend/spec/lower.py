@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from uniprove.errors import Source
+from uniprove.errors import InputError, Source
 from uniprove.frontend.c.assumptions import Parameter, compile_conjuncts
 from uniprove.frontend.c.builder import Builder, Operand
 from uniprove.frontend.c.builtins import LaunchValues
@@ -56,6 +56,10 @@ class LoweredSpec:
 
 def lower_spec(spec: Spec) -> LoweredSpec:
     """Raises `InputError` for any fault in the spec's C. For a variant, lower `spec.assuming(...)`."""
+    if spec.source:
+        raise InputError(
+            "only `prove` takes a spec with a `source`; give this command the file itself", spec.source.place
+        )
     builder = Builder()
     context = Context.over(LaunchValues(builder, refused_builtins(spec)), guarded=True)
     registers = [declare_parameter(context, entry) for entry in spec.inputs]
@@ -87,7 +91,12 @@ def _parameter(entry: Input, register: str) -> str:
     return f"{ir_type} {'' if entry.varying else 'inreg '}noundef {register}"
 
 
-def _assumptions(spec: Spec, registers: list[str]) -> tuple[Assumption, ...]:
+def assumptions_by_name(spec: Spec) -> tuple[Assumption, ...]:
+    """For a kernel whose arguments have the names of the spec's `args`."""
+    return _assumptions(spec, [f"%{entry.name}" for entry in spec.inputs], "enqueued_local_size")
+
+
+def _assumptions(spec: Spec, registers: list[str], block_size: str = "local_size") -> tuple[Assumption, ...]:
     names: dict[str, Parameter | Unusable] = {}
     for entry, register in zip(spec.inputs, registers, strict=True):
         if entry.varying or entry.is_pointer:
@@ -101,7 +110,7 @@ def _assumptions(spec: Spec, registers: list[str]) -> tuple[Assumption, ...]:
     return tuple(
         assumption
         for condition in spec.assumptions
-        for assumption in compile_conjuncts(condition, names, refused, block_size="local_size")
+        for assumption in compile_conjuncts(condition, names, refused, block_size=block_size)
     )
 
 

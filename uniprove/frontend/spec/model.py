@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from uniprove.errors import Place
@@ -27,6 +27,7 @@ class Claim:
     expected: Literal["uniform", "divergent"]
     expression: Snippet
     guard: Snippet | None = None
+    line: int = field(default=0, kw_only=True)  # of the spec's `source`
 
     @property
     def text(self) -> str:
@@ -43,6 +44,13 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class SourceFile:
+    path: str  # relative to the spec
+    flags: tuple[str, ...]  # for clang
+    place: Place
+
+
+@dataclass(frozen=True)
 class Spec:
     file: str
     name: str
@@ -53,6 +61,7 @@ class Spec:
     assumptions: tuple[Snippet, ...]
     code: Snippet | None
     claims: tuple[Claim, ...]
+    source: SourceFile | None = None  # in the place of `inputs` and `code`
 
     def assuming(self, *conditions: str) -> Spec:
         """This spec with more C conditions under `assume`."""

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import PurePath
 
 from uniprove.errors import InputError, Place, Source
@@ -18,10 +20,10 @@ from uniprove.frontend.spec.launch_keys import (
     LaunchKeys,
     read_launch_keys,
 )
-from uniprove.frontend.spec.model import Claim, Input, Spec
+from uniprove.frontend.spec.model import Claim, Input, SourceFile, Spec
 from uniprove.ir.launch import Launch, show_shape
 
-_KEYS = ("version", "name", *LAUNCH_KEYS, "args", "varying", "code", "claims")
+_KEYS = ("version", "name", *LAUNCH_KEYS, "args", "varying", "code", "source", "flags", "claims")
 _A_CLAIM = "a claim: `uniform: EXPRESSION` or `divergent: EXPRESSION`"
 _POINTER_WORDS = ("restrict", "__restrict", "__restrict__", "global", "__global", "constant", "__constant")
 
@@ -55,12 +57,49 @@ def _spec(document: Node, default_name: str) -> Spec:
         inputs=inputs,
         assumptions=keys.assume,
         code=read_statements(fields["code"]) if "code" in given else None,
-        claims=tuple(_claim(node, loads) for node in listed),
+        claims=tuple(replace(_claim(node, loads), line=_line(node, "source" in given)) for node in listed),
+        source=_source(fields, given),
     )
     texts = [*spec.assumptions, *(part for claim in spec.claims for part in (claim.expression, claim.guard))]
     if sum(len(snippet.text) for snippet in texts if snippet) > MAX_CHARACTERS:
         raise document.error(f"its aliases expand to more than the limit of {MAX_CHARACTERS:,} characters")
     return spec
+
+
+def _source(fields: Mapping[str, Node], given: set[str]) -> SourceFile | None:
+    if "source" not in given:
+        if "flags" in given:
+            raise fields["flags"].error("`flags` are for clang, and need a `source`")
+        return None
+    from uniprove.frontend.clang import language_flag
+    from uniprove.frontend.source.clang_flags import sort_clang_flags
+
+    for key in sorted(given & {"args", "varying", "code"}):
+        raise fields[key].error(f"a spec with a `source` has no `{key}`: that file declares the variables")
+    items = fields["flags"].items() if "flags" in given else []
+    try:
+        words = [word for item in items for word in shlex.split(item.text("a flag for clang"))]
+    except ValueError:
+        raise fields["flags"].error("a quotation mark is not closed") from None
+    # A spec may come from anyone, so it gets only the flags that a build's listing does.
+    language, flags = language_flag(words), sort_clang_flags(words, "")
+    if flags.dropped:
+        raise fields["flags"].error(f"`{flags.dropped[0]}` is not among the flags that a spec may give")
+    kept = (*(("-x", language) if language else ()), *flags.kept)
+    return SourceFile(fields["source"].text("a file name"), kept, fields["source"].place)
+
+
+def _line(claim: Node, has_source: bool) -> int:
+    node = next((value for key, value in claim.pairs(_A_CLAIM) if key.text("a key") == "line"), None)
+    if node is None:
+        if has_source:
+            raise claim.error("a claim about a `source` needs a `line`")
+        return 0
+    if not has_source:
+        raise node.error("`line` is a line of the spec's `source`, and it has none")
+    if not re.fullmatch("[1-9][0-9]{0,8}", number := node.text("a line number")):
+        raise node.error(f"expected a line number, not `{number}`")
+    return int(number)
 
 
 def _launch(keys: LaunchKeys, place: Place) -> Launch:
@@ -123,7 +162,7 @@ def _input_type(node: Node) -> tuple[CType, bool]:
 
 
 def _claim(node: Node, loads: set[str]) -> Claim:
-    fields = node.fields(_A_CLAIM, ("uniform", "divergent", "when"))
+    fields = node.fields(_A_CLAIM, ("uniform", "divergent", "when", "line"))
     if "uniform" in fields and "divergent" in fields:
         raise fields["divergent"].error("a claim is `uniform` or `divergent`; start each claim with `- `")
     for alias in (value.alias for value in fields.values()):
