@@ -157,7 +157,8 @@ class LaneRead:
     reason: str = ""
     counterexample: Counterexample | None = None
     certificate: Certificate | None = None
-    allowed: bool = False  # an `--allow` pattern covers it
+    allowed: bool = False  # an `--allow` pattern or a comment covers it
+    inlined: tuple[Place, ...] = ()  # the other lines of source through which it was inlined
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,6 +18,7 @@ from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit
 from uniprove.api.write_launch import add_launch_file
 from uniprove.errors import InputError
 from uniprove.frontend.clang import Compiler
+from uniprove.frontend.debug_info import line_of
 from uniprove.frontend.demangle import demangle, matches, spellings
 from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts, launch_for
 from uniprove.frontend.load import is_bitcode, load_module
@@ -34,6 +36,7 @@ from uniprove.tools import find_tool
 if TYPE_CHECKING:
     from uniprove.rewrite.hazards import HazardSearch
 
+_BROADCAST = re.compile(r"(?://|/\*|;).*\buniprove:\s*allow\b(?!\s*\((?![^)]*\breadfirstlane\b))")
 _BATCH = 256  # files whose IR is held in memory at once
 
 
@@ -198,7 +201,11 @@ def _proofs(results: Sequence[FunctionResult]) -> Iterator[tuple[str, Certificat
 def _with_allowed(function: FunctionResult, patterns: Sequence[str]) -> FunctionResult:
     def allowed(read: LaneRead) -> bool:
         names = [*spellings(function.name), function.name.removeprefix(OPENCL_COPY)]
-        places = [place for place in (read.site.place, read.site.source) if place]
+        places = [place for place in (read.site.place, read.site.source, *read.inlined) if place]
+        # The lines are read again, since the cache does not see comments.
+        lines = [read.site.place.line_text, *(line_of(place.file, place.line) for place in places[1:])]
+        if any(_BROADCAST.search(line) for line in lines):
+            return True
         files = [
             (file, place.line) for place in places for file in (place.file, os.path.basename(place.file))
         ]
@@ -211,7 +218,7 @@ def _with_allowed(function: FunctionResult, patterns: Sequence[str]) -> Function
             patterns,
         )
 
-    if not patterns:
+    if not function.lane_reads:
         return function
     reads = tuple(
         replace(read, allowed=read.verdict != "safe" and allowed(read)) for read in function.lane_reads

@@ -8,6 +8,7 @@ from dataclasses import replace
 from uniprove.decide.explanations import site_of
 from uniprove.decide.refinement import Decision, Refinement
 from uniprove.decide.verdicts import safety_of
+from uniprove.frontend.debug_info import source_places
 from uniprove.interpreter.comparison import Comparison, Difference
 from uniprove.interpreter.counterexamples import show
 from uniprove.interpreter.runs import Run
@@ -30,6 +31,15 @@ def audit(
     module: Module, function: Function, program: Program, reads: Sequence[Instruction], effort: Effort
 ) -> Iterator[tuple[LaneRead, Proof | None]]:
     """`function` and its `reads` are as the input has them."""
+    for written, (read, proof) in zip(
+        reads, _verdicts(module, function, program, reads, effort), strict=True
+    ):
+        yield replace(read, inlined=tuple(source_places(module, written))[1:]), proof
+
+
+def _verdicts(
+    module: Module, function: Function, program: Program, reads: Sequence[Instruction], effort: Effort
+) -> Iterator[tuple[LaneRead, Proof | None]]:
     if not reads:
         return
     baseline = Baseline(program, effort)

@@ -34,16 +34,25 @@ class Frame(NamedTuple):
 
 def source_place(module: Module, item: Instruction | Function) -> Place | None:
     """Where the user wrote something: for code inlined from a header, the call that led there."""
+    return next(source_places(module, item), None)
+
+
+def source_places(module: Module, item: Instruction | Function) -> Iterator[Place]:
+    """Its own place and each call through which it was inlined: first those in the function's own file."""
     written = [frame for frame in frames(module, item) if not _RUNTIME_HEADER.search(frame.path)]
-    # A header's own line says less than the call from the file that holds the function.
     own = [frame for frame in written if not is_library_header(frame.path)]
     near = (frame for frame in own if frame.path == own[-1].path)
-    for frame in (frame for frame in (*near, *own, *written) if frame.line):
-        lines = _lines(frame.path, _modified(frame.path))
-        return Place(frame.file, frame.line, frame.column, "".join(lines[frame.line - 1 : frame.line]))
-    return None
+    for frame in dict.fromkeys(frame for frame in (*near, *own, *written) if frame.line):
+        yield Place(frame.file, frame.line, frame.column, line_of(frame.path, frame.line))
 
 
+def line_of(path: str, line: int) -> str:
+    """As the file has it now. Empty if that cannot be read."""
+    lines = _lines(os.path.abspath(path), _modified(path))
+    return lines[line - 1] if 0 < line <= len(lines) else ""
+
+
+@lru_cache(maxsize=4096)
 def is_library_header(path: str) -> bool:
     """Whether it comes with the system, the compiler or a toolkit, and so is not the user's to change."""
     return any(

@@ -51,10 +51,16 @@ def identifier(name: str) -> str:
     return re.split(r"::| ", bare)[-1]
 
 
-def short_name(name: str) -> str:
-    """For a message: without its result and its parameters, and with long template arguments cut."""
+def fitting(name: str, width: int = _SHORT) -> str:
+    """The whole of a demangled name if there is room, and else its short one."""
+    whole = demangle(name)
+    return whole if len(whole) <= width else short_name(name, width)
+
+
+def short_name(name: str, width: int = _SHORT) -> str:
+    """Without its result and its parameters. Instances most often differ at the end, so the middle is cut."""
     text = _without_last_group(demangle(name).replace(_ANONYMOUS, "").removeprefix("void "), "(", ")")
-    return text if len(text) <= _SHORT else f"{text[: _SHORT - 24]}...{text[-21:]}"
+    return text if len(text) <= width else f"{text[: width - 3 - width // 3]}...{text[-(width // 3) :]}"
 
 
 def matches(names: Iterable[str], patterns: Sequence[str]) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from uniprove.frontend.demangle import fitting
 from uniprove.report.document import (
     Block,
     Finding,
@@ -37,7 +38,7 @@ from uniprove.report.views.common import (
 from uniprove.results import Explanation, FunctionResult, LaneRead, LlvmComparison, Root, Site
 
 _LIBRARY = ("__ocml_", "__ockl_", "__oclc_", "__nv_", "__hip_", "__clc_", "__internal_", "std::")
-_NAME_WIDTH = 160
+_NAME_WIDTH = 80
 _MAX_LISTED = 8
 
 
@@ -96,7 +97,7 @@ def _alarms(function: FunctionResult) -> int:
 
 
 def _name(function: FunctionResult, width: int = _NAME_WIDTH) -> Span:
-    return code(clip(function.demangled or function.name, width))
+    return code(fitting(function.demangled or function.name, width))
 
 
 def _function_blocks(function: FunctionResult) -> Iterator[Block]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from uniprove.frontend.demangle import fitting
 from uniprove.report.document import (
     Block,
     Finding,
@@ -13,7 +14,6 @@ from uniprove.report.document import (
     Paragraph,
     Section,
     Table,
-    clip,
     code,
     count,
     faint,
@@ -39,7 +39,7 @@ def patch_document(results: Sequence[PatchResult]) -> Iterator[Block]:
     for result in results:
         for kernel in result.kernels:
             if kernel.edits or kernel.notes or kernel.hazards:
-                title = [code(clip(kernel.demangled or kernel.name, 160)), faint(f"  ({result.file})")]
+                title = [code(fitting(kernel.demangled or kernel.name)), faint(f"  ({result.file})")]
                 yield Section(title, list(_kernel_blocks(kernel)))
         if result.notes:
             yield Items(result.notes)

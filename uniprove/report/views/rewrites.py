@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
+from uniprove.frontend.demangle import fitting
 from uniprove.report.document import (
     Block,
     Finding,
@@ -96,7 +97,7 @@ def _other_assumptions(results: Sequence[RewriteResult], shared: Sequence[str]) 
 
 
 def _name(result: RewriteResult) -> Span:
-    return code(clip(result.name, 80) + _way(result))
+    return code(fitting(result.name) + _way(result))
 
 
 def _way(result: RewriteResult) -> str:
