@@ -1,4 +1,4 @@
-// Each wave scales one row by the product of a list of factors. Launch it with blocks of 256 threads.
+// Each wave scales one row by the product of a list of factors.
 #include <hip/hip_runtime.h>
 
 __global__ void scale_rows(const unsigned *__restrict__ starts, const float *__restrict__ factors,
@@ -11,4 +11,8 @@ __global__ void scale_rows(const unsigned *__restrict__ starts, const float *__r
       scale *= factors[i];
     out[id] = scale * in[id];
   }
+}
+
+void run(const unsigned *starts, const float *factors, const float *in, float *out, unsigned rows) {
+  scale_rows<<<(rows + 3) / 4, 256>>>(starts, factors, in, out, rows);
 }

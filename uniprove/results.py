@@ -208,9 +208,9 @@ class FunctionResult:
     failure: str = ""  # the crash or hang that left every value unknown
     hazards: tuple[Hazard, ...] = ()
     premises: tuple[str, ...] = ()  # of its proofs
-    gpu: str | None = None  # the one that its source was compiled for; None for IR
-    entry: int | None = None  # its place in a `compile_commands.json`, from 1
-    headers: str | None = None  # those of HIP or CUDA that it was compiled with
+    gpu: str = ""  # the one that its source was compiled for; empty for IR
+    entry: int = 0  # its place in a `compile_commands.json`, from 1
+    headers: str = ""  # those of HIP or CUDA that it was compiled with
 
 
 @dataclass(frozen=True)
@@ -237,11 +237,11 @@ class RewriteResult:
     premises: tuple[str, ...] = ()  # of its proof
     rests_on: tuple[Rule, ...] = ()
     passes: str = ""  # the pipeline that made the target, if one did
+    gpu: str = ""  # that the passes saw, or that its source was compiled for
     run_line: int = 0  # the number of the RUN line that asked for them
     blame: Blame | None = None
-    gpu: str | None = None  # that its source was compiled for, or that the passes saw
-    entry: int | None = None  # these two are as in `FunctionResult`
-    headers: str | None = None
+    entry: int = 0  # these two are as in `FunctionResult`
+    headers: str = ""
 
     @property
     def miscompile(self) -> bool:

@@ -37,7 +37,7 @@ class Unit:
     file: str | Source | InputError
     compiler: Compiler
     database: str | None = None  # the `compile_commands.json` that lists it
-    entry: int | None = None  # its number there
+    entry: int = 0  # its number there
     notes: tuple[str, ...] = ()
     host: tuple[KernelLaunches, ...] = ()  # from `with_host_launches`
 
@@ -47,9 +47,9 @@ class Ir:
     origin: Content
     data: bytes  # text or bitcode
     clang_flags: tuple[str, ...] = ()  # those that the user or a `compile_commands.json` gave
-    gpu: str | None = None  # these three are for source
-    entry: int | None = None
-    headers: str | None = None
+    gpu: str = ""  # these three are for source
+    entry: int = 0
+    headers: str = ""
     notes: tuple[str, ...] = ()
     host: tuple[KernelLaunches, ...] = ()
     files: tuple[str, ...] = ()  # all that clang read
@@ -144,17 +144,8 @@ def _compile_task(content: Content, compiler: Compiler) -> Call[Compilation] | I
 
 def _compiled(unit: Unit, content: Content, done: Compilation) -> Ir:
     flags, notes = unit.compiler.flags, (*unit.notes, *done.notes)
-    return Ir(
-        content,
-        done.ir.text.encode(),
-        flags,
-        done.gpu,
-        unit.entry,
-        done.headers or None,
-        notes,
-        unit.host,
-        done.files,
-    )
+    ir = done.ir.text.encode()
+    return Ir(content, ir, flags, done.gpu, unit.entry, done.headers, notes, unit.host, done.files)
 
 
 def _failed(unit: Unit, error: InputError) -> InputError:

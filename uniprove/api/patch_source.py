@@ -74,35 +74,35 @@ def patch_source(
         second = [_on(unit, _OTHER_WAVE) for unit in named if not (unit.compiler.mcpu or facts.wave)]
         units = with_host_launches([*named, *filter(None, second)], execution)
         read = read_units(units, execution, Outputs())
-        builder.errors += (ir for ir in read[: len(named)] if isinstance(ir, InputError))
-        is_whole = bool(units[0].database) and not builder.errors
+        builder.notes += (note for ir in read[: len(named)] if isinstance(ir, Ir) for note in ir.notes)
+        is_whole = bool(units[0].database) and all(isinstance(ir, Ir) for ir in read[: len(named)])
         builds = {
             position: _build(unit, ir, user, effort, llc, is_whole, position < len(named))
             for position, (unit, ir) in enumerate(zip(units, read, strict=True))
-            if isinstance(ir, Ir) and require_target((ir.gpu or "").partition(":")[0]).family == "amd"
+            if isinstance(ir, Ir) and require_target(ir.gpu.partition(":")[0]).family == "amd"
         }
-        builder.notes += (note for ir in read[: len(named)] if isinstance(ir, Ir) for note in ir.notes)
-        if not (builds or builder.errors):
-            raise InputError("patches are for AMD GPUs; name one with --mcpu, such as gfx90a", Place(name))
         found = run([(build.path, partial(survey, build)) for build in builds.values()])
-        outcomes = dict(enumerate(read)) | dict(zip(builds, found, strict=True))
-        for position, outcome in outcomes.items():
-            if isinstance(outcome, InputError) and position >= len(named):
+        surveys, failed = dict[int, Survey](), set[str]()
+        for position, outcome in (dict(enumerate(read)) | dict(zip(builds, found, strict=True))).items():
+            if isinstance(outcome, Survey):
+                surveys[position] = outcome
+            elif isinstance(outcome, InputError) and position < len(named):
+                builder.errors.append(outcome)
+                failed.add(os.path.realpath(str(units[position].file)))
+            elif isinstance(outcome, InputError):
                 builder.notes.append(
                     f"{units[position].file} is not checked for {_OTHER_WAVE}: {outcome.cause}"
                 )
-            elif isinstance(outcome, InputError) and position in builds:
-                raise outcome
-        surveys = {position: each for position, each in outcomes.items() if isinstance(each, Survey)}
-        if not builder.errors:
+        if not (builds or failed):
+            raise InputError("patches are for AMD GPUs; name one with --mcpu, such as gfx90a", Place(name))
+        if not failed:
             check_facts_apply(user, (each.fact_uses for each in surveys.values()))
-        if surveys:
+        if any(position < len(named) for position in surveys):
             sources = {os.path.realpath(str(unit.file)) for unit in units}
-            refusal = partial(_refusal, sources, bool(units[0].database), is_whole)
+            refusal = partial(_refusal, sources, failed, bool(units[0].database))
             plan = Plan([builds[position] for position in surveys], list(surveys.values()), refusal, run)
             plan.make(must_pay=not everything)
-            kernels = _kernels(plan, list(surveys.values()))
-            builder.results.append(PatchResult(name, "", "", _diff(plan), tuple(kernels)))
+            builder.results.append(PatchResult(name, "", "", _diff(plan), tuple(_kernels(plan))))
     return builder.report("patch", lambda result: Exit.HOLDS)
 
 
@@ -135,13 +135,15 @@ def _build(
         return kernel
 
     user, files = replace(user, host=tuple(map(trusted, ir.host))), frozenset(map(os.path.realpath, ir.files))
-    return Build(str(unit.file), unit.compiler, ir.gpu or "", ir.data, files, user, effort, llc, is_measured)
+    return Build(str(unit.file), unit.compiler, ir.gpu, ir.data, files, user, effort, llc, is_measured)
 
 
-def _refusal(sources: set[str], is_listed: bool, is_whole: bool, path: str) -> str:
+def _refusal(sources: set[str], failed: set[str], is_listed: bool, path: str) -> str:
+    if path in failed:
+        return "one of the ways in which its file is compiled could not be checked"
     if path not in sources and is_library_header(path):
         return "it is in a system header"
-    if path not in sources and not is_whole:
+    if path not in sources and (failed or not is_listed):
         return f"it is in a header, which other files may use; {_NEEDS_BUILD}"
     if is_listed and os.path.relpath(path).split(os.sep)[0] == os.pardir:
         return "its file is outside the working directory"
@@ -165,12 +167,12 @@ def _diff(plan: Plan) -> str:
     return "".join(diffs)
 
 
-def _kernels(plan: Plan, surveys: Sequence[Survey]) -> Iterator[KernelPatch]:
+def _kernels(plan: Plan) -> Iterator[KernelPatch]:
     spans: dict[Subject, list[Span]] = {}
     for span in sorted({*plan.chosen, *plan.left}):
         for subject in plan.homes.get(span, ()):
             spans.setdefault(subject, []).append(span)
-    for number, found in enumerate(surveys):
+    for number, found in enumerate(plan.surveys):
         for name, facts in found.facts.items():
             subject = number, name
             own, proof, costs = spans.get(subject, []), plan.proofs.get(subject), plan.costs.get(subject)

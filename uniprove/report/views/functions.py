@@ -67,7 +67,7 @@ def analyze_document(functions: Sequence[FunctionResult]) -> Iterator[Block]:
     yield from assuming(shared, "Assuming throughout")
 
 
-def _build(function: FunctionResult) -> tuple[str, str | None, int | None]:
+def _build(function: FunctionResult) -> tuple[str, str, int]:
     return function.file, function.gpu, function.entry
 
 

@@ -38,7 +38,7 @@ class Plan:
         refusal: Callable[[str], str],
         run: Runner,
     ) -> None:
-        self.builds, self._surveys = builds, surveys
+        self.builds, self.surveys = builds, surveys
         self._refusal, self._run = cache(refusal), run
         self.text = cache(lambda path: SourceText(read_bytes(path)))
         self.homes: dict[Span, set[Subject]] = {}  # the functions that hold each expression
@@ -64,7 +64,7 @@ class Plan:
 
     def _spans(self) -> list[Span]:
         widths: dict[tuple[str, int, int], list[int]] = {}
-        for expression in (expression for survey in self._surveys for expression in survey.expressions):
+        for expression in (expression for survey in self.surveys for expression in survey.expressions):
             text = self.text(expression.start.file)
             start, stop = (text.offset(end.line, end.column) for end in (expression.start, expression.stop))
             if text.can_wrap(start, stop, ends_in_macro=expression.ends_in_macro):
@@ -93,7 +93,7 @@ class Plan:
             )
             if build.is_measured
             else frozenset()
-            for build, survey in zip(self.builds, self._surveys, strict=True)
+            for build, survey in zip(self.builds, self.surveys, strict=True)
         ]
         for (number, _), found in self._each({}, enumerate(asked), probing).items():
             if isinstance(found, InputError):
@@ -103,7 +103,7 @@ class Plan:
                 span, subject = spans[sighting.site], (number, sighting.function)
                 seen[span].append(sighting)
                 self.homes.setdefault(span, set()).add(subject)
-                if sighting.function in self._surveys[number].patched:
+                if sighting.function in self.surveys[number].patched:
                     faults[span] = f"{self._name(subject)} shares it, and has been patched before"
                 elif not sighting.is_uniform:
                     faults.setdefault(span, f"it is not proved uniform in {self._name(subject)}")
