@@ -47,8 +47,17 @@ def spellings(name: str) -> list[str]:
 
 def identifier(name: str) -> str:
     """The word that source code knows a function by: `k` for `void space::k<4>(int*)`."""
-    bare = _without_last_group(_without_last_group(demangle(name), "(", ")"), "<", ">")
-    return re.split(r"::| ", bare)[-1]
+    return _scopes(name)[-1]
+
+
+def _scopes(name: str) -> list[str]:
+    """The words that a mangled name starts with. These can be read though it is too long for the runtime."""
+    words, rest = list[str](), name.removeprefix("_Z") if name.startswith("_Z") else ""
+    is_nested, rest = rest.startswith("N"), rest.removeprefix("N")
+    while (length := re.match(r"L?([0-9]{1,5})", rest)) and (is_nested or not words):
+        words.append(rest[length.end() :][: int(length[1])])
+        rest = rest[length.end() + int(length[1]) :]
+    return words or [name]
 
 
 def fitting(name: str, width: int = _SHORT) -> str:
@@ -60,6 +69,8 @@ def fitting(name: str, width: int = _SHORT) -> str:
 def short_name(name: str, width: int = _SHORT) -> str:
     """Without its result and its parameters. Instances most often differ at the end, so the middle is cut."""
     text = _without_last_group(demangle(name).replace(_ANONYMOUS, "").removeprefix("void "), "(", ")")
+    if text.startswith("_Z") and _scopes(name) != [name]:
+        text = f"{'::'.join(_scopes(name))}<...>"
     return text if len(text) <= width else f"{text[: width - 3 - width // 3]}...{text[-(width // 3) :]}"
 
 

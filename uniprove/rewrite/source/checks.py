@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 
 from uniprove.errors import Source
@@ -59,13 +59,15 @@ def try_edits(build: Build, texts: Mapping[str, bytes], known: Mapping[str, Cost
     return Trial(ir, {n: known.get(n) or cost(old, n) for n in names}, {n: cost(new, n) for n in names})
 
 
-def proofs(build: Build, ir: Source) -> dict[str, Proved | str]:
+def proofs(build: Build, ir: Source, spare: Container[str]) -> dict[str, Proved | str]:
     """For each function that the edits change, and each caller of one: its proof, or why there is none."""
     original, edited = build.original(), read_module(ir)
     bench = Workbench(Assembler(original), Backend(build.llc), build.user, build.effort)
     # A function that is gone was inlined, and a new one is reached only through one that has changed.
     affected = bench.assembler.calls.with_callers(*_changed(original, edited))
-    found = {f.name: _prove(bench, f, edited) for f in affected if _defines(edited, f.name)}
+    found = {
+        f.name: _prove(bench, f, edited) for f in affected if _defines(edited, f.name) and f.name not in spare
+    }
     lost = (f.name for f in original.definitions if f.is_kernel and not _defines(edited, f.name))
     return found | dict.fromkeys(lost, "the edited source lacks it")
 

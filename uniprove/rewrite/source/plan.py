@@ -46,6 +46,9 @@ class Plan:
         self.chosen = frozenset[Span]()
         self.costs: Measured = {}
         self.proofs: dict[Subject, Proved] = {}
+        # A static kernel of a header is copied into files that never launch it.
+        launched = {kernel.name for build in builds for kernel in build.user.host if kernel.launches}
+        self._spare = [survey.idle & launched for survey in surveys]
         self._trials: dict[_Key, Trial | InputError] = {}
         self._proved: dict[_Key, dict[str, Proved | str] | InputError] = {}
         self._original: list[dict[str, Cost | str]] = [{} for _ in builds]
@@ -99,7 +102,7 @@ class Plan:
             if isinstance(found, InputError):
                 self.left |= dict.fromkeys(asked[number], f"it cannot be followed: {_first_line(found)}")
                 continue
-            for sighting in found:
+            for sighting in (each for each in found if each.function not in self._spare[number]):
                 span, subject = spans[sighting.site], (number, sighting.function)
                 seen[span].append(sighting)
                 self.homes.setdefault(span, set()).add(subject)
@@ -127,7 +130,7 @@ class Plan:
                 continue
             self._original[number] |= trial.before
             found |= {(number, name): _paired(trial.before[name], new) for name, new in trial.after.items()}
-        return found
+        return {subject: pair for subject, pair in found.items() if subject[1] not in self._spare[subject[0]]}
 
     def _faults(self, must_pay: bool) -> dict[Subject, str]:
         self.costs, self.proofs = self._measure(self.chosen), {}
@@ -141,7 +144,9 @@ class Plan:
         trials = self._tried([frozenset(s for s in self.chosen if s.file in b.files) for b in self.builds])
         compiled = {key: trial.ir for key, trial in trials.items() if isinstance(trial, Trial)}
         proved = self._each(
-            self._proved, compiled, lambda key: partial(proofs, self.builds[key[0]], compiled[key])
+            self._proved,
+            compiled,
+            lambda key: partial(proofs, self.builds[key[0]], compiled[key], self._spare[key[0]]),
         )
         for (number, own), found in (trials | proved).items():
             outcomes = found.items() if isinstance(found, dict) else ()

@@ -29,6 +29,7 @@ class Survey:
     facts: dict[str, tuple[str, ...]]  # about the launch of each function
     patched: frozenset[str]  # the functions that hold an edit already
     fact_uses: FactUses
+    idle: frozenset[str]  # the kernels that only this file could launch, and that it does not
 
 
 def survey(build: Build) -> Survey:
@@ -60,7 +61,9 @@ def survey(build: Build) -> Survey:
             for n in range(expression.start.line, expression.stop.line + 1)
         )
     }
-    return Survey(tuple(found), facts, frozenset(patched), fact_uses(module, build.user))
+    unused = (k.name for k in build.user.host if k.is_local and not (k.launches or k.refusal))
+    idle = frozenset(unused) - module.address_taken
+    return Survey(tuple(found), facts, frozenset(patched), fact_uses(module, build.user), idle)
 
 
 def uniformity_of(build: Build, module: Module, function: Function) -> Uniformity | None:

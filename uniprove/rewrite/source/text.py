@@ -26,10 +26,10 @@ _DEFINITIONS = {
 // Keeps a 64-bit integer in scalar registers on AMD GPUs. Every lane of a wave must have the same value.
 {_ON_AMD}
 #define {MACRO}_64(...) __extension__({{ \\
-    const unsigned long long both_ = (__VA_ARGS__); \\
-    const unsigned long long low_ = static_cast<unsigned>(__builtin_amdgcn_readfirstlane(both_)); \\
-    const unsigned long long high_ = static_cast<unsigned>(__builtin_amdgcn_readfirstlane(both_ >> 32)); \\
-    static_cast<decltype(+(__VA_ARGS__))>(high_ << 32 | low_); }})
+    typedef int halves_ __attribute__((ext_vector_type(2))); \\
+    halves_ both_ = __builtin_bit_cast(halves_, static_cast<long long>(__VA_ARGS__)); \\
+    both_ = halves_{{__builtin_amdgcn_readfirstlane(both_.x), __builtin_amdgcn_readfirstlane(both_.y)}}; \\
+    static_cast<decltype(+(__VA_ARGS__))>(__builtin_bit_cast(long long, both_)); }})
 #else
 #define {MACRO}_64(...) (__VA_ARGS__)
 #endif
