@@ -48,7 +48,9 @@ def with_host_launches(units: Sequence[Unit], execution: Execution) -> list[Unit
             cause = " ".join(error.cause.splitlines()[:2])
             found.append(replace(unit, notes=(*unit.notes, f"{unit.file}: no launches are read: {cause}")))
         else:
-            found.append(replace(unit, host=tuple(program.kernels(own[0]))) if own else unit)
+            found.append(
+                replace(unit, host=tuple(program.kernels(own[0])), is_host_read=True) if own else unit
+            )
     return found
 
 

@@ -40,6 +40,7 @@ class Unit:
     entry: int = 0  # its number there
     notes: tuple[str, ...] = ()
     host: tuple[KernelLaunches, ...] = ()  # from `with_host_launches`
+    is_host_read: bool = False
 
 
 @dataclass(frozen=True)

@@ -135,7 +135,18 @@ def _build(
         return kernel
 
     user, files = replace(user, host=tuple(map(trusted, ir.host))), frozenset(map(os.path.realpath, ir.files))
-    return Build(str(unit.file), unit.compiler, ir.gpu, ir.data, files, user, effort, llc, is_measured)
+    return Build(
+        str(unit.file),
+        unit.compiler,
+        ir.gpu,
+        ir.data,
+        files,
+        user,
+        effort,
+        llc,
+        unit.is_host_read,
+        is_measured,
+    )
 
 
 def _refusal(sources: set[str], failed: set[str], is_listed: bool, path: str) -> str:

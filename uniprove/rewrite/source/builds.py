@@ -24,6 +24,7 @@ class Build:
     user: UserFacts
     effort: Effort
     llc: str | None
+    is_host_read: bool
     is_measured: bool  # if not, edits are neither sought nor weighed here, and need only be right
 
     def original(self) -> Module:

@@ -47,7 +47,7 @@ class Plan:
         self.costs: Measured = {}
         self.proofs: dict[Subject, Proved] = {}
         # A static kernel of a header is copied into files that never launch it.
-        launched = {kernel.name for build in builds for kernel in build.user.host if kernel.launches}
+        launched = {k.name for build in builds for k in build.user.host if k.launches and k.is_local}
         self._spare = [survey.idle & launched for survey in surveys]
         self._trials: dict[_Key, Trial | InputError] = {}
         self._proved: dict[_Key, dict[str, Proved | str] | InputError] = {}

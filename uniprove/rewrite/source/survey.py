@@ -29,7 +29,7 @@ class Survey:
     facts: dict[str, tuple[str, ...]]  # about the launch of each function
     patched: frozenset[str]  # the functions that hold an edit already
     fact_uses: FactUses
-    idle: frozenset[str]  # the kernels that only this file could launch, and that it does not
+    idle: frozenset[str]  # the functions that this file is known not to launch
 
 
 def survey(build: Build) -> Survey:
@@ -61,8 +61,8 @@ def survey(build: Build) -> Survey:
             for n in range(expression.start.line, expression.stop.line + 1)
         )
     }
-    unused = (k.name for k in build.user.host if k.is_local and not (k.launches or k.refusal))
-    idle = frozenset(unused) - module.address_taken
+    used = {kernel.name for kernel in build.user.host if kernel.launches or kernel.refusal}
+    idle = frozenset(module.functions if build.is_host_read else ()) - used - module.address_taken
     return Survey(tuple(found), facts, frozenset(patched), fact_uses(module, build.user), idle)
 
 
