@@ -2,9 +2,18 @@
 #pragma once
 
 #include <assert.h>
+#include <float.h>
 #include <limits.h>
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#if __has_include(<limits>)
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+#endif
 
 typedef unsigned char uchar;
 typedef unsigned short ushort;
