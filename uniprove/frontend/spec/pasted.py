@@ -26,7 +26,7 @@ _BEYOND = frozenset(
 )
 _BEYOND_WORDS = re.compile(
     rb"^\s*#|\bif\s+constexpr\b|\b(assert|__shared__|__syncthreads|__syncwarp|__shfl\w*|reinterpret_cast|decltype"
-    rb"|dim3|u?(int|float)[234])\b|\]\s*[-+*/|&^]?=(?!=)|\b[0-9]+\.[0-9]*f\b",
+    rb"|dim3|u?(int|float)[234])\b|\]\s*[-+*/|&^]?=(?!=)|\b[0-9]+\.|\.[0-9]",
     re.MULTILINE,
 )
 _THREAD = "threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)"

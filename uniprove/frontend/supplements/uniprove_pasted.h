@@ -20,5 +20,11 @@ typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
 
+// The rest of the built-in C's functions.
+__device__ inline int __mulhi(int a, int b) { return int64_t(a) * b >> 32; }
+__device__ inline uint __umulhi(uint a, uint b) { return uint64_t(a) * b >> 32; }
+__device__ inline int __mul24(int a, int b) { return (int(uint(a) << 8) >> 8) * (int(uint(b) << 8) >> 8); }
+__device__ inline uint __umul24(uint a, uint b) { return (a & 0xffffff) * (b & 0xffffff); }
+
 #undef assert
 #define assert(...) __builtin_assume(bool(__VA_ARGS__))
