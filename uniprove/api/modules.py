@@ -40,6 +40,7 @@ class Unit:
     entry: int = 0  # its number there
     notes: tuple[str, ...] = ()
     host: tuple[KernelLaunches, ...] = ()  # from `with_host_launches`
+    is_host_read: bool = False
 
 
 @dataclass(frozen=True)
@@ -144,17 +145,8 @@ def _compile_task(content: Content, compiler: Compiler) -> Call[Compilation] | I
 
 def _compiled(unit: Unit, content: Content, done: Compilation) -> Ir:
     flags, notes = unit.compiler.flags, (*unit.notes, *done.notes)
-    return Ir(
-        content,
-        done.ir.text.encode(),
-        flags,
-        done.gpu,
-        unit.entry,
-        done.headers,
-        notes,
-        unit.host,
-        done.files,
-    )
+    ir = done.ir.text.encode()
+    return Ir(content, ir, flags, done.gpu, unit.entry, done.headers, notes, unit.host, done.files)
 
 
 def _failed(unit: Unit, error: InputError) -> InputError:

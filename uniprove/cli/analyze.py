@@ -22,14 +22,7 @@ EXAMPLES = """\
 def configure(parser: ArgumentParser) -> None:
     options.add_module_paths(parser)
     group = parser.add_argument_group("questions")
-    group.add_argument(
-        "--function",
-        dest="functions",
-        action="append",
-        default=[],
-        metavar="PATTERN",
-        help="analyse only the functions whose mangled or demangled name matches (repeatable)",
-    )
+    options.add_functions(group, "analyse only the functions")
     group.add_argument(
         "--explain",
         action="append",

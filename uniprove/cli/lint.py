@@ -21,14 +21,7 @@ A comment `// uniprove: allow` or `// uniprove: allow(barrier)` accepts the site
 def configure(parser: ArgumentParser) -> None:
     options.add_module_paths(parser)
     group = parser.add_argument_group("questions")
-    group.add_argument(
-        "--function",
-        dest="functions",
-        action="append",
-        default=[],
-        metavar="PATTERN",
-        help="lint only the kernels whose mangled or demangled name matches (repeatable)",
-    )
+    options.add_functions(group, "lint only the kernels")
     group.add_argument(
         "--wave-sizes", action="store_true", help="compare what each AMD kernel stores on wave32 and wave64"
     )

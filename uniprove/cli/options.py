@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 import os
-from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace, _ArgumentGroup
 from collections.abc import Callable
 from dataclasses import fields
 from typing import Any, get_args
@@ -88,6 +88,17 @@ def add_for_modules(parser: ArgumentParser, *, proofs: bool = True) -> None:
     parser.set_defaults(clang_flags=())
     add_output(parser, proofs=proofs)
     add_running(parser)
+
+
+def add_functions(group: _ArgumentGroup, only: str) -> None:
+    group.add_argument(
+        "--function",
+        dest="functions",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help=f"{only} whose mangled or demangled name matches (repeatable)",
+    )
 
 
 def add_host_launches(parser: ArgumentParser, *, default: bool = False) -> None:

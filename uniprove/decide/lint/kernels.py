@@ -11,7 +11,7 @@ from uniprove.decide.lint.preparation import Kernels
 from uniprove.decide.lint.sites import Decision, Sites
 from uniprove.decide.lint.wave_sizes import compare_wave_sizes
 from uniprove.decide.verdicts import compliance_of
-from uniprove.frontend.debug_info import Frame, frames, is_library_header, source_place, source_places
+from uniprove.frontend.debug_info import Frame, frames, is_library_header, source_place, own_places
 from uniprove.frontend.demangle import demangle
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction, Module
@@ -36,7 +36,7 @@ def lint_kernel(kernels: Kernels, function: Function, launch: Launch, effort: Ef
             continue
         unread.add(instruction.span)
         result = _result(_site(module, instruction), requirement.rule, requirement, decision)
-        callers = tuple(source_places(module, instruction))[1:]
+        callers = tuple(own_places(module, instruction))[1:]
         found.append(replace(result, called_from=callers, steps=_steps(module, sites, requirement)))
     proofs = (it.proof for it in sites.decisions.values() if it.proof)
     premises = tuple(dict.fromkeys(premise for proof in proofs for premise in proof.premises))
@@ -61,7 +61,7 @@ def site_of_kernel(module: Module, function: Function) -> Site:
 def _site(module: Module, instruction: Instruction) -> Site:
     """At the line that has to change, which may be in one of the user's headers."""
     site = site_of(module, instruction)
-    return replace(site, source=next(iter(source_places(module, instruction)), site.source))
+    return replace(site, source=next(iter(own_places(module, instruction)), site.source))
 
 
 def _result(site: Site, rule: LintRule, subject: Requirement | Kernel, decision: Decision) -> SiteResult:

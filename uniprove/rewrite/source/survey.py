@@ -29,6 +29,7 @@ class Survey:
     facts: dict[str, tuple[str, ...]]  # about the launch of each function
     patched: frozenset[str]  # the functions that hold an edit already
     fact_uses: FactUses
+    idle: frozenset[str]  # the functions that this file is known not to launch
 
 
 def survey(build: Build) -> Survey:
@@ -36,7 +37,7 @@ def survey(build: Build) -> Survey:
     is_own = cache(lambda path: real_path(path) in build.files and not is_library_header(real_path(path)))
     marked = cache(_marked_lines)
     lines, names, facts, patched = set[tuple[str, int]](), set[str](), {}, set[str]()
-    for function in module.definitions:
+    for function in module.definitions if build.is_measured else ():
         facts[function.name] = launch_for(module, function, build.user).stated
         calls = (i for i in function.instructions() if "readfirstlane" in i.callee)
         own = (frame for call in calls for frame in frames(module, call) if is_own(frame.path))
@@ -60,7 +61,9 @@ def survey(build: Build) -> Survey:
             for n in range(expression.start.line, expression.stop.line + 1)
         )
     }
-    return Survey(tuple(found), facts, frozenset(patched), fact_uses(module, build.user))
+    used = {kernel.name for kernel in build.user.host if kernel.launches or kernel.refusal}
+    idle = frozenset(module.functions if build.is_host_read else ()) - used - module.address_taken
+    return Survey(tuple(found), facts, frozenset(patched), fact_uses(module, build.user), idle)
 
 
 def uniformity_of(build: Build, module: Module, function: Function) -> Uniformity | None:
