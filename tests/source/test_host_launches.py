@@ -143,6 +143,16 @@ def test_a_build_gives_the_launches_of_all_its_files(tmp_path):
     assert "block 64x1x1 (" in own["a.hip"] and "block 32x1x1 (" in own["b.hip"]
 
 
+def test_verify_takes_the_launches_of_its_source(tmp_path):
+    for name, value in (("a.hip", "threadIdx.x / 64"), ("b.hip", "0")):
+        text = (
+            f"__global__ void k(int *out) {{ out[threadIdx.x] = {value}; }} void run() {{ k<<<1, 64>>>(0); }}"
+        )
+        (tmp_path / name).write_text(text)
+    [result] = uniprove.verify(tmp_path / "a.hip", tmp_path / "b.hip", host_launches=True).results
+    assert result.verdict == "valid"
+
+
 def test_the_users_facts_replace_the_hosts_and_broken_host_code_gives_none(tmp_path):
     (path := tmp_path / "k.hip").write_text("__global__ void k() {}\nvoid run() { k<<<1, 64>>>(); }")
     [kernel] = uniprove.analyze(path, host_launches=True, facts=uniprove.Facts(block="32")).results

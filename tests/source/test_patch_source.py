@@ -116,6 +116,7 @@ def test_headers_and_their_kernels_need_the_whole_build():
     Path("b.hip").write_text('#include "k.h"\nvoid other() { k<<<1, dim3(16, 4)>>>(0, 0); }')
     entries = [{"directory": ".", "file": name, "command": f"hipcc -c {name}"} for name in ("a.hip", "b.hip")]
     Path("compile_commands.json").write_text(json.dumps(entries))
+    assert "system header" in patched("compile_commands.json", clang_flags=["-isystem", "."])[1]
     apply(patched("compile_commands.json")[0].encode())
     assert "WAVE_UNIFORM(threadIdx.x / 64)" in Path("k.h").read_text()
     assert "WAVE_UNIFORM" not in Path("a.hip").read_text()

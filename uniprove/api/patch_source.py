@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from uniprove.api.host_launches import with_host_launches
@@ -41,6 +43,8 @@ from uniprove.tools import find_tool
 _Result = TypeVar("_Result")
 
 _OTHER_WAVE = "gfx1100"  # an edit must be right here too, if no GPU is named
+_SYSTEM_FLAG = re.compile(r"(?:^|\0)-(?:isystem|idirafter)\0?([^\0]+)")
+_SYSTEM_PRAGMA = re.compile(rb"#\s*pragma\s+(?:GCC|clang)\s+system_header")
 _NEEDS_BUILD = "give a compile_commands.json whose GPU files all compile"
 
 
@@ -99,7 +103,8 @@ def patch_source(
             check_facts_apply(user, (each.fact_uses for each in surveys.values()))
         if any(position < len(named) for position in surveys):
             sources = {os.path.realpath(str(unit.file)) for unit in units}
-            refusal = partial(_refusal, sources, failed, bool(units[0].database))
+            system = {folder for unit in units for folder in _system_folders(unit.compiler)}
+            refusal = partial(_refusal, system, sources, failed, bool(units[0].database))
             plan = Plan([builds[position] for position in surveys], list(surveys.values()), refusal, run)
             plan.make(must_pay=not everything)
             builder.results.append(PatchResult(name, "", "", _diff(plan), tuple(_kernels(plan))))
@@ -149,10 +154,16 @@ def _build(
     )
 
 
-def _refusal(sources: set[str], failed: set[str], is_listed: bool, path: str) -> str:
+def _system_folders(compiler: Compiler) -> Iterator[str]:
+    for folder in _SYSTEM_FLAG.findall("\0".join(compiler.flags)):
+        yield os.path.realpath(os.path.join(compiler.directory or "", folder))
+
+
+def _refusal(system: set[str], sources: set[str], failed: set[str], is_listed: bool, path: str) -> str:
     if path in failed:
         return "one of the ways in which its file is compiled could not be checked"
-    if path not in sources and is_library_header(path):
+    is_system = is_library_header(path) or any(Path(path).is_relative_to(folder) for folder in system)
+    if path not in sources and (is_system or _SYSTEM_PRAGMA.search(read_bytes(path))):
         return "it is in a system header"
     if path not in sources and (failed or not is_listed):
         return f"it is in a header, which other files may use; {_NEEDS_BUILD}"

@@ -5,10 +5,11 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from uniprove.api.command_lines import command_line
+from uniprove.api.host_launches import with_host_launches
 from uniprove.api.inputs import Content, Input, launch_file, read_all
 from uniprove.api.modules import Ir, Unit, find_units, only_unit, read_unit, read_units
 from uniprove.api.proofs import ProofFolder
@@ -38,6 +39,7 @@ def verify(
     /,
     *,
     facts: Facts = NO_FACTS,
+    host_launches: bool = False,
     passes: str | None = None,
     lit: bool = False,
     opt: str | None = None,
@@ -70,19 +72,22 @@ def verify(
             sources = _read_tests(inputs, outputs)
         else:
             units = list(find_units(inputs, compiler)) if target is None else [_one_module(inputs, compiler)]
+            units = with_host_launches(units, execution) if host_launches else units
             sources = read_units(units, execution, outputs)
         second = None if target is None else read_unit(_one_module([target], compiler), execution, outputs)
         builder.notes += (note for ir in (*sources, second) if isinstance(ir, Ir) for note in ir.notes)
         named = {item.name if isinstance(item, Source) else display_name(os.fspath(item)) for item in inputs}
 
         def task_for(ir: Ir) -> Task[RewriteResult]:
+            known = replace(user, host=ir.host)
             if lit:
                 return LitTask(ir.origin.name, ir.data, about_passes, ir.origin.name in named)
             if passes is not None:
-                return PassesTask(ir.origin.name, ir.data, passes, about_passes)
-            return VerifyTask(ir.origin.name, ir.data, second, Question(user, asking, mtriple))
+                return PassesTask(ir.origin.name, ir.data, passes, replace(about_passes, user=known))
+            return VerifyTask(ir.origin.name, ir.data, second, Question(known, asking, mtriple))
 
         options = [("--passes", passes), ("--lit", lit), ("--opt", opt), ("--mtriple", mtriple)]
+        options.append(("--host-launches", host_launches))
         done = builder.run(sources, task_for, label=Ir.label)
         builder.notes += skipped_in_all(builder.notes)
         for ir, results in done if proofs is not None else ():

@@ -41,6 +41,7 @@ def configure(parser: ArgumentParser) -> None:
     group.add_argument(
         "--reduce", metavar="DIR", help="write a reduced @src/@tgt file for each function that is invalid"
     )
+    options.add_host_launches(parser)
     options.add_for_modules(parser)
 
 
