@@ -74,6 +74,11 @@ def test_host_launches_count_and_the_cache_hides_no_comment(cli, write, tmp_path
     assert cli("lint", name).code == 0
 
 
+@needs("clang-22")
+def test_host_launches_count_with_relocatable_device_code(cli, write):
+    assert cli("lint", write("k.cu", SOURCE), "--", "-fgpu-rdc").code == 1
+
+
 def test_a_pattern_must_match(cli, write):
     done = cli("lint", write("k.ll", HANGS), "--function", "other")
     assert done.code == 2 and "no kernel matches `other`" in done.err

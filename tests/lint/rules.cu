@@ -115,6 +115,11 @@ KERNEL halves_loop_apart(int *v) {
   }
   __syncthreads();
 }
+KERNEL index_may_overflow(int *v) {
+  int id = blockIdx.x * blockDim.x + T;
+  if (id % 32 < 8) __syncwarp(0xff);  // sync-mask: unknown
+  __syncthreads();
+}
 KERNEL masks_differ(int *v) {
   __syncwarp(T % 32 ? ~0u : 1);  // sync-mask: error
   __syncthreads();

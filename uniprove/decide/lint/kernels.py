@@ -11,7 +11,7 @@ from uniprove.decide.lint.preparation import Kernels
 from uniprove.decide.lint.sites import Decision, Sites
 from uniprove.decide.lint.wave_sizes import compare_wave_sizes
 from uniprove.decide.verdicts import compliance_of
-from uniprove.frontend.debug_info import Frame, frames, is_library_header, source_place, own_places
+from uniprove.frontend.debug_info import Frame, frames, is_library_header, own_places, source_place
 from uniprove.frontend.demangle import demangle
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction, Module

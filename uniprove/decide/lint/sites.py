@@ -27,6 +27,7 @@ from uniprove.semantics.operation import describe
 from uniprove.semantics.requirements import Kind, Requirement
 
 _NO_WITNESS = "no proof, and no run has shown a violation"
+_OVERFLOWS = "it may fail where a global index overflows; bound gridDim with --assume"
 _SMALL_MODULE = 3000  # instructions
 _VAST_KERNEL = 3000
 _MAX_MODELS = 8
@@ -39,6 +40,15 @@ class Decision:
     condition: str = ""  # under which the proof holds
     violation: Violation | None = None
     reason: str = ""
+
+
+def _plausible(failure: Failure) -> list[Sample]:
+    """Almost any kernel goes wrong in a grid whose indices do not fit an `int`, and nobody launches that."""
+    return [
+        sample
+        for sample in failure.samples
+        if all((block + 1) * size < 2**31 for block, size in zip(sample.block, sample.enqueued, strict=True))
+    ]
 
 
 class Sites:
@@ -117,7 +127,7 @@ class Sites:
                 self.decisions[requirement] = Decision(outcome)
             else:
                 self._failures[requirement] = outcome
-                models += outcome.samples if requirement not in in_whole_waves else ()
+                models += _plausible(outcome) if requirement not in in_whole_waves else ()
         doubtful = [it for it in self._open if it not in in_whole_waves]
         is_wanting = any(
             not (findings.violations if it in doubtful else findings.reached)[it] for it in self._open
@@ -151,7 +161,7 @@ class Sites:
             drawn = self._blocks.draw(size, [small[n % len(small)] for n in range(count)]) if small else []
             own = [it for it in models or () if it.size == size]
             if self.kernel.launch.blocks is None:
-                own = [reshaped(it, shape) for it in own for shape in small[:3]]
+                own = [reshaped(it, shape) for it in own for shape in small[:3] if max(it.block) < 2**20]
             self._findings.run([*drawn, *own], sought)
 
     def _vary_shapes(self, sought: list[Requirement]) -> None:
@@ -190,7 +200,7 @@ class Sites:
                 if outcome and not findings.violations[requirement]:
                     self._failures[requirement] = outcome
                 if outcome and outcome.samples and "%" not in condition:
-                    findings.run(outcome.samples, [requirement])
+                    findings.run(_plausible(outcome), [requirement])
             if len(findings.violations[requirement]) == len(bad):
                 break
             self._vary_shapes([requirement])
@@ -199,8 +209,10 @@ class Sites:
     def _without_proof(self, requirement: Requirement) -> Decision:
         found = list(self._findings.violations[requirement].values())
         if not found:
-            reason = self._failures.get(requirement, Failure(HAS_A_MODEL)).reason
-            return Decision(reason=_NO_WITNESS if reason == HAS_A_MODEL else reason)
+            failure = self._failures.get(requirement, Failure(HAS_A_MODEL))
+            if failure.samples and not _plausible(failure):
+                return Decision(reason=_OVERFLOWS)
+            return Decision(reason=_NO_WITNESS if failure.reason == HAS_A_MODEL else failure.reason)
         if (
             requirement.kind is Kind.BALLOT
             and not demanded_bits(self.kernel.flow, requirement.instruction) >> 31

@@ -20,6 +20,7 @@ _PLAIN = ("-O2", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-
 _UNOPTIMISED_HOST = (
     *("--cuda-host-only", "-nogpulib", *_PLAIN, "-Xclang", "-disable-llvm-passes"),
     *("-Xclang", "-fcuda-include-gpubinary", "-Xclang", os.devnull),  # or else CUDA registers no kernel
+    "--no-offload-new-driver",  # which leaves that to the linker under `-fgpu-rdc`
 )
 
 
