@@ -29,7 +29,7 @@ from uniprove.semantics.requirements import Kind, Requirement
 _NO_WITNESS = "no proof, and no run has shown a violation"
 _OVERFLOWS = "it may fail where a global index overflows; bound gridDim with --assume"
 _SMALL_MODULE = 3000  # instructions
-_VAST_KERNEL = 3000
+_VAST_KERNEL = 1500
 _MAX_MODELS = 8
 _condition = cache(user.Condition)
 
@@ -74,7 +74,7 @@ class Sites:
                 self.decisions[requirement] = Decision(reason=reason)
             elif proof := self.prover.by_data_flow(requirement):
                 self.decisions[requirement] = Decision(proof)
-        if size > _VAST_KERNEL * effort.budget and kernel.launch.blocks is None:
+        if size > _VAST_KERNEL and self._plenty < 0.1 and kernel.launch.blocks is None:
             # Each condition would take a pass of data flow and a run, which is too much for a shuffle.
             self.decisions |= {it: Decision(reason=BUDGET) for it in self._open if it.kind is Kind.LANE_READ}
         if self._open:
@@ -99,7 +99,7 @@ class Sites:
         return Blocks(self.kernel, self._allowed)
 
     def _queries(self) -> Queries:
-        total = 200_000 + 10 * len(self.kernel.flow.position) + self._plenty * 20_000_000
+        total = 170_000 + 10 * len(self.kernel.flow.position) + self._plenty * 20_000_000
         return Queries(self._effort, total=total, each=100_000 + self._plenty * 3_000_000)
 
     def _obstacle(self, requirement: Requirement) -> str:
