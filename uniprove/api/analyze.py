@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from uniprove.api.command_lines import command_line
+from uniprove.api.host_launches import with_host_launches
 from uniprove.api.inputs import Input, launch_file
 from uniprove.api.modules import Ir, find_units, read_units
 from uniprove.api.proofs import ProofFolder
@@ -16,6 +18,7 @@ from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit
 from uniprove.api.write_launch import add_launch_file
 from uniprove.errors import InputError, Place
 from uniprove.frontend.clang import Compiler
+from uniprove.frontend.debug_info import line_of
 from uniprove.frontend.demangle import demangle, matches, spellings
 from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts, launch_for
 from uniprove.frontend.files import is_mir
@@ -34,12 +37,14 @@ from uniprove.tools import find_tool
 if TYPE_CHECKING:
     from uniprove.rewrite.hazards import HazardSearch
 
+_BROADCAST = re.compile(r"(?://|/\*|;).*\buniprove:\s*allow\b(?!\s*\((?![^)]*\breadfirstlane\b))")
 _BATCH = 256  # files whose IR is held in memory at once
 
 
 def analyze(
     *inputs: Input,
     facts: Facts = NO_FACTS,
+    host_launches: bool = False,
     functions: Sequence[str] = (),
     explain: Sequence[str] = (),
     infer: bool = False,
@@ -58,7 +63,8 @@ def analyze(
 
     `functions` and `allow` are shell-style patterns, and `explain` names values. With `strict`, each
     `readfirstlane` that is not safe and not allowed decides the exit code. `infer` looks for conditions under
-    which more is uniform; `write_launch` does too, and writes them to a launch file.
+    which more is uniform; `write_launch` does too, and writes them to a launch file. `host_launches` takes
+    facts from the launches in the source's host code.
     """
     builder, outputs, notes = ReportBuilder[FunctionResult](effort, execution), Outputs(), []
     with builder.catching():
@@ -76,16 +82,16 @@ def analyze(
             mcpu=facts.mcpu,
         )
         units = list(find_units(inputs, Compiler(clang, several(clang_flags), facts.mcpu)))
+        units = with_host_launches(units, execution) if host_launches else units
         with progress_bar(len(units), execution.progress) as advance:
             for start in range(0, len(units), _BATCH):
                 batch = read_units(units[start : start + _BATCH], execution, outputs)
                 builder.notes += (note for ir in batch if isinstance(ir, Ir) for note in ir.notes)
-                done = builder.run(
-                    batch, lambda ir: AnalyzeTask(ir.origin.name, ir.data, question), advance, label=Ir.label
-                )
+                done = builder.run(batch, partial(_task, question), advance, label=Ir.label)
                 for ir, results in done if proofs is not None else ():
                     words = ["analyze", ir.origin.name]
-                    command = command_line(words, facts, effort, [("--clang", clang)], ir.clang_flags)
+                    options = [("--host-launches", host_launches), ("--clang", clang)]
+                    command = command_line(words, facts, effort, options, ir.clang_flags)
                     builder.notes += folder.write([ir.origin, *launch_file(facts)], _proofs(results), command)
         if not builder.errors:
             check_facts_apply(question.user, builder.remarks)
@@ -191,6 +197,10 @@ class AnalyzeTask(Task[FunctionResult]):
         return self._as_written(module, blank)
 
 
+def _task(question: Question, ir: Ir) -> AnalyzeTask:
+    return AnalyzeTask(ir.origin.name, ir.data, replace(question, user=replace(question.user, host=ir.host)))
+
+
 def _refuse_unmatched(question: Question, results: Sequence[FunctionResult]) -> None:
     for pattern in question.functions:
         if not any(matches(spellings(function.name), [pattern]) for function in results):
@@ -211,7 +221,11 @@ def _proofs(results: Sequence[FunctionResult]) -> Iterator[tuple[str, Certificat
 def _with_allowed(function: FunctionResult, patterns: Sequence[str]) -> FunctionResult:
     def allowed(read: LaneRead) -> bool:
         names = [*spellings(function.name), function.name.removeprefix(OPENCL_COPY)]
-        places = [place for place in (read.site.place, read.site.source) if place]
+        places = [place for place in (read.site.place, read.site.source, *read.inlined) if place]
+        # The lines are read again, since the cache does not see comments.
+        lines = [read.site.place.line_text, *(line_of(place.file, place.line) for place in places[1:])]
+        if any(_BROADCAST.search(line) for line in lines):
+            return True
         files = [
             (file, place.line) for place in places for file in (place.file, os.path.basename(place.file))
         ]
@@ -224,7 +238,7 @@ def _with_allowed(function: FunctionResult, patterns: Sequence[str]) -> Function
             patterns,
         )
 
-    if not patterns:
+    if not function.lane_reads:
         return function
     reads = tuple(
         replace(read, allowed=read.verdict != "safe" and allowed(read)) for read in function.lane_reads

@@ -19,14 +19,15 @@ from uniprove.frontend.clang import (
 )
 from uniprove.frontend.compile_commands import Entry, read_compile_commands
 from uniprove.frontend.files import is_mir, read_source
+from uniprove.frontend.host.model import KernelLaunches
 from uniprove.options import Effort
 from uniprove.output import Outputs
-from uniprove.results import FunctionResult, RewriteResult
+from uniprove.results import FunctionResult, KernelResult, RewriteResult
 from uniprove.run.execution import Execution
 from uniprove.run.runner import run_tasks
 from uniprove.run.task import Call
 
-_Result = TypeVar("_Result", FunctionResult, RewriteResult)
+_Result = TypeVar("_Result", FunctionResult, KernelResult, RewriteResult)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Unit:
     database: str | None = None  # the `compile_commands.json` that lists it
     entry: int = 0  # its number there
     notes: tuple[str, ...] = ()
+    host: tuple[KernelLaunches, ...] = ()  # from `with_host_launches`
+    is_host_read: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class Ir:
     entry: int = 0
     headers: str = ""
     notes: tuple[str, ...] = ()
+    host: tuple[KernelLaunches, ...] = ()
+    files: tuple[str, ...] = ()  # all that clang read
 
     def label(self, result: _Result) -> _Result:
         """With the way in which this was compiled."""
@@ -144,7 +149,8 @@ def _compile_task(content: Content, compiler: Compiler) -> Call[Compilation] | I
 
 def _compiled(unit: Unit, content: Content, done: Compilation) -> Ir:
     flags, notes = unit.compiler.flags, (*unit.notes, *done.notes)
-    return Ir(content, done.ir.text.encode(), flags, done.gpu, unit.entry, done.headers, notes)
+    ir = done.ir.text.encode()
+    return Ir(content, ir, flags, done.gpu, unit.entry, done.headers, notes, unit.host, done.files)
 
 
 def _failed(unit: Unit, error: InputError) -> InputError:

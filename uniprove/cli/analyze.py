@@ -20,21 +20,9 @@ EXAMPLES = """\
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "paths",
-        nargs="+",
-        metavar="PATH",
-        help=".ll, .bc, .mir, .hip, .cu or .cl; a folder; compile_commands.json; or - for IR on stdin",
-    )
+    options.add_module_paths(parser)
     group = parser.add_argument_group("questions")
-    group.add_argument(
-        "--function",
-        dest="functions",
-        action="append",
-        default=[],
-        metavar="PATTERN",
-        help="analyse only the functions whose mangled or demangled name matches (repeatable)",
-    )
+    options.add_functions(group, "analyse only the functions")
     group.add_argument(
         "--explain",
         action="append",
@@ -68,6 +56,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="PATTERN",
         help="accept the readfirstlane calls at FUNCTION, FUNCTION:%%VALUE, FILE or FILE:LINE (repeatable)",
     )
+    options.add_host_launches(parser)
     options.add_for_modules(parser)
 
 

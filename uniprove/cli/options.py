@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace, _ArgumentGroup
 from collections.abc import Callable
 from dataclasses import fields
 from typing import Any, get_args
@@ -71,14 +71,43 @@ def add_running(parser: ArgumentParser, *, proving: bool = True) -> None:
         )
 
 
-def add_for_modules(parser: ArgumentParser) -> None:
+def add_module_paths(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help=".ll, .bc, .hip, .cu or .cl; a folder of them; compile_commands.json; or - for IR on stdin",
+    )
+
+
+def add_for_modules(parser: ArgumentParser, *, proofs: bool = True) -> None:
     """What each command that reads IR or kernel source takes."""
     _add_facts(parser)
     group = parser.add_argument_group("source input (all that follows `--` goes to clang)")
     group.add_argument("--clang", metavar="PROGRAM", help="(default: the newest on PATH, or ROCm's)")
     parser.set_defaults(clang_flags=())
-    add_output(parser)
+    add_output(parser, proofs=proofs)
     add_running(parser)
+
+
+def add_functions(group: _ArgumentGroup, only: str) -> None:
+    group.add_argument(
+        "--function",
+        dest="functions",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help=f"{only} whose mangled or demangled name matches (repeatable)",
+    )
+
+
+def add_host_launches(parser: ArgumentParser, *, default: bool = False) -> None:
+    parser.add_argument(
+        "--host-launches",
+        action=BooleanOptionalAction if default else "store_true",
+        default=default,
+        help="take launch facts from the host code of the source files, unless you give your own",
+    )
 
 
 def _add_facts(parser: ArgumentParser) -> None:
