@@ -142,3 +142,67 @@ KERNEL junk_is_used(int *v) {
   sum += __shfl_down_sync(0xffff, sum, 4);  // absent-lane: proved
   if (T < 5) v[T] = sum;
 }
+
+// Only odd threads reach the barrier. The function is the user's, whatever its name starts with.
+__device__ __noinline__ void half_reduce(int *v) {
+  v[T] += 1;
+  __syncthreads();  // barrier: warning|error
+  v[T] += v[T ^ 64];
+}
+KERNEL odd_threads_call(int *v) { if (T & 1) half_reduce(v); }
+// Defined in another file, and free to wait at a barrier.
+extern __device__ void vload_tile(int *v);
+KERNEL unseen_callee(int *v) {
+  if (T < 40) vload_tile(v);  // barrier: unknown
+}
+
+// Only 40 threads run the bar.sync.
+extern "C" { __shared__ int s_buf[128]; }
+KERNEL barrier_after_a_symbol(int *v) {
+  int x = 0;
+  s_buf[T] = 1;
+  if (T < 40) asm volatile("mov.u32 %0, s_buf; bar.sync 0;" : "=r"(x) :: "memory");  // barrier: unknown|warning
+  v[T] = x;
+}
+
+// Right and free of races: each read follows the barrier that follows the write.
+#define SYNC() asm volatile("barrier.sync 0;" ::: "memory")
+#define COUNTED() asm volatile("bar.sync 1, 128;" ::: "memory")
+// n == m, so every thread waits 1 + m times.
+KERNEL consumer_first(int *v) {
+  __shared__ int n;
+  if (T >= 32) {
+    SYNC();  // barrier: unknown|proved
+    for (int i = 0; i < n; i++) { v[T] += i; SYNC(); }  // barrier: unknown|proved
+  } else {
+    int m = v[200] & 3;
+    if (T == 0) n = m;
+    SYNC();  // barrier: unknown|proved
+    for (int i = 0; i < m; i++) { v[T] -= i; SYNC(); }  // barrier: unknown|proved
+  }
+}
+// m is 3 in every thread.
+KERNEL arrive_then_read(int *v) {
+  __shared__ int n;
+  int m = 3;
+  if (T >= 64) { COUNTED(); m = n; }
+  else { if (T == 0) n = 3; asm volatile("bar.arrive 1, 128;" ::: "memory"); }
+  if (m == 3) __syncthreads();  // barrier: unknown|proved
+}
+KERNEL syncwarp_on_both_sides(int *v) {
+  __shared__ int n[4];
+  int m = 3;
+  if (T % 32 < 5) { __syncwarp(); m = n[T / 32]; }
+  else { if (T % 32 == 7) n[T / 32] = 3; __syncwarp(); v[T] = 1; }
+  if (m == 3) __syncthreads();  // barrier: unknown|proved
+}
+
+// The tickets are 0 to 127 in every run, so all threads wait.
+KERNEL ticket(int *v) {
+  __shared__ int next;
+  if (T == 0) next = 0;
+  __syncthreads();
+  int own = atomicAdd(&next, 1);
+  __syncthreads();
+  if (own < 128) __syncthreads();  // barrier: unknown|proved
+}

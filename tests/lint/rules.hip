@@ -36,3 +36,16 @@ KERNEL narrow_mask(unsigned *v) {
 KERNEL only_low_lanes_vote(unsigned *v) {
   if (T % 64 < 32) v[T] = __ballot(v[T]);  // narrow-ballot: proved
 }
+
+// All 64 bits of the ballot are stored.
+extern "C" __global__ void quarters(unsigned short *out, int *v) {
+  unsigned long long m = __ballot(v[threadIdx.x] > 0);  // narrow-ballot: proved
+#pragma nounroll
+  for (int i = 0; i < 4; i++) { out[4 * threadIdx.x + i] = (unsigned short)m; m >>= 16; }
+}
+
+// With row_shr:1, no bound_ctrl and no old value, lane 0 of each row has no source,
+// and stores whatever its register held.
+extern "C" __global__ void shift_right(int *v) {
+  v[threadIdx.x] = __builtin_amdgcn_mov_dpp(v[threadIdx.x], 0x111, 15, 15, false);  // absent-lane: unknown|error
+}

@@ -59,3 +59,19 @@ def test_with_no_shape_a_site_gets_a_condition_and_not_an_error(tmp_path):
     (_, small), (_, odd) = sites_of(path, block=None)
     assert small.condition.text == "blockDim.x <= 96 && blockDim.y == 1 && blockDim.z == 1"
     assert odd.verdict == "violated" and not odd.counterexample.block_dim[0] % 32
+
+
+def test_a_write_between_the_halves_of_a_barrier_is_not_ordered():
+    *_, (_, last) = sites_of(HERE / "split-barrier.ll")
+    assert last.verdict != "proved"
+
+
+def test_an_initialiser_may_tell_the_wave_sizes_apart(tmp_path):
+    path = tmp_path / "k.hip"
+    path.write_text(
+        "#include <hip/hip_runtime.h>\n"
+        "#ifdef __GFX9__\n__constant__ int width = 64;\n#else\n__constant__ int width = 32;\n#endif\n"
+        "__global__ void stores_width(int *v) { v[threadIdx.x] = width; }\n"
+    )
+    [(_, site)] = sites_of(path, mcpu="gfx90a", wave_sizes=True)
+    assert site.verdict != "proved"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -37,6 +38,11 @@ def with_host_launches(units: Sequence[Unit], execution: Execution) -> list[Unit
     tasks = [Call(way[0], b"", "its host side", partial(read_host_side, *way)) for way in distinct]
     outcomes = dict(zip(distinct, run_tasks(tasks, Execution(jobs=execution.jobs), Effort()), strict=True))
     sides = {way: outcome.results[0] for way, outcome in outcomes.items() if not outcome.errors}
+    # A flag such as `-fopenmp` sets macros, under which there may be further launches.
+    dropped = {
+        way: unit.dropped[0] for unit, own in zip(units, ways, strict=True) if unit.dropped for way in own
+    }
+    sides = {way: side for way, side in sides.items() if way not in dropped}
     unread = {os.path.abspath(way[0]) for way in distinct if way not in sides}
     databases = {unit.database for unit in units if unit.database}
     listed = {file for database in databases for file in _listed(database)}
@@ -44,8 +50,9 @@ def with_host_launches(units: Sequence[Unit], execution: Execution) -> list[Unit
     program = _Program(sides, sorted(unread), sorted(listed - {os.path.abspath(way[0]) for way in sides}))
     found = []
     for unit, own in zip(units, ways, strict=True):
-        if error := next((error for way in own for error in outcomes[way].errors), None):
-            cause = " ".join(error.cause.splitlines()[:2])
+        causes = [" ".join(error.cause.splitlines()[:2]) for way in own for error in outcomes[way].errors]
+        causes += (f"`{dropped[way]}` was dropped" for way in own if way in dropped)
+        if cause := "".join(causes[:1]):
             found.append(replace(unit, notes=(*unit.notes, f"{unit.file}: no launches are read: {cause}")))
         else:
             found.append(
@@ -81,9 +88,10 @@ class _Program:
         path, side = way[0], self._sides[way]
         headers = [f for f in side.files if not is_library_header(f) and not _is_same(f, path)]
         for kernel in side.kernels:
-            yield self._launches(kernel, path, is_in_header=bool(self._naming(kernel, headers)))
+            yield self._launches(kernel, path, sum(self._words(it)[_name(kernel)] for it in headers))
 
-    def _launches(self, kernel: HostKernel, path: str, *, is_in_header: bool) -> KernelLaunches:
+    def _launches(self, kernel: HostKernel, path: str, in_headers: int) -> KernelLaunches:
+        is_in_header = in_headers > 0
         uses = [
             uses
             for symbol in kernel.symbols
@@ -95,22 +103,29 @@ class _Program:
             refusals.append(f"{os.path.relpath(file)} names it, and that file's host code was not read")
         if not kernel.is_local and is_in_header and self._unread:
             refusals.append(f"a header names it, and {os.path.relpath(self._unread[0])} was not read")
+        if not kernel.is_local and in_headers > 1 and self._others:  # it does more than declare it
+            refusals.append(f"a header may launch it, and {os.path.relpath(self._others[0])} was not read")
         launches = () if refusals else tuple(dict.fromkeys(x for each in uses for x in each.launches))
         return KernelLaunches(
             kernel.name, launches, "".join(refusals[:1]), kernel.parameters, kernel.is_local, is_in_header
         )
 
     def _naming(self, kernel: HostKernel, files: Iterable[str]) -> str | None:
-        name = identifier(kernel.name).encode()
-        return next((file for file in files if name in self._words(file)), None)
+        return next((file for file in files if _name(kernel) in self._words(file)), None)
 
 
-def _words(path: str) -> frozenset[bytes]:
+def _name(kernel: HostKernel) -> bytes:
+    """As source spells it. LLVM escapes each byte outside ASCII."""
+    unescaped = re.sub(rb"\\([0-9A-F]{2})", lambda it: bytes.fromhex(it[1].decode()), kernel.name.encode())
+    return identifier(unescaped.decode(errors="replace")).encode()
+
+
+def _words(path: str) -> Counter[bytes]:
     try:
         text = read_bytes(path) if os.path.isfile(path) else b""
     except InputError:
-        return frozenset()
-    return frozenset(re.findall(rb"[\w$\x80-\xff]+", text.replace(b"\0", b"")))  # which reads UTF-16 too
+        return Counter()
+    return Counter(re.findall(rb"[\w$\x80-\xff]+", text.replace(b"\0", b"")))  # which reads UTF-16 too
 
 
 def _is_same(path: str, other: str) -> bool:

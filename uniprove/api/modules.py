@@ -39,6 +39,7 @@ class Unit:
     database: str | None = None  # the `compile_commands.json` that lists it
     entry: int = 0  # its number there
     notes: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()  # flags of its build that are not known to be harmless
     host: tuple[KernelLaunches, ...] = ()  # from `with_host_launches`
     is_host_read: bool = False
 
@@ -99,7 +100,9 @@ def _listed_units(database: str, compiler: Compiler) -> Iterator[Unit]:
             yield Unit(entry, compiler, database)
         else:
             notes = (f"{database}: dropped `{flag}`, which may change device code" for flag in entry.dropped)
-            yield from _for_each_gpu(Unit(entry.path, entry.compiler, database, entry.number, tuple(notes)))
+            yield from _for_each_gpu(
+                Unit(entry.path, entry.compiler, database, entry.number, tuple(notes), tuple(entry.dropped))
+            )
 
 
 def _for_each_gpu(unit: Unit) -> list[Unit]:

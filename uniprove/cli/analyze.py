@@ -20,7 +20,7 @@ EXAMPLES = """\
 
 
 def configure(parser: ArgumentParser) -> None:
-    options.add_module_paths(parser)
+    options.add_module_paths(parser, ".ll, .bc, .mir")
     group = parser.add_argument_group("questions")
     options.add_functions(group, "analyse only the functions")
     group.add_argument(

@@ -71,12 +71,12 @@ def add_running(parser: ArgumentParser, *, proving: bool = True) -> None:
         )
 
 
-def add_module_paths(parser: ArgumentParser) -> None:
+def add_module_paths(parser: ArgumentParser, kinds: str = ".ll, .bc") -> None:
     parser.add_argument(
         "paths",
         nargs="+",
         metavar="PATH",
-        help=".ll, .bc, .hip, .cu or .cl; a folder of them; compile_commands.json; or - for IR on stdin",
+        help=f"{kinds}, .hip, .cu or .cl; a folder of them; compile_commands.json; or - for IR on stdin",
     )
 
 

@@ -176,7 +176,7 @@ class Interpreter(Wave[Array]):
         self._record(instruction, operands)
         for operand in instruction.operands:
             if operand.type.kind == "pointer" and operand.type.space != CONSTANT:
-                self._clobber(operand.type.space, np.True_)
+                self.clobber(operand.type.space, np.True_)
         poison = self._doubtful(1) if self.exact else None
         return [Scalar(self._doubtful(leaf.bits), poison) for leaf in instruction.type.leaves or ()]
 
@@ -226,7 +226,7 @@ class Interpreter(Wave[Array]):
         space = pointer.type.space
         address, mask = flat_address(address, space, self.geometry.lane), self.everywhere(self.active.data)
         if address.doubt is not None:
-            self._clobber(space, address.doubt)
+            self.clobber(space, address.doubt)
         self.memory.store(address, element, mask)
         self._written_spaces.add(space)
         if self.exact:
@@ -302,7 +302,7 @@ class Interpreter(Wave[Array]):
             self._noises[name] = scramble(self.seeds + _U64(zlib.crc32(name.encode())))
         return self._noises[name]
 
-    def _clobber(self, space: int, lanes: Data) -> None:
+    def clobber(self, space: int, lanes: Data) -> None:
         for touched in (GLOBAL, SHARED, PRIVATE) if space == FLAT else (space,):
             self._clobbered[touched] = arrays.either(self._clobbered.get(touched), self.waves_where(lanes))
 

@@ -37,7 +37,8 @@ def lane_source(
     if name.endswith("dpp"):
         control, rows, banks = (immediate(operand(len(read.operands) - n)) for n in (4, 3, 2))
         lane, in_range = dpp_source(own, control)
-        return LaneSource(lane, in_range & dpp_enables(own, rows, banks))
+        # With no fallback, a source beyond the row is as absent as a lane that no mask names.
+        return LaneSource(lane, dpp_enables(own, rows, banks), in_range.sext(geometry.size))
     match name:
         case "readlane" | "wave.shuffle":
             return LaneSource(word(1).low(own.width), always)

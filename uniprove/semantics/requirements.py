@@ -90,7 +90,13 @@ _TRAP_STATEMENT = re.compile(r"\s*(trap\s*;|s_trap\s+2)\s*")
 _SOLITARY_FUNCTION = re.compile(
     r"v?printf|malloc|free|mem(cpy|set|move)|_Z(n[wa]m|d[la]Pvm?)|__atomic_work_item_fence|__(nv|ocml)_\w+"
     r"|__ockl_(f?printf|hostcall|dm|image)_\w+|cuda(Get|Peek|Launch|Stream|Event|Mem)\w+|__cudaCDP\w+"
-    r"|_Z\d+((read_|write_)?mem_fence|(read|write|get)_image|atom(ic)?_|v(load|store)|(native|half)_)\w+"
+)
+_SOLITARY_IN_OPENCL = re.compile(
+    r"(read_|write_)?mem_fence|(read|write)_image(f|u?i|h)|v(load|store)a?(_half)?\d*(_rt[ezpn])?"
+    r"|get_image_(width|height|depth|dim|array_size|channel_data_type|channel_order)"
+    r"|atom(ic)?_(fetch_)?(add|sub|xchg|inc|dec|cmpxchg|min|max|and|or|xor|init|load|store|exchange"
+    r"|compare_exchange_(weak|strong)|work_item_fence)(_explicit)?"
+    r"|(native|half)_(cos|sin|tan|divide|(exp|log)(2|10)?|powr|recip|r?sqrt)"
 )
 _OF_A_GROUP = re.compile(r"group|shfl|shuffle|ballot|vote|lane|warp|wave|sync|barrier|__ockl_wf")
 _SOLITARY_INTRINSIC = re.compile(
@@ -141,7 +147,15 @@ def aborts(instruction: Instruction) -> bool:
 
 def is_solitary(callee: str) -> bool:
     """Whether it is a function of a vendor's library that waits for no other thread."""
-    return callee in _ABORTS or bool(_SOLITARY_FUNCTION.fullmatch(callee))
+    mangled = re.match(r"_Z(\d{1,3})(.*)", callee)
+    is_builtin = mangled and _SOLITARY_IN_OPENCL.fullmatch(mangled[2][: int(mangled[1])])
+    return callee in _ABORTS or bool(is_builtin or _SOLITARY_FUNCTION.fullmatch(callee))
+
+
+def split_half(barrier: Instruction) -> int | None:
+    """0 for the signal of a split barrier, and 1 for its wait."""
+    name = name_of_operation(barrier)
+    return _SPLIT_BARRIER.index(name) if name in _SPLIT_BARRIER else None
 
 
 def reduction_of(barrier: Instruction) -> str:
@@ -251,7 +265,7 @@ def _of_assembly(statement: Instruction) -> Iterator[Requirement]:
     if scalars:
         yield Requirement(statement, "scalar-operand", Kind.SCALARS, scalars)
     text = _template(statement)
-    is_ptx = ";" in text and not re.search(r"(^|\s)([sv]|ds)_\w", text)
+    is_ptx = ";" in text and not re.match(r"\s*([sv]|ds|global|flat|buffer|scratch)_\w+\s", text)
     lines = re.split(r"[;{}]\s*(?![$%\s]*[\d,}])" if is_ptx else r"\n", re.sub(r"//.*", "", text))
     words = (re.sub(r"^\s*(@!?\S+\s+)?", "", line).split()[:1] for line in lines)
     is_plain = all(_SOLITARY_MNEMONIC.fullmatch(word) for first in words for word in first)

@@ -32,7 +32,8 @@ class Kernels:
 
     @cached_property
     def _with_sites(self) -> frozenset[str]:
-        own = [it for it in self.module.definitions if not is_solitary(it.name)]
+        # A user may give a C++ function the name of one of OpenCL's.
+        own = [it for it in self.module.definitions if it.name.startswith("_Z") or not is_solitary(it.name)]
         direct = (function for function in own if any(map(_is_a_site, function.instructions())))
         return frozenset(function.name for function in CallGraph(own).with_callers(*direct))
 

@@ -31,7 +31,8 @@ _DEFINITION = re.compile(
 _REGISTRATION = re.compile(rf"call i32 @__(?:hip|cuda)RegisterFunction\(ptr %\w+, ptr {_NAME}, ptr {_NAME}")
 _STRING = re.compile(rf'^{_NAME} = private [^\n"]*c"([^"]*)\\00"', re.MULTILINE)
 _HANDLE = re.compile(rf"^{_NAME} = [a-z_ ]*constant ptr {_NAME}", re.MULTILINE)
-_FOREIGN = re.compile(rf"^{_NAME} = external [a-z_ ]*constant ptr\b|^declare [^@\n]*@(\w*{STUB}\w*)\(", re.M)
+_STUB_NAME = rf'@([-\w$.]*{STUB}[-\w$.]*|"[^"]*{STUB}[^"]*")'
+_FOREIGN = re.compile(rf"^{_NAME} = external [a-z_ ]*constant ptr\b|^declare [^@\n]*{_STUB_NAME}\(", re.M)
 _PARAMETER = re.compile(r' %([-\w$.]+|"[^"]*")(?:,|$)')
 _INVOKE = re.compile(r"\binvoke ([^\n]*)\n +to label (%\S+) unwind label ([^\s,]+)([^\n]*)")
 

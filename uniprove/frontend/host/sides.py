@@ -32,7 +32,9 @@ class HostSide:
 
 
 def read_host_side(path: str, compiler: Compiler) -> HostSide:
-    compiled = compile_source(path, replace(compiler, flags=(*compiler.flags, *_UNOPTIMISED_HOST)))
+    levels = [flag for flag in compiler.flags if flag.startswith("-O")]
+    as_built = ("-U__OPTIMIZE__",) if levels[-1:] == ["-O0"] else ()
+    compiled = compile_source(path, replace(compiler, flags=(*compiler.flags, *_UNOPTIMISED_HOST, *as_built)))
     if not compiled.has_all_host_code:
         raise InputError("some of its host code is left out", Place(path))
     text = compiled.ir.text

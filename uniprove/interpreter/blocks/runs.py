@@ -13,12 +13,15 @@ from uniprove.interpreter.memory import flat_address
 from uniprove.interpreter.samples import Sample
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Block, Instruction, Value
+from uniprove.ir.types import GLOBAL, SHARED
 from uniprove.semantics.execution import MaskedExecution, holds
 from uniprove.semantics.lane_sources import lane_source
 from uniprove.semantics.operation import Operation
+from uniprove.semantics.pointers import origins
 from uniprove.semantics.program import Program
 from uniprove.semantics.requirements import (
     BLOCK_BARRIERS,
+    COUNTED,
     Kind,
     Requirement,
     aborts,
@@ -144,6 +147,10 @@ class BlockRun(MaskedExecution[Array]):
         address = flat_address(
             operands[position][0].bits, write.operands[position].type.space, wave.geometry.lane
         )
+        pointer = write.operands[position]
+        if result and any(it.type.space == SHARED for it in origins(pointer) or [pointer]):
+            # Only the block writes there, so not every answer is possible.
+            result = [self.wave.unknown(it.bits.width, wave.active) for it in result]
         written = [[Scalar(address)], operands[1 - position]]
         self.writes.append(Visit(write, self._active, written, result, len(self.path)))
         return result
@@ -164,6 +171,9 @@ class BlockRun(MaskedExecution[Array]):
                 result = wave.unmodelled(site, operands, str(error))
             finally:
                 wave.entered = wave.existing
+        if self._may_wait_for_a_later_branch(site, kinds):
+            for space in (SHARED, GLOBAL):
+                wave.clobber(space, wave.active.data)
         if Kind.LANE_READ in kinds:
             sources, absent = self._absent_sources(site, operands)
         if absent is not None and np.count_nonzero(absent):
@@ -184,6 +194,21 @@ class BlockRun(MaskedExecution[Array]):
         unsure = total(either(vote.doubt, np.False_) & active) + (voters != total(wave.existing.data)) > 0
         doubt = unsure & wave.active.data if np.count_nonzero(unsure & active) else None
         return [Scalar(Array.wrap(result.astype(np.uint64), barrier.type.bits, doubt))]
+
+    def _may_wait_for_a_later_branch(self, site: Instruction, kinds: set[Kind]) -> bool:
+        """This run goes on past it, before the threads that it waits for have written anything."""
+        flow, block = self.program.flow, site.block
+        assert block
+        partners = {Kind.LOOSE_BARRIER, *COUNTED}
+        if Kind.MEMBERS in kinds and self.program.launch.independent_threads:
+            partners = {Kind.MEMBERS}
+        return bool(kinds & partners) and any(
+            other.block
+            and flow.index[other.block] > flow.index[block]
+            and not flow.leads(block, other.block)
+            and any(it.kind in partners for it in its)
+            for other, its in self.requirements.items()
+        )
 
     def _may_meet_another(self, site: Instruction) -> bool:
         flow, block = self.program.flow, site.block

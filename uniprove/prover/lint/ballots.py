@@ -16,13 +16,25 @@ _BITWISE = frozenset({"copy", "freeze", "phi", "select", "or", "xor", "trunc", "
 def demanded_bits(flow: Flow, ballot: Instruction) -> int:
     """A mask. All the bits of an operand count wherever nothing more is known."""
     known: dict[Value, int] = {}
+    visited: set[Value] = set()
 
     def of_value(value: Instruction, depth: int) -> int:
-        if value not in known:
-            known[value] = 0 if depth else -1  # round a loop, no bit is wanted that is not wanted anyway
+        if value not in visited:
+            visited.add(value)
+            wanted = known.setdefault(value, 0) if depth else -1
             for user in flow.users.get(value, ()) if depth else ():
-                known[value] |= by_user(value, user, depth - 1)
-        return known[value] & ones(value.type.bits or 64)
+                wanted |= by_user(value, user, depth - 1)
+            known[value] = wanted & ones(value.type.bits or 64)
+        return known[value]
+
+    def settled(value: Instruction) -> int:
+        """Each trip round a loop may want further bits."""
+        before = None
+        while before != known:
+            before = known.copy()
+            visited.clear()
+            of_value(value, _MAX_DEPTH)
+        return known[value]
 
     def by_user(value: Instruction, user: Instruction, depth: int) -> int:
         number = number_of(user.operands[-1])
@@ -56,7 +68,7 @@ def demanded_bits(flow: Flow, ballot: Instruction) -> int:
     twins = (
         it for it in ballot.block.instructions if it.callee == ballot.callee and form(it) == form(ballot)
     )
-    return of_value(ballot, _MAX_DEPTH) and reduce(or_, (of_value(it, _MAX_DEPTH) for it in twins))
+    return settled(ballot) and reduce(or_, map(settled, twins))
 
 
 def _may_be_set(value: Value) -> int:

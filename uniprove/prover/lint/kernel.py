@@ -17,7 +17,14 @@ from uniprove.semantics.effects import Scope, State
 from uniprove.semantics.markers import LIFETIME_END, LIFETIME_START, MEMORY_COPY, MEMORY_SET
 from uniprove.semantics.pointers import LOAD, base_and_offset, origins
 from uniprove.semantics.program import Program
-from uniprove.semantics.requirements import BLOCK_BARRIERS, COUNTED, Kind, Requirement, requirements
+from uniprove.semantics.requirements import (
+    BLOCK_BARRIERS,
+    COUNTED,
+    Kind,
+    Requirement,
+    requirements,
+    split_half,
+)
 
 _ANYWHERE = frozenset({GLOBAL, SHARED, PRIVATE})
 
@@ -189,12 +196,21 @@ class Kernel(Program):
         while pending:
             block, instructions = pending.pop()
             for instruction in instructions:
-                if self._kinds.get(instruction) in BLOCK_BARRIERS:
+                if self._kinds.get(instruction) in BLOCK_BARRIERS and _is_whole(instruction):
                     break
                 yield instruction
             else:
                 pending += ((it, events[it][::step]) for it in onward[block] if it not in seen)
                 seen.update(onward[block])
+
+
+def _is_whole(barrier: Instruction) -> bool:
+    """What lies between the halves of a split barrier is ordered with neither side of it."""
+    if (half := split_half(barrier)) is None:
+        return True
+    assert barrier.block
+    other = barrier.block.instructions[barrier.block.instructions.index(barrier) + 1 - 2 * half]
+    return split_half(other) == 1 - half
 
 
 def _is_read_only(pointer: Value) -> bool:

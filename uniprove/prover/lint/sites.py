@@ -162,6 +162,7 @@ class SiteProver:
         if kind is not Kind.LANE_READ:
             return False
         is_void = "permlane64" in instruction.callee and 32 in self.kernel.launch.waves
+        is_void |= ".dpp" in instruction.callee  # its source may lie beyond the row
         is_whole = (
             self._whole_waves and all(map(self._is_full, self._masks.get(instruction, []))) and not is_void
         )

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from uniprove.ir.model import Argument, Constant, Global, Instruction, Value
+from uniprove.ir.types import SHARED
 from uniprove.prover.lint.kernel import Kernel
 from uniprove.prover.proof import Failure, Proof, SameForWaveSizes
 from uniprove.prover.seal import premises_of, seal
@@ -31,9 +32,20 @@ def same_for_wave_sizes(kernel: Kernel, other: Kernel) -> Proof | Failure:
             or "volatile" in instruction.flags  # as code has it that relies on lanes running in step
         ):
             return Failure(f"{describe(instruction)} may depend on the wave size, and no run has shown that")
+    if variable := next(_variables(kernel.flow.users), None):
+        return Failure(f"what @{variable.name} holds may differ between the wave sizes")
     if list(_form(kernel)) != list(_form(other)):
         return Failure("the code differs between the wave sizes, and no run has shown that it matters")
     return seal(SameForWaveSizes(other), kernel, premises_of(kernel, other, exact=False))
+
+
+def _variables(values: Iterable[Value]) -> Iterator[Global]:
+    """Those whose initialiser, if they have one, is not known here."""
+    for value in values:
+        if isinstance(value, Instruction) and not value.block:
+            yield from _variables(value.operands)
+        elif isinstance(value, Global) and value.contents is None and value.type.space != SHARED:
+            yield value
 
 
 def _form(kernel: Kernel) -> Iterator[object]:

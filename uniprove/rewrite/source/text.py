@@ -6,6 +6,7 @@ import codecs
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from uniprove.errors import Place
 from uniprove.frontend.source.tokens import code_only
@@ -92,9 +93,7 @@ class SourceText:
         """Without `comments`, no line changes its number, so that `__LINE__` does not change the code."""
         insertions = list(_around({span: (f"{span.macro}(", ")") for span in spans}))
         at = self._place_for_macros(spans)
-        needed = {
-            span.bits for span in spans if f"#define {span.macro}(".encode() not in self.data[: span.start]
-        }
+        needed = {span.bits for span in spans if not self._has_macro(span)}
         macros = "\n".join(_DEFINITIONS[bits] for bits in sorted(needed))
         if comments is None:
             macros += f"#line {self.place('', at).line}\n"
@@ -110,23 +109,36 @@ class SourceText:
             insertions.append((start, -(2**61), indent + f"// {text}".encode() + self._newline))
         return self._with(insertions)
 
-    def _place_for_macros(self, spans: Collection[Span]) -> int:
-        """After the last `#include` that is read whenever the edits are, or else above the first code."""
-        first = min(span.start for span in spans)
-        branches: list[int] = []  # the conditional groups that are open
-        places, around_edits = list[tuple[int, list[int]]](), list[list[int]]()
-        for start, stop in zip(self._starts, [*self._starts[1:], len(self.data)], strict=True):
-            around_edits += (list(branches) for span in spans if start <= span.start < stop)
+    def _has_macro(self, span: Span) -> bool:
+        """Whether it is defined whenever the span is read."""
+        whole = _DEFINITIONS[span.bits].encode().replace(b"\n", self._newline)
+        found = (self.data.find(text, 0, span.start) for text in (whole, f"#define {span.macro}(".encode()))
+        around = self._groups_at(span.start)
+        return any(at >= 0 and set(self._groups_at(at)) <= set(around) for at in found)
+
+    def _groups_at(self, offset: int) -> list[int]:
+        """Where each conditional group that is open there starts."""
+        branches: list[int] = []
+        for start, stop in pairwise(it for it in self._starts if it <= offset):
             directive = _DIRECTIVE.match(self._code[start:stop])
             word = directive[1] if directive else b""
             if word.startswith((b"el", b"endif")):
                 del branches[-1:]
             if word.startswith((b"if", b"el")):
                 branches.append(start)
+        return branches
+
+    def _place_for_macros(self, spans: Collection[Span]) -> int:
+        """After the last `#include` that is read whenever the edits are, or else above the first code."""
+        first = min(span.start for span in spans)
+        places, around_edits = list[tuple[int, list[int]]](), [self._groups_at(span.start) for span in spans]
+        for start, stop in zip(self._starts, [*self._starts[1:], len(self.data)], strict=True):
+            directive = _DIRECTIVE.match(self._code[start:stop])
+            word = directive[1] if directive else b""
             is_plain = not re.search(rb"/\*|\\\s*$", self.data[start:stop])
             is_heading = word == b"include" or (directive and directive[2] == b"once")
             if is_heading and is_plain and stop <= first:
-                places.append((stop, list(branches)))
+                places.append((stop, self._groups_at(stop)))
         for offset, groups in reversed(places):
             if all(around[: len(groups)] == groups for around in around_edits):
                 return offset
