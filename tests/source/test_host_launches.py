@@ -160,3 +160,40 @@ def test_the_users_facts_replace_the_hosts_and_broken_host_code_gives_none(tmp_p
     path.write_text("__global__ void k() {}\nvoid run() { k<<<1, 64>>>(); missing(k); }")
     report = uniprove.analyze(path, host_launches=True)
     assert not any(facts_in(report).values()) and "no launches are read" in str(report.notes)
+
+
+def facts_of_a_build(folder, files, flags=""):
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    sources = (name for name in files if not name.endswith(".h"))
+    entries = [{"directory": ".", "file": name, "command": f"c++ {flags} -c {name}"} for name in sources]
+    (folder / "compile_commands.json").write_text(json.dumps(entries))
+    report = uniprove.analyze(folder / "compile_commands.json", host_launches=True)
+    return [" ".join(kernel.assumptions) for kernel in report.results]
+
+
+def test_a_header_may_launch_for_a_file_that_is_not_read(tmp_path):
+    files = {
+        "api.h": "__global__ void k();\ninline void go(int size) { k<<<1, size>>>(); }",
+        "a.hip": '#include "api.h"\n__global__ void k() {}\nvoid a() { go(64); }',
+        "b.cpp": '#include "api.h"\nvoid b() { go(48); }',
+    }
+    [facts] = facts_of_a_build(tmp_path, files)
+    assert "a header may launch it" in facts
+
+
+@pytest.mark.parametrize("name", ["a$b", "größe"])
+def test_a_name_that_llvm_quotes_is_found_in_another_file(tmp_path, name):
+    files = {
+        "a.hip": f"__global__ void {name}() {{}}\nvoid a() {{ {name}<<<1, 64>>>(); }}",
+        "b.hip": f"__global__ void {name}();\nvoid b() {{ {name}<<<1, 48>>>(); }}",
+    }
+    [facts] = facts_of_a_build(tmp_path, files)
+    assert "block 48x1x1 or 64x1x1" in facts
+
+
+@pytest.mark.parametrize(("flag", "test"), [("-fopenmp", "ifdef _OPENMP"), ("-O0", "ifndef __OPTIMIZE__")])
+def test_no_launch_is_lost_under_a_macro_that_a_flag_sets(tmp_path, flag, test):
+    text = f"__global__ void k() {{}}\nvoid a() {{\nk<<<1, 64>>>();\n#{test}\nk<<<1, 48>>>();\n#endif\n}}"
+    [facts] = facts_of_a_build(tmp_path, {"a.hip": text}, flag)
+    assert "block 64x1x1" not in facts

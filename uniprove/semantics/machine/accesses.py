@@ -64,3 +64,18 @@ def access_of(opcode: str) -> Access | None:
         if is_store or not is_high:
             return Access(operands, SHARED, int(match[4]), match[3] == "I", skipped=16 * is_high)
     return None
+
+
+def offsets_of(access: Access, gpu: str) -> range:
+    """The immediate offsets that its field holds. One of LDS is taken modulo its 16 bits."""
+    generation = int(match[1]) if (match := re.match(r"gfx(1\d(?=\w\w)|\d)", gpu)) else 0
+    if access.space == SHARED:
+        return range(-(2**15), 2**16)
+    if access.is_scalar:  # before gfx8 it counts dwords
+        return range(-(2**20) * (generation > 8), 2**20 if generation >= 8 else 1)
+    if generation >= 12:
+        return range(-(2**23) * ("r" not in access.operands), 2**23)
+    if "r" in access.operands:
+        return range(4096)
+    limit = {9: 4096, 10: 2048, 11: 4096}.get(generation, 1)
+    return range(0 if access.space == FLAT or limit == 1 else -limit, limit)

@@ -8,9 +8,9 @@ from functools import partial
 
 from uniprove.errors import InputError, Source
 from uniprove.ir.graph import closure
-from uniprove.ir.machine import Label, MachineFunction, MachineInstruction, Register, UnliftableError
+from uniprove.ir.machine import Label, MachineFunction, MachineInstruction, Operand, Register, UnliftableError
 from uniprove.ir.model import Argument, Block, Function, Instruction, Value
-from uniprove.ir.types import VOID, vector
+from uniprove.ir.types import CONSTANT, VOID, vector
 from uniprove.semantics.machine.accesses import access_of
 from uniprove.semantics.machine.arithmetic import EXACT
 from uniprove.semantics.machine.builder import DWORD, HELPER, Bits, Builder, Emitter, constant
@@ -19,7 +19,7 @@ from uniprove.transforms.lift.inputs import Inputs
 from uniprove.transforms.lift.instructions import Instructions, misshapen, results_of
 from uniprove.transforms.lift.memory import Memory
 from uniprove.transforms.lift.regions import TERMINATORS, DivergentLoop, Regions
-from uniprove.transforms.lift.registers import MalformedError, Registers
+from uniprove.transforms.lift.registers import STACK_POINTERS, MalformedError, Registers
 from uniprove.transforms.lift.scalars import Definition, Scalars
 
 _READ_FIRST_LANE = "V_READFIRSTLANE_B32"
@@ -70,8 +70,15 @@ def _check_opcodes(machine: MachineFunction, function: Function) -> None:
     """Any other might change exec, or read a lane that is not active."""
     if machine.info.get("isWholeWaveFunction") == "true" or machine.info.get("hasInitWholeWave") == "true":
         raise UnliftableError("a whole-wave function runs its inactive lanes")
+    calls = any(instruction.opcode == "SI_CALL" for instruction in machine.instructions())
     for instruction in machine.instructions():
         opcode = instruction.opcode
+        if (
+            calls
+            and opcode not in STACK_MARKERS
+            and any(it.name in STACK_POINTERS for it in results_of(instruction))
+        ):
+            raise UnliftableError("a write of the stack pointer, in a function that calls")
         is_structure = opcode in _STRUCTURE
         if not is_structure and any(it.name.startswith("$exec") for it in results_of(instruction)):
             raise UnliftableError("a write of exec, as in a waterfall loop")
@@ -117,10 +124,12 @@ class _Lifter:
         inputs = Inputs(machine, function, declared, emitter.at(self._flow.order[0]))
         self._registers = Registers(machine, regions, self._scalars, inputs, emitter)
         self._instructions = Instructions(self._registers, self._scalars, emitter, machine.info.get("mode"))
-        self._memory = Memory(self._instructions, inputs)
+        self._memory = Memory(
+            self._instructions, inputs, self._flow, function.attributes.get("target-cpu", "")
+        )
         self._at_latch: dict[Block, list[partial[None]]] = {}
         self._named: list[Instruction] = []
-        self._digest, self._stale_reads = digest, 0
+        self._digest, self._stale_reads = digest, dict[Operand, int]()
 
     def run(self) -> None:
         for block in self._flow.order:
@@ -213,7 +222,11 @@ class _Lifter:
         roots = [
             instruction
             for instruction in self._function.instructions()
-            if not instruction.name or (instruction.opcode == "machine.effect")
+            if not instruction.name
+            or instruction.opcode == "machine.effect"
+            or (
+                instruction.opcode == "load" and instruction.operands[0].type.space != CONSTANT
+            )  # it may fault
         ]
         used = set(closure([*roots, *(self._named if self._every_register else ())], inputs))
         for block in self._function.blocks:
@@ -284,8 +297,8 @@ class _Lifter:
             and self._purpose is not Purpose.ANALYSIS
         ):
             # With exec = 0 it reads lane 0, which has written the register just if it entered the function.
-            self._stale_reads += 1
-            stale = builder.pure(DWORD, "machine.stale", predicate=f"stale lane {self._stale_reads}")
+            number = self._stale_reads.setdefault(instruction.operands[0], len(self._stale_reads) + 1)
+            stale = builder.pure(DWORD, "machine.stale", predicate=f"stale lane {number}")
             entered = Bits(builder, builder.ballot(constant(1, 1), self._scalars.wave)).resize(1)
             value = builder.select(entered.value, value, stale)
         else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import struct
 from collections.abc import Sequence
 
 from uniprove.ir.machine import MachineInstruction, Operand, Register, Symbol, UnliftableError
@@ -17,12 +18,21 @@ from uniprove.transforms.lift.scalars import Definition, Scalars
 _FLAG_REGISTERS = ("$scc", "$vcc", "$vcc_lo")
 _AMBIENT = ("$exec", "$exec_lo", "$mode", "$flat_scr")  # no modelled instruction writes the last two
 _MASK_LOGIC = re.compile(r"S_([A-Z2]+)_B(32|64)")
+_INLINE = {
+    int.from_bytes(struct.pack("<d", it), "little", signed=True) for it in (0.5, 1, 2, 4, -0.5, -1, -2, -4)
+}
 _BITS = {"w": 32, "d": 64}
 _ANY_MEMORY = Constant(pointer(FLAT), (0,))  # as an operand, it makes a run doubt what it loads afterwards
 
 
 def misshapen(instruction: MachineInstruction) -> UnliftableError:
     return UnliftableError(f"{instruction.opcode} with these operands")
+
+
+def _is_encoded(opcode: str, immediate: int) -> bool:
+    """Whether a 64-bit operand gets this very number: inline, or by extending a literal."""
+    is_unsigned = re.search(r"_[BU]64(?!.*_I64)", opcode)
+    return "PSEUDO" in opcode or -16 <= immediate < 2 ** (32 if is_unsigned else 31) or immediate in _INLINE
 
 
 def sources_of(instruction: MachineInstruction) -> list[Operand]:
@@ -127,7 +137,10 @@ class Instructions:
 
     def _exact(self, instruction: MachineInstruction, row: Exact) -> None:
         registers, builder, results = self.registers, self.builder, results_of(instruction)
-        pairs = zip(row.sources, sources_of(instruction), strict=True)
+        pairs = list(zip(row.sources, sources_of(instruction), strict=True))
+        wide = (it for letter, it in pairs if letter == "d" or (letter == "m" and self._scalars.wave == 64))
+        if not all(_is_encoded(instruction.opcode, it) for it in wide if isinstance(it, int)):
+            raise UnliftableError(f"a literal of {instruction.opcode} that 32 bits do not hold")
         inputs = [Bits(builder, self._source(letter, source)) for letter, source in pairs if letter != "0"]
         found = row.meaning(*inputs)
         values = [it.value for it in (found if isinstance(found, tuple) else [found])]
@@ -221,7 +234,9 @@ class Instructions:
         registers.need_exec(instruction.opcode)
         implicit = [it for it in instruction.implicit_uses if it.name not in _AMBIENT]
         if kind.startswith("image"):
-            implicit = [it for it in implicit if not it.is_virtual]  # such a use only keeps a pair aligned
+            # A virtual one only keeps a pair aligned, unless it is what the result holds if the load fails.
+            sizes = [registers.class_of(it).bits for it in instruction.results]
+            implicit = [it for it in implicit if not it.is_virtual or registers.class_of(it).bits in sizes]
         sources = [*instruction.operands, *implicit]
         name, operands = self.spelled(instruction.opcode, sources)
         results = results_of(instruction)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
+from uniprove.ir.flow import Flow
 from uniprove.ir.machine import MachineInstruction, Operand, Register, units_of
 from uniprove.ir.model import Value, number_of
-from uniprove.ir.types import CONSTANT, GLOBAL, VOID, integer
-from uniprove.semantics.machine.accesses import Access
+from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, SHARED, VOID, integer
+from uniprove.semantics.machine.accesses import Access, offsets_of
 from uniprove.semantics.machine.builder import Bits, constant, pointer
 from uniprove.terms.word import signed
 from uniprove.transforms.lift.inputs import Inputs
@@ -18,7 +19,8 @@ _BITS_ONLY = {"!noundef": "!{}"}
 
 
 class Memory:
-    def __init__(self, instructions: Instructions, inputs: Inputs) -> None:
+    def __init__(self, instructions: Instructions, inputs: Inputs, flow: Flow, gpu: str) -> None:
+        self._flow, self._gpu, self._has_stored = flow, gpu, False
         self._instructions, self._registers, self._inputs = instructions, instructions.registers, inputs
 
     def access(self, instruction: MachineInstruction, access: Access) -> None:
@@ -30,7 +32,12 @@ class Memory:
         ):
             raise misshapen(instruction)
         parts = list(zip(access.operands, instruction.operands, strict=True))
-        if is_ordered(instruction) or not all(self._is_plain(*part) for part in parts):
+        self._has_stored |= access.is_store and access.space in (GLOBAL, FLAT)
+        fits = all(
+            it in offsets_of(access, self._gpu) for letter, it in parts if letter == "i" and type(it) is int
+        )
+        is_plain = fits and all(self._is_plain(*part) for part in parts)
+        if is_ordered(instruction) or not is_plain or (access.is_scalar and self._may_be_stale(instruction)):
             return self._instructions.outside(instruction, "effect")
         if not access.is_scalar:
             registers.need_exec(instruction.opcode)
@@ -42,7 +49,9 @@ class Memory:
             raise misshapen(instruction)
         base, offset = self._address(access, parts)
         starts = [
-            offset + it * access.bits // 8 for letter, it in parts if letter == "k" and isinstance(it, int)
+            offset + (it & 0xFF) * access.bits // 8
+            for letter, it in parts
+            if letter == "k" and isinstance(it, int)
         ]
         offsets = [start + 4 * n for start in starts or [offset] for n in range(-(-access.bits // 32))]
         if not access.is_store:
@@ -57,6 +66,11 @@ class Memory:
             base.builder.emit(VOID, "store", [stored.value, _pointer(base + start, access.space)])
         return None
 
+    def _may_be_stale(self, load: MachineInstruction) -> bool:
+        """The scalar cache does not see vector stores."""
+        is_unchanged = _UNCHANGING.search(load.memory) or "amdgpu-noclobber" in load.memory
+        return not is_unchanged and (self._has_stored or self._registers.block in self._flow.loop_of)
+
     def _is_plain(self, letter: str, operand: Operand) -> bool:
         if letter == "r":
             return (
@@ -70,7 +84,7 @@ class Memory:
         base, offset = Bits(builder, constant(0, bits)), 0
         for letter, operand in sorted(parts, key=lambda part: part[0]):
             if letter == "i" and isinstance(operand, int):
-                offset += operand
+                offset += operand & 0xFFFF if access.space == SHARED else operand
             elif letter in "dw":
                 part = Bits(builder, self._registers.number(operand, 64 if letter == "d" else 32)).resize(
                     bits

@@ -31,7 +31,7 @@ Dword = (
 
 _PART = re.compile(r"(?:(sub\d+(?:_sub\d+)*)_?)?(lo16|hi16)?")
 _CLOBBERED = "*"  # a key of the physical registers: those that are not listed no longer hold their inputs
-_STACK_POINTERS = ("$sgpr32", "$sgpr33", "$sp_reg", "$fp_reg")
+STACK_POINTERS = ("$sgpr32", "$sgpr33", "$sp_reg", "$fp_reg")
 
 
 class MalformedError(UnliftableError):
@@ -79,7 +79,7 @@ class Registers:
             state |= {unit: None for unit in (*state, _CLOBBERED) if not self._is_reserved(unit)}
         for register in (*instruction.results, *instruction.implicit_defs):
             for unit in () if register.is_virtual else units_of(register.name) or ():
-                is_marked = instruction.opcode in STACK_MARKERS and unit in _STACK_POINTERS
+                is_marked = instruction.opcode in STACK_MARKERS and unit in STACK_POINTERS
                 if not (is_marked or unit in self.stack_descriptor):
                     state[unit] = None
 
@@ -87,7 +87,7 @@ class Registers:
         self._physical[self.block][unit] = None
 
     def _is_reserved(self, unit: str) -> bool:
-        return unit in self.stack_descriptor or unit in _STACK_POINTERS or unit.startswith("$src_")
+        return unit in self.stack_descriptor or unit in STACK_POINTERS or unit.startswith("$src_")
 
     def class_of(self, register: Register) -> RegisterClass:
         if not register.is_virtual:
@@ -111,6 +111,8 @@ class Registers:
     def held(self, register: Register, block: Block | None = None) -> Sequence[Dword]:
         """At the end of `block`, for a phi's operand."""
         block = block or self.block
+        if register.is_undef and register.name == "$scc":
+            raise UnliftableError("a read of an undefined SCC")
         if register.is_undef:
             return self.undefined(register)
         if not register.is_virtual:
