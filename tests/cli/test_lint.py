@@ -79,6 +79,11 @@ def test_host_launches_count_with_relocatable_device_code(cli, write):
     assert cli("lint", write("k.cu", SOURCE), "--", "-fgpu-rdc").code == 1
 
 
+def test_machine_ir_is_refused(cli, write):
+    done = cli("lint", write("k.mir", "---\nname: k\nbody: |\n  bb.0:\n    S_BARRIER\n...\n"))
+    assert done.code == 2 and "not machine IR" in done.err
+
+
 def test_a_pattern_must_match(cli, write):
     done = cli("lint", write("k.ll", HANGS), "--function", "other")
     assert done.code == 2 and "no kernel matches `other`" in done.err

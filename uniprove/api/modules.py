@@ -18,7 +18,7 @@ from uniprove.frontend.clang import (
     is_source,
 )
 from uniprove.frontend.compile_commands import Entry, read_compile_commands
-from uniprove.frontend.files import read_source
+from uniprove.frontend.files import is_mir, read_source
 from uniprove.frontend.host.model import KernelLaunches
 from uniprove.options import Effort
 from uniprove.output import Outputs
@@ -59,9 +59,13 @@ class Ir:
         """With the way in which this was compiled."""
         return replace(result, gpu=self.gpu or result.gpu, entry=self.entry, headers=self.headers)
 
+    @property
+    def is_machine(self) -> bool:
+        return is_mir(self.origin.name, self.data)
+
 
 def find_units(inputs: Sequence[Input], compiler: Compiler) -> Iterator[Unit]:
-    for file in find_files(inputs, (".ll", ".bc", *SOURCE_SUFFIXES)):
+    for file in find_files(inputs, (".ll", ".bc", ".mir", *SOURCE_SUFFIXES)):
         if isinstance(file, str) and file.lower().endswith(".json"):
             yield from _listed_units(file, compiler)
         elif isinstance(file, str) and is_source(file, compiler):

@@ -43,6 +43,7 @@ def verify(
     passes: str | None = None,
     lit: bool = False,
     opt: str | None = None,
+    llc: str | None = None,
     mtriple: str | None = None,
     reduce: str | os.PathLike[str] | None = None,
     clang: str | None = None,
@@ -55,7 +56,8 @@ def verify(
 
     With `target`, check each function of `source` against the one of its name there. With `passes`, check
     each function against what that `opt` pipeline makes of it; with `lit`, do so for each RUN line of LLVM
-    tests. For each function that these get wrong, a reduced file goes into the folder `reduce`.
+    tests. For each function that these get wrong, a reduced file goes into the folder `reduce`. Machine IR
+    is checked in the same ways, and its passes are those of `llc`.
     """
     builder, outputs = ReportBuilder[RewriteResult](effort, execution), Outputs()
     inputs = [source] if isinstance(source, str) or not isinstance(source, Sequence) else source
@@ -66,10 +68,11 @@ def verify(
         _check_usage(target is not None, passes is not None, lit, reduce is not None)
         compiler, user = Compiler(clang, several(clang_flags), facts.mcpu), gather_facts(facts)
         asking = folder.asking(effort)
-        about_passes = PassQuestion(user, asking, opt, mtriple, facts.mcpu, reduce is not None)
+        about_passes = PassQuestion(user, asking, opt, mtriple, facts.mcpu, reduce is not None, llc)
         if lit:
-            require_opt(opt)  # or each file would fail for the want of it
             sources = _read_tests(inputs, outputs)
+            if not all(isinstance(it, Ir) and it.is_machine for it in sources):
+                require_opt(opt)  # or each file would fail for the want of it
         else:
             units = list(find_units(inputs, compiler)) if target is None else [_one_module(inputs, compiler)]
             units = with_host_launches(units, execution) if host_launches else units
@@ -79,6 +82,12 @@ def verify(
         named = {item.name if isinstance(item, Source) else display_name(os.fspath(item)) for item in inputs}
 
         def task_for(ir: Ir) -> Task[RewriteResult]:
+            if ir.is_machine:
+                from uniprove.api.machine import machine_task
+
+                return machine_task(
+                    ir, second, passes, about_passes, lit=lit, is_named=ir.origin.name in named
+                )
             known = replace(user, host=ir.host)
             if lit:
                 return LitTask(ir.origin.name, ir.data, about_passes, ir.origin.name in named)
@@ -86,7 +95,13 @@ def verify(
                 return PassesTask(ir.origin.name, ir.data, passes, replace(about_passes, user=known))
             return VerifyTask(ir.origin.name, ir.data, second, Question(known, asking, mtriple))
 
-        options = [("--passes", passes), ("--lit", lit), ("--opt", opt), ("--mtriple", mtriple)]
+        options = [
+            ("--passes", passes),
+            ("--lit", lit),
+            ("--opt", opt),
+            ("--llc", llc),
+            ("--mtriple", mtriple),
+        ]
         options.append(("--host-launches", host_launches))
         done = builder.run(sources, task_for, label=Ir.label)
         builder.notes += skipped_in_all(builder.notes)
@@ -114,7 +129,7 @@ def _check_usage(has_target: bool, has_passes: bool, lit: bool, reducing: bool) 
 
 
 def _read_tests(inputs: Sequence[Input], outputs: Outputs) -> list[Ir | InputError]:
-    """As they are: a test in C is not compiled, and one in machine IR has RUN lines to list."""
+    """As they are: a test in C is not compiled."""
     found = read_all(inputs, (".ll", ".mir"))
     outputs.protect(*(test.name for test in found if isinstance(test, Content) and test.on_disk))
     return [Ir(test, test.data) if isinstance(test, Content) else test for test in found]

@@ -71,12 +71,13 @@ def add_running(parser: ArgumentParser, *, proving: bool = True) -> None:
         )
 
 
-def add_module_paths(parser: ArgumentParser) -> None:
+def add_module_paths(parser: ArgumentParser, *, machine_ir: bool = False) -> None:
+    suffixes = f".ll, .bc, {'.mir, ' * machine_ir}.hip, .cu or .cl"
     parser.add_argument(
         "paths",
         nargs="+",
         metavar="PATH",
-        help=".ll, .bc, .hip, .cu or .cl; a folder of them; compile_commands.json; or - for IR on stdin",
+        help=f"{suffixes}; a folder; compile_commands.json; or - for IR on stdin",
     )
 
 

@@ -15,6 +15,7 @@ Operand order follows LLVM's text. The cases that need saying:
 | `extractvalue`, `insertvalue` | as written | `indices` |
 | `copy` | one value | not LLVM's: left by a transform where a load or call stood |
 | `asm.*`, `ptx.*` | as their rows say | not LLVM's: what inline assembly is read into |
+| `machine.*` | see `semantics/machine/rows.py` | `predicate`: the opcode or register that it stands for |
 | `unmodelled` | at least its local values and intrinsics | `predicate`: what it is; may have `blocks` |
 """
 
@@ -203,6 +204,8 @@ class Function:
     debug: str = ""
     span: tuple[int, int] = (0, 0)  # from `define` to the closing brace
     is_called: bool = False  # set for a kernel, whose lanes then need not enter as a launch has them
+    refusal: str = ""  # why machine IR could not be lifted; its body then means nothing
+    idle_blocks: frozenset[str] = frozenset()  # of machine IR: those that run with exec = 0, for reports
 
     @property
     def is_kernel(self) -> bool:
@@ -231,6 +234,7 @@ class Module:
     notes: list[str] = field(default_factory=list)
     address_taken: frozenset[str] = frozenset()  # the functions that are named other than by a plain call
     pointers: dict[int, Type] = field(default_factory=dict)  # for the address spaces that both targets have
+    is_machine: bool = False  # lifted from machine IR
 
     @property
     def definitions(self) -> list[Function]:

@@ -66,6 +66,8 @@ def effect(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]])
 
 
 def describe(instruction: Instruction) -> str:
+    if instruction.opcode.startswith("machine.") and instruction.predicate:
+        return instruction.predicate.partition(" ")[0]
     if instruction.is_assembly:
         return f"inline assembly with {instruction.predicate}" if instruction.predicate else "inline assembly"
     if instruction.opcode == "call":

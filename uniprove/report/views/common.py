@@ -70,7 +70,7 @@ def way_compiled(result: FunctionResult | KernelResult | RewriteResult) -> list[
 
 def best_place(site: Site) -> Place:
     """A line of IR is no place in a file of source or bitcode."""
-    is_text = site.place.file.lower().endswith((".ll", ">"))
+    is_text = site.place.file.lower().endswith((".ll", ".mir", ">"))
     return site.source or (site.place if is_text else Place(site.place.file))
 
 
