@@ -101,8 +101,8 @@ def verify(
             ("--opt", opt),
             ("--llc", llc),
             ("--mtriple", mtriple),
+            ("--host-launches", host_launches),
         ]
-        options.append(("--host-launches", host_launches))
         done = builder.run(sources, task_for, label=Ir.label)
         builder.notes += skipped_in_all(builder.notes)
         for ir, results in done if proofs is not None else ():
