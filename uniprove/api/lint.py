@@ -14,7 +14,7 @@ from uniprove.api.inputs import Input
 from uniprove.api.modules import Ir, Unit, find_units, read_units
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.suppressions import with_suppressions
-from uniprove.errors import InputError
+from uniprove.errors import InputError, Place
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.demangle import demangle, matches, spellings
 from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts, launch_for
@@ -72,7 +72,11 @@ def lint(
                     others, errors = _for_other_wave_size(units[start:], batch, execution)
                     builder.errors += errors
 
-                def task(ir: Ir, others: dict[Ir, bytes] = others) -> LintTask:
+                def task(ir: Ir, others: dict[Ir, bytes] = others) -> LintTask | InputError:
+                    if ir.is_machine:
+                        return InputError(
+                            "`lint` reads LLVM IR and source, not machine IR", Place(ir.origin.name)
+                        )
                     own, other = replace(user, host=ir.host), other_user and replace(other_user, host=ir.host)
                     return LintTask(ir.origin.name, ir.data, own, effort, patterns, other, others.get(ir))
 
