@@ -23,9 +23,9 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/code-motion.ll" sha256 917a7d077e190a305b0b03a8a89987eb9bf7aa5c848a94aa5e95a1657f40d45a
-; digest: sha256 a9bdfcd383e92592c88574c4d86dc7c4f3e0787887eb161c9e83373950266443
+; digest: sha256 4310c6a9fc79015a9e21467e75c6a1b1a04a5028c572e9640a73d04560d6ae3d
 
-; obligation 1: %f does not refine %s, for wave32, block [1..1024]x[1..1024]x[1..1024]
+; obligation 1: %f does not refine %f, for wave32, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)
 (declare-const |%s| (_ BitVec 32))
 (declare-const |lane.a| (_ BitVec 5))
@@ -33,10 +33,10 @@
 (declare-const |runs.then(lane.a)| Bool)
 (declare-const |is.active(lane.a)| Bool)
 (define-fun t!6 () Bool (and |runs.then(lane.a)| |is.active(lane.a)|))
+(define-fun t!7 () Bool (not t!6))
 (declare-const |runs.entry(lane.a)| Bool)
-(define-fun t!8 () Bool (and |is.active(lane.a)| |runs.entry(lane.a)|))
-(define-fun t!9 () Bool (not t!6))
-(define-fun t!10 () Bool (or t!8 t!9))
+(define-fun t!9 () Bool (and |is.active(lane.a)| |runs.entry(lane.a)|))
+(define-fun t!10 () Bool (or t!7 t!9))
 (assert t!6)
 (assert t!3)
 (assert t!10)
@@ -44,7 +44,7 @@
 (check-sat)
 (reset)
 
-; obligation 2: %f does not refine %s, for wave64, block [1..1024]x[1..1024]x[1..1024]
+; obligation 2: %f does not refine %f, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)
 (declare-const |%s| (_ BitVec 32))
 (declare-const |lane.a| (_ BitVec 6))
@@ -52,48 +52,10 @@
 (declare-const |runs.then(lane.a)| Bool)
 (declare-const |is.active(lane.a)| Bool)
 (define-fun t!6 () Bool (and |runs.then(lane.a)| |is.active(lane.a)|))
+(define-fun t!7 () Bool (not t!6))
 (declare-const |runs.entry(lane.a)| Bool)
-(define-fun t!8 () Bool (and |is.active(lane.a)| |runs.entry(lane.a)|))
-(define-fun t!9 () Bool (not t!6))
-(define-fun t!10 () Bool (or t!8 t!9))
-(assert t!6)
-(assert t!3)
-(assert t!10)
-(assert |runs.entry(lane.a)|)
-(check-sat)
-(reset)
-
-; obligation 3: %f does not refine %f, for wave32, block [1..1024]x[1..1024]x[1..1024]
-(set-logic QF_BV)
-(declare-const |%s| (_ BitVec 32))
-(declare-const |lane.a| (_ BitVec 5))
-(define-fun t!3 () Bool (distinct |%s| |%s|))
-(declare-const |runs.then(lane.a)| Bool)
-(declare-const |is.active(lane.a)| Bool)
-(define-fun t!6 () Bool (and |runs.then(lane.a)| |is.active(lane.a)|))
-(declare-const |runs.entry(lane.a)| Bool)
-(define-fun t!8 () Bool (and |is.active(lane.a)| |runs.entry(lane.a)|))
-(define-fun t!9 () Bool (not t!6))
-(define-fun t!10 () Bool (or t!8 t!9))
-(assert t!6)
-(assert t!3)
-(assert t!10)
-(assert |runs.entry(lane.a)|)
-(check-sat)
-(reset)
-
-; obligation 4: %f does not refine %f, for wave64, block [1..1024]x[1..1024]x[1..1024]
-(set-logic QF_BV)
-(declare-const |%s| (_ BitVec 32))
-(declare-const |lane.a| (_ BitVec 6))
-(define-fun t!3 () Bool (distinct |%s| |%s|))
-(declare-const |runs.then(lane.a)| Bool)
-(declare-const |is.active(lane.a)| Bool)
-(define-fun t!6 () Bool (and |runs.then(lane.a)| |is.active(lane.a)|))
-(declare-const |runs.entry(lane.a)| Bool)
-(define-fun t!8 () Bool (and |is.active(lane.a)| |runs.entry(lane.a)|))
-(define-fun t!9 () Bool (not t!6))
-(define-fun t!10 () Bool (or t!8 t!9))
+(define-fun t!9 () Bool (and |is.active(lane.a)| |runs.entry(lane.a)|))
+(define-fun t!10 () Bool (or t!7 t!9))
 (assert t!6)
 (assert t!3)
 (assert t!10)

@@ -24,17 +24,17 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/reductions-and-votes.ll" sha256 e82d3c3e5975e368e35703f3ee8a72b425d5ac81db6d3fe08d511b75c68bda35
-; digest: sha256 41a701e7e31c1a38c84f7e4f5c6228600f8ac6f336666018efbaa16d6349af2c
+; digest: sha256 696407284bcda335d55ee1722ff7a093fbdf6b20fc5b3f12221d306684856daa
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)
 (declare-const |%c| Bool)
-(define-fun t!2 () Bool (not |%c|))
 (declare-const |lane.a| (_ BitVec 6))
 (declare-const |lane.b| (_ BitVec 6))
 (declare-const |%ballot| (_ BitVec 64))
-(define-fun t!7 () Bool (= |%ballot| (_ bv0 64)))
-(define-fun t!8 () Bool (distinct (ite t!7 #b1 #b0) (ite t!2 #b1 #b0)))
+(define-fun t!6 () Bool (= |%ballot| (_ bv0 64)))
+(define-fun t!7 () Bool (not |%c|))
+(define-fun t!8 () Bool (distinct (ite t!6 #b1 #b0) (ite t!7 #b1 #b0)))
 (declare-const |runs.0(lane.a)| Bool)
 (declare-const |is.active(lane.a)| Bool)
 (define-fun t!11 () Bool (and |runs.0(lane.a)| |is.active(lane.a)|))
@@ -43,7 +43,7 @@
 (declare-const |is.active(first.lane)| Bool)
 (define-fun t!15 () Bool (and |runs.0(first.lane)| |is.active(first.lane)|))
 (define-fun t!16 () Bool (and |%c| t!15))
-(define-fun t!17 () Bool (not t!7))
+(define-fun t!17 () Bool (not t!6))
 (define-fun t!18 () Bool (= t!16 t!17))
 (define-fun t!19 () (_ BitVec 64) ((_ zero_extend 58) |lane.a|))
 (define-fun t!20 () (_ BitVec 64) (bvlshr |%ballot| t!19))

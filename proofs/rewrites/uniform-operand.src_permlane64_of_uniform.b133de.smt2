@@ -25,29 +25,29 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/uniform-operand.ll" sha256 cdd4cea2ecd27268bc84a8ce68964e02bd6bf652844e9597d17380737d7a9702
-; digest: sha256 8407b39fd999dce10f294525b9612de6137a87f1a993ec59f2b4a8930f6f671e
+; digest: sha256 d2cd5c5b831d94f04df2c0e0d9761aaac1712a74a1453912aa9cd4bbdf5f5092
 
 ; obligation 1: %s does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)
 (declare-const |%s| (_ BitVec 32))
 (declare-const |lane.a| (_ BitVec 6))
 (define-fun t!4 () Bool (distinct |%s| |%s|))
-(declare-const |runs.0(lane.a)| Bool)
-(declare-const |is.active(lane.a)| Bool)
-(define-fun t!7 () Bool (and |runs.0(lane.a)| |is.active(lane.a)|))
-(define-fun t!8 () (_ BitVec 6) (bvxor |lane.a| (_ bv32 6)))
+(define-fun t!5 () (_ BitVec 6) (bvxor |lane.a| (_ bv32 6)))
 (declare-const |is.active(_)| Bool)
 (declare-const |runs.0(_)| Bool)
-(define-fun t!11 () Bool (and |is.active(_)| |runs.0(_)|))
-(define-fun t!12 () Bool (and t!4 t!11))
-(define-fun t!13 () Bool (= |lane.a| t!8))
-(define-fun t!14 () Bool (= |runs.0(lane.a)| |runs.0(_)|))
+(define-fun t!8 () Bool (and |is.active(_)| |runs.0(_)|))
+(define-fun t!9 () Bool (and t!4 t!8))
+(declare-const |runs.0(lane.a)| Bool)
+(declare-const |is.active(lane.a)| Bool)
+(define-fun t!12 () Bool (and |runs.0(lane.a)| |is.active(lane.a)|))
+(define-fun t!13 () Bool (= |lane.a| t!5))
+(define-fun t!14 () Bool (= |is.active(_)| |is.active(lane.a)|))
 (define-fun t!15 () Bool (not t!13))
 (define-fun t!16 () Bool (or t!14 t!15))
-(define-fun t!17 () Bool (= |is.active(lane.a)| |is.active(_)|))
+(define-fun t!17 () Bool (= |runs.0(_)| |runs.0(lane.a)|))
 (define-fun t!18 () Bool (or t!15 t!17))
-(assert t!7)
 (assert t!12)
+(assert t!9)
 (assert |runs.0(lane.a)|)
 (assert |runs.0(_)|)
 (assert t!16)

@@ -25,7 +25,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/uniform-operand.ll" sha256 cdd4cea2ecd27268bc84a8ce68964e02bd6bf652844e9597d17380737d7a9702
-; digest: sha256 609a62a0fff737b6377880c0c9d2f0c98e8d13ab1a0a37952830473ba9d4c708
+; digest: sha256 a9d0cc97ff21a227e2a2f19413b0fd92ecbb4203e4e6d4af377c54cf0d31364f
 
 ; obligation 1: %r does not refine %r, for wave64, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)
@@ -34,22 +34,22 @@
 (declare-const |lane.a| (_ BitVec 6))
 (define-fun t!4 () (_ BitVec 32) (bvadd |%s| |%t|))
 (define-fun t!6 () Bool (distinct t!4 t!4))
-(declare-const |runs.0(lane.a)| Bool)
-(declare-const |is.active(lane.a)| Bool)
-(define-fun t!9 () Bool (and |runs.0(lane.a)| |is.active(lane.a)|))
-(define-fun t!10 () (_ BitVec 6) (bvxor |lane.a| (_ bv32 6)))
+(define-fun t!7 () (_ BitVec 6) (bvxor |lane.a| (_ bv32 6)))
 (declare-const |is.active(_)| Bool)
 (declare-const |runs.0(_)| Bool)
-(define-fun t!13 () Bool (and |is.active(_)| |runs.0(_)|))
-(define-fun t!14 () Bool (and t!6 t!13))
-(define-fun t!15 () Bool (= |lane.a| t!10))
-(define-fun t!16 () Bool (= |runs.0(lane.a)| |runs.0(_)|))
+(define-fun t!10 () Bool (and |is.active(_)| |runs.0(_)|))
+(define-fun t!11 () Bool (and t!6 t!10))
+(declare-const |runs.0(lane.a)| Bool)
+(declare-const |is.active(lane.a)| Bool)
+(define-fun t!14 () Bool (and |runs.0(lane.a)| |is.active(lane.a)|))
+(define-fun t!15 () Bool (= |lane.a| t!7))
+(define-fun t!16 () Bool (= |is.active(_)| |is.active(lane.a)|))
 (define-fun t!17 () Bool (not t!15))
 (define-fun t!18 () Bool (or t!16 t!17))
-(define-fun t!19 () Bool (= |is.active(lane.a)| |is.active(_)|))
+(define-fun t!19 () Bool (= |runs.0(_)| |runs.0(lane.a)|))
 (define-fun t!20 () Bool (or t!17 t!19))
-(assert t!9)
 (assert t!14)
+(assert t!11)
 (assert |runs.0(lane.a)|)
 (assert |runs.0(_)|)
 (assert t!18)
