@@ -162,7 +162,8 @@ def test_loads_and_stores(gpu):
         listing.add(f"GLOBAL_STORE_{size}_SADDR {listing.address(size)}, %vw1, %out, 2, {end}")
     base = listing.define(pair, "COPY %table")
     listing.store("X4", listing.define(quad, f"GLOBAL_LOAD_DWORDX4 {base}, 20, {end}") + ".sub3")
-    listing.store("S_LOAD", listing.define("sgpr_128", "S_LOAD_DWORDX4_IMM %table, 24, 0") + ".sub2")
+    scalar_load = "S_LOAD_DWORDX4_IMM %table, 24, 0 :: (invariant load (s128), addrspace 1)"
+    listing.store("S_LOAD", listing.define("sgpr_128", scalar_load) + ".sub2")
     own = listing.define("vgpr_32", "V_LSHLREV_B32_e64 5, %id, implicit $exec")
     listing.add(f"DS_WRITE2_B64_gfx9 {own}, %vd0, %vd1, 2, 0, {end}")
     listing.add(f"DS_WRITE_B64_gfx9 {own}, %vd2, 8, {end}")

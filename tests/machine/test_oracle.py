@@ -50,7 +50,7 @@ def test_it_shares_no_code_with_uniprove():
     importers = {
         path.name for path in files if re.search(r"(?m)^\s*(from|import) uniprove", path.read_text())
     }
-    assert importers == {"adapter.py", "test_patches.py"}
+    assert importers == {"adapter.py", "test_mir_moves.py", "test_patches.py"}
 
 
 @on_each_gpu

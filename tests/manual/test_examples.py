@@ -251,9 +251,8 @@ def test_a_patch_is_applied_or_written(script, diff, shell):
 @runs("patch.md", edit="__builtin_amdgcn_readfirstlane", script="clang-offload-bundler")
 def test_a_patch_goes_into_a_hip_build(edit, script, shell):
     # Stand-ins for ROCm's headers.
-    launch = 'extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, size_t, hipStream_t);\n'
     headers = f"-nogpuinc -nogpulib -isystem {shlex.quote(str(STAND_INS))} -D__AMDGCN_WAVEFRONT_SIZE__=64"
-    write({"scale.hip": SOURCE.replace("__global__", f"{launch}__global__")})
+    write({"scale.hip": SOURCE})
     codes, printed = shell(script.text.replace("clang -x hip", f"clang {headers} -x hip"))
     assert codes == [0, 0, 0, 0], printed
     assert edit.text.strip() in printed

@@ -80,9 +80,11 @@ def test_only_the_table_and_the_reader_test_the_name_of_a_callee():
 
     testing = {name for name, tree in trees(".") if any(map(tests_a_name, ast.walk(tree)))}
     assert "semantics/table.py" in testing
-    assert {name for name in testing if not name.startswith(("semantics/", "frontend/llvm/"))} == {
-        "ir/model.py"
+    # Host code has no table. The last two find only the markers that uniprove has itself put in the source.
+    others = {
+        name for name in testing if not name.startswith(("semantics/", "frontend/llvm/", "frontend/host/"))
     }
+    assert others == {"ir/model.py", "decide/compiled_claims.py", "rewrite/source/probes.py"}
 
 
 def calls_out_of_the_prover(work):

@@ -9,6 +9,7 @@ from semantics.declarations import NEVER_RUNS, faults
 from semantics.examples import AMDGPU, EXAMPLES, GENERIC, NVPTX, read
 from semantics.llvm_attributes import as_llvm_prints, understated
 
+from uniprove.semantics.machine.rows import OPERATIONS as MACHINE_ROWS
 from uniprove.semantics.operation import Operation
 from uniprove.semantics.table import TABLE, operation_of, row_of
 from uniprove.semantics.whole_wave import MOVE_IN_WHOLE_WAVE
@@ -57,6 +58,7 @@ def test_a_new_name_for_an_old_row_needs_an_example_too():
 def test_every_variant_of_a_row_has_an_example():
     used = {operation_of(example.instruction) for example in EXAMPLES}
     used.add(MOVE_IN_WHOLE_WAVE)  # it only runs other rows, and the machine checks the whole
+    used.update(MACHINE_ROWS.values())  # IR cannot spell them, so only machine code checks them
     unused = [
         f"{module}.{name}"
         for module in list(sys.modules)

@@ -6,7 +6,7 @@ Whatever may synchronise is a site unless an allow-list here says that it does n
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
@@ -150,6 +150,16 @@ def is_solitary(callee: str) -> bool:
     mangled = re.match(r"_Z(\d{1,3})(.*)", callee)
     is_builtin = mangled and _SOLITARY_IN_OPENCL.fullmatch(mangled[2][: int(mangled[1])])
     return callee in _ABORTS or bool(is_builtin or _SOLITARY_FUNCTION.fullmatch(callee))
+
+
+def may_have_no_source(read: Instruction, waves: Container[int]) -> bool:
+    """Even in a whole wave: beyond a row, or in the other half of a wave that has none."""
+    name = name_of_operation(read)
+    return name.endswith(".dpp") or (name == f"{_AMD}permlane64" and 32 in waves)
+
+
+def is_a_shuffle_of_members(value: Value) -> bool:
+    return isinstance(value, Instruction) and value.callee.startswith(f"{_NVVM}shfl.sync.")
 
 
 def split_half(barrier: Instruction) -> int | None:

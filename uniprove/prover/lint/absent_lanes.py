@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.prover.encoding import Encoding
 from uniprove.semantics.lane_sources import LaneSource, lane_source
-from uniprove.semantics.requirements import Requirement
+from uniprove.semantics.requirements import Requirement, is_a_shuffle_of_members
 from uniprove.terms.term import Term
 
 
@@ -88,7 +88,7 @@ def _through(
     if user.opcode in ("and", "or") and user.type.bits == 1:
         a, b = (~taint(it) & truth(it).eq(int(user.opcode == "or")) for it in operands)
         return terms.any(map(taint, operands)) & ~a & ~b, terms.false
-    if user.opcode == "extractvalue" and user.indices == (1,) and _is_a_shuffle(operands[0]):
+    if user.opcode == "extractvalue" and user.indices == (1,) and is_a_shuffle_of_members(operands[0]):
         return terms.false, terms.false  # it says only whether the lane was in range
     some = terms.any(map(taint, operands))
     effects = operation and operation.effects
@@ -99,7 +99,3 @@ def _through(
 
 def _by_way(encoding: Encoding, tainted: Term, origin: Block, join: Block) -> Term:
     return tainted if tainted.value == 0 else tainted & encoding.way(origin, join)
-
-
-def _is_a_shuffle(value: Value) -> bool:
-    return isinstance(value, Instruction) and value.is_intrinsic and ".shfl.sync." in value.callee

@@ -32,6 +32,7 @@ from uniprove.semantics.requirements import (
     Kind,
     Requirement,
     is_active_mask,
+    may_have_no_source,
     vote_of,
 )
 from uniprove.semantics.wave import UnmodelledError
@@ -161,8 +162,7 @@ class SiteProver:
             return self._is_own_active_mask(requirement) or (is_full and self._plainly_together(requirement))
         if kind is not Kind.LANE_READ:
             return False
-        is_void = "permlane64" in instruction.callee and 32 in self.kernel.launch.waves
-        is_void |= ".dpp" in instruction.callee  # its source may lie beyond the row
+        is_void = may_have_no_source(instruction, self.kernel.launch.waves)
         is_whole = (
             self._whole_waves and all(map(self._is_full, self._masks.get(instruction, []))) and not is_void
         )

@@ -17,7 +17,9 @@ from uniprove.prover.dataflow import Dataflow
 from uniprove.rewrite.knowledge import as_llvm_sees
 from uniprove.rewrite.source.builds import Build
 from uniprove.rewrite.source.text import MACRO
+from uniprove.semantics.amdgpu.lanes import READ_FIRST_LANE
 from uniprove.semantics.program import Program
+from uniprove.semantics.table import row_of
 from uniprove.transforms.prepare import prepare
 
 _USE_OF_MACRO = re.compile(rf"\b{MACRO}(_64)?\(".encode())
@@ -39,7 +41,7 @@ def survey(build: Build) -> Survey:
     lines, names, facts, patched = set[tuple[str, int]](), set[str](), {}, set[str]()
     for function in module.definitions if build.is_measured else ():
         facts[function.name] = launch_for(module, function, build.user).stated
-        calls = (i for i in function.instructions() if "readfirstlane" in i.callee)
+        calls = (i for i in function.instructions() if row_of(i) is READ_FIRST_LANE)
         own = (frame for call in calls for frame in frames(module, call) if is_own(frame.path))
         if any(not frame.line or frame.line in marked(frame.path) for frame in own if marked(frame.path)):
             patched.add(function.name)
