@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import hashlib
-from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
+
+_PAGE = 2048  # characters
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,19 @@ class Source:
     text: str
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
+    def _line_of_page(self) -> list[int]:
+        """The line in which each page of the text starts. Finding every line would take far longer."""
+        counts = (self.text.count("\n", start, start + _PAGE) for start in range(0, len(self.text), _PAGE))
+        return list(accumulate(counts, initial=1))
 
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(self.text.encode(errors="backslashreplace")).hexdigest()
 
     def place(self, offset: int) -> Place:
-        line = bisect_right(self._line_starts, offset)
-        start = self._line_starts[line - 1]
+        page = min(offset, len(self.text)) // _PAGE
+        line = self._line_of_page[page] + self.text.count("\n", page * _PAGE, offset)
+        start = self.text.rfind("\n", 0, offset) + 1
         end = self.text.find("\n", offset)
         line_text = self.text[start : end if end >= 0 else None].rstrip("\r")
         return Place(self.name, line, offset - start + 1, line_text)

@@ -109,6 +109,11 @@ def test_irregular_bodies_read_alike(old, new):
     assert outcome(text) == without_short_cut(text)
 
 
+def test_a_copy_has_every_field():
+    original = Instruction(*([field.name] for field in dataclasses.fields(Instruction)))
+    assert dataclasses.astuple(original.copy(original.block)) == dataclasses.astuple(original)
+
+
 def mutate(generator, text):
     pieces = re.findall(r".*\n" if generator.random() < 0.3 else r"[-\w%@!#.]+|\s+|.", text)
     at, other = generator.randrange(len(pieces)), generator.choice(pieces)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
+from itertools import chain, count
 from operator import or_
 
 from uniprove.ir.graph import postorder, users_among
@@ -43,10 +44,10 @@ class Flow:
                 self.predecessors[successor].append(block)
         self.loop_of: dict[Block, Loop] = {}  # the innermost
         self.loops = self._find_loops(forward)
-        self.order = self._nest(forward)
+        self.order = self._nest(forward) if self.loops else forward
         self.index = {block: position for position, block in enumerate(self.order)}
         self.idom = _tree(self.order, self.entering)
-        for block in self.order:
+        for block in filter(self.loop_of.__contains__, self.order):
             for successor in self.successors[block]:
                 for loop in self.left(block, successor):
                     loop.exits.append((block, successor))
@@ -107,12 +108,12 @@ class Flow:
 
     @cached_property
     def users(self) -> dict[Value, list[Instruction]]:
-        return users_among(i for block in self.order for i in block.instructions)
+        return users_among(self.position)
 
     @cached_property
     def position(self) -> dict[Instruction, int]:
         """A numbering in which definitions come before all their uses but those across a back edge."""
-        return {i: n for n, i in enumerate(i for block in self.order for i in block.instructions)}
+        return dict(zip(chain.from_iterable(block.instructions for block in self.order), count()))
 
     @cached_property
     def _subtrees(self) -> dict[Block, tuple[int, int]]:

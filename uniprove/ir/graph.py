@@ -24,7 +24,10 @@ def users_among(instructions: Iterable[Instruction]) -> dict[Value, list[Instruc
     found: dict[Value, list[Instruction]] = {}
     for instruction in instructions:
         for operand in instruction.operands:
-            found.setdefault(operand, []).append(instruction)
+            if operand in found:
+                found[operand].append(instruction)
+            else:
+                found[operand] = [instruction]
     return found
 
 

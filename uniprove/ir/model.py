@@ -22,11 +22,10 @@ Operand order follows LLVM's text. The cases that need saying:
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 from itertools import chain
-from operator import attrgetter
 from types import MappingProxyType
 
 from uniprove.errors import Place, Source
@@ -137,16 +136,20 @@ class Instruction:
         return max(int(self.attributes.get("align", "1")), 1)
 
     def copy(self, block: Block) -> Instruction:
-        """One for another block, with a list of operands of its own. `dataclasses.replace` is far slower."""
-        copy = Instruction(*_fields_of(self))
-        copy.operands, copy.block = self.operands.copy(), block
+        """One for another block, with a list of operands of its own. The reader makes most of them so."""
+        copy = object.__new__(Instruction)  # `__init__` takes three times as long as the lines below
+        copy.type, copy.name, copy.opcode = self.type, self.name, self.opcode
+        copy.operands, copy.block, copy.blocks = self.operands.copy(), block, self.blocks
+        copy.flags, copy.predicate = self.flags, self.predicate
+        copy.element, copy.indices = self.element, self.indices
+        copy.callee, copy.token, copy.declared = self.callee, self.token, self.declared
+        copy.attributes, copy.operand_attributes = self.attributes, self.operand_attributes
+        copy.debug, copy.span = self.debug, self.span
         return copy
 
     def __repr__(self) -> str:
         return f"<{self.name or self.opcode}>"
 
-
-_fields_of = attrgetter(*(each.name for each in fields(Instruction)))
 
 Value = Constant | Global | Literal | Argument | Instruction
 
@@ -218,6 +221,14 @@ class Function:
 
     def instructions(self) -> Iterator[Instruction]:
         return chain.from_iterable(block.instructions for block in self.blocks)
+
+    def calls(self) -> list[Instruction]:
+        """Those that name their callee, or are inline assembly."""
+        return [i for block in self.blocks for i in block.instructions if i.callee]
+
+    def intrinsics(self) -> set[str]:
+        """The names of those that it calls."""
+        return {name for name in {call.callee for call in self.calls()} if name.startswith("llvm.")}
 
     def shares(self, argument: Argument) -> bool:
         """Whether every lane receives the same value for an argument."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from typing import Literal
 
 Kind = Literal["int", "float", "pointer", "vector", "array", "struct", "void", "opaque"]
@@ -27,14 +27,17 @@ class Type:
     align: int = field(default=1, compare=False)
     offsets: tuple[int, ...] = field(default=(), compare=False)  # of a struct's fields
     index_bits: int = field(default=0, compare=False)  # of a pointer: the low bits, which offsets change
+    # The scalars that make up a value, in order; None if it is opaque or too large to follow.
+    leaves: tuple[Type, ...] | None = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "leaves", self._find_leaves())
 
     @property
     def scalar(self) -> Type:
         return self.members[0] if self.kind == "vector" else self
 
-    @cached_property
-    def leaves(self) -> tuple[Type, ...] | None:
-        """The scalars that make up a value, in order; None if it is opaque or too large to follow."""
+    def _find_leaves(self) -> tuple[Type, ...] | None:
         if self.kind in ("int", "float", "pointer"):
             return (self,)
         found: list[Type] = []

@@ -39,9 +39,9 @@ class Program:
         self.launch = launch
         self.flow = Flow(function)
         self.operations: dict[Instruction, Operation] = {
-            instruction: (MOVE_IN_WHOLE_WAVE if is_marked(instruction) else operation_of(instruction))
-            if self._honours_token(instruction)
-            else not_understood(row_of(instruction))
+            instruction: self._meaning_of_call(instruction)
+            if instruction.callee or instruction.token
+            else operation_of(instruction)
             for block in self.flow.order
             for instruction in block.instructions[:-1]
         }
@@ -71,7 +71,7 @@ class Program:
     def effects(self) -> Effects:
         """Of all its instructions. Whether its loops end is not among them."""
         unread = [ANY for block in self.flow.order if block.terminator.opcode == "unmodelled"]
-        return Effects.of_all([*unread, *(operation.effects for operation in self.operations.values())])
+        return Effects.of_all([*unread, *(operation.effects for operation in set(self.operations.values()))])
 
     @cached_property
     def premises(self) -> frozenset[str]:
@@ -82,7 +82,7 @@ class Program:
             premises.FINITE_TRIPS: bool(self.flow.loops),
             premises.LANES_RETURN: any(State.CODE in row.effects.writes for row in rows),
             premises.USUAL_LIBRARY: any(
-                row in LAUNCH_READS and not i.is_intrinsic for i, row in self.operations.items()
+                not i.is_intrinsic for i, row in self.operations.items() if row in LAUNCH_READS
             ),
             premises.GLOBAL_ARGUMENTS: is_generic and function.convention == "ptx_kernel",
         }
@@ -98,8 +98,10 @@ class Program:
         def derived(sources: Iterable[Value]) -> set[Value]:
             return self.downstream(sources, lambda i: i.opcode != "load" or _has_pointer(i))
 
-        found = derived(filter(_names_undef, self.flow.users))
-        impure = [i for i, row in self.operations.items() if not row.effects.pure] if found else []
+        constants = self.flow.users.keys() - self.operations.keys()
+        if not (found := derived(filter(_names_undef, constants))):
+            return found
+        impure = [i for i, row in self.operations.items() if not row.effects.pure]
         handed_on = (
             i.operands[:1] if i.opcode == "store" else i.operands for i in impure if i.opcode != "load"
         )
@@ -167,6 +169,11 @@ class Program:
                         for loop in self.flow.left(block, use.block):
                             found[loop].append((definition, use))
         return found
+
+    def _meaning_of_call(self, call: Instruction) -> Operation:
+        if not self._honours_token(call):
+            return not_understood(row_of(call))
+        return MOVE_IN_WHOLE_WAVE if is_marked(call) else operation_of(call)
 
     def _honours_token(self, instruction: Instruction) -> bool:
         """Whether its token makes it converge as the control flow does: once for each trip of each loop."""

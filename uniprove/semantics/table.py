@@ -88,12 +88,13 @@ def operation_of(instruction: Instruction) -> Operation:
             return UNMODELLED if found in (PLAIN_CALL, CONVERGENT_CALL) else not_understood(found)
         if not instruction.flags.isdisjoint(_ORDERING_FLAGS):
             found = pointers.ORDERED_ACCESSES.get(found, found)
-    if found is hardware.READ_REGISTER:
-        return hardware.read_of_register(instruction)
-    if hardware.reads_into_memory(found, instruction):
-        return UNMODELLED_INTRINSIC
-    if found in markers.VOLATILE_TRANSFERS and markers.may_be_volatile(instruction):
-        return markers.VOLATILE_TRANSFERS[found]
+    if instruction.callee:
+        if found is hardware.READ_REGISTER:
+            return hardware.read_of_register(instruction)
+        if hardware.reads_into_memory(found, instruction):
+            return UNMODELLED_INTRINSIC
+        if found in markers.VOLATILE_TRANSFERS and markers.may_be_volatile(instruction):
+            return markers.VOLATILE_TRANSFERS[found]
     if found.run in (effect, unmodelled) or found in TOKENS:
         return found
     for operand in instruction.operands:

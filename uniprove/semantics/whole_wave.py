@@ -22,10 +22,11 @@ from uniprove.semantics.geometry import W
 from uniprove.semantics.launch_reads import LAUNCH_READS
 from uniprove.semantics.markers import PHI
 from uniprove.semantics.operation import NO_OPERAND, Operation, describe
-from uniprove.semantics.table import TABLE, execute, name_of_callee, operation_of
+from uniprove.semantics.table import TABLE, execute, intrinsic, name_of_callee, operation_of
 from uniprove.semantics.wave import Elements, Scalar, Wave, choose
 
 _MARK = "in whole-wave mode:"
+_SWITCHES = SET_INACTIVE, STRICT_WWM
 
 # A vote or `readfirstlane` is not among them: LLVM folds those as if the inactive lanes stayed off.
 _MOVE_NAMES = "readlane writelane permlane16 permlanex16 permlane64 update.dpp mov.dpp ds.swizzle ds.bpermute"
@@ -109,8 +110,9 @@ class WholeWave:
 
     def __init__(self, function: Function) -> None:
         self._function = function
-        calls = (i for i in function.instructions() if i.is_intrinsic)
-        self.switches = [i for i in calls if operation_of(i) in (SET_INACTIVE, STRICT_WWM)]
+        names = {name for name in function.intrinsics() if intrinsic(name) in _SWITCHES}
+        calls = function.calls() if names else []
+        self.switches = [i for i in calls if i.callee in names and operation_of(i) in _SWITCHES]
         starts = (value for switch in self.switches for value in _local(_needed_of_all_lanes(switch)))
         self.instructions = dict.fromkeys(closure(starts, lambda i: _local(_needed_of_all_lanes(i))))
 

@@ -7,7 +7,7 @@ from collections.abc import Container
 from uniprove.errors import InputError
 from uniprove.ir.flow import Flow, IrreducibleError
 from uniprove.ir.graph import reachable
-from uniprove.ir.model import Block, Function, Instruction, Module, Value
+from uniprove.ir.model import Block, Function, Instruction, Module, Value, name_of
 from uniprove.semantics.whole_wave import WholeWave
 from uniprove.transforms.assembly import expand_assembly
 from uniprove.transforms.editing import copy_function
@@ -33,7 +33,7 @@ def prepare(function: Function, module: Module, *, wanted: Container[str] = ()) 
     """
     prepared = _Preparer(module, wanted).prepare(function)
     # Late, since whether two operands may share a register depends on all the code around a statement.
-    if any(instruction.is_assembly for instruction in prepared.instructions()):
+    if any(call.is_assembly for call in prepared.calls()):
         prepared = copy_function(function, function.blocks) if prepared is function else prepared
         expand_assembly(prepared, module)
     if WholeWave(prepared).instructions:
@@ -80,7 +80,7 @@ class _Preparer:
         if len(self._callers) >= MAX_INLINING_DEPTH:
             return {}
         self._callers.append(function.name)
-        names = dict.fromkeys(i.callee for i in function.instructions() if i.callee and not i.token)
+        names = dict.fromkeys(call.callee for call in function.calls() if not call.token)
         for name in names:
             if name not in self._inlinable and name not in self._callers:
                 self._inlinable[name] = self._small_callee(name)
@@ -102,8 +102,8 @@ def _check_dominance(flow: Flow, module: Module) -> None:
     def precedes(above: Block, below: Block) -> bool:
         return above in flow.index and flow.dominates(above, below)
 
-    def undefined(value: Instruction, user: Instruction) -> InputError:
-        return InputError(f"'{value.name}' is not defined on every path to this use", module.place(user))
+    def undefined(value: Value, user: Instruction) -> InputError:
+        return InputError(f"'{name_of(value)}' is not defined on every path to this use", module.place(user))
 
     for block in flow.function.blocks:
         available: set[Value] = set()
@@ -114,8 +114,9 @@ def _check_dominance(flow: Flow, module: Module) -> None:
                         raise undefined(value, user)
             else:
                 for value in [*user.operands, user.token] if user.token else user.operands:
-                    if value not in available and isinstance(value, Instruction) and value.block:
-                        if value.block is block or not precedes(value.block, block):
+                    if value not in available:
+                        home = value.block if isinstance(value, Instruction) else None
+                        if home and (home is block or not precedes(home, block)):
                             raise undefined(value, user)
                         available.add(value)
             available.add(user)

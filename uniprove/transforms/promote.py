@@ -26,7 +26,7 @@ class Variable:
 
 
 def find_variables(function: Function) -> list[Variable]:
-    allocas = [i for i in function.instructions() if i.opcode == "alloca"]
+    allocas = [i for block in function.blocks for i in block.instructions if i.opcode == "alloca"]
     if not allocas:
         return []
     users = users_among(function.instructions())

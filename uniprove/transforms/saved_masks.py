@@ -17,7 +17,7 @@ from uniprove.ir.types import VOID, Type, integer
 from uniprove.semantics.amdgpu.masks import ELSE, END_CF, IF, IF_BREAK, LOOP, ROWS, SAVED_MASK
 from uniprove.semantics.effects import NONE
 from uniprove.semantics.operation import describe
-from uniprove.semantics.table import operation_of, row_of
+from uniprove.semantics.table import intrinsic, operation_of, row_of
 
 _BOOL = integer(1)
 _MASKS = integer(32), integer(64)
@@ -39,7 +39,7 @@ class _Branch:
 
 
 def saves_masks(function: Function) -> bool:
-    return any(i.is_intrinsic and row_of(i) in ROWS for i in function.instructions())
+    return any(intrinsic(name) in ROWS for name in function.intrinsics())
 
 
 def lower_saved_masks(function: Function) -> None:

@@ -51,10 +51,12 @@ class FormReader:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._forms: dict[str, _Form] = {}
+        self._returns: dict[tuple[str, Type], _Form] = {}  # whether a `ret` fits depends on its function
 
     def read(self, function: Function, body: str, offset: int) -> bool:
         """Give a function its blocks, if the short cut applies. `body` is what stands between the braces."""
-        body = _SWITCH.sub(lambda switch: "\n" + switch[0][1:].replace("\n", " "), body)
+        if "switch" in body:
+            body = _SWITCH.sub(lambda switch: "\n" + switch[0][1:].replace("\n", " "), body)
         names, gapped = self._take_names(body)
         try:
             _require(len(gapped) <= MAX_INSTRUCTIONS)
@@ -94,9 +96,14 @@ class FormReader:
             if form is None and _DEBUG_RECORD.fullmatch(text) and not has_stray_word(text):
                 first += text.count(_GAP)
                 continue
-            form = form or self._learn(text, function.return_type)
+            form = (
+                form
+                or self._returns.get((text, function.return_type))
+                or self._learn(text, function.return_type)
+            )
             copy = form.model.copy(block)
-            copy.name = copy.name and names[first]
+            if copy.name:
+                copy.name = names[first]
             copy.span = start + copy.span[0], offset - 1 - form.trailing
             if form.location is not None:
                 copy.debug = names[first + form.location]
@@ -133,7 +140,9 @@ class FormReader:
             gap_of.get(model.debug),
             len(line) - model.span[1],
         )
-        if model.opcode != "ret":  # whether that fits depends on the function
+        if model.opcode == "ret":
+            self._returns[text, return_type] = form
+        else:
             self._forms[text] = form
         return form
 

@@ -117,7 +117,6 @@ class Layout:
         return self._keep(replace(definition, text=name)) if definition.kind == "struct" else definition
 
     def _keep(self, made: Type) -> Type:
-        _ = made.leaves  # cached now, members first, so that a long chain of named types never recurses
         return self._made.setdefault(made.text, made)
 
 

@@ -174,7 +174,7 @@ def _newer_than_bundled(triple: str, text: str) -> str:
 
 
 def _mark_called_kernels(module: Module) -> None:
-    callees = {i.callee for function in module.definitions for i in function.instructions()}
+    callees = {call.callee for function in module.definitions for call in function.calls()}
     for kernel in module.definitions:
         if kernel.is_kernel and kernel.name in callees:
             kernel.is_called = True

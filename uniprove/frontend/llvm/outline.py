@@ -87,6 +87,10 @@ def _extent(source: Source, text: str, kind: str, position: int) -> tuple[int, i
 
 def _close(source: Source, text: str, opening: int) -> int:
     opener, depth = text[opening], 0
+    # `find` is many times as quick as a pattern, and most bodies have no strings or inner braces.
+    end = text.find(CLOSERS[opener], opening) + 1
+    if end and text.find(opener, opening + 1, end) < 0 and text.find('"', opening, end) < 0:
+        return end
     for bracket in _NEXT_BRACKET[opener].finditer(text, opening):
         if bracket[1] == opener:
             depth += 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from uniprove.errors import InputError, Source
@@ -24,6 +25,7 @@ _TOKEN = re.compile(
               | \S )""",
     re.VERBOSE,
 )
+_PLAIN_COMMENT = re.compile(r"(;[^\r\n]*)")
 _STRING_OR_COMMENT = re.compile(r'"[^"]*"|;[^\r\n]*|/\*.*?(?:\*/|(\Z))', re.DOTALL)
 _NEEDLESS_QUOTES = re.compile(r'([%@]?)"([-A-Za-z$._][-\w$.]*)"(:?)', re.ASCII)
 _WORD = re.compile(r"[A-Za-z_][\w.]*", re.ASCII)
@@ -38,9 +40,14 @@ _LOOKAHEAD = 4
 
 def blank_comments(text: str) -> str:
     """The text with spaces in place of its comments, so that all offsets stay as they are."""
+    parts = _PLAIN_COMMENT.split(text)  # far quicker, and right unless a string holds a `;`
+    if "/*" not in text and not any(code.count('"') % 2 for code in parts[::2]):
+        parts[1::2] = [" " * len(comment) for comment in parts[1::2]]
+        return "".join(parts)
     return _STRING_OR_COMMENT.sub(lambda m: m[0] if m[0][0] == '"' or m[1] == "" else " " * len(m[0]), text)
 
 
+@lru_cache(maxsize=4096)
 def is_word(token: str) -> bool:
     return _WORD.fullmatch(token) is not None
 

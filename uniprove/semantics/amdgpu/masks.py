@@ -20,9 +20,11 @@ SAVED_MASK = "saved mask"  # the predicate of a `copy` that stands where one was
 def fault_in_masks(operations: Mapping[Instruction, Operation], wave: int) -> str:
     """Why a prepared function's saved masks do not amount to plain branches, if the transform could tell."""
     for instruction, row in operations.items():
+        if not instruction.predicate:
+            continue
         if instruction.predicate == SAVED_MASK and instruction.type.bits < wave:
             return f"the saved mask {instruction.name} is too narrow for wave{wave}"
-        if instruction.predicate and row in ROWS:
+        if row in ROWS:
             return f"@{instruction.callee} changes which lanes run, and {instruction.predicate}"
     return ""
 
