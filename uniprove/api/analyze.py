@@ -142,7 +142,7 @@ class AnalyzeTask(Task[FunctionResult]):
 
     def _load(self) -> Module:
         if not is_mir(self.name, self.data):
-            return load_module(self.name, self.data)
+            return load_module(self.name, self.data, family=self.question.user.family)
         if self.question.compare_llvm:
             raise InputError("--compare-llvm needs LLVM IR, and this is machine IR", Place(self.name))
         from uniprove.api.machine import load_for_analysis

@@ -115,9 +115,8 @@ class _Program:
 
 
 def _name(kernel: HostKernel) -> bytes:
-    """As source spells it. LLVM escapes each byte outside ASCII."""
-    unescaped = re.sub(rb"\\([0-9A-F]{2})", lambda it: bytes.fromhex(it[1].decode()), kernel.name.encode())
-    return identifier(unescaped.decode(errors="replace")).encode()
+    """As source spells it."""
+    return identifier(kernel.name).encode()
 
 
 def _words(path: str) -> Counter[bytes]:

@@ -124,7 +124,7 @@ class LintTask(Task[KernelResult]):
     def plan(self) -> Plan[KernelResult]:
         from uniprove.decide.lint.preparation import Kernels
 
-        module = load_module(self.name, self.data)
+        module = load_module(self.name, self.data, family=self.user.family)
         own, other = Kernels(module), Kernels(load_module(self.name, self.other)) if self.other else None
         kernels = [_as_launched(it) for it in module.definitions if it.convention in KERNEL_CONVENTIONS]
         parts = [

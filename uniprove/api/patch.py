@@ -21,7 +21,7 @@ from uniprove.frontend.clang import Compiler
 from uniprove.frontend.demangle import demangle
 from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts, launch_for
 from uniprove.frontend.files import decode
-from uniprove.frontend.load import load_module
+from uniprove.frontend.load import load_whole_module
 from uniprove.ir.model import Function
 from uniprove.ir.targets import family_of
 from uniprove.options import Effort, Facts, several
@@ -167,7 +167,7 @@ class Question:
     mcpu: str | None
 
     def workbench(self, name: str, data: bytes) -> Workbench:
-        module = load_module(name, data)
+        module = load_whole_module(name, data)
         if family_of(module.triple) != "amd":
             cause = f"patches are for AMDGPU, and this module is for {module.triple}"
             raise InputError(f"{cause}; `uniprove analyze` reads it", Place(name))

@@ -64,4 +64,5 @@ class ProofFolder:
 
 
 def slug(text: str) -> str:
-    return "-".join(re.findall(r"\w+", text, re.ASCII))[:_SLUG_LENGTH].rstrip("-") or "proof"
+    words = "-".join(re.findall(r"\w+", text)).encode()  # a file's name is limited in bytes
+    return words[:_SLUG_LENGTH].decode(errors="ignore").rstrip("-") or "proof"

@@ -157,10 +157,11 @@ class VerifyTask(Task[RewriteResult]):
 
     def plan(self) -> Plan[RewriteResult]:
         question = self.question
-        module = load_module(self.name, self.data, question.triple)
+        load = partial(load_module, triple=question.triple, family=question.user.family)
+        module = load(self.name, self.data)
         notes = list(module.notes)
         if self.second:
-            target = load_module(self.second.origin.name, self.second.data, question.triple)
+            target = load(self.second.origin.name, self.second.data)
             pairs = pairs_between(module, target)
             notes += target.notes
         else:

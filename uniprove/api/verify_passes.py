@@ -10,10 +10,12 @@ from functools import partial
 from typing import TypeVar
 
 from uniprove.errors import InputError, Place, Source
+from uniprove.frontend.completion import completed
 from uniprove.frontend.facts import UserFacts, fact_uses
 from uniprove.frontend.files import decode
 from uniprove.frontend.lit import OptRun, Skipped, opt_runs
 from uniprove.frontend.llvm.module import suggested_triple
+from uniprove.frontend.llvm.names import symbol_name
 from uniprove.frontend.llvm.tokens import blank_comments
 from uniprove.frontend.load import load_module
 from uniprove.frontend.opt import Pipeline, pipeline_for, require_opt
@@ -51,7 +53,7 @@ class PassesTask(Task[RewriteResult]):
 
     def plan(self) -> Plan[RewriteResult]:
         question = self.question
-        module = load_module(self.name, self.data, question.triple)
+        module = completed(load_module(self.name, self.data, question.triple, family=question.user.family))
         pipeline = pipeline_for(module, self.passes, question.opt, question.triple, question.mcpu)
         planner = Planner(question, notes=list(module.notes))
         if not planner.add(module.source, pipeline, module.source, Place(self.name)):
@@ -192,5 +194,6 @@ def undecided(blank: RewriteResult, reason: str) -> RewriteResult:
 
 
 def _definition(source: Source, name: str) -> Place | None:
-    found = re.search(rf'^[ \t]*(define)\b[^@;]*@"?{re.escape(name)}"?\s*\(', source.text, re.MULTILINE)
+    headers = re.finditer(r'^[ \t]*(define)\b[^@;]*(@"[^"]*"|@[-\w$.]+)', source.text, re.MULTILINE)
+    found = next((header for header in headers if symbol_name(header[2]) == name), None)
     return source.place(found.start(1)) if found else None

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from uniprove.assembly.builder import value_of
-from uniprove.frontend.llvm.tokens import unescape
+from uniprove.frontend.llvm.names import unescape
 from uniprove.ir.model import Instruction, Value
 from uniprove.ir.types import Type
 from uniprove.terms.word import signed

@@ -9,8 +9,9 @@ from collections.abc import Iterator, Mapping
 from uniprove.blame.judge import Judge
 from uniprove.blame.subject import Subject, exported
 from uniprove.errors import InputError
+from uniprove.frontend.llvm.names import key_of, symbol_name
 from uniprove.frontend.llvm.outline import entities
-from uniprove.frontend.llvm.tokens import blank_comments, symbol_name
+from uniprove.frontend.llvm.tokens import blank_comments
 from uniprove.frontend.opt_catalogue import catalogue_of
 from uniprove.frontend.pairs import Pair, pair_named, pairs_in_module
 from uniprove.ir.model import Module
@@ -49,7 +50,7 @@ def _of_target(pair: Pair) -> Iterator[str]:
         if name in names or name not in before.functions
     ]
     for entity in entities(after.source, blank_comments(text)):
-        is_new = entity.kind in ("@", "%") and entity.name.replace('"', "") not in before.named
+        is_new = entity.kind in ("@", "%") and key_of(entity.name) not in before.named
         if is_new or entity.kind == "attributes" or (entity.kind == "!" and entity.name[1:].isdigit()):
             parts.append(text[entity.start : entity.stop])
     return (_renamed(part, names, _NUMBER_OF_THE_TARGET) for part in parts)

@@ -7,6 +7,7 @@ import re
 from uniprove.blame.judge import Judge
 from uniprove.blame.subject import Subject
 from uniprove.errors import InputError
+from uniprove.frontend.llvm.names import key_of
 from uniprove.frontend.pairs import Pair, names_reached
 from uniprove.interpreter.samples import Sample
 from uniprove.ir.model import LOCAL_LINKAGES, Function, Module
@@ -46,5 +47,5 @@ def _hidden(module: Module, function: Function) -> list[str]:
 def _variables(module: Module, function: Function) -> dict[str, bool]:
     """The writable variables that a function reaches by name, each with whether its linkage is local."""
     reached = names_reached(module, function)
-    found = ((name.replace('"', ""), words) for name, words in _VARIABLE.findall(module.source.text))
+    found = ((key_of(name), words) for name, words in _VARIABLE.findall(module.source.text))
     return {name: not LOCAL_LINKAGES.isdisjoint(words.split()) for name, words in found if name in reached}

@@ -8,6 +8,7 @@ from uniprove.assembly.names import as_written, is_helper
 from uniprove.decide.values import Uniformity
 from uniprove.decide.verdicts import uniformity_of
 from uniprove.frontend.debug_info import source_place
+from uniprove.frontend.llvm.names import readable
 from uniprove.interpreter.counterexamples import Divergence, Label, argument_labels
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Argument, Instruction, Module
@@ -23,7 +24,7 @@ from uniprove.semantics.table import is_understood
 
 def site_of(module: Module, instruction: Instruction) -> Site:
     start, end = instruction.span
-    text = " ".join(module.source.text[start:end].split())
+    text = readable(" ".join(module.source.text[start:end].split()))
     return Site(
         as_written(instruction.name), text, module.place(instruction), source_place(module, instruction)
     )

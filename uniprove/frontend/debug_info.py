@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from uniprove.errors import InputError, Place
 from uniprove.frontend.files import read_source
-from uniprove.frontend.llvm.tokens import unescape
+from uniprove.frontend.llvm.names import unescape
 from uniprove.ir.model import Function, Instruction, Module
 
 _FIELD = re.compile(r'(\w+):\s*("[^"]*"|[^,)\s]+)')

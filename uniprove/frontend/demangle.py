@@ -18,7 +18,7 @@ _ANONYMOUS = "(anonymous namespace)::"
 @lru_cache(maxsize=4096)
 def demangle(name: str) -> str:
     """The name itself if it is not mangled, or cannot be read."""
-    mangled = len(name) <= _MAX_LENGTH and re.fullmatch(r"_Z[\w$.]+", name, re.ASCII)
+    mangled = len(name) <= _MAX_LENGTH and re.fullmatch(r"_Z(?:[\w$.]|[^\0-\x7f])+", name)
     demangler = _demangler() if mangled else None
     return (demangler and (demangler(name) or _with_short_floats(name, demangler))) or name
 
@@ -52,10 +52,10 @@ def identifier(name: str) -> str:
 
 def _scopes(name: str) -> list[str]:
     """The words that a mangled name starts with. These can be read though it is too long for the runtime."""
-    words, rest = list[str](), name.removeprefix("_Z") if name.startswith("_Z") else ""
-    is_nested, rest = rest.startswith("N"), rest.removeprefix("N")
-    while (length := re.match(r"L?([0-9]{1,5})", rest)) and (is_nested or not words):
-        words.append(rest[length.end() :][: int(length[1])])
+    words, rest = list[str](), name[2:].encode() if name.startswith("_Z") else b""  # lengths count bytes
+    is_nested, rest = rest.startswith(b"N"), rest.removeprefix(b"N")
+    while (length := re.match(rb"L?([0-9]{1,5})", rest)) and (is_nested or not words):
+        words.append(rest[length.end() :][: int(length[1])].decode(errors="replace"))
         rest = rest[length.end() + int(length[1]) :]
     return words or [name]
 

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import re
 import sys
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 from uniprove.errors import InputError, Place, Source
+from uniprove.frontend.dumps import last_dump
 from uniprove.frontend.files import decode, is_mir
 from uniprove.frontend.llvm import parse_module
 from uniprove.frontend.run_lines import run_line_target
 from uniprove.ir.model import Module
-from uniprove.ir.targets import family_of
+from uniprove.ir.targets import USUAL_TRIPLES, Family, family_of
 from uniprove.tools import find_tool, run_tool
 
 _TRIPLE_LINE = re.compile(r"^[ \t]*target\s+triple", re.MULTILINE)
@@ -29,29 +33,56 @@ sys.stdout.buffer.write(text.encode())
 """
 
 
-def load_module(name: str, data: bytes, triple: str | None = None) -> Module:
+def load_module(name: str, data: bytes, triple: str | None = None, *, family: Family | None = None) -> Module:
     """From text or bitcode, whatever its name: the IR of `kernel.hip` is still called that.
 
-    A module that states no triple gets `triple`, or that of its RUN line, or the one its contents suggest.
+    A module that states no triple gets `triple`, or that of its RUN line, or the one its contents suggest,
+    or the usual one of the `family` of GPU that the user names.
     """
     if is_mir(name, data):
         raise InputError("this is machine IR, where LLVM IR is needed", Place(name))
-    return read_module(_disassemble(name, data) if is_bitcode(data) else decode(name, data), triple)
+    source = _disassemble(name, data) if is_bitcode(data) else decode(name, data)
+    return read_module(source, triple, family=family)
 
 
-def read_module(source: Source, triple: str | None = None) -> Module:
+def read_module(source: Source, triple: str | None = None, *, family: Family | None = None) -> Module:
     """Like `load_module`, for IR that is already text."""
-    module = parse_module(source, triple or run_line_target(source).triple)
+    dump, given = last_dump(source), triple or run_line_target(source).triple
+    read = partial(parse_module, dump.source, excerpt=dump.is_excerpt or None)
+    module = read(given)
+    if module.triple and not (given or module.states_triple):
+        module.notes.insert(
+            0, f"{source.name} is missing its target triple; its code suggests {module.triple}"
+        )
+    elif family and not module.triple:
+        module = read(USUAL_TRIPLES[family])
+    module.notes[:0] = dump.notes
     if not (module.triple or module.functions):
         raise InputError("it holds no LLVM IR functions", Place(source.name))
     if not module.triple:
-        cause = 'nothing shows which GPU this is for; add a line such as: target triple = "amdgcn-amd-amdhsa"'
+        line = f'target triple = "{USUAL_TRIPLES["amd"]}"'
+        cause = f"nothing shows which GPU this is for; give --mcpu, or add a line such as: {line}"
         raise InputError(cause, Place(source.name))
     if family_of(module.triple) is None:
-        line = _TRIPLE_LINE.search(source.text)
+        stated = _TRIPLE_LINE.search(module.source.text)
         cause = f"the target is {module.triple}, not AMDGPU or NVPTX; pass the device side of the program"
-        raise InputError(cause, source.place(line.end() - len("triple")) if line else Place(source.name))
+        raise InputError(
+            cause, module.source.place(stated.end() - len("triple")) if stated else Place(source.name)
+        )
     return module
+
+
+def load_whole_module(name: str, data: bytes) -> Module:
+    """For a command that edits a file, and compiles the result."""
+    module = load_module(name, data)
+    is_cut = not is_bitcode(data) and module.source != decode(name, data)
+    if not (module.is_excerpt or is_cut):
+        return module
+    if not is_cut:
+        with suppress(InputError):  # LLVM can do without attribute groups
+            return replace(parse_module(module.source, module.triple), notes=module.notes)
+    cause = "this is a dump or an excerpt, and a patch needs a whole module, as `-S -emit-llvm` writes it"
+    raise InputError(cause, Place(name))
 
 
 def is_bitcode(data: bytes) -> bool:

@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 from tempfile import TemporaryDirectory
 
 from uniprove.errors import InputError, Place, Source
+from uniprove.frontend.completion import completed
 from uniprove.frontend.files import decode
+from uniprove.frontend.llvm.names import canonical, escape
 from uniprove.frontend.load import read_module
 from uniprove.frontend.run_lines import run_line_target
 from uniprove.ir.model import Module
@@ -76,11 +78,12 @@ def pass_elements(passes: str) -> list[str]:
 def llvm_divergent(module: Module, opt: str | None, mcpu: str | None = None) -> dict[str, frozenset[str]]:
     """For each defined function, the arguments and instructions that LLVM calls divergent."""
     pipeline = pipeline_for(module, "print<uniformity>", opt, None, mcpu)
-    _, *parts = _HEADING.split(pipeline.run(module.source, "-disable-output").stderr)
+    _, *parts = _HEADING.split(pipeline.run(completed(module).source, "-disable-output").stderr)
     found = {}
     for name, report in zip(parts[::2], parts[1::2], strict=True):
         above_blocks = report.partition("\nBLOCK ")[0]
-        found[name] = frozenset(_DIVERGENT_RESULT.findall(report) + _DIVERGENT_ARGUMENT.findall(above_blocks))
+        values = _DIVERGENT_RESULT.findall(report) + _DIVERGENT_ARGUMENT.findall(above_blocks)
+        found[escape(name)] = frozenset(map(canonical, values))
     return found
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from uniprove.errors import InputError, Place, Source
-from uniprove.frontend.llvm.tokens import names_in
+from uniprove.frontend.llvm.names import names_in
 from uniprove.frontend.load import read_module
 from uniprove.frontend.opt import Pipeline
 from uniprove.ir.graph import closure

@@ -12,6 +12,7 @@ Operand order follows LLVM's text. The cases that need saying:
 | `call` of assembly | its inputs | `predicate`: what in it is not understood, once it has been tried |
 | `icmp`, `fcmp`, `atomicrmw` | as written | `predicate`: `ult`, `oeq`, `add`, ... |
 | `getelementptr`, `alloca` | pointer and indices; the count, if any | `element`: the type that is named |
+| `address` | as `getelementptr` | not LLVM's: one into a type whose definition is missing; `predicate`: why |
 | `extractvalue`, `insertvalue` | as written | `indices` |
 | `copy` | one value | not LLVM's: left by a transform where a load or call stood |
 | `asm.*`, `ptx.*` | as their rows say | not LLVM's: what inline assembly is read into |
@@ -40,6 +41,7 @@ KERNEL_CONVENTIONS = frozenset({"amdgpu_kernel", "spir_kernel", "ptx_kernel"})
 LOCAL_LINKAGES = frozenset({"internal", "private"})
 INTERPOSABLE_LINKAGES = frozenset({"weak", "linkonce", "common", "extern_weak"})  # replaceable at link time
 
+MISSING_GROUP = "the missing attribute group"  # the attribute that stands for one, in an excerpt of a module
 DEFINED = "defined"  # of a call: the module defines its callee, whose name then says nothing of what it does
 
 
@@ -239,6 +241,7 @@ class Function:
 class Module:
     source: Source
     triple: str = ""
+    states_triple: bool = False
     functions: dict[str, Function] = field(default_factory=dict)
     metadata: dict[str, str] = field(default_factory=dict)  # `!12` or `!llvm.module.flags` to its text
     named: dict[str, Definition] = field(default_factory=dict)  # by `@g` or `%t`
@@ -246,6 +249,7 @@ class Module:
     address_taken: frozenset[str] = frozenset()  # the functions that are named other than by a plain call
     pointers: dict[int, Type] = field(default_factory=dict)  # for the address spaces that both targets have
     is_machine: bool = False  # lifted from machine IR
+    is_excerpt: bool = False  # its text is not a whole module, so LLVM's tools cannot read it
 
     @property
     def definitions(self) -> list[Function]:

@@ -29,6 +29,9 @@ class Target:
         return limit_to_family(self.family, launch)
 
 
+USUAL_TRIPLES: dict[Family, str] = {"amd": "amdgcn-amd-amdhsa", "nvptx": "nvptx64-nvidia-cuda"}
+
+
 def family_of(triple: str) -> Family | None:
     """None if the triple is not a GPU's."""
     if triple.startswith(("amdgcn", "amdgpu")):

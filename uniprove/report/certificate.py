@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from uniprove.errors import InputError, Place, Source
-from uniprove.report.document import spans
+from uniprove.report.document import legible_json, spans
 from uniprove.results import Certificate, Obligation
 from uniprove.versions import version
 
@@ -43,7 +43,9 @@ def format_certificate(certificate: Certificate, inputs: Mapping[str, str], comm
         f"proved by: uniprove {version()}, Z3 {version('z3-solver')}",
     ]
     head = "".join(map(_comment, header))
-    head += "".join(f"; input: {json.dumps(path)} sha256 {digest}\n" for path, digest in inputs.items())
+    head += "".join(
+        f"; input: {legible_json(json.dumps(path))} sha256 {digest}\n" for path, digest in inputs.items()
+    )
     body = _RESET.join(
         f"\n{_comment(f'obligation {number}: {obligation.title}')}{obligation.script.strip()}"
         for number, obligation in enumerate(certificate.obligations, 1)

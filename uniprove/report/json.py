@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from uniprove.errors import InputError
+from uniprove.report.document import legible_json
 from uniprove.report.model import Report
 from uniprove.results import ClaimResult, Condition, FunctionResult, RewriteResult, Site, ValueResult
 
@@ -34,7 +35,9 @@ def render_json(report: Report[object], premises: Sequence[str], stats: bool) ->
         "exit_code": report.exit_code,
     }
     tail = json.dumps(_plain({**rest, "stats": report.stats} if stats else rest)).removeprefix("{")
-    return f'{{"version": 1, "command": {json.dumps(report.command)}, "{key}": [{results}\n], {tail}\n'
+    return legible_json(
+        f'{{"version": 1, "command": {json.dumps(report.command)}, "{key}": [{results}\n], {tail}\n'
+    )
 
 
 def _line(result: object) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from uniprove.errors import Place
-from uniprove.report.document import Finding, printable
+from uniprove.report.document import Finding, legible_json, printable
 from uniprove.report.model import Report
 from uniprove.versions import version
 
@@ -51,7 +51,7 @@ def render_sarif(report: Report[object], findings: Sequence[Finding]) -> str:
         "columnKind": "unicodeCodePoints",
         "results": [_result(finding) for finding in findings],
     }
-    return json.dumps({"version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+    return legible_json(json.dumps({"version": "2.1.0", "runs": [run]}, indent=2)) + "\n"
 
 
 def _result(finding: Finding) -> dict[str, Any]:

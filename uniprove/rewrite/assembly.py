@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from uniprove.frontend.call_graph import CallGraph
+from uniprove.frontend.llvm.names import spelling
 from uniprove.ir.launch import Shape
 from uniprove.ir.model import LOCAL_LINKAGES, Function, Module
 from uniprove.rewrite.changes import Change, Splice, spliced
@@ -43,8 +44,7 @@ class Assembler:
         return spliced(self.text.text, [*stubs, *exported, *_Assembly(self).splices({function: changes})])
 
     def _stub(self, function: Function) -> Splice:
-        name = function.name if function.name.isdecimal() else '"' + function.name.strip('"') + '"'
-        return Splice(*function.span, f"declare void @{name}()")
+        return Splice(*function.span, f"declare void @{spelling(function.name)}()")
 
 
 class _Assembly:

@@ -74,7 +74,7 @@ def describe(instruction: Instruction) -> str:
         return f"@{instruction.callee}" if instruction.callee else "an indirect call"
     if instruction.opcode.startswith("asm."):
         return f"inline assembly with {instruction.predicate or 'an input'}"
-    return instruction.predicate if instruction.opcode == "unmodelled" else instruction.opcode
+    return instruction.predicate if instruction.opcode in ("unmodelled", "address") else instruction.opcode
 
 
 class Step(Generic[W]):

@@ -12,7 +12,7 @@ from uniprove.ir.types import CONSTANT, FLAT, GLOBAL, PRIVATE, SHARED, Type
 from uniprove.semantics.effects import NONE, Effects, Scope, State, returning
 from uniprove.semantics.geometry import W
 from uniprove.semantics.launch_reads import BLOCK_SIZES, launch_bytes
-from uniprove.semantics.operation import Operation, Step, lanewise, never
+from uniprove.semantics.operation import Operation, Step, lanewise, never, unmodelled
 from uniprove.semantics.wave import Elements, Scalar, UnmodelledError, Wave, either
 from uniprove.terms.arrays import Array
 
@@ -292,6 +292,7 @@ OPERATIONS: dict[str, Operation] = {
     "load": LOAD,
     "store": STORE,
     "getelementptr": lanewise(_get_element_pointer),
+    "address": Operation(unmodelled, NONE, Scope.BLOCK, approximate=True),
     "addrspacecast": replace(lanewise(_address_space_cast), scope=_cast_scope, spreads_poison=False),
     "alloca": ALLOCA,
     "atomicrmw": ATOMIC,

@@ -14,7 +14,7 @@ from uniprove.frontend.c.builtins import VARIABLE_NAMES, LaunchValues
 from uniprove.frontend.c.expressions import Context, Expressions, UnknownName
 from uniprove.frontend.c.snippet import Snippet
 from uniprove.frontend.c.syntax import Syntax, child, without_parentheses
-from uniprove.frontend.c.tokens import is_free_name
+from uniprove.frontend.c.tokens import IDENTIFIER, is_free_name
 from uniprove.frontend.c.types import BOOL, SIGNED, CType
 from uniprove.frontend.c.variables import Unusable, Variable
 from uniprove.frontend.llvm import parse_module
@@ -23,7 +23,7 @@ from uniprove.ir.model import Argument
 
 __all__ = ["Parameter", "UnknownName", "argument_spellings", "compile_assumption", "compile_conjuncts"]
 
-_IDENTIFIER = re.compile(r"(?<![.\w])[A-Za-z_]\w*")
+_IDENTIFIER = re.compile(rf"(?<![.\w]){IDENTIFIER}")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def _arguments_by_name(arguments: Sequence[Argument]) -> dict[str, Argument]:
     named = {
         name: argument
         for argument in arguments
-        if is_free_name(name := argument.name.removeprefix("%")) and name not in VARIABLE_NAMES
+        if is_free_name(name := argument.name.removeprefix("%").strip('"')) and name not in VARIABLE_NAMES
     }
     placed = {f"arg{argument.index}": argument for argument in arguments}
     return {name: argument for name, argument in placed.items() if name not in named} | named

@@ -59,11 +59,11 @@ class Builder:
 
     def fresh(self, stem: str) -> str:
         """A name for a value or a block, like `stem` and unlike any other."""
-        stem = re.sub(r"[^\w.]", "_", stem[:100], flags=re.ASCII)
-        name = f"%{stem}"
+        stem = re.sub(r"[^\w.]", "_", stem[:100])
+        name = _local(stem)
         while name in self._taken:
             self._uses[stem] += 1
-            name = f"%{stem}.{self._uses[stem]}"
+            name = _local(f"{stem}.{self._uses[stem]}")
         self._taken.add(name)
         return name
 
@@ -147,3 +147,7 @@ class Builder:
 
     def module(self, signature: str) -> str:
         return "\n".join((f"define {signature} {{", self.body(), "}", "", *self.declarations, ""))
+
+
+def _local(name: str) -> str:
+    return f"%{name}" if name.isascii() else f'%"{name}"'

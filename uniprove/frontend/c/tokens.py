@@ -14,11 +14,12 @@ Kind = Literal["name", "literal", "type", "symbol"]
 
 ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})
 STEPS = ("++", "--")
+IDENTIFIER = r"[^\W\d][\w\u0300-\u036f\u0483-\u0eff\u3099\u309a]*"  # `\w` lacks accents and vowel signs
 
 _TOKEN = re.compile(
     rf"(?P<space> \s+ | {SPLICE} | {LINE_COMMENT} | /\*[\s\S]*?\*/ )"
-    r"""| (?P<name> (?:::)? [A-Za-z_]\w* (?:::[A-Za-z_]\w*)* )
-      | (?P<literal> \.?[0-9] (?:[eEpP][-+]|'?\w|\.)* | '(?:\\.|[^\\'\n])*' )
+    rf"| (?P<name> (?:::)? {IDENTIFIER} (?:::{IDENTIFIER})* )"
+    r"""| (?P<literal> \.?[0-9] (?:[eEpP][-+]|'?\w|\.)* | '(?:\\.|[^\\'\n])*' )
       | (?P<symbol> \+\+ | -- | && | \|\| | (?:<<|>>|[-+*%&|^<>=!]|/(?!\*))=? | [~?:;,.()\[\]{}] )
       | (?P<stray> /\* | . )""",
     re.VERBOSE,
@@ -62,7 +63,7 @@ class Token:
 
 def is_free_name(name: str) -> bool:
     reserved = (_KEYWORDS, _OPERATOR_WORDS, _REFUSED, TYPE_WORDS, QUALIFIERS, ("true", "false"))
-    return bool(re.fullmatch(r"[A-Za-z_]\w*", name)) and not any(name in words for words in reserved)
+    return bool(re.fullmatch(IDENTIFIER, name)) and not any(name in words for words in reserved)
 
 
 def tokenize(snippet: Snippet) -> list[Token]:

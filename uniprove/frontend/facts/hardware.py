@@ -9,7 +9,7 @@ from dataclasses import replace
 from uniprove.errors import InputError
 from uniprove.frontend.facts.user import Promise
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Function, Module
+from uniprove.ir.model import MISSING_GROUP, Function, Module
 from uniprove.ir.targets import Target, family_of, limit_to_family, target_named
 
 _VERSIONED_TRIPLE = re.compile(r"amdgpu([0-9]+)(?:\.([0-9a-f]{1,2}))?(?:-|$)")
@@ -31,7 +31,7 @@ def hardware_launch(module: Module, function: Function, promises: Sequence[Promi
 
     possible = (32,) if family == "nvptx" else target.waves if target else (32, 64)
     waves, why = possible, target.name if target else "NVPTX" if family == "nvptx" else "no GPU is named"
-    if target and len(possible) > 1:
+    if target and len(possible) > 1 and MISSING_GROUP not in function.attributes:  # which may name the other
         waves, why = (target.default_wave,), f"assumed: the default of {target.name}"
     demands = [(promise.waves, promise.origin("--wave")) for promise in promises if promise.waves]
     demands[:0] = [((wave,), f"+wavefrontsize{wave}") for wave in _wave_features(function)]

@@ -60,7 +60,7 @@ def host_promise(kernel: KernelLaunches, function: Function, limits: Launch) -> 
 
 
 def _names_an_argument(condition: str) -> bool:
-    return bool(re.search(r"\b[A-Za-z_]", re.sub(r"blockDim\.[xyz]", "", condition)))
+    return bool(re.search(r"\b[^\W\d]", re.sub(r"blockDim\.[xyz]", "", condition)))
 
 
 def _within(launch: HostLaunch, allowed: Sequence[Numbers], limits: Launch) -> HostLaunch | None:

@@ -14,7 +14,7 @@ from uniprove.frontend.files import read_source
 from uniprove.frontend.host.model import KernelLaunches
 from uniprove.ir.launch import Assumption, Shape
 from uniprove.ir.model import Function, Module
-from uniprove.ir.targets import Target, require_target
+from uniprove.ir.targets import Family, Target, require_target
 from uniprove.options import Facts
 
 _WILDCARD = re.compile(r"(?:^|[(,<:]) *\*|\*[^,)]*$")  # a `*` that cannot end a pointer's type
@@ -65,6 +65,11 @@ class UserFacts:
     promises: tuple[Promise, ...] = ()
     host: tuple[KernelLaunches, ...] = ()  # for the kernels of one module
     withheld: tuple[str, ...] = ()  # the texts of assumptions that a proof is to do without
+
+    @property
+    def family(self) -> Family | None:
+        """Of the first GPU that is named."""
+        return next((promise.target.family for promise in self.promises if promise.target), None)
 
     def within(self, module: Module) -> list[Promise]:
         """The promises as they hold for a module, where an exact name beats a pattern."""

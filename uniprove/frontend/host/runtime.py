@@ -9,6 +9,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from uniprove.frontend.llvm.names import symbol_name
+
 CONFIGURE, LAUNCH = "uniprove.configure", "uniprove.launch"
 STUB = "__device_stub__"
 
@@ -51,7 +53,7 @@ def kernels_in(text: str) -> list[HostKernel]:
     headers = {match[2]: match for match in _DEFINITION.finditer(text) if STUB in match[2]}
     return [
         HostKernel(
-            strings[name],
+            symbol_name(f'@"{strings[name]}"'),
             tuple(dict.fromkeys(each.strip('"') for each in (header[2], symbol))),
             tuple(name.strip('"') for name in _PARAMETER.findall(header[3])),
             header[1].startswith("internal "),

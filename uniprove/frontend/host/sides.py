@@ -13,6 +13,7 @@ from uniprove.frontend.host import runtime
 from uniprove.frontend.host.runtime import HostKernel
 from uniprove.frontend.host.uses import Uses, uses_of
 from uniprove.frontend.llvm import parse_module
+from uniprove.frontend.llvm.names import readable
 from uniprove.tools import require_tool, run_tool
 
 # Vectors and tables of a switch's results would hide the numbers.
@@ -37,7 +38,7 @@ def read_host_side(path: str, compiler: Compiler) -> HostSide:
     compiled = compile_source(path, replace(compiler, flags=(*compiler.flags, *_UNOPTIMISED_HOST, *as_built)))
     if not compiled.has_all_host_code:
         raise InputError("some of its host code is left out", Place(path))
-    text = compiled.ir.text
+    text = readable(compiled.ir.text)
     kernels = runtime.kernels_in(text)
     symbols = [*(symbol for kernel in kernels for symbol in kernel.symbols), *runtime.foreign_symbols(text)]
     if not symbols:
@@ -46,6 +47,6 @@ def read_host_side(path: str, compiler: Compiler) -> HostSide:
     optimising += ["-S", "-emit-llvm", "-o", "-", "-x", "ir", "-"]
     output = run_tool(optimising, runtime.exposing_launches(text).encode(), place=Place(path))
     optimised = decode(f"{path} (host IR)", output.stdout)
-    module = parse_module(replace(optimised, text=runtime.without_invokes(optimised.text)))
+    module = parse_module(replace(optimised, text=runtime.without_invokes(readable(optimised.text))))
     handles = {symbol for kernel in kernels for symbol in kernel.symbols}
     return HostSide(tuple(kernels), uses_of(module, symbols, handles), compiled.files)

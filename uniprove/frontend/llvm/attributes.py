@@ -9,10 +9,11 @@ from functools import cache
 from uniprove.frontend.llvm import keywords
 from uniprove.frontend.llvm.keywords import ARGUMENTS, KEYWORDS, MODIFIERS, OF_A_CALL, OF_A_PARAMETER
 from uniprove.frontend.llvm.numbers import is_range
+from uniprove.frontend.llvm.omissions import Kind
 from uniprove.frontend.llvm.opcodes import CONSTANT_WORDS, FAST_MATH
 from uniprove.frontend.llvm.tokens import Tokens, is_word
 from uniprove.frontend.llvm.types import TypeReader
-from uniprove.ir.model import NO_ATTRIBUTES, Attributes
+from uniprove.ir.model import MISSING_GROUP, NO_ATTRIBUTES, Attributes
 from uniprove.ir.types import Type
 
 _ALIGNMENTS = frozenset(str(1 << power) for power in range(33))
@@ -75,12 +76,18 @@ class AttributeReader:
         found, grouped = dict[str, str](), dict[str, str]()
         while (token := tokens.peek()) not in ("personality", "prefix", "prologue") and token[-1:] != ":":
             if token[:1] == "#" and token[1:].isdigit() and not lax:
-                grouped |= self.groups.get(tokens.take(), {})  # LLVM too lets a group be undefined
+                grouped |= self._group(tokens)
             elif token in allowed or token[:1] == '"' or (allowed is not OF_A_CALL and is_word(token)):
                 key, found[key] = self.one(tokens, allowed, "attribute of a function", lax)
             else:
                 break
         return found | grouped  # as in LLVM, a group wins wherever it stands
+
+    def _group(self, tokens: Tokens) -> Attributes:
+        name, omissions = tokens.take(), self.types.omissions
+        if name not in self.groups and omissions.excuses(Kind.GROUP, name, tokens):
+            return {MISSING_GROUP: omissions.stand_in(name)}
+        return self.groups.get(name, {})  # in a whole module, LLVM too takes it as empty
 
     def _precedes_type(self, tokens: Tokens) -> bool:
         token = tokens.items[tokens.at]

@@ -8,10 +8,11 @@ from uniprove.errors import InputError
 from uniprove.frontend.llvm.attributes import check_attributes
 from uniprove.frontend.llvm.context import Context, UnfamiliarError
 from uniprove.frontend.llvm.instructions import InstructionReader
+from uniprove.frontend.llvm.names import symbol_name
 from uniprove.frontend.llvm.opcodes import CALL_MARKERS, OPCODES, TERMINATORS, UNMODELLED_TERMINATORS
 from uniprove.frontend.llvm.outline import check_directives
 from uniprove.frontend.llvm.scope import UNKNOWN_TYPE, Scope
-from uniprove.frontend.llvm.tokens import END, Tokens, is_word, symbol_name
+from uniprove.frontend.llvm.tokens import END, Tokens, is_word
 from uniprove.ir.graph import predecessors_of
 from uniprove.ir.model import Block, Function, Instruction, Module, hidden_intrinsic
 from uniprove.ir.types import VOID
@@ -114,7 +115,7 @@ class BodyReader:
             elif kind == "!range" and instruction.opcode not in ("load", "call", "unmodelled"):
                 raise tokens.error("only a load or a call can have '!range'", start)
             else:
-                found = {kind: metadata.content(tokens, has_scopes=kind in ("!alias.scope", "!noalias"))}
+                found = metadata.attached(tokens, kind)
                 check_attributes(tokens, found, instruction.type, start)
                 instruction.attributes = {**instruction.attributes, **found}
 

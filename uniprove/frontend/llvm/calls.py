@@ -5,12 +5,22 @@ from __future__ import annotations
 from uniprove.frontend.llvm.attributes import check_attributes, flag_set
 from uniprove.frontend.llvm.context import Context, UnfamiliarError
 from uniprove.frontend.llvm.keywords import ASM_FLAGS, CONVENTIONS, OF_A_CALL, OF_A_RESULT
+from uniprove.frontend.llvm.names import symbol_name
+from uniprove.frontend.llvm.omissions import Kind
 from uniprove.frontend.llvm.opcodes import FLAGS_OF
 from uniprove.frontend.llvm.scope import Scope
-from uniprove.frontend.llvm.tokens import symbol_name
 from uniprove.frontend.llvm.types import METADATA
 from uniprove.ir import model
-from uniprove.ir.model import DEFINED, NO_ATTRIBUTES, Attributes, Function, Instruction, Literal, Value
+from uniprove.ir.model import (
+    DEFINED,
+    MISSING_GROUP,
+    NO_ATTRIBUTES,
+    Attributes,
+    Function,
+    Instruction,
+    Literal,
+    Value,
+)
 from uniprove.ir.types import Type
 
 _LEADING = CONVENTIONS | OF_A_RESULT | {"addrspace"}
@@ -29,7 +39,7 @@ def read_call(context: Context, scope: Scope, marker: str) -> Instruction:
     before = tokens.written(start, tokens.at) if target is None else ""
     site = _arguments(context, scope, call)
     start = tokens.at
-    trailing = reader.of_function(tokens, OF_A_CALL)
+    trailing = dict(reader.of_function(tokens, OF_A_CALL))
     after = tokens.written(start, tokens.at)
     if tokens.peek() == "[":
         _bundles(scope, call)
@@ -47,6 +57,8 @@ def read_call(context: Context, scope: Scope, marker: str) -> Instruction:
             declared |= callee.return_attributes
             if {callee.convention} - {""} != CONVENTIONS & {*leading}:
                 declared["declared convention"] = callee.convention or "ccc"  # which makes the call undefined
+        if MISSING_GROUP in (declared | trailing) and not (call.is_intrinsic or call.is_assembly):
+            declared["convergent"] = ""  # the one attribute whose absence is a promise
         context.call_attributes[key] = _merged(call, declared, {**trailing, **leading})
     call.attributes = context.call_attributes[key]
     if callee and call.is_intrinsic:
@@ -83,9 +95,12 @@ def _target(context: Context, scope: Scope, call: Instruction, attributes: dict[
     if token[:1] == "@":
         call.callee = symbol_name(token)
         if call.callee not in context.declared and not call.callee.startswith("llvm."):
-            if call.callee not in context.constants.globals:
+            if call.callee in context.constants.globals and call.callee not in context.constants.left_out:
+                call.predicate = DEFINED
+            elif context.omissions.excuses(Kind.FUNCTION, token, tokens):
+                attributes["convergent"] = ""
+            else:
                 raise tokens.error(f"use of undefined function '{token}'")
-            call.predicate = DEFINED
         tokens.at += 1
     elif tokens.accept("asm"):
         call.callee = "asm"

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 from uniprove.frontend.llvm import opcodes
 from uniprove.frontend.llvm.keywords import KEYWORDS
+from uniprove.frontend.llvm.names import symbol_name, unescape
 from uniprove.frontend.llvm.numbers import float_bits, integer_bits
+from uniprove.frontend.llvm.omissions import Kind
 from uniprove.frontend.llvm.opcodes import CASTS, INTEGER_OPERATORS, address_type, can_cast
-from uniprove.frontend.llvm.tokens import CLOSERS, Tokens, has_stray_word, is_word, symbol_name, unescape
+from uniprove.frontend.llvm.tokens import CLOSERS, Tokens, has_stray_word, is_word
 from uniprove.frontend.llvm.types import TypeReader
 from uniprove.ir.model import Constant, Global, Instruction, Literal, Undefined, Value
 from uniprove.ir.types import Type
@@ -27,6 +29,7 @@ class ConstantReader:
         self.types = types
         self.globals: dict[str, Global] = {}
         self.thread_local: set[Global] = set()
+        self.left_out: set[str] = set()  # the globals that an excerpt names and does not declare
         self.mentioned: set[str] = set()  # the globals whose address is used
         self._known: dict[tuple[str, str], Value] = {}  # by type and spelling
 
@@ -92,7 +95,10 @@ class ConstantReader:
         token = tokens.peek()
         found = self.globals.get(symbol_name(token))
         if found is None:
-            raise tokens.error(f"use of undefined global '{token}'")
+            if of.kind != "pointer" or not self.types.omissions.excuses(Kind.GLOBAL, token, tokens):
+                raise tokens.error(f"use of undefined global '{token}'")
+            found = self.globals[symbol_name(token)] = Global(of, symbol_name(token))
+            self.left_out.add(found.name)
         if found.type != of:
             raise tokens.error(f"'{token}' has type {found.type}, but {of} is expected")
         self.mentioned.add(found.name)

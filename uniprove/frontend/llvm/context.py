@@ -13,9 +13,10 @@ class Context:
     def __init__(self, module: Module, types: TypeReader) -> None:
         self.module = module
         self.types = types
+        self.omissions = types.omissions
         self.constants = ConstantReader(types)
         self.attributes = AttributeReader(types)
-        self.metadata = MetadataReader(module.metadata)
+        self.metadata = MetadataReader(module.metadata, self.omissions)
         self.declared: set[str] = set()  # the functions that have no body
         # Calls of one function with the same words before and after them share their attributes.
         self.call_attributes: dict[tuple[str, str, str], Attributes] = {}

@@ -185,7 +185,15 @@ class InstructionReader:
         instruction.operands.append(self.scope.typed())
         while self._more():
             instruction.operands.append(self.scope.typed())
-        found = opcodes.address_type(self.layout, element, instruction.operands)
+        if element.kind == "opaque" and "%" in element.text:  # its layout is missing, so any index may fit
+            instruction.opcode, instruction.predicate = (
+                "address",
+                f"an address in {element}, which is not defined",
+            )
+            found = opcodes.address_type(self.layout, self.types.boolean, instruction.operands[:2])
+            found = None if any(index.type.kind != "int" for index in instruction.operands[2:]) else found
+        else:
+            found = opcodes.address_type(self.layout, element, instruction.operands)
         if found is None:
             raise self._misfit(element, *(operand.type for operand in instruction.operands))
         instruction.type = found

@@ -6,6 +6,7 @@ import hashlib
 import re
 from collections.abc import Container, Mapping
 
+from uniprove.frontend.llvm.omissions import Kind, Omissions
 from uniprove.frontend.llvm.tokens import CLOSERS, Tokens
 
 _STRING = r'"[^"]*"'
@@ -17,6 +18,7 @@ _OPERAND = re.compile(  # exact for integers, since they alone state facts
     r'null|!"[^"]*"|!(\{.*\}|\w+\(.*\))|i\d+ (-?\d+|[us]0x\w+|true|false|undef|poison|zeroinitializer)'
     r"|(half|b?float|double|\w*fp\d+) [^\s!]+|([\w ]+[*(]|ptr |[<\[{%])[^!]*[^*!]"
 )
+_ALWAYS_EMPTY = frozenset({"!noundef", "!nonnull", "!invariant.load", "!amdgpu.uniform", "!amdgpu.noclobber"})
 _MAX_CONTENT = 200  # characters; a graph with more is given by its digest
 
 
@@ -40,8 +42,8 @@ def node_fault(node: str, defined: Container[str]) -> str:
 
 
 class MetadataReader:
-    def __init__(self, nodes: Mapping[str, str]) -> None:
-        self._nodes = nodes
+    def __init__(self, nodes: Mapping[str, str], omissions: Omissions) -> None:
+        self._nodes, self._omissions = nodes, omissions
         self._contents: dict[tuple[str, bool], str] = {}
         self._twins: dict[str, dict[str, int]] = {}  # numbers for the scopes that are spelled alike
 
@@ -59,9 +61,26 @@ class MetadataReader:
         tokens.check_words(start + 1, tokens.at)
         return tokens.written(start, tokens.at)
 
+    def attached(self, tokens: Tokens, kind: str) -> dict[str, str]:
+        """Step over the node of an attachment, and give the attributes that it amounts to."""
+        reference = tokens.peek()
+        if not self._is_left_out(reference, tokens):
+            return {kind: self.content(tokens, has_scopes=kind in ("!alias.scope", "!noalias"))}
+        stand_in = self._omissions.stand_in(tokens.take())
+        if kind in _ALWAYS_EMPTY:
+            return {kind: ""}
+        # Nothing understands this attribute. `!fpmath` is no promise that can be done without, but a licence.
+        return {f"the missing {kind}": stand_in} | ({kind: stand_in} if kind == "!fpmath" else {})
+
+    def _is_left_out(self, reference: str, tokens: Tokens) -> bool:
+        is_undefined = reference[:1] == "!" and reference[1:].isdigit() and reference not in self._nodes
+        return is_undefined and self._omissions.excuses(Kind.METADATA, reference, tokens)
+
     def content(self, tokens: Tokens, *, has_scopes: bool = False) -> str:
         """Step over a node, and give its operands followed by those of each node that it leads to."""
         start, reference = tokens.at, self.reference(tokens)
+        if self._is_left_out(reference, tokens):
+            return self._omissions.stand_in(reference)
         if (key := (reference, has_scopes)) not in self._contents:
             if reference[1:].isdigit() and reference not in self._nodes:
                 raise tokens.error(f"use of undefined metadata '{reference}'", start)

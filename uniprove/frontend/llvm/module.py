@@ -13,9 +13,11 @@ from uniprove.frontend.llvm.forms import FormReader
 from uniprove.frontend.llvm.keywords import OF_A_CALL
 from uniprove.frontend.llvm.layout import LITTLE_ENDIAN, Layout, default_layout
 from uniprove.frontend.llvm.metadata import fields, node_fault
+from uniprove.frontend.llvm.names import key_of, names_in, symbol_name
+from uniprove.frontend.llvm.omissions import Kind, Omissions
 from uniprove.frontend.llvm.outline import Entity, check_directives, entities
 from uniprove.frontend.llvm.symbols import declare_variable, define_variable, mark_undef, read_header
-from uniprove.frontend.llvm.tokens import Tokens, blank_comments, has_stray_word, names_in, symbol_name
+from uniprove.frontend.llvm.tokens import Tokens, blank_comments, has_stray_word
 from uniprove.frontend.llvm.types import TypeReader
 from uniprove.ir.model import INTERPOSABLE_LINKAGES, Definition, Function, Module
 from uniprove.ir.types import SPACES
@@ -33,12 +35,15 @@ _SUBJECT = re.compile(r'@(?:"[^"]*"|[-\w$.]+)')
 _SHAPE_KEY = re.compile(r'!"(reqntid|maxntid)([xyz])"')
 
 
-def parse_module(source: Source, triple: str = "") -> Module:
-    """Read LLVM text. If it states no triple it gets `triple`, or else the one that its contents suggest."""
+def parse_module(source: Source, triple: str = "", *, excerpt: bool | None = False) -> Module:
+    """Read LLVM text. If it states no triple it gets `triple`, or else the one that its contents suggest.
+
+    An `excerpt` may name things that it does not define. With None, the text shows whether it is one.
+    """
     collecting = gc.isenabled()
     gc.disable()  # nothing made here is garbage, and looking for some takes a third of the time
     try:
-        return _ModuleReader(source).read(triple)
+        return _ModuleReader(source).read(triple, excerpt)
     finally:
         if collecting:
             gc.enable()
@@ -61,7 +66,7 @@ class _ModuleReader:
                 check_directives(source, self.text, entity.start, entity.stop)
             self.entities["define" if entity.kind == "declare" else entity.kind].append(entity)
 
-    def read(self, triple: str) -> Module:
+    def read(self, triple: str, excerpt: bool | None) -> Module:
         module, layout = self.module, self._target(triple)
         if evidence := _newer_than_bundled(module.triple, self.source.text):
             self.is_newer = True
@@ -70,8 +75,9 @@ class _ModuleReader:
                 "anything unfamiliar in it is treated as unknown"
             )
         self._metadata()
+        omissions = Omissions(self.source, self._excusable(excerpt))
         module.pointers = {space: layout.pointer(space) for space in SPACES}
-        context = Context(module, TypeReader(layout, self._named_types()))
+        context = Context(module, TypeReader(layout, self._named_types(), omissions))
         self._attribute_groups(context)
         variables = [self._tokens(entity.start, entity.stop) for entity in self.entities["@"]]
         declared = [(tokens, *declare_variable(context, tokens)) for tokens in variables]
@@ -102,13 +108,29 @@ class _ModuleReader:
         for entity in self.entities["%"]:
             of = context.types.read(self._tokens(entity.start, entity.rest))
             meaning, names = (of.size, of.offsets, of.members), names_in(self.text[entity.rest : entity.stop])
-            module.named[entity.name.replace('"', "")] = Definition(meaning, names)
+            module.named[key_of(entity.name)] = Definition(meaning, names)
         _upgrade_annotations(module)
         _mark_called_kernels(module)
         module.address_taken = frozenset(context.constants.mentioned & module.functions.keys())
+        if excerpt or omissions.found:
+            module.is_excerpt = True
+            module.address_taken = frozenset(module.functions)  # what is left out may call any of them
+            module.notes += [omissions.note()] if omissions.found else []
         for cause, offset in self.noted.items():
             module.notes.append(f"{self.source.place(offset)}: {cause}, and is not modelled")
         return module
+
+    def _excusable(self, excerpt: bool | None) -> list[Kind]:
+        """A filter drops all of a kind. So beside a triple and others of its kind, a gap is a mistake."""
+        if excerpt is not None or not self.module.states_triple:
+            return [] if excerpt is False else list(Kind)
+        shown = {
+            Kind.METADATA: self.entities["!"],
+            Kind.FUNCTION: [entity for entity in self.entities["define"] if not entity.body],
+            Kind.GLOBAL: self.entities["@"],
+            Kind.TYPE: self.entities["%"],
+        }
+        return [kind for kind, some in shown.items() if not some]
 
     def _tokens(self, start: int, stop: int) -> Tokens:
         tokens = Tokens(self.source, self.text, start, stop)
@@ -137,6 +159,7 @@ class _ModuleReader:
             stated[key] = tokens.string()
             if key == "datalayout" and not LITTLE_ENDIAN.fullmatch(stated[key]):
                 raise tokens.error("this is not a well-formed, little-endian data layout", 2)
+        self.module.states_triple = bool(stated.get("triple"))
         self.module.triple = stated.get("triple") or triple or suggested_triple(self.text)
         return Layout(stated.get("datalayout") or default_layout(self.module.triple))
 

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from uniprove.frontend.llvm import keywords
 from uniprove.frontend.llvm.attributes import check_attributes
 from uniprove.frontend.llvm.context import Context
+from uniprove.frontend.llvm.names import names_in, symbol_name
 from uniprove.frontend.llvm.scope import UNKNOWN_TYPE, Numbering
-from uniprove.frontend.llvm.tokens import END, Tokens, is_word, names_in, symbol_name
+from uniprove.frontend.llvm.tokens import END, Tokens, is_word
 from uniprove.ir.model import INTERPOSABLE_LINKAGES, Argument, Definition, Function, Global
 from uniprove.ir.types import SHARED, VOID
 
@@ -153,11 +154,11 @@ def _parameters(context: Context, tokens: Tokens, function: Function) -> bool:
 
 
 def _attachments(context: Context, tokens: Tokens, function: Function) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     while tokens.peek()[:1] == "!":
         kind = context.metadata.kind(tokens)
         if kind == "!dbg":
             function.debug = context.metadata.reference(tokens)
         else:
-            found[kind] = context.metadata.content(tokens)
+            found |= context.metadata.attached(tokens, kind)
     return found

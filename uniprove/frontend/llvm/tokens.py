@@ -10,6 +10,7 @@ from itertools import accumulate
 
 from uniprove.errors import InputError, Source
 from uniprove.frontend.llvm.keywords import KEYWORDS
+from uniprove.frontend.llvm.names import canonical
 
 MAX_NESTING = 100
 CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
@@ -27,14 +28,11 @@ _TOKEN = re.compile(
 )
 _PLAIN_COMMENT = re.compile(r"(;[^\r\n]*)")
 _STRING_OR_COMMENT = re.compile(r'"[^"]*"|;[^\r\n]*|/\*.*?(?:\*/|(\Z))', re.DOTALL)
-_NEEDLESS_QUOTES = re.compile(r'([%@]?)"([-A-Za-z$._][-\w$.]*)"(:?)', re.ASCII)
 _WORD = re.compile(r"[A-Za-z_][\w.]*", re.ASCII)
 # Steps over strings, names, numbers, integer types, and the fields and constants of debug information.
 _BARE_WORD = re.compile(
     r'(?:\w++: ?!?\w*|[^-+\w"%@!#^$]++|c?"[^"]*+"|(?:[-+%@!#^$\d]|DW_|DI|[usf]0x)[-+\w$.\\]*+|i\d+\b)*+(\w*)'
 )
-_NAME = re.compile(r'(?=([%@](?:[-\w$.]+|"[^"]*")))')
-_ESCAPE = re.compile(rb"\\(\\|[0-9A-Fa-f]{2})")
 _LOOKAHEAD = 4
 
 
@@ -56,22 +54,6 @@ def has_stray_word(text: str) -> bool:
     return not KEYWORDS.issuperset(filter(None, _BARE_WORD.findall(text)))
 
 
-def unescape(text: str) -> bytes:
-    """The bytes that the text between a string's quotes stands for."""
-    return _ESCAPE.sub(lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), text.encode())
-
-
-def symbol_name(token: str) -> str:
-    """The name in `@f` or `@"f"`. One called `asm` is quoted, to tell it from inline assembly."""
-    name = token[1:].strip('"')
-    return '"asm"' if name == "asm" else name
-
-
-def names_in(text: str) -> frozenset[str]:
-    """All that is written as `@g` or `%t`, without quotes."""
-    return frozenset(name.replace('"', "") for name in _NAME.findall(text))
-
-
 class Tokens:
     """A cursor over one stretch of a module. Past the last token it reads `END`."""
 
@@ -89,7 +71,7 @@ class Tokens:
         self._ends += self._ends[-1:] * _LOOKAHEAD
         self.items = self._written
         if '"' in stretch:
-            self.items = [_unquoted(token) if '"' in token else token for token in self.items]
+            self.items = [canonical(token) if '"' in token else token for token in self.items]
         self.at = 0
 
     def peek(self, ahead: int = 0) -> str:
@@ -202,8 +184,3 @@ class Tokens:
 
     def too_deep(self, index: int | None = None) -> InputError:
         return self.error(f"this is nested more than {MAX_NESTING} levels deep", index)
-
-
-def _unquoted(token: str) -> str:
-    match = _NEEDLESS_QUOTES.fullmatch(token)
-    return "".join(match.groups()) if match and (match[1] or match[3]) else token

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from uniprove.frontend.llvm.layout import FLOAT_BITS, Layout, opaque
+from uniprove.frontend.llvm.omissions import Kind, Omissions
 from uniprove.frontend.llvm.tokens import END, MAX_NESTING, Tokens, is_word
 from uniprove.ir.types import VOID, Type
 
@@ -18,10 +19,11 @@ _VECTOR = re.compile(r"<([0-9]{1,10}) x (\w+)>")
 
 
 class TypeReader:
-    def __init__(self, layout: Layout, definitions: dict[str, Tokens]) -> None:
+    def __init__(self, layout: Layout, definitions: dict[str, Tokens], omissions: Omissions) -> None:
         self.layout = layout
+        self.omissions = omissions
         self._definitions = definitions  # of named types, each at what follows `type`
-        self.names = frozenset(definitions)
+        self.names = set(definitions)
         self._entered: set[str] = set()
         self._depth = 0
         self.boolean = layout.integer(1)
@@ -130,6 +132,9 @@ class TypeReader:
         name = tokens.peek()
         definition = self._definitions.get(name)
         if definition is None:
+            if self.omissions.excuses(Kind.TYPE, name, tokens):
+                self.names.add(name)
+                return opaque(name)
             raise tokens.error(f"expected a type, and none is named '{name}'")
         if name in self._entered:
             raise tokens.error(f"the type '{name}' contains itself")

@@ -11,7 +11,7 @@ _NOT_CODE = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_WORD = re.compile(rb"[A-Za-z_]\w*")
+_WORD = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
 _OPENING = re.compile(rb"(?P<operator>\boperator\s*)?<<\s*<")  # `operator<< <T>` is no launch
 _CLOSING = re.compile(rb">\s*>\s*>(?=[\s\\]*\()|;")
 

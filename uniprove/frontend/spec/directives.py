@@ -36,9 +36,7 @@ def _is_remark(macro: re.Match[str], place: Place, known: Set[str]) -> bool:
     body = macro["body"].strip()
     if place.column == 1 and body.isdigit() and macro["name"] not in VARIABLE_NAMES:
         return True  # it records where a constant that the spec declares comes from
-    is_value = re.match(r"[-\w(]", body) and all(
-        name in known for name in re.findall(r"\b[A-Za-z_]\w*", body)
-    )
+    is_value = re.match(r"[-\w(]", body) and all(name in known for name in re.findall(r"\b[^\W\d]\w*", body))
     return _has_prose(body) or bool(macro["space"] and not is_value)
 
 

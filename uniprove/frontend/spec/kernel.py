@@ -14,6 +14,7 @@ from uniprove.frontend.c.builtins import AXES, LaunchValues
 from uniprove.frontend.c.expressions import Context, Expressions
 from uniprove.frontend.c.syntax import Syntax
 from uniprove.frontend.c.types import BOOL, INT, UINT, ULONG, USHORT, CType
+from uniprove.frontend.llvm.names import canonical
 from uniprove.frontend.spec.body import ClaimBody, declare_parameter, lower_body, refused_builtins
 from uniprove.frontend.spec.lower import lower_spec
 from uniprove.frontend.spec.model import Claim, Spec
@@ -133,7 +134,7 @@ class _KernelLaunch(LaunchValues):
 class _KernelWriter:
     def __init__(self, spec: Spec, wave: int, block: Shape | None) -> None:
         self.spec, self.wave, self.block = spec, wave, block
-        stem = re.sub(r"\W+|^(?=[0-9])", "_", spec.name[:100], flags=re.ASCII)
+        stem = re.sub(r"\W+|^(?=[0-9])", "_", spec.name[:100])
         self.name = f"{stem}_wave{wave}_{show_shape(block) if block else 'any'}"
         self.threads = prod(block) if block else min(spec.launch.max_threads, _HARDWARE_THREADS)
         self.builder = Builder()
@@ -177,7 +178,8 @@ class _KernelWriter:
             )
             self.builder.block.lines.append(f"store {value.typed}, {address}, align {value.type.size}")
 
-        signature = f"define amdgpu_kernel void @{self.name}({', '.join(self.parameters)})"
+        symbol = canonical(f'@"{self.name}"')
+        signature = f"define amdgpu_kernel void {symbol}({', '.join(self.parameters)})"
         claims = tuple(map(self._claim, self.spec.claims, bodies))
         return claims, f"{signature} {self._attributes()} {{\n{self.builder.body()}\n}}"
 
