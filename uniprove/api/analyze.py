@@ -47,6 +47,7 @@ def analyze(
     host_launches: bool = False,
     functions: Sequence[str] = (),
     explain: Sequence[str] = (),
+    witnesses: bool = True,
     infer: bool = False,
     write_launch: str | os.PathLike[str] | None = None,
     compare_llvm: bool = False,
@@ -64,7 +65,8 @@ def analyze(
     `functions` and `allow` are shell-style patterns, and `explain` names values. With `strict`, each
     `readfirstlane` that is not safe and not allowed decides the exit code. `infer` looks for conditions under
     which more is uniform; `write_launch` does too, and writes them to a launch file. `host_launches` takes
-    facts from the launches in the source's host code.
+    facts from the launches in the source's host code. Without `witnesses` only proofs are sought, and other
+    values are `unknown`.
     """
     builder, outputs, notes = ReportBuilder[FunctionResult](effort, execution), Outputs(), []
     with builder.catching():
@@ -76,6 +78,7 @@ def analyze(
             effort=folder.asking(effort),
             functions=several(functions),
             explain=tuple(f"%{name.removeprefix('%')}" for name in several(explain)),
+            witnesses=witnesses,
             infer=infer or write_launch is not None,
             compare_llvm=compare_llvm,
             opt=opt,
@@ -112,6 +115,7 @@ class Question:
     effort: Effort
     functions: tuple[str, ...]
     explain: tuple[str, ...]
+    witnesses: bool
     infer: bool
     compare_llvm: bool
     opt: str | None
@@ -171,7 +175,13 @@ class AnalyzeTask(Task[FunctionResult]):
         explain = tuple(name for name in question.explain if name in names)
         launch = launch_for(module, function, question.user)
         result = analyze_function(
-            module, function, launch, question.effort, explain=explain, llvm_divergent=by_llvm
+            module,
+            function,
+            launch,
+            question.effort,
+            witnesses=question.witnesses,
+            explain=explain,
+            llvm_divergent=by_llvm,
         )
         result = replace(result, hazards=search.hazards(function, launch, question.effort))
         if question.infer:

@@ -31,6 +31,12 @@ def configure(parser: ArgumentParser) -> None:
         help="walk from a value, such as %%row, to its source of divergence (repeatable)",
     )
     group.add_argument(
+        "--no-witnesses",
+        dest="witnesses",
+        action="store_false",
+        help="look only for proofs, which is quicker: all other values are unknown",
+    )
+    group.add_argument(
         "--infer",
         action="store_true",
         help="find launch conditions that would make loads and branches uniform",

@@ -8,7 +8,7 @@ from typing import Literal
 from uniprove.assembly.names import as_written, is_helper
 from uniprove.decide.audit import about, audit
 from uniprove.decide.explanations import explain_value, site_of
-from uniprove.decide.values import NO_WITNESS, Uniformity
+from uniprove.decide.values import NO_PROOF, NO_WITNESS, Uniformity
 from uniprove.decide.verdicts import uniformity_of
 from uniprove.frontend.demangle import demangle
 from uniprove.ir.launch import Launch
@@ -30,6 +30,7 @@ def analyze_function(
     launch: Launch,
     effort: Effort,
     *,
+    witnesses: bool = True,
     explain: tuple[str, ...] = (),
     llvm_divergent: frozenset[str] | None = None,
 ) -> FunctionResult:
@@ -44,11 +45,11 @@ def analyze_function(
             tuple(ValueResult(name, "unknown", reason) for name in written),
             lane_reads=tuple(LaneRead(site_of(module, read), "unknown", reason) for read in reads),
         )
-    uniformity = Uniformity(program, effort, module.size)
+    uniformity = Uniformity(program, effort, witnesses=witnesses)
     prepared = {
         instruction.name: instruction for instruction in program.operations if instruction.name in written
     }
-    values = tuple(_values(uniformity, function, written, prepared))
+    values = tuple(_values(uniformity, function, written, prepared, with_witnesses=witnesses))
     audited = list(audit(module, function, program, reads, effort))
     premises = [uniformity.prover.premises, *(proof.premises for _, proof in audited if proof)]
     comparison = None
@@ -81,13 +82,17 @@ def _values(
     function: Function,
     written: dict[str, Instruction],
     prepared: dict[str, Instruction],
+    *,
+    with_witnesses: bool,
 ) -> Iterator[ValueResult]:
     roles: dict[Value, Literal["", "branch", "address"]] = {}
     for user in uniformity.program.flow.position:
         if user.opcode in ("br", "switch", "load") and user.operands:
             roles[user.operands[0]] = "address" if user.opcode == "load" else "branch"
     late_uses = _divergent_uses(uniformity)
-    prover, witnesses = uniformity.prover, uniformity.evidence.witnesses
+    prover = uniformity.prover
+    witnesses, reasons = (uniformity.evidence.witnesses, uniformity.reasons) if with_witnesses else ({}, {})
+    no_reason = NO_WITNESS if with_witnesses else NO_PROOF
     absent = prover.by_absence(function) if len(prepared) < len(written) else {}
     for name, original in written.items():
         instruction = prepared.get(name)
@@ -96,7 +101,7 @@ def _values(
             yield ValueResult(name, uniformity_of(original, proof), "" if proof else "unmodelled: invoke")
             continue
         evidence = prover.by_data_flow(instruction) or witnesses.get(instruction)
-        reason = "" if evidence else uniformity.reasons.get(instruction, NO_WITNESS)
+        reason = "" if evidence else reasons.get(instruction, no_reason)
         if isinstance(evidence, Proof) and uniformity.program.whole_wave.may_differ_unseen(instruction):
             evidence, reason = None, "inactive lanes compute it too, in whole-wave mode"
         uses, role = tuple(late_uses.get(instruction, ())), roles.get(instruction, "")

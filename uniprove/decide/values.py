@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from uniprove.decide.claims import require_a_launch
@@ -15,8 +14,9 @@ from uniprove.prover.queries import Queries
 from uniprove.prover.theory import Limits, Tactic
 from uniprove.prover.uniformity import Prover
 from uniprove.results import Certificate
+from uniprove.search.budgets import budget_for
 from uniprove.search.evidence import Evidence
-from uniprove.search.fuzzing import fuzz
+from uniprove.search.fuzzing import fuzz, glance
 from uniprove.search.invariants import candidate_invariants
 from uniprove.search.triage import DROPS_BITS, Triage
 from uniprove.semantics.operation import describe
@@ -24,51 +24,33 @@ from uniprove.semantics.program import Program
 from uniprove.semantics.table import is_understood
 
 NO_WITNESS = "no witness found"
+NO_PROOF = "no proof found, and no witness sought"
 
+_NO_WITNESS = Failure(NO_WITNESS)
 _Question = Callable[[Tactic], Proof | Failure]
 
 _MAX_PASSES = 3
 _MAX_REPRIEVES = 2  # queries for wave ids, after others have used up the budget
-_SMALL_MODULE = 200  # instructions
-
-
-@dataclass(frozen=True)
-class _Budget:
-    """How much work one function may take. The solver's units go by at a few million a second."""
-
-    solving: float  # in the solver's units, for all the queries that prove nothing
-    each_query: float
-    running: int  # instructions that the interpreter may repeat
-    terms: int
-    searches: bool  # whether to ask the solver for counterexamples, which costs far more than proofs do
-
-
-def _budget_for(size: int, module_size: int, effort: Effort) -> _Budget:
-    """It grows with the function, which keeps a run linear. In a small module, which is over in a moment
-    anyway, it is far larger.
-    """
-    plenty = min(1.0, (_SMALL_MODULE / max(module_size, size)) ** 3)
-    return _Budget(
-        solving=150_000 + 100 * size + plenty * 12_000_000,
-        each_query=200_000 + plenty * 3_000_000,
-        running=int((150 + size // 2 + plenty * 30_000) * effort.budget),
-        terms=int((4000 + 10 * size + plenty * 200_000) * max(effort.budget, 1)),
-        searches=plenty * effort.budget > 0.5 or effort.budget >= 10,
-    )
 
 
 class Uniformity:
-    """Decides on construction. The last `prover` has a proof by data flow for each value that is uniform."""
+    """Decides on construction. The last `prover` has a proof by data flow for each value that is uniform.
 
-    def __init__(self, program: Program, effort: Effort, module_size: int = 0) -> None:
+    Without `witnesses`, waves are run only to spare the solver.
+    """
+
+    def __init__(self, program: Program, effort: Effort, *, witnesses: bool = True) -> None:
         self.program, self._effort = program, effort
-        self._budget = budget = _budget_for(len(program.flow.position), module_size, effort)
+        self._budget = budget = budget_for(len(program.flow.position), effort)
         self.queries = self._new_queries()
         self._groundwork, self._limits = Groundwork(program, exact=False), Limits(terms=budget.terms)
         self.prover = Prover(self._groundwork, self.queries, limits=self._limits)
         self.baseline = self.prover.settled
-        watched = (value for value in self.baseline.divergent if isinstance(value, Instruction))
-        self.evidence = Evidence(program, watched, self._groundwork)
+        self.evidence = Evidence(program, (), self._groundwork)
+        self._triage = None if budget.searches else Triage(self.baseline, self.evidence, budget)
+        divergent = {value for value in self.baseline.divergent if isinstance(value, Instruction)}
+        self._open = divergent
+        self._sought = set(self._triage.possible_roots()) if self._triage and not witnesses else divergent
         self.proofs: dict[Instruction, Proof] = {}
         self.reasons: dict[Instruction, str] = {}  # why the others are undecided
         self._lemmas: tuple[Proof, ...] = ()  # those of the current pass
@@ -76,9 +58,14 @@ class Uniformity:
         self._second_provers: dict[tuple[Proof, ...], Prover] = {}
         self._asked: dict[Instruction, Proof | Failure] = {}
         self._lone: dict[Block, Proof | Failure] = {}
-        self._triage: Triage | None = None
         self._reprieves = _MAX_REPRIEVES
-        fuzz(self.evidence, budget.running, scale=effort.budget)
+        self.evidence.watch(self._sought)
+        if witnesses or budget.searches:
+            fuzz(self.evidence, budget.running, scale=effort.budget)
+        else:
+            glance(self.evidence, budget.running)
+        if self._triage:
+            self._triage.examine(self.evidence.watched)
         self.prover.suggest(candidate_invariants(program.flow, self.evidence.spreads))
         if program.launch.assumptions and program.flow.order[0] not in self.evidence.reached:
             require_a_launch(self.prover, program.launch.place, of=program.function.name)
@@ -115,17 +102,15 @@ class Uniformity:
     def _another_pass(self) -> bool:
         """Each pass may use all that the one before has settled. Says whether it was of any use."""
         settled = self.final
-        if not any(instruction in settled.divergent for instruction in self.evidence.watched):
+        self._open = (self._open & settled.divergent.keys()) - self.evidence.witnesses.keys()
+        if not self._open:
             return False
-        if not self._budget.searches:
-            self._triage = Triage(settled, self.evidence, self._triage.from_ids if self._triage else set())
+        if self._triage and settled is not self.baseline:
+            examined, self._triage = self._triage.from_ids, Triage(settled, self.evidence, self._budget)
+            self._triage.examine(self._triage.from_ids - examined & self.evidence.watched)
         self.reasons = {}
         # Most often nothing is proved, and then data flow need not run again.
-        open_values = sorted(
-            filter(settled.divergent.__contains__, self.evidence.watched),
-            key=self.program.flow.position.__getitem__,
-        )
-        if not any(map(self._decide, open_values)):
+        if not any(map(self._decide, sorted(self._open, key=self.program.flow.position.__getitem__))):
             return False
         for instruction in Propagation(self._groundwork).steps(self.proofs):
             self._decide(instruction)
@@ -134,7 +119,11 @@ class Uniformity:
         return len(self.final.divergent) < len(settled.divergent)
 
     def _decide(self, instruction: Instruction) -> bool:
-        if not any(instruction in known for known in (self.evidence.witnesses, self.proofs, self.reasons)):
+        if not (
+            instruction in self.evidence.witnesses
+            or instruction in self.proofs
+            or instruction in self.reasons
+        ):
             outcome = self._attempt(instruction)
             if isinstance(outcome, Proof):
                 self.proofs[instruction], self._lemmas_of[instruction] = outcome, self._lemmas
@@ -149,6 +138,10 @@ class Uniformity:
         operation = self.program.operations.get(instruction)
         if (operation and not is_understood(operation)) or instruction.opcode == "unmodelled":
             return Failure(f"unmodelled: {describe(instruction)}")
+        if triage and instruction not in self._sought:
+            return (
+                triage.may_shed_divergence(instruction) and self.prover.by_bits(instruction)
+            ) or _NO_WITNESS
         if (
             triage
             and self._reprieves
@@ -171,14 +164,14 @@ class Uniformity:
         ):
             return Failure(f"unmodelled: how {describe(instruction)} may differ by lane for equal operands")
         if own_to_each_lane or instruction in evidence.witnesses:
-            return Failure(NO_WITNESS)
+            return _NO_WITNESS
         if reason := self._inherited_reason(instruction):
             return Failure(reason)
         promising = not triage or triage.is_promising(instruction)
         may_be_plain = promising or (triage and triage.may_shed_divergence(instruction))
         if may_be_plain and (proof := self.prover.by_bits(instruction)):
             return proof
-        return self._solve(instruction) if promising else Failure(NO_WITNESS)
+        return self._solve(instruction) if promising else _NO_WITNESS
 
     def _solve(self, instruction: Instruction) -> Proof | Failure:
         # In a large function, what a later pass has learnt is rarely what an earlier one lacked.

@@ -30,7 +30,7 @@ class Evidence:
         self, program: Program, watched: Iterable[Instruction], groundwork: Groundwork | None = None
     ) -> None:
         self.program = program
-        self.watched = set(watched)
+        self.watched: set[Instruction] = set()
         self.witnesses: dict[Instruction, Replay] = {}
         self.unconfirmed: dict[Instruction, Sample] = {}  # it differed in a run that left out too much
         # Two lanes of the sample run the block together, or did in a scouting run.
@@ -42,7 +42,12 @@ class Evidence:
         self.sampler = Sampler(program)
         self.slicing = Slicing(program, (groundwork or Groundwork(program, exact=False)).poison)
         self.cross_lane = CrossLaneDependence(program, self.slicing)
-        self._phis = {phi for loop in program.flow.loops for phi in loop.header.phis()} & self.watched
+        self._phis: set[Instruction] = set()
+        self.watch(watched)
+
+    def watch(self, values: Iterable[Instruction]) -> None:
+        self.watched.update(values)
+        self._phis = {phi for loop in self.program.flow.loops for phi in loop.header.phis()} & self.watched
 
     def replay(self, sample: Sample, *, variations: int) -> None:
         """Run a sample that the solver found, and some like it."""

@@ -34,6 +34,12 @@ def fuzz(evidence: Evidence, work: int = 30_000, scale: float = 1) -> None:
     _Campaign(evidence, work, scale).run()
 
 
+def glance(evidence: Evidence, work: int) -> None:
+    """One round, of only what bears on the watched values."""
+    if evidence.watched:
+        _Campaign(evidence, work, 1).first_round(evidence.slicing.needed(evidence.watched))
+
+
 class _Campaign:
     def __init__(self, evidence: Evidence, work: int, scale: float) -> None:
         self._evidence, self._work, self._scale = evidence, work, scale
@@ -48,10 +54,7 @@ class _Campaign:
         watched = self._evidence.watched
         if self._evidence.cross_lane.sources and len(self._program.flow.order) >= _MIN_BLOCKS_TO_SCOUT:
             self._scout()
-        needed = self._slicing.needed([*watched, *self._slicing.branches])
-        pace = Pace.HASTY if self._work < 3 * len(needed) + 200 else Pace.BRISK
-        for size in self._program.launch.waves:
-            self._round(self._first_batch(size, self._count(needed)), needed, pace)
+        self.first_round(self._slicing.needed([*watched, *self._slicing.branches]))
         left = self._work
         for _ in range(_MAX_ROUNDS):
             before = len(watched)
@@ -59,6 +62,11 @@ class _Campaign:
             left -= cost
             if not 0 < cost <= (before - len(watched)) * _WORTH_OF_A_FIND * self._scale + self._slack:
                 return
+
+    def first_round(self, needed: set[Instruction]) -> None:
+        pace = Pace.HASTY if self._work < 3 * len(needed) + 200 else Pace.BRISK
+        for size in self._program.launch.waves:
+            self._round(self._first_batch(size, self._count(needed)), needed, pace)
 
     def _count(self, needed: set[Instruction]) -> int:
         """Waves cost little beside the work for each instruction, and more branches need more of them."""

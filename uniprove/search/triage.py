@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -11,14 +11,18 @@ from uniprove.interpreter.runs import Run, UnguardedRun
 from uniprove.ir.graph import closure
 from uniprove.ir.model import Block, Constant, Instruction, Value, is_local
 from uniprove.prover.dataflow import Dataflow
+from uniprove.search.budgets import Budget
 from uniprove.search.evidence import Evidence
-from uniprove.semantics.markers import UNMODELLED
+from uniprove.semantics import floats
 from uniprove.semantics.wave import Elements, Scalar
 from uniprove.terms.arrays import Array
 
 DROPS_BITS = frozenset({"lshr", "ashr", "udiv", "sdiv"})
 _COARSENS = DROPS_BITS | {"and"}
 _MOVES = frozenset({"freeze", "copy", "extractelement", "extractvalue", "shufflevector", "insertelement"})
+
+_KEEPS_DIFFERENCES = frozenset({"add", "sub", "xor", "zext", "sext", "getelementptr", "bitcast", "copy"})
+_FLOAT_OPERATIONS = frozenset(floats.OPERATIONS.values())
 
 _WAVE_BOUNDS = frozenset(bound - below for bound in range(32, 1025, 32) for below in (0, 1))
 _NEAR_BLOCKS = 3
@@ -50,13 +54,37 @@ def _element_sources(instruction: Instruction, position: int) -> list[tuple[Valu
     return [(operand, position if operand.type.count else 0) for operand in operands]
 
 
+def may_stop_divergence(settled: Dataflow, instruction: Instruction) -> bool:
+    """By its form alone. Most arithmetic hands on whatever difference one operand has."""
+    differing = [operand for operand in instruction.operands if operand in settled.divergent]
+    keeps_it = instruction.opcode in _KEEPS_DIFFERENCES and len(differing) == 1
+    return bool(instruction.name or instruction.blocks) and not keeps_it
+
+
 class Triage:
-    def __init__(self, settled: Dataflow, evidence: Evidence, examined: set[Instruction]) -> None:
-        """`examined` holds the values that have been run without their guards already."""
-        self._flow, self._evidence = evidence.program.flow, evidence
-        self._divergent = settled.divergent
+    def __init__(self, settled: Dataflow, evidence: Evidence, budget: Budget) -> None:
+        self._program, self._flow, self._evidence = evidence.program, evidence.program.flow, evidence
+        self._settled, self._divergent = settled, settled.divergent
         self.from_ids = from_thread_ids(settled)
-        _find_unguarded_differences(evidence, filter(self._is_candidate, evidence.watched - examined))
+        self._patterned = self._integers() if budget.proves_integers else self.from_ids
+
+    def examine(self, values: Iterable[Instruction]) -> None:
+        """Run some values without their guards, which `is_promising` goes by."""
+        _find_unguarded_differences(self._evidence, filter(self._is_candidate, values))
+
+    def possible_roots(self) -> Iterator[Instruction]:
+        """All that may become a candidate, or turn out to run in one lane only."""
+        for value in self._patterned:
+            may_hide_lanes = self._may_hide_lanes(value) and may_stop_divergence(self._settled, value)
+            if may_hide_lanes or self._is_behind_id_test(value.block):
+                yield value
+
+    def _integers(self) -> set[Instruction]:
+        """Those whose divergence has not come through floats, of which the solver knows nothing."""
+        found = {i for i in self._divergent if isinstance(i, Instruction) and i.block}
+        of_floats = (i for i in found if self._program.operations.get(i) in _FLOAT_OPERATIONS)
+        found -= self._program.downstream(of_floats, lambda user: True)
+        return {i for i in found if i.type.kind in ("int", "pointer")}
 
     def looks_like_a_wave_id(self, instruction: Instruction) -> bool:
         amount = instruction.operands[-1] if instruction.opcode in ("lshr", "ashr") else None
@@ -86,22 +114,22 @@ class Triage:
         scaled = (
             isinstance(v, Instruction) and v.opcode in ("shl", "mul", "and") for v in instruction.operands
         )
-        compares_ids = instruction.opcode == "icmp" and instruction in self.from_ids and any(scaled)
-        if instruction.block not in self._evidence.visitors:
-            return False
-        return compares_ids or (instruction.opcode in _MOVES and self._may_take_uniform_elements(instruction))
+        if instruction.opcode == "icmp":
+            is_visited = instruction.block in self._evidence.visitors
+            return is_visited and instruction in self.from_ids and any(scaled)
+        return instruction.opcode in _MOVES and self._may_take_uniform_elements(instruction)
 
     def _may_take_uniform_elements(self, move: Instruction) -> bool:
-        """Whether none of its elements comes from a scalar that has been seen to differ, or from memory."""
+        """Whether none of its elements comes from a divergent scalar, or from memory."""
         pending: list[tuple[Value, int]] = [(move, position) for position in range(move.type.count or 1)]
-        seen, operations = set(pending), self._evidence.program.operations
+        seen, operations = set(pending), self._program.operations
         while pending:
             value, position = pending.pop()
             if value not in self._divergent or not is_local(value):
                 continue
-            if not isinstance(value, Instruction) or not operations.get(value, UNMODELLED).effects.pure:
+            if not isinstance(value, Instruction) or not operations[value].effects.pure:
                 return False
-            if not value.type.members and value in self._evidence.witnesses:
+            if not value.type.members and (value.opcode not in _MOVES or value in self._evidence.witnesses):
                 return False
             sources = set(_element_sources(value, position)) - seen
             pending += sources
@@ -110,14 +138,18 @@ class Triage:
 
     def _is_candidate(self, instruction: Instruction) -> bool:
         """Where no sample has come, nothing hints that a value is uniform but its own form."""
-        if instruction.opcode == "icmp":
-            bound = instruction.operands[1]
-            if not isinstance(bound, Constant) or bound.elements[0] not in _WAVE_BOUNDS:
-                return False  # samples often miss a threshold, and then it would cost a query
-        if instruction.opcode in ("select", "phi") and instruction.type.bits == 1:
-            return False  # it joins such tests
         hinted = instruction.block in self._evidence.visitors or self._drops_lane_bits(instruction)
-        return hinted and instruction in self.from_ids
+        return hinted and self._may_hide_lanes(instruction) and instruction in self._patterned
+
+    @staticmethod
+    def _may_hide_lanes(instruction: Instruction) -> bool:
+        if instruction.opcode == "icmp":
+            # Samples often miss any other threshold, and then it would cost a query.
+            bound = instruction.operands[1]
+            return isinstance(bound, Constant) and bound.elements[0] in _WAVE_BOUNDS
+        return not (
+            instruction.opcode in ("select", "phi") and instruction.type.bits == 1
+        )  # it joins such tests
 
     @staticmethod
     def _drops_lane_bits(instruction: Instruction) -> bool:

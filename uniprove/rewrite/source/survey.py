@@ -70,7 +70,7 @@ def survey(build: Build) -> Survey:
 
 def uniformity_of(build: Build, module: Module, function: Function) -> Uniformity | None:
     program = Program(prepare(function, module), launch_for(module, function, build.user))
-    return None if program.refusal else Uniformity(program, build.effort, module.size)
+    return None if program.refusal else Uniformity(program, build.effort)
 
 
 def _gains(build: Build, module: Module, function: Function) -> Iterator[tuple[Instruction, bool]]:
