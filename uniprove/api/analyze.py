@@ -22,6 +22,7 @@ from uniprove.frontend.debug_info import line_of
 from uniprove.frontend.demangle import demangle, matches, spellings
 from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts, launch_for
 from uniprove.frontend.files import is_mir
+from uniprove.frontend.llvm.names import local_name
 from uniprove.frontend.load import is_bitcode, load_module
 from uniprove.frontend.opt import llvm_divergent
 from uniprove.ir.model import Function, Module
@@ -77,7 +78,7 @@ def analyze(
             user=gather_facts(facts),
             effort=folder.asking(effort),
             functions=several(functions),
-            explain=tuple(f"%{name.removeprefix('%')}" for name in several(explain)),
+            explain=tuple(local_name(name) for name in several(explain)),
             witnesses=witnesses,
             infer=infer or write_launch is not None,
             compare_llvm=compare_llvm,

@@ -13,7 +13,7 @@ from uniprove.frontend.spec.compiled import CLAIM, compiled_modules
 from uniprove.frontend.spec.lower import LoweredClaim, LoweredSpec, Named, assumptions_by_name
 from uniprove.frontend.spec.model import Spec
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import NO_ATTRIBUTES, Function, Module
+from uniprove.ir.model import NO_ATTRIBUTES, Function, Module, plain_name
 from uniprove.options import Effort
 from uniprove.results import ClaimResult
 from uniprove.transforms.prepare import prepare
@@ -71,7 +71,7 @@ def _copies(
             call.opcode, call.callee, call.predicate, call.flags = "copy", "", "", frozenset()
             call.attributes, call.operand_attributes = NO_ATTRIBUTES, ()
     unsigned = {f"%{entry.name}" for entry in spec.inputs if not entry.type.signed}
-    inputs = tuple(Named(a.name.removeprefix("%"), a, a.name not in unsigned) for a in function.arguments)
+    inputs = tuple(Named(plain_name(a.name), a, a.name not in unsigned) for a in function.arguments)
     if not spec.source:
         launch = replace(launch, assumptions=assumptions_by_name(spec))
     deciding = Claims(spec, LoweredSpec(function, launch, inputs, (), tuple(claims)), effort)

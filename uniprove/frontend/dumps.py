@@ -9,7 +9,9 @@ from itertools import pairwise
 from uniprove.errors import InputError, Source
 
 _BANNER = re.compile(
-    r"^[ \t]*(?:[;#][ \t]*)?\*\*\* IR (?:Dump|Pass|Deleted|for) [^\n]*?\*\*\*:?(?: \([^\n]*\))?", re.MULTILINE
+    r"^[ \t]*(?:[;#][ \t]*)?\*\*\* IR (?:Dump|Pass|Deleted|for) [^\n]*?\*\*\*:?"
+    r"(?:\s+\((?:loop|function|scc): [^\n]*\))?",
+    re.MULTILINE,
 )
 _MODULE_ID = re.compile(r"^; ModuleID = ", re.MULTILINE)
 _HEAD_OF_A_MODULE = re.compile(r"^(?:; ModuleID|source_filename|target triple) = ", re.MULTILINE)

@@ -171,6 +171,11 @@ def name_of(value: Value) -> str:
     return value.name if isinstance(value, Argument | Instruction) else ""
 
 
+def plain_name(name: str) -> str:
+    """A value's name as source code has it: without `%` and quotes."""
+    return name.removeprefix("%").strip('"')
+
+
 @dataclass(eq=False, slots=True)
 class Block:
     name: str  # without `%`

@@ -19,7 +19,7 @@ from uniprove.frontend.c.types import BOOL, SIGNED, CType
 from uniprove.frontend.c.variables import Unusable, Variable
 from uniprove.frontend.llvm import parse_module
 from uniprove.ir.launch import Assumption
-from uniprove.ir.model import Argument
+from uniprove.ir.model import Argument, plain_name
 
 __all__ = ["Parameter", "UnknownName", "argument_spellings", "compile_assumption", "compile_conjuncts"]
 
@@ -43,7 +43,7 @@ def _arguments_by_name(arguments: Sequence[Argument]) -> dict[str, Argument]:
     named = {
         name: argument
         for argument in arguments
-        if is_free_name(name := argument.name.removeprefix("%").strip('"')) and name not in VARIABLE_NAMES
+        if is_free_name(name := plain_name(argument.name)) and name not in VARIABLE_NAMES
     }
     placed = {f"arg{argument.index}": argument for argument in arguments}
     return {name: argument for name, argument in placed.items() if name not in named} | named

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from uniprove.frontend.c.types import BOOL, CType
+from uniprove.frontend.llvm.names import local_name
+from uniprove.ir.model import plain_name
 
 
 @dataclass(frozen=True)
@@ -60,10 +62,10 @@ class Builder:
     def fresh(self, stem: str) -> str:
         """A name for a value or a block, like `stem` and unlike any other."""
         stem = re.sub(r"[^\w.]", "_", stem[:100])
-        name = _local(stem)
+        name = local_name(stem)
         while name in self._taken:
             self._uses[stem] += 1
-            name = _local(f"{stem}.{self._uses[stem]}")
+            name = local_name(f"{stem}.{self._uses[stem]}")
         self._taken.add(name)
         return name
 
@@ -101,7 +103,7 @@ class Builder:
         register = str(operand)
         if register in self._temporaries:
             self._temporaries.remove(register)
-            if register[1:].partition(".")[0] != stem:
+            if plain_name(register).partition(".")[0] != stem:
                 self._renamed[register] = self.fresh(stem)
 
     def name_of(self, operand: Operand) -> str:
@@ -143,11 +145,9 @@ class Builder:
         paragraphs = (
             "\n  ".join((f"{block.label[1:]}:", *block.lines, block.terminator)) for block in self._blocks
         )
-        return re.sub(r"%[\w.]+", lambda name: self._renamed.get(name[0], name[0]), "\n\n".join(paragraphs))
+        return re.sub(
+            r'%"[^"]*"|%[\w.]+', lambda name: self._renamed.get(name[0], name[0]), "\n\n".join(paragraphs)
+        )
 
     def module(self, signature: str) -> str:
         return "\n".join((f"define {signature} {{", self.body(), "}", "", *self.declarations, ""))
-
-
-def _local(name: str) -> str:
-    return f"%{name}" if name.isascii() else f'%"{name}"'

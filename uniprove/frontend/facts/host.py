@@ -14,7 +14,7 @@ from uniprove.frontend.facts.user import Condition, Promise
 from uniprove.frontend.host.model import SIZES, HostLaunch, KernelLaunches
 from uniprove.frontend.host.numbers import Numbers, Range
 from uniprove.ir.launch import Launch, Shape
-from uniprove.ir.model import Argument, Function
+from uniprove.ir.model import Argument, Function, plain_name
 
 NO_OTHER_LAUNCHES = (
     "no launches but those in the host code that was read (assumed: other files could launch it)"
@@ -91,7 +91,7 @@ def _arguments(parameters: Sequence[str], function: Function) -> dict[int, tuple
     def stems(names: Sequence[str]) -> list[str]:
         return list(dict.fromkeys(name.partition(".")[0] for name in names))
 
-    names = [argument.name.removeprefix("%").strip('"') for argument in function.arguments]
+    names = [plain_name(argument.name) for argument in function.arguments]
     pairs = list(zip_longest(stems(names), stems(parameters), fillvalue=""))
     if not all(
         ours == theirs or (ours.isdecimal() and theirs) for ours, theirs in pairs

@@ -54,6 +54,13 @@ def spelling(name: str) -> str:
     return name if name.isascii() and name.isdecimal() else '"' + name.strip('"') + '"'
 
 
+def local_name(typed: str) -> str:
+    """The name of a value, however a user types it: with or without `%`, quotes and escapes."""
+    name = typed.removeprefix("%")
+    needs_quotes = name[:1] != '"' and (not name.isascii() or " " in name or "\\" in name)
+    return canonical(f'%"{name}"' if needs_quotes else f"%{name}")
+
+
 def key_of(token: str) -> str:
     """`@g` or `%t` without quotes, as `Module.named` has it."""
     return canonical(token).replace('"', "")

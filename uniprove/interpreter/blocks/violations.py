@@ -11,7 +11,7 @@ from uniprove.interpreter.blocks.runs import BlockRun, Visit
 from uniprove.interpreter.blocks.schedule import lowest, stuck_arrivals
 from uniprove.interpreter.counterexamples import argument_labels, show
 from uniprove.interpreter.samples import Sample
-from uniprove.ir.model import Instruction
+from uniprove.ir.model import Instruction, plain_name
 from uniprove.results import BlockCounterexample, Level, Thread
 from uniprove.semantics.requirements import BLOCK_BARRIERS, COUNTED, Kind, Requirement, vote_of
 from uniprove.terms.arrays import Array, Data, by_wave
@@ -37,7 +37,7 @@ def violation(
         x, y, z = (word.cell(row, lane) for word in wave.geometry.thread)
         shown.append(Thread((x, y, z), row - first_row, lane, does))
     arguments = {
-        label.text.removeprefix("%"): show(run.arguments[n], label.value.type, first_row, 0)
+        plain_name(label.text): show(run.arguments[n], label.value.type, first_row, 0)
         for n, label in enumerate(argument_labels(run.program))
         if label.value.type.kind != "pointer"
     }
