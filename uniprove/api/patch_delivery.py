@@ -92,6 +92,6 @@ def unified_diff(path: str, original: str, patched: str) -> str:
 
 def _quoted(name: str) -> str:
     raw = os.fsencode(name)
-    if _NEEDS_QUOTES.search(raw):
+    if not name.isprintable() or '"' in name or "\\" in name:
         return '"' + _NEEDS_QUOTES.sub(lambda match: b"\\%03o" % match[0][0], raw).decode() + '"'
     return f"{name}\t" if " " in name else name

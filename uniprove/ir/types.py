@@ -11,6 +11,7 @@ Kind = Literal["int", "float", "pointer", "vector", "array", "struct", "void", "
 SPACES = FLAT, GLOBAL, SHARED, CONSTANT, PRIVATE = 0, 1, 3, 4, 5  # address spaces, alike on AMDGPU and NVPTX
 
 MAX_LEAVES = 256
+MAX_BITS = 1024  # of an integer that is followed: the widest register
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Type:
 
     def _find_leaves(self) -> tuple[Type, ...] | None:
         if self.kind in ("int", "float", "pointer"):
-            return (self,)
+            return (self,) if self.bits <= MAX_BITS else None
         found: list[Type] = []
         for member in self.members:
             if member.leaves is None:
@@ -49,6 +50,13 @@ class Type:
         if self.kind == "opaque" or len(found) * repeats > MAX_LEAVES:
             return None
         return tuple(found) * repeats
+
+    @property
+    def excess(self) -> str:
+        """The limit that keeps a value from being followed, if one does."""
+        if self.leaves is not None or self.kind == "opaque":
+            return ""
+        return f"{MAX_BITS} bits" if self.scalar.bits > MAX_BITS else f"{MAX_LEAVES} elements"
 
     @property
     def has_padding(self) -> bool:

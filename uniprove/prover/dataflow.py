@@ -51,6 +51,7 @@ class Propagation:
         self.roots: list[Instruction] = []  # where it was stopped
         self._flow = groundwork.program.flow
         self._causes: dict[Instruction, Value | Loop | None] = {}
+        self._joined: set[Point] = set()
         self._queue: list[tuple[int, Instruction]] = []
         program = groundwork.program
         for instruction, operands in groundwork.follows.items():
@@ -87,7 +88,8 @@ class Propagation:
             for point, splits in self.groundwork.sync_dependence.after(value.block, self.split):
                 if isinstance(point, Loop) and splits:
                     self._split(point, value)
-                else:
+                elif point not in self._joined:
+                    self._joined.add(point)
                     self._join(point, value)
 
     def _split(self, loop: Loop, branch: Instruction) -> None:

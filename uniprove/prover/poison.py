@@ -28,7 +28,7 @@ def _passes_poison(user: Instruction) -> bool:
 def possibly_poison(program: Program, *, exact: bool) -> set[Value]:
     """The values that may be poison or undef. Without `exact`, inputs and shared memory hold plain bits."""
     found = _poison_in_registers(program, exact=exact)
-    return found if exact else found | frozen_inputs(program)
+    return found if exact else found | _frozen_inputs(program, found)
 
 
 def _poison_in_registers(program: Program, *, exact: bool) -> set[Value]:
@@ -53,13 +53,18 @@ def _poison_in_registers(program: Program, *, exact: bool) -> set[Value]:
 
 def frozen_inputs(program: Program) -> set[Value]:
     """The operands of freezes that an argument, or what the function has stored, may make poison."""
+    return _frozen_inputs(program, _poison_in_registers(program, exact=False))
+
+
+def _frozen_inputs(program: Program, in_registers: set[Value]) -> set[Value]:
     frozen = {instruction.operands[0] for instruction in program.operations if instruction.opcode == "freeze"}
     if not frozen:
         return frozen
     function = program.function
     arguments = [] if function.is_kernel else [a for a in function.arguments if not is_noundef(a)]
-    spoilt = _poison_in_registers(program, exact=False)
-    spoilt |= program.downstream([*arguments, *filter(has_undef, program.flow.users)], _passes_poison)
+    spoilt = in_registers | program.downstream(
+        [*arguments, *filter(has_undef, program.flow.users)], _passes_poison
+    )
     loads = through_memory(program, spoilt, _passes_poison).intersection(reads(program))
     return frozen & program.downstream([*arguments, *loads], _passes_poison)
 

@@ -27,21 +27,33 @@ class SyncDependence:
         Loops in `split` have had their consequences followed already.
         """
         paths: dict[Point, object] = {}  # for each point yet to be passed, a label for the lanes that arrive
+        labels: dict[object, int] = {}  # how many of those points have each
         queue: list[tuple[tuple[int, int], Point]] = []
+
+        def leave(point: Point) -> object:
+            label = paths.pop(point)
+            labels[label] -= 1
+            if not labels[label]:
+                del labels[label]
+            return label
 
         def arrive(point: Point, label: object) -> Iterator[tuple[Point, bool]]:
             if point not in paths:
-                paths[point] = label
                 heapq.heappush(queue, (self._rank(point), point))
-            elif paths[point] != label:
-                paths[point] = point
+            elif paths[point] in (label, point):
+                return
+            else:
+                leave(point)
+                label = point
                 yield point, False
+            paths[point] = label
+            labels[label] = labels.get(label, 0) + 1
 
         for successor in self._flow.successors[branch]:
             yield from arrive(self._point(branch, successor), (branch, successor))
-        while len(set(paths.values())) > 1:
+        while len(labels) > 1:
             _, point = heapq.heappop(queue)
-            label = paths.pop(point)
+            label = leave(point)
             if isinstance(point, Block):
                 for onward in self._frontier[point]:
                     yield from arrive(onward, label)
@@ -51,6 +63,7 @@ class SyncDependence:
                 # Some lanes go round again while others have left, so any exit may have any lanes.
                 yield point, True
                 paths.clear()
+                labels.clear()
                 queue.clear()
                 for edge in point.exits:
                     yield from arrive(self._point(*edge), edge)

@@ -66,6 +66,11 @@ def effect(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]])
 
 
 def describe(instruction: Instruction) -> str:
+    large = next((value.type for value in (instruction, *instruction.operands) if value.type.excess), None)
+    return _named(instruction) + (f" on {large}, which is past the limit of {large.excess}" if large else "")
+
+
+def _named(instruction: Instruction) -> str:
     if instruction.opcode.startswith("machine.") and instruction.predicate:
         return instruction.predicate.partition(" ")[0]
     if instruction.is_assembly:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from uniprove.ir.flow import Flow
-from uniprove.ir.graph import Predecessors, closure, predecessors_of, users_among
+from uniprove.ir.graph import postorder, users_among
 from uniprove.ir.model import Block, Constant, Function, Instruction, Undefined, Value
 from uniprove.ir.types import FLAT, PRIVATE, Type
 from uniprove.semantics.markers import LIFETIME_END, LIFETIME_START
@@ -31,13 +32,9 @@ def find_variables(function: Function) -> list[Variable]:
         return []
     users = users_among(function.instructions())
     variables = [variable for alloca in allocas if (variable := _variable(alloca, users))]
-    if marked := {
-        variable for variable in variables if any(access.opcode == "call" for access in variable.accesses)
-    }:
-        predecessors = predecessors_of(function.blocks)
-        position = {instruction: index for index, instruction in enumerate(function.instructions())}
-        return [v for v in variables if v not in marked or _is_alive_when_used(v, predecessors, position)]
-    return variables
+    marked = [variable for variable in variables if any(it.opcode == "call" for it in variable.accesses)]
+    dead = _dead_when_used(function, marked) if marked else set()
+    return [variable for variable in variables if variable not in dead]
 
 
 def promote(function: Function, variables: list[Variable]) -> None:
@@ -45,8 +42,9 @@ def promote(function: Function, variables: list[Variable]) -> None:
     flow = Flow(function)
     frontiers = _frontiers(flow)
     phis: dict[Block, dict[Variable, Instruction]] = defaultdict(dict)
+    live = _Liveness(function, variables, lambda access: access.opcode == "load")
     for variable in variables:
-        for block in _joins(variable, flow, frontiers):
+        for block in _joins(variable, flow, frontiers, live):
             origins = tuple(flow.predecessors[block])
             name = f"{variable.alloca.name}#{block.name}"
             phi = Instruction(variable.type, name, "phi", [], block, blocks=origins)
@@ -85,23 +83,64 @@ def _accesses_whole(user: Instruction, address: Instruction, held: Type) -> bool
     return user.opcode == "load" and not user.flags and user.type == held
 
 
-def _is_alive_when_used(
-    variable: Variable, predecessors: Predecessors, position: dict[Instruction, int]
-) -> bool:
-    """Whether each path to a load or store has started the lifetime, and not ended it since."""
-    starts = {access for access in variable.accesses if row_of(access) is LIFETIME_START} or {variable.alloca}
-    alive_after: dict[Block, bool] = {}  # for each block that starts or ends it
-    pending: list[Block] = []  # it must be alive after these
-    for access in sorted(variable.accesses, key=position.__getitem__):
-        assert access.block is not None
-        if access.opcode not in ("load", "store"):
-            alive_after[access.block] = access in starts
-        elif access.block not in alive_after:
-            pending += predecessors[access.block]
-        elif not alive_after[access.block]:
-            return False
-    earlier = closure(pending, lambda block: () if block in alive_after else predecessors[block])
-    return all(alive_after.get(block, True) for block in earlier)
+class _Liveness:
+    """Where an access that `reads` may come next. All variables are followed at once, each as one bit."""
+
+    def __init__(
+        self, function: Function, variables: list[Variable], reads: Callable[[Instruction], bool]
+    ) -> None:
+        self._number = {variable: number for number, variable in enumerate(variables)}
+        numbers = {
+            access: number for variable, number in self._number.items() for access in variable.accesses
+        }
+        self._entering = dict.fromkeys(function.blocks, 0)
+        blocks = postorder(function.blocks, lambda block: block.successors)
+        steps = {
+            block: [(numbers[i], reads(i)) for i in reversed(block.instructions) if i in numbers]
+            for block in blocks
+        }
+        is_settled = False
+        while not is_settled:
+            is_settled = True
+            for block in blocks:
+                live = self._leaving(block)
+                for number, is_read in steps[block]:
+                    live = live | 1 << number if is_read else live & ~(1 << number)
+                if live != self._entering[block]:
+                    self._entering[block], is_settled = live, False
+
+    def enters(self, variable: Variable, block: Block) -> bool:
+        return bool(self._entering[block] >> self._number[variable] & 1)
+
+    def _leaving(self, block: Block) -> int:
+        live = 0
+        for successor in block.successors:
+            live = live | self._entering[successor] if live else self._entering[successor]
+        return live
+
+
+def _dead_when_used(function: Function, variables: list[Variable]) -> set[Variable]:
+    """Those with a load or store on a path that has not started their lifetime, or has ended it since."""
+
+    def is_use(access: Instruction) -> bool:
+        return access.opcode in ("load", "store")
+
+    used = _Liveness(function, variables, is_use)
+    position = {instruction: index for index, instruction in enumerate(function.instructions())}
+
+    def is_dead_when_used(variable: Variable) -> bool:
+        starts = {it for it in variable.accesses if row_of(it) is LIFETIME_START} or {variable.alloca}
+        alive_after: dict[Block, bool] = {}  # for each block that starts or ends it
+        for access in sorted(variable.accesses, key=position.__getitem__):
+            assert access.block is not None
+            if not is_use(access):
+                alive_after[access.block] = access in starts
+            elif not alive_after.get(access.block, True):
+                return True
+        ending = (block for block, is_alive in alive_after.items() if not is_alive)
+        return any(used.enters(variable, successor) for block in ending for successor in block.successors)
+
+    return set(filter(is_dead_when_used, variables))
 
 
 def _frontiers(flow: Flow) -> dict[Block, dict[Block, None]]:
@@ -114,27 +153,19 @@ def _frontiers(flow: Flow) -> dict[Block, dict[Block, None]]:
     return frontiers
 
 
-def _joins(variable: Variable, flow: Flow, frontiers: dict[Block, dict[Block, None]]) -> list[Block]:
+def _joins(
+    variable: Variable, flow: Flow, frontiers: dict[Block, dict[Block, None]], live: _Liveness
+) -> list[Block]:
     """The blocks where different stores meet and a load may follow."""
-    first: dict[Block, Instruction] = {}
-    writing: dict[Block, None] = {}
-    for access in sorted(variable.accesses, key=flow.position.__getitem__):
-        assert access.block is not None
-        first.setdefault(access.block, access)
-        if access.opcode != "load":
-            writing[access.block] = None
-    if not any(frontiers[block] for block in writing):
-        return []
-    reading = (block for block, access in first.items() if access.opcode == "load")
-    live = set(closure(reading, lambda block: (p for p in flow.predecessors[block] if p not in writing)))
-    joins, pending = [], list(writing)
+    accesses = sorted(variable.accesses, key=flow.position.__getitem__)
+    pending = list({access.block: None for access in accesses if access.block and access.opcode != "load"})
+    joins: dict[Block, None] = {}
     while pending:
         for block in frontiers[pending.pop()]:
-            if block in live:
-                live.remove(block)
-                joins.append(block)
+            if block not in joins and live.enters(variable, block):
+                joins[block] = None
                 pending.append(block)
-    return joins
+    return list(joins)
 
 
 def _rename(

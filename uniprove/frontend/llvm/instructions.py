@@ -9,7 +9,7 @@ from uniprove.frontend.llvm.attributes import flag_set
 from uniprove.frontend.llvm.calls import read_call
 from uniprove.frontend.llvm.context import Context, UnfamiliarError
 from uniprove.frontend.llvm.scope import Scope
-from uniprove.ir.model import Block, Constant, Instruction
+from uniprove.ir.model import Block, Constant, Instruction, number_of
 from uniprove.ir.types import VOID, Type
 
 
@@ -280,14 +280,16 @@ class InstructionReader:
         tokens.expect("[")
         while not tokens.accept("]"):
             start, case = tokens.at, self.scope.typed()
-            if not isinstance(case, Constant) or case.type != of or not isinstance(case.elements[0], int):
+            if case.type != of or (number_of(case) is None and not of.excess):
                 raise tokens.error(f"a case must be a number of type {of}", start)
-            if case.elements in seen:
+            if (number := case if of.excess else number_of(case)) in seen:
                 raise tokens.error("this case appears twice", start)
-            seen.add(case.elements)
+            seen.add(number)
             instruction.operands.append(case)
             tokens.expect(",")
             blocks.append(self._label())
+        if of.excess:
+            raise UnfamiliarError("switch")
         instruction.blocks = tuple(blocks)
 
 

@@ -11,6 +11,7 @@ from uniprove.frontend.c.builtins import LaunchValues
 from uniprove.frontend.c.expressions import Context
 from uniprove.frontend.c.variables import Unusable, Variable
 from uniprove.frontend.llvm import parse_module
+from uniprove.frontend.llvm.names import local_name
 from uniprove.frontend.spec.body import ClaimBody, declare_parameter, lower_body, refused_builtins
 from uniprove.frontend.spec.model import Claim, Input, Spec
 from uniprove.ir.launch import Assumption, Launch
@@ -93,7 +94,7 @@ def _parameter(entry: Input, register: str) -> str:
 
 def assumptions_by_name(spec: Spec) -> tuple[Assumption, ...]:
     """For a kernel whose arguments have the names of the spec's `args`."""
-    return _assumptions(spec, [f"%{entry.name}" for entry in spec.inputs], "enqueued_local_size")
+    return _assumptions(spec, [local_name(entry.name) for entry in spec.inputs], "enqueued_local_size")
 
 
 def _assumptions(spec: Spec, registers: list[str], block_size: str = "local_size") -> tuple[Assumption, ...]:
