@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
+from uniprove.api.analyze_task import AnalyzeTask, Question
 from uniprove.api.command_lines import command_line
 from uniprove.api.host_launches import with_host_launches
 from uniprove.api.inputs import Input, launch_file
@@ -16,26 +16,17 @@ from uniprove.api.modules import Ir, find_units, read_units
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.write_launch import add_launch_file
-from uniprove.errors import InputError, Place
+from uniprove.errors import InputError
 from uniprove.frontend.clang import Compiler
 from uniprove.frontend.debug_info import line_of
-from uniprove.frontend.demangle import demangle, matches, spellings
-from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts, launch_for
-from uniprove.frontend.files import is_mir
-from uniprove.frontend.load import is_bitcode, load_module
-from uniprove.frontend.opt import llvm_divergent
-from uniprove.ir.model import Function, Module
+from uniprove.frontend.demangle import matches, spellings
+from uniprove.frontend.facts import check_facts_apply, gather_facts
 from uniprove.options import Effort, Facts, several
 from uniprove.output import Outputs
 from uniprove.report.model import OPENCL_COPY, Report
-from uniprove.results import Certificate, FunctionResult, LaneRead, ValueResult
+from uniprove.results import Certificate, FunctionResult, LaneRead
 from uniprove.run.execution import Execution
 from uniprove.run.progress import progress_bar
-from uniprove.run.task import Part, Plan, Task
-from uniprove.tools import find_tool
-
-if TYPE_CHECKING:
-    from uniprove.rewrite.hazards import HazardSearch
 
 _BROADCAST = re.compile(r"(?://|/\*|;).*\buniprove:\s*allow\b(?!\s*\((?![^)]*\breadfirstlane\b))")
 _BATCH = 256  # files whose IR is held in memory at once
@@ -83,6 +74,7 @@ def analyze(
             compare_llvm=compare_llvm,
             opt=opt,
             mcpu=facts.mcpu,
+            caches=execution.cache and not execution.scheduler,
         )
         units = list(find_units(inputs, Compiler(clang, several(clang_flags), facts.mcpu)))
         units = with_host_launches(units, execution) if host_launches else units
@@ -105,106 +97,6 @@ def analyze(
         builder.notes += notes
     builder.results = [_with_allowed(function, several(allow)) for function in builder.results]
     return builder.report("analyze", partial(_judge, strict))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Question:
-    """What is asked of each module."""
-
-    user: UserFacts
-    effort: Effort
-    functions: tuple[str, ...]
-    explain: tuple[str, ...]
-    witnesses: bool
-    infer: bool
-    compare_llvm: bool
-    opt: str | None
-    mcpu: str | None
-
-
-@dataclass(frozen=True)
-class AnalyzeTask(Task[FunctionResult]):
-    question: Question
-
-    def plan(self) -> Plan[FunctionResult]:
-        from uniprove.rewrite.hazards import HazardSearch
-
-        question, module = self.question, self._load()
-        by_llvm = llvm_divergent(module, question.opt, question.mcpu) if question.compare_llvm else {}
-        search = HazardSearch(module, question.opt, question.mcpu)
-        parts = [
-            Part(
-                demangle(function.name),
-                partial(self._analyze, module, function, by_llvm.get(function.name), search),
-                partial(self._unanalysed, module, function),
-            )
-            for function in module.definitions
-            if not question.functions or matches(spellings(function.name), question.functions)
-        ]
-        notes = module.notes if module.definitions else [*module.notes, f"{self.name} defines no function"]
-        return Plan(parts, [*notes, *search.notes], fact_uses(module, question.user))
-
-    def _load(self) -> Module:
-        if not is_mir(self.name, self.data):
-            return load_module(self.name, self.data, family=self.question.user.family)
-        if self.question.compare_llvm:
-            raise InputError("--compare-llvm needs LLVM IR, and this is machine IR", Place(self.name))
-        from uniprove.api.machine import load_for_analysis
-
-        return load_for_analysis(self.name, self.data, self.question.user)
-
-    def options(self) -> str | None:
-        if self.question.compare_llvm:
-            return None  # the answer depends on which `opt` is installed
-        may_ask_opt = b"!reqd_work_group_size" in self.data or is_bitcode(self.data)
-        opt = may_ask_opt and (self.question.opt or find_tool("opt"))
-        # Source files are named relative to the working directory.
-        return repr((self.question, opt, os.getcwd() if b"!DIFile" in self.data else ""))
-
-    def is_final(self, result: FunctionResult) -> bool:
-        reasons = {value.reason for value in result.values} | {read.reason for read in result.lane_reads}
-        return not any("timeout" in reason for reason in reasons)
-
-    def _analyze(
-        self, module: Module, function: Function, by_llvm: frozenset[str] | None, search: HazardSearch
-    ) -> FunctionResult:
-        from uniprove.decide.functions import analyze_function
-
-        question = self.question
-        names = {instruction.name for instruction in function.instructions()} if question.explain else set()
-        explain = tuple(name for name in question.explain if name in names)
-        launch = launch_for(module, function, question.user)
-        result = analyze_function(
-            module,
-            function,
-            launch,
-            question.effort,
-            witnesses=question.witnesses,
-            explain=explain,
-            llvm_divergent=by_llvm,
-        )
-        result = replace(result, hazards=search.hazards(function, launch, question.effort))
-        if question.infer:
-            from uniprove.inference.roots import conditional_roots
-
-            roots = conditional_roots(module, function, launch, result.values, question.effort)
-            result = replace(result, conditional_roots=roots)
-        return self._as_written(module, result)
-
-    def _as_written(self, module: Module, result: FunctionResult) -> FunctionResult:
-        if not module.is_machine:
-            return result
-        from uniprove.decide.machine import by_register
-
-        return by_register(result)
-
-    def _unanalysed(self, module: Module, function: Function, reason: str) -> FunctionResult:
-        values = tuple(ValueResult(i.name, "unknown", reason) for i in function.instructions() if i.name)
-        name = function.name
-        blank = FunctionResult(
-            self.name, name, demangle(name), function.is_kernel, (), values, failure=reason
-        )
-        return self._as_written(module, blank)
 
 
 def _task(question: Question, ir: Ir) -> AnalyzeTask:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from uniprove.api.host_launches import with_host_launches
 from uniprove.api.inputs import Input
 from uniprove.api.modules import Ir, Unit, find_units, read_units
+from uniprove.api.quotations import quotes_current_lines
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.suppressions import with_suppressions
 from uniprove.errors import InputError, Place
@@ -142,6 +143,9 @@ class LintTask(Task[KernelResult]):
 
     def is_final(self, result: KernelResult) -> bool:
         return not any("timeout" in site.reason for site in result.sites)
+
+    def is_current(self, result: KernelResult) -> bool:
+        return quotes_current_lines(result)
 
     def _lint(self, own: Kernels, other: Kernels | None, function: Function) -> KernelResult:
         from uniprove.decide.lint.kernels import lint_kernel, wave_size_site

@@ -39,18 +39,14 @@ def size_limit() -> int:
 
 
 def load(task: Task[R]) -> TaskResults[R]:
-    """The answers that earlier runs left; no results if there are none."""
-    if key := _key(task):
-        with contextlib.suppress(Exception):  # unpickling can raise anything
-            entry = _path(key).read_bytes()
-            seal, body = entry[:_SEAL_BYTES], entry[_SEAL_BYTES:]
-            if seal == _seal(key, body):
-                task_results = unpack_plain_data(zlib.decompress(body))
-                if isinstance(task_results, TaskResults):
-                    with contextlib.suppress(OSError):  # it may be read-only
-                        os.utime(_path(key))
-                    return task_results
-    return TaskResults()
+    """The answers that earlier runs left and that still hold; no results if there are none."""
+    stored = (key := _key(task)) and read(key)
+    if not isinstance(stored, TaskResults):
+        return TaskResults()
+    stored.answers = {
+        index: it for index, it in stored.answers.items() if it.result and task.is_current(it.result)
+    }
+    return stored
 
 
 def store(task: Task[R], task_results: TaskResults[R]) -> None:
@@ -61,9 +57,29 @@ def store(task: Task[R], task_results: TaskResults[R]) -> None:
         if answer.result is not None and not answer.failure and task.is_final(answer.result)
     }
     if final and (key := _key(task)):
-        body = zlib.compress(pack(TaskResults(task_results.outline, final)), level=1)
-        with contextlib.suppress(InputError):
-            write_file(_path(key), _seal(key, body) + body)
+        write(key, TaskResults(task_results.outline, final))
+
+
+def key_of(*identity: object) -> str:
+    return hashlib.sha256(ascii((build_digest(), *identity)).encode()).hexdigest()
+
+
+def read(key: str) -> object:
+    """None if there is no such entry."""
+    with contextlib.suppress(Exception):  # unpickling can raise anything
+        entry = _path(key).read_bytes()
+        seal, body = entry[:_SEAL_BYTES], entry[_SEAL_BYTES:]
+        if seal == _seal(key, body):
+            with contextlib.suppress(OSError):  # it may be read-only
+                os.utime(_path(key))
+            return unpack_plain_data(zlib.decompress(body))
+    return None
+
+
+def write(key: str, results: object) -> None:
+    body = zlib.compress(pack(results), level=1)
+    with contextlib.suppress(InputError):
+        write_file(_path(key), _seal(key, body) + body)
 
 
 def trim(limit: int) -> None:
@@ -90,9 +106,7 @@ def _entries() -> Iterator[tuple[int, int, str]]:
 def _key(task: Task[R]) -> str | None:
     if (options := task.options()) is None:
         return None
-    content = hashlib.sha256(task.data).hexdigest()
-    identity = (build_digest(), type(task).__qualname__, task.name, content, options)
-    return hashlib.sha256(ascii(identity).encode()).hexdigest()
+    return key_of(type(task).__qualname__, task.name, hashlib.sha256(task.data).hexdigest(), options)
 
 
 def _path(key: str) -> Path:

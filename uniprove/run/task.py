@@ -26,6 +26,7 @@ class Part(Generic[R]):
     solve: Callable[[], R]
     # The result to report if `solve` crashes or hangs, given the reason. With none, that is an error.
     give_up: Callable[[str], R] | None = None
+    recall: Callable[[], R | None] | None = None  # what an earlier run found for this part, if anything
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ class Task(ABC, Generic[R]):
 
     def is_final(self, result: R) -> bool:
         """Whether a result may be cached: trying again would give no better one."""
+        return True
+
+    def is_current(self, result: R) -> bool:
+        """Whether a cached result still holds, given files that `data` only names."""
         return True
 
 
@@ -121,7 +126,10 @@ class Executor:
     def solve(self, index: int) -> PartResult[Any]:
         start = time.perf_counter()
         try:
-            return PartResult(self._parts[index].solve(), seconds=time.perf_counter() - start)
+            part = self._parts[index]
+            if part.recall and (known := part.recall()) is not None:
+                return PartResult(known)
+            return PartResult(part.solve(), seconds=time.perf_counter() - start)
         except InputError as error:
             return PartResult(error=self._as_input_error(error))
         except Exception as error:
