@@ -12,10 +12,13 @@ from uniprove.frontend.debug_info import source_places
 from uniprove.interpreter.comparison import Comparison, Difference
 from uniprove.interpreter.counterexamples import show
 from uniprove.interpreter.runs import Run
+from uniprove.ir.graph import closure
 from uniprove.ir.model import Function, Instruction, Module, name_of
 from uniprove.options import Effort
+from uniprove.prover.dataflow import Propagation
 from uniprove.prover.proof import Proof
 from uniprove.prover.refinement.rewrite import Rewrite
+from uniprove.prover.uniformity import Prover
 from uniprove.results import Certificate, Counterexample, LaneRead, Shown
 from uniprove.search.baseline import Baseline
 from uniprove.semantics.amdgpu.lanes import READ_FIRST_LANE
@@ -25,6 +28,8 @@ from uniprove.terms.arrays import Array
 
 _BY_RULE = "rests on the rule for an inactive lane, or a divergent operand that must be uniform"
 _MAX_EXECUTIONS = 64
+# The check of one removal goes through the whole function, so a large function gets only so many.
+_FEW, _REMOVALS, _INSTRUCTIONS_TO_REPEAT = 8, 16, 150_000
 
 
 def audit(
@@ -44,6 +49,8 @@ def _verdicts(
         return
     baseline = Baseline(program, effort)
     prepared = {instruction.name: instruction for instruction in program.operations}
+    prover = _prover(baseline, [prepared[read.name] for read in reads if read.name in prepared])
+    removals = _REMOVALS + _INSTRUCTIONS_TO_REPEAT // (len(program.operations) + 1)
     for written in reads:
         site, read = site_of(module, written), prepared.get(written.name)
         if read is None:
@@ -52,14 +59,29 @@ def _verdicts(
         elif program.operations[read] is not READ_FIRST_LANE:
             what = "its convergence token" if read.token else read.predicate or "its operand"
             yield LaneRead(site, "unknown", f"unmodelled: {what}"), None
+        elif not (proof := prover.by_uniform_operand(read)) and (removals := removals - 1) < 0:
+            yield LaneRead(site, "unknown", "budget: too many calls in a function of this size"), None
         else:
-            proof = baseline.prover.by_uniform_operand(read)
             decision = Decision(proof) if proof else _removal(baseline, read).decide()
             reason = _BY_RULE if decision.reads_inactive_lane else decision.reason
             shown = _shown(module, read, *decision.replay) if decision.replay else None
             proof = decision.proof
             certificate = about(module, _certificate(baseline, read, proof)) if proof else None
             yield LaneRead(site, safety_of(read, decision.evidence), reason, shown, certificate), proof
+
+
+def _prover(baseline: Baseline, reads: Sequence[Instruction]) -> Prover:
+    """Where many calls are left, one that knows the wave ids before them may settle them all in one pass."""
+    plain = baseline.prover
+    left = [read for read in reads if not plain.by_uniform_operand(read)]
+    if len(left) <= _FEW:
+        return plain
+    needed = set(closure(left, lambda i: (it for it in i.operands if isinstance(it, Instruction))))
+    groundwork, lemmas = plain.settled.groundwork, dict[Instruction, Proof]()
+    for instruction in Propagation(groundwork).steps(lemmas):
+        if instruction in needed and (proof := plain.by_bits(instruction)):
+            lemmas[instruction] = proof
+    return Prover(groundwork, baseline.queries, lemmas=lemmas.values())
 
 
 def about(module: Module, certificate: Certificate | None) -> Certificate | None:

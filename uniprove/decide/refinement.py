@@ -163,6 +163,8 @@ class Refinement:
         """A model that does not replay rests on some approximation, which is named."""
         if self._is_hopeless:
             return f"unmodelled: no proof without the meaning of {', '.join(self._foreign[:3])}"
+        if large := next((i for i in self._new.operations if i.type.excess), None):
+            reasons.append(f"unmodelled: {describe(large)}")
         names = sorted({describe(instruction) for instruction in approximations(self._old, self._new)})
         if float_work(self._old) != float_work(self._new):
             names.append("float arithmetic")

@@ -43,6 +43,7 @@ class Flow:
             for successor in self.successors[block]:
                 self.predecessors[successor].append(block)
         self.loop_of: dict[Block, Loop] = {}  # the innermost
+        self._incoming: dict[Instruction, dict[Block, Value]] = {}
         self.loops = self._find_loops(forward)
         self.order = self._nest(forward) if self.loops else forward
         self.index = {block: position for position, block in enumerate(self.order)}
@@ -76,6 +77,12 @@ class Flow:
     def entering(self, block: Block) -> list[Block]:
         """A block's predecessors, without those that come by a back edge."""
         return [p for p in self.predecessors[block] if self.index[p] < self.index[block]]
+
+    def incoming(self, phi: Instruction, origin: Block) -> Value:
+        """What a phi takes from a predecessor, of which a switch may give it thousands."""
+        if phi not in self._incoming:
+            self._incoming[phi] = dict(zip(phi.blocks, phi.operands, strict=True))
+        return self._incoming[phi][origin]
 
     def dominates(self, above: Block, below: Block) -> bool:
         first, size = self._subtrees[above]

@@ -182,7 +182,7 @@ class MaskedExecution(Generic[W]):
         self._arrive(destination, lanes)
         for phi in destination.phis():
             if self.needed is None or phi in self.needed:
-                incoming = self.value(phi.operands[phi.blocks.index(origin)])
+                incoming = self.value(self.program.flow.incoming(phi, origin))
                 self._phis[phi] = merged(lanes, incoming, self._phis.get(phi))
 
 
