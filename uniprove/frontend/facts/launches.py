@@ -15,7 +15,6 @@ from uniprove.frontend.facts.shapes import state, with_shapes
 from uniprove.frontend.facts.user import Promise, UserFacts, assumptions_for
 from uniprove.frontend.host.model import KernelLaunches
 from uniprove.frontend.llvm.metadata import fields
-from uniprove.ir.graph import closure
 from uniprove.ir.launch import Assumption, Launch
 from uniprove.ir.model import LOCAL_LINKAGES, Function, Module
 
@@ -58,7 +57,7 @@ def _own_launch(module: Module, survey: _Survey, function: Function, user: UserF
     if launch.counts_work_items:
         version, is_stated = survey.code_object
         launch = replace(launch, code_object=version)
-        if not is_stated and "@llvm.amdgcn.implicitarg.ptr" in module.source.text:
+        if not is_stated and survey.has_implicit_arguments:
             launch = state(launch, f"code object version {version} (assumed)")
     for promise in promises:
         for condition in promise.conditions:
@@ -127,20 +126,31 @@ class _Survey:
         self._definitions = module.definitions
         self._address_taken = module.address_taken
         self.code_object = _code_object(module)
+        self.has_implicit_arguments = "@llvm.amdgcn.implicitarg.ptr" in module.source.text
 
     def kernels_above(self, function: Function) -> list[Function]:
         """The kernels that can reach a function; none if anything else can."""
-        kernels = []
-        for above in closure([function], lambda callee: self._callers[callee]):
-            if above.is_kernel:
-                kernels.append(above)
-            elif above.is_called or above.linkage not in LOCAL_LINKAGES or above.name in self._address_taken:
-                return []
-        return kernels
+        return self._kernels_above.get(function, [])
 
     @cached_property
-    def _callers(self) -> dict[Function, list[Function]]:
-        return CallGraph(self._definitions).callers
+    def _kernels_above(self) -> dict[Function, list[Function]]:
+        graph, found = CallGraph(self._definitions), dict[Function, list[Function]]()
+        entries = (
+            function
+            for function in self._definitions
+            if not function.is_kernel
+            and (
+                function.is_called
+                or function.linkage not in LOCAL_LINKAGES
+                or function.name in self._address_taken
+            )
+        )
+        exposed = set(graph.with_callees(*entries))
+        for kernel in (function for function in self._definitions if function.is_kernel):
+            for callee in graph.with_callees(kernel):
+                if callee not in exposed:
+                    found.setdefault(callee, []).append(kernel)
+        return found
 
 
 _SURVEYS: WeakKeyDictionary[Module, _Survey] = WeakKeyDictionary()

@@ -44,6 +44,7 @@ class _Parsed(NamedTuple):
 
 def read_body(source: Source, start: int, end: int, function: MachineFunction) -> None:
     """Fills in the function's blocks, and the classes that its operands state."""
+    names = set[str]()
     for found in _LINE.finditer(source.text, start, end):
         line = found[0]
         if ";" in line or "/*" in line:
@@ -52,8 +53,9 @@ def read_body(source: Source, start: int, end: int, function: MachineFunction) -
         if not line or line == "}" or line[0] == "#":
             continue
         if heading := _BLOCK.fullmatch(line):
-            if any(block.name == heading[1] for block in function.blocks):
+            if heading[1] in names:
                 raise InputError(f"{heading[1]} is defined twice", source.place(found.start()))
+            names.add(heading[1])
             function.blocks.append(MachineBlock(heading[1]))
         elif not function.blocks:
             raise InputError("expected a block, such as `bb.0:`", source.place(found.start()))
