@@ -37,13 +37,16 @@ claims:
 """
 SOURCE = """\
 #include <hip/hip_runtime.h>
-__global__ void größe(const float *maß, const float *in, float *out, int höhe) {
+__global__ void größe(const float *maß, const float *bias, const float *in, float *out, int höhe) {
   int id = blockIdx.x * blockDim.x + threadIdx.x;
-  /* 日本語 */ int 行 = id / warpSize;
-  if (id < höhe) out[id] = maß[行] * in[id];
-  if (threadIdx.x < höhe) __syncthreads();
+  int 行 /* 日本語 */ = id / warpSize, lane = id % warpSize;
+  if (id < höhe) out[id] = bias[lane] + maß[行] * in[id];
 }
-void starte(const float *maß, const float *in, float *out) { größe<<<9, 256>>>(maß, in, out, 2000); }
+__global__ void 核(int höhe) { if (threadIdx.x < höhe) __syncthreads(); }
+void starte(const float *maß, const float *in, float *out, int n) {
+  größe<<<(n + 255) / 256, 256>>>(maß, in, in, out, n);
+  核<<<1, 256>>>(2000);
+}
 """
 LAUNCH = "- {kernel: größe, block: 256, partial_blocks: false, assume: [höhe == 64]}\n"
 ESCAPE = re.compile(r"\\(u[0-9a-f]{4}|[0-9A-Fa-f]{2})")
@@ -104,6 +107,6 @@ def test_patch_and_verify(cli, write):
 @needs("clang-22", "llc-22", "opt-22")
 def test_source_and_its_host_launches(cli, write):
     done = cli("lint", write("größe.hip", SOURCE), "--format", "json")
-    assert [site["verdict"] for site in done.json["functions"][0]["sites"]] == ["proved"]
+    assert [site["verdict"] for site in done.json["functions"][1]["sites"]] == ["proved"]
     assert "höhe == 2000" in json.dumps(done.json, ensure_ascii=False)
-    assert "int 行 = WAVE_UNIFORM(id / warpSize);" in cli("patch", "--source", "größe.hip").out
+    assert "int 行 /* 日本語 */ = WAVE_UNIFORM(id / warpSize)," in cli("patch", "--source", "größe.hip").out

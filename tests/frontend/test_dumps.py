@@ -8,7 +8,7 @@ from programs import needs
 import uniprove
 from uniprove import Facts, Source
 from uniprove.errors import InputError
-from uniprove.frontend.load import read_module
+from uniprove.frontend.load import load_whole_module, read_module
 
 TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
 BANNER = "; *** IR Dump After InstCombinePass on k ***\n"
@@ -174,6 +174,14 @@ def test_a_banner_in_a_whole_module_is_only_a_comment():
     module = read_module(Source("k.ll", WHOLE.replace("define", f"{BANNER}define")))
     assert module.functions["k"].attributes["target-cpu"] == "gfx90a"
     assert module.notes == []
+    assert BANNER in load_whole_module("k.ll", (BANNER + WHOLE).encode()).source.text
+
+
+def test_a_markdown_fence_is_left_out():
+    module = read_module(Source("k.ll", f"\n```llvm\r\n{EXCERPT}```\n"))
+    assert module.place(module.functions["k"]).line == 3
+    report = uniprove.prove(Source("s.yaml", "```yaml\nclaims:\n  - uniform: blockIdx.x\n```"))
+    assert [(result.verdict, result.place.line) for result in report.results] == [("uniform", 3)]
 
 
 @needs("opt-22")

@@ -23,7 +23,7 @@ _FUNCTION = re.compile(
 # No pass changes these. Metadata and groups are numbered afresh in each dump, and globals may change unseen.
 _LASTING = re.compile(r'^(?:target \w+|%(?:"[^"\n]*"|[-\w$.]+)) = [^\n]*', re.MULTILINE)
 _LINE_OF_IR = re.compile(
-    r"^[ \t]*(?:[@%!$]\S+ = |(?:target|source_filename|define|declare|attributes) )", re.M
+    r"^[ \t]*(?:[@%!$]\S+ = |; RUN:|(?:target|source_filename|define|declare|attributes) )", re.M
 )
 _CHATTER = re.compile(r"^(?:Printing <null> Function|[0-9]+ warnings? generated)[^\n]*", re.MULTILINE)
 _DIFF = re.compile(r"^(?:[-+]|\x1b\[3[12]m)", re.MULTILINE)

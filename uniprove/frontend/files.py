@@ -10,7 +10,8 @@ from uniprove.errors import InputError, Place, Source
 
 MAX_FILE_BYTES = 512 * 2**20
 
-_FIRST_DOCUMENT = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*+---\s")
+_FIRST_DOCUMENT = re.compile(r"(?:[ \t]*(?:#.*|```\w*)?\r?\n)*+---\s")
+_FENCED = re.compile(r"(\s*+)```\w*+(.*\n)```\s*+", re.DOTALL)
 _GLANCE = 1 << 16
 
 
@@ -49,6 +50,12 @@ def decode(name: str, data: bytes) -> Source:
     if (offset := source.text.find("\0")) >= 0:
         raise InputError("it is not text: it holds a zero byte", Place(name, source.place(offset).line))
     return source
+
+
+def unfenced(source: Source) -> Source:
+    """Without the Markdown fence around a text that was copied from a bug report. Its lines stay in place."""
+    fenced = _FENCED.fullmatch(source.text)
+    return Source(source.name, fenced[1] + fenced[2]) if fenced else source
 
 
 def is_mir(name: str, data: bytes) -> bool:

@@ -10,7 +10,7 @@ from functools import partial
 
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.dumps import last_dump
-from uniprove.frontend.files import decode, is_mir
+from uniprove.frontend.files import decode, is_mir, unfenced
 from uniprove.frontend.llvm import parse_module
 from uniprove.frontend.run_lines import run_line_target
 from uniprove.ir.model import Module
@@ -47,7 +47,7 @@ def load_module(name: str, data: bytes, triple: str | None = None, *, family: Fa
 
 def read_module(source: Source, triple: str | None = None, *, family: Family | None = None) -> Module:
     """Like `load_module`, for IR that is already text."""
-    dump, given = last_dump(source), triple or run_line_target(source).triple
+    dump, given = last_dump(unfenced(source)), triple or run_line_target(source).triple
     read = partial(parse_module, dump.source, excerpt=dump.is_excerpt or None)
     module = read(given)
     if module.triple and not (given or module.states_triple):
@@ -75,12 +75,11 @@ def read_module(source: Source, triple: str | None = None, *, family: Family | N
 def load_whole_module(name: str, data: bytes) -> Module:
     """For a command that edits a file, and compiles the result."""
     module = load_module(name, data)
-    is_cut = not is_bitcode(data) and module.source != decode(name, data)
-    if not (module.is_excerpt or is_cut):
+    source = module.source if is_bitcode(data) else decode(name, data)
+    if source == module.source and not module.is_excerpt:
         return module
-    if not is_cut:
-        with suppress(InputError):  # LLVM can do without attribute groups
-            return replace(parse_module(module.source, module.triple), notes=module.notes)
+    with suppress(InputError):  # LLVM takes a banner as a comment, and a missing group as empty
+        return replace(parse_module(source, module.triple), notes=module.notes)
     cause = "this is a dump or an excerpt, and a patch needs a whole module, as `-S -emit-llvm` writes it"
     raise InputError(cause, Place(name))
 
