@@ -177,7 +177,8 @@ def test_a_banner_in_a_whole_module_is_only_a_comment():
     assert BANNER in load_whole_module("k.ll", (BANNER + WHOLE).encode()).source.text
 
 
-def test_a_markdown_fence_is_left_out():
+def test_colours_and_a_markdown_fence_are_left_out():
+    assert "k" in read_module(Source("k.ll", EXCERPT.replace("define", "\x1b[1;32mdefine\x1b[0m"))).functions
     module = read_module(Source("k.ll", f"\n```llvm\r\n{EXCERPT}```\n"))
     assert module.place(module.functions["k"]).line == 3
     report = uniprove.prove(Source("s.yaml", "```yaml\nclaims:\n  - uniform: blockIdx.x\n```"))
@@ -213,6 +214,7 @@ def test_what_llc_prints():
     ("command", "advice"),
     [
         (["opt-22", "-passes=instsimplify", "-print-changed=diff"], "=quiet"),
+        (["opt-22", "-passes=instsimplify", "-print-changed=cdiff-quiet"], "=quiet"),
         (["opt-22", "-passes=loop-mssa(licm)", "-print-after=licm"], "-print-module-scope"),
         (["llc-22", "-print-after=finalize-isel"], "-stop-after"),
     ],

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from uniprove.blame.judge import Judge
 from uniprove.blame.subject import Subject, exported
 from uniprove.errors import InputError
-from uniprove.frontend.llvm.names import key_of, symbol_name
+from uniprove.frontend.llvm.names import key_of, readable, symbol_name
 from uniprove.frontend.llvm.outline import entities
 from uniprove.frontend.llvm.tokens import blank_comments
 from uniprove.frontend.opt_catalogue import catalogue_of
@@ -33,7 +33,7 @@ def pair_file(subject: Subject, judge: Judge) -> str:
     if not (result := judge.refutation(written)):
         return ""
     heading = "".join(f"; {line}".rstrip() + "\n" for line in _heading(subject, result))
-    return f"{heading}\n{_CLUTTER.sub('', merged.source.text)}"
+    return f"{heading}\n{readable(_CLUTTER.sub('', merged.source.text))}"
 
 
 def _of_target(pair: Pair) -> Iterator[str]:

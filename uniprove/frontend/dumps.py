@@ -26,7 +26,7 @@ _LINE_OF_IR = re.compile(
     r"^[ \t]*(?:[@%!$]\S+ = |; RUN:|(?:target|source_filename|define|declare|attributes) )", re.M
 )
 _CHATTER = re.compile(r"^(?:Printing <null> Function|[0-9]+ warnings? generated)[^\n]*", re.MULTILINE)
-_DIFF = re.compile(r"^(?:[-+]|\x1b\[3[12]m)", re.MULTILINE)
+_DIFF = re.compile(r"^[-+]", re.MULTILINE)
 _PARTIAL = {
     re.compile(r"^# Machine code for function", re.MULTILINE): (
         "machine code without its arguments; `llc -stop-after=PASS` writes the machine IR that uniprove reads"

@@ -11,6 +11,7 @@ from uniprove.errors import InputError, Place, Source
 MAX_FILE_BYTES = 512 * 2**20
 
 _FIRST_DOCUMENT = re.compile(r"(?:[ \t]*(?:#.*|```\w*)?\r?\n)*+---\s")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _FENCED = re.compile(r"(\s*+)```\w*+(.*\n)```\s*+", re.DOTALL)
 _GLANCE = 1 << 16
 
@@ -52,10 +53,11 @@ def decode(name: str, data: bytes) -> Source:
     return source
 
 
-def unfenced(source: Source) -> Source:
-    """Without the Markdown fence around a text that was copied from a bug report. Its lines stay in place."""
-    fenced = _FENCED.fullmatch(source.text)
-    return Source(source.name, fenced[1] + fenced[2]) if fenced else source
+def as_printed(source: Source) -> Source:
+    """Without a terminal's colours or the Markdown fence of a bug report. Its lines keep their numbers."""
+    text = _COLOUR.sub("", source.text) if "\x1b" in source.text else source.text
+    fenced = _FENCED.fullmatch(text)
+    return Source(source.name, fenced[1] + fenced[2] if fenced else text)
 
 
 def is_mir(name: str, data: bytes) -> bool:

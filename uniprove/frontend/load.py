@@ -10,7 +10,7 @@ from functools import partial
 
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.dumps import last_dump
-from uniprove.frontend.files import decode, is_mir, unfenced
+from uniprove.frontend.files import as_printed, decode, is_mir
 from uniprove.frontend.llvm import parse_module
 from uniprove.frontend.run_lines import run_line_target
 from uniprove.ir.model import Module
@@ -47,7 +47,7 @@ def load_module(name: str, data: bytes, triple: str | None = None, *, family: Fa
 
 def read_module(source: Source, triple: str | None = None, *, family: Family | None = None) -> Module:
     """Like `load_module`, for IR that is already text."""
-    dump, given = last_dump(unfenced(source)), triple or run_line_target(source).triple
+    dump, given = last_dump(as_printed(source)), triple or run_line_target(source).triple
     read = partial(parse_module, dump.source, excerpt=dump.is_excerpt or None)
     module = read(given)
     if module.triple and not (given or module.states_triple):

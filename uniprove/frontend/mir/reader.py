@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from uniprove.errors import InputError, Place, Source
-from uniprove.frontend.files import unfenced
+from uniprove.frontend.files import as_printed
 from uniprove.frontend.llvm import parse_module
 from uniprove.frontend.mir.body import read_body
 from uniprove.frontend.mir.form import check_form
@@ -28,7 +28,7 @@ _LISTED_REGISTER = re.compile(r"^ *- \{ id: (\d+), class: (\w+)[^}]*\}", re.MULT
 
 def read_mir(source: Source) -> MachineModule:
     source = Source(
-        source.name, _LONE_RETURN.sub("\n", unfenced(source).text)
+        source.name, _LONE_RETURN.sub("\n", as_printed(source).text)
     )  # YAML takes it for a line ending
     module = MachineModule(source, None, {})
     for start, end, is_ir in _documents(source.text):

@@ -13,7 +13,7 @@ import yaml
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.c.builtins import VARIABLE_NAMES
 from uniprove.frontend.c.snippet import suggestion
-from uniprove.frontend.files import unfenced
+from uniprove.frontend.files import as_printed
 from uniprove.frontend.spec.directives import refuse_directives
 from uniprove.frontend.spec.scanner import FOLD, Scanner
 
@@ -111,7 +111,7 @@ def read_documents(source: Source) -> list[Node]:
     if len(source.text) > MAX_CHARACTERS:
         raise InputError(f"it is longer than the limit of {MAX_CHARACTERS:,} characters", Place(source.name))
     # One kind of line end, for YAML, C and places alike. No-break spaces come with text from a web page.
-    text = io.StringIO(unfenced(source).text, newline=None).read()
+    text = io.StringIO(as_printed(source).text, newline=None).read()
     source = Source(source.name, text.replace("\x85", "\n").replace("\N{NO-BREAK SPACE}", " "))
     try:
         scanner = Scanner(source.text)
