@@ -8,6 +8,7 @@ from programs import needs
 from uniprove.errors import InputError, Source
 from uniprove.frontend import files
 from uniprove.frontend.clang import Compiler, compile_source
+from uniprove.frontend.compile_commands import read_compile_commands
 from uniprove.frontend.debug_info import source_place
 from uniprove.frontend.load import load_module, read_module
 from uniprove.frontend.opt import llvm_divergent, pipeline_for
@@ -219,3 +220,16 @@ def test_a_tool_that_hangs_is_stopped(tmp_path):
         run_tool(["sh", "-c", "echo $$ > pid; sleep 60"], directory=str(tmp_path), time_limit=1)
     with pytest.raises(ProcessLookupError):
         os.kill(int((tmp_path / "pid").read_text()), 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[{"file": "k.hip", "command": "hipcc -DA=//,] -c k.hip",},\n]',
+        '// by hand\n[{"file": "k.hip", "command": "hipcc -DA=//,] -c k.hip"}, # the only one\n]',
+        '```json\n[{"file": "k.hip", "command": "hipcc\u00a0-DA=//,]\u00a0-c k.hip"}]\n```\n',
+    ],
+)
+def test_compile_commands_as_people_write_them(text):
+    [entry] = read_compile_commands(Source("compile_commands.json", text), Compiler(None, (), None))
+    assert entry.compiler.flags == ("-x", "hip", "-DA=//,]")

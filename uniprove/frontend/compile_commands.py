@@ -12,11 +12,16 @@ from itertools import takewhile
 
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.clang import SOURCE_SUFFIXES, Compiler, language_flag
+from uniprove.frontend.files import as_printed
 from uniprove.frontend.source.clang_flags import sort_clang_flags
 from uniprove.frontend.source.gpus import is_gpu_flag, named_gpus
 from uniprove.frontend.source.nvcc_flags import translate_nvcc_flags
 from uniprove.frontend.source.response_files import expand_response_files
 
+_STRING = r'("(?:[^"\\]++|\\.)*+")'
+_COMMENT = re.compile(rf"{_STRING}|(?://|#)[^\n]*")
+_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 _LAUNCHER = re.compile(r"s?ccache|distcc|icecc|env|time|\w+=.*", re.DOTALL)
 _HIP_COMPILER = re.compile(r"hipcc(\.\w+)?")
 _NVCC = re.compile(r"nvcc(\.exe|_wrapper)?")
@@ -36,7 +41,7 @@ class Entry:
 def read_compile_commands(source: Source, base: Compiler) -> list[Entry | InputError]:
     """Each distinct entry for a GPU source file, with `base` and the flags that the build gives it."""
     try:
-        items = json.loads(source.text)
+        items = json.loads(_as_json(source))
     except json.JSONDecodeError as error:
         raise InputError(f"it is not JSON: {error.msg}", source.place(error.pos)) from None
     except (RecursionError, ValueError):
@@ -66,15 +71,27 @@ def listed_files(source: Source) -> list[str]:
     """Those of every entry, for the host or for a GPU."""
     base = os.path.dirname(os.path.abspath(source.name))
     try:
-        return [os.path.normpath(os.path.join(base, *_fields(item)[:2])) for item in json.loads(source.text)]
+        return [
+            os.path.normpath(os.path.join(base, *_fields(item)[:2])) for item in json.loads(_as_json(source))
+        ]
     except (RecursionError, TypeError, ValueError) as error:
         raise InputError(f"expected a list of compile commands: {error}", Place(source.name)) from None
+
+
+def _as_json(source: Source) -> str:
+    """With spaces for comments, and for the comma that clang's `-MJ` writes after the last entry too."""
+    text = as_printed(source).text
+    for extra in (_COMMENT, _LAST_COMMA):
+        text = extra.sub(lambda found: found[1] or " " * len(found[0]), text)
+    return text
 
 
 def _fields(item: object) -> tuple[str, str, list[str]]:
     if not isinstance(item, dict):
         raise ValueError("expected an object")
     folder, file, command = item.get("directory", "."), item.get("file"), item.get("command")
+    if isinstance(command, str) and _NO_BREAK not in f"{folder}{file}":  # it comes with text from a web page
+        command = command.replace(_NO_BREAK, " ")
     words = item.get("arguments") or (shlex.split(command) if isinstance(command, str) else None)
     if not (isinstance(folder, str) and isinstance(file, str)):
         raise ValueError("expected `directory` and `file` to be strings")
@@ -82,6 +99,10 @@ def _fields(item: object) -> tuple[str, str, list[str]]:
         raise ValueError("expected `command` or a list of `arguments`")
     if any("\0" in text for text in (folder, file, *words)):
         raise ValueError("it holds a zero byte")
+    try:
+        os.fsencode("".join((folder, file, *words)))
+    except UnicodeEncodeError:
+        raise ValueError("this locale cannot spell it; use a UTF-8 locale") from None
     return folder, file, words
 
 
