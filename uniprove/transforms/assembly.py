@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
@@ -16,6 +17,9 @@ from uniprove.ir.types import VOID
 from uniprove.semantics.attributes import Kind, attribute_named
 from uniprove.semantics.whole_wave import WholeWave
 from uniprove.transforms.editing import append, rename_predecessors
+
+# On AMD, `r` is a scalar register too.
+_SCALAR_CONSTRAINT = re.compile(r"[sr]|\{(s\d+|s\[\d+:\d+\]|m0|vcc(_lo|_hi)?)\}")
 
 
 def expand_assembly(function: Function, module: Module) -> None:
@@ -49,7 +53,7 @@ def _with_scalar_outputs(call: Instruction, numbers: Iterator[int]) -> Statement
     """Whatever a statement does, a wave has one value in a scalar register. An `i1` there is a lane mask."""
     with suppress(UnreadableError):
         outputs = read_constraints(call).outputs
-        are_scalar = [it.code == "s" and it.type.scalar.bits >= 16 for it in outputs]
+        are_scalar = [_SCALAR_CONSTRAINT.fullmatch(it.code) and it.type.scalar.bits >= 16 for it in outputs]
         if any(are_scalar):
             builder = Builder(call, numbers)
             opaque = builder.repeat()

@@ -38,3 +38,10 @@ define ptx_kernel void @stack(i32 %s) #0 {
 
 attributes #0 = { convergent "target-cpu"="sm_80" "nvvm.reqntid"="32,1,1" }
 attributes #1 = { convergent "target-cpu"="sm_60" "nvvm.reqntid"="32,1,1" }
+
+; Unlike an AMD wave, a warp is not promised one clock.
+define ptx_kernel void @own_clocks() {
+  %cycles = call i64 @llvm.readcyclecounter() ; EXPECT: not uniform
+  %steady = call i64 @llvm.readsteadycounter() ; EXPECT: not uniform
+  ret void
+}

@@ -31,6 +31,8 @@ def _read_exec(wave: Wave[W], instruction: Instruction, operands: list[Elements[
 
 _STEERS_THE_WAVE = returning(reads=State.WORLD, writes=State.WORLD, convergent=True, may_be_undefined=False)
 READ_REGISTER = replace(scalar_register(), effects=replace(_STEERS_THE_WAVE, writes=State.NOTHING))
+# It may read a clock, or what other waves change, so two readings may not be merged.
+_READ_STATE = replace(scalar_register(), effects=_STEERS_THE_WAVE)
 _READ_EXEC = crossing(_read_exec, Scope.WAVE, never)
 
 
@@ -40,6 +42,11 @@ def read_of_register(call: Instruction) -> Operation:
     if name == "exec" and "convergent" in call.attributes:
         return _READ_EXEC
     return READ_REGISTER if name else UNMODELLED_INTRINSIC
+
+
+def _scalar_on_amd(instruction: Instruction, function: Function, launch: Launch) -> Scope:
+    """An NVIDIA thread has clocks of its own."""
+    return Scope.WAVE if launch.counts_work_items else Scope.LANE
 
 
 def _read_resource(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
@@ -96,10 +103,18 @@ OPERATIONS: dict[str, Operation] = {
     "llvm.read_register": READ_REGISTER,
     "llvm.write_register": CHANGES_LANES,
     **_each("s.getpc lds.kernel.id cluster.id.* cluster.workgroup.*", scalar_register()),
-    # These may read a clock, and two readings may not be merged.
     **_each(
-        "s.getreg s.memtime s.memrealtime s.sendmsg.rtn", replace(scalar_register(), effects=_STEERS_THE_WAVE)
+        "s.getreg s.memtime s.memrealtime s.sendmsg.rtn s.get.waveid.in.workgroup pops.exiting.wave.id",
+        _READ_STATE,
     ),
+    **_each("s.get.barrier.state s.get.named.barrier.state", _READ_STATE),
+    **_each("s.barrier.signal.isfirst", replace(_READ_STATE, effects=BARRIER.effects)),
+    # Of an operand that differs by lane, these take one lane's, as `readlane` does of its index.
+    **_each("s.wqm s.quadmask s.bitreplicate", scalar_register()),
+    **{
+        f"llvm.{name}": replace(_READ_STATE, scope=_scalar_on_amd)
+        for name in ("readcyclecounter", "readsteadycounter", "get.rounding", "get.fpenv", "get.fpmode")
+    },
     **_each("image.load.* image.getresinfo.* s.buffer.load.*", _resource(State.WORLD, convergent=False)),
     **_each(
         "raw.buffer.load.* raw.tbuffer.load struct.buffer.load.* struct.tbuffer.load",
