@@ -7,6 +7,7 @@ from typing import Literal
 
 from uniprove.assembly.names import as_written, is_helper
 from uniprove.decide.audit import about, audit
+from uniprove.decide.cycles import with_uniform_cycles
 from uniprove.decide.explanations import explain_value, site_of
 from uniprove.decide.values import NO_WITNESS, Uniformity
 from uniprove.decide.verdicts import uniformity_of
@@ -14,6 +15,7 @@ from uniprove.frontend.demangle import demangle
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Function, Instruction, Module, Value
 from uniprove.options import Effort
+from uniprove.prover.cycles import dispatchers
 from uniprove.prover.proof import Proof
 from uniprove.results import FunctionResult, LaneRead, LlvmComparison, Root, ValueResult
 from uniprove.semantics.amdgpu.lanes import READ_FIRST_LANE
@@ -33,7 +35,7 @@ def analyze_function(
     explain: tuple[str, ...] = (),
     llvm_divergent: frozenset[str] | None = None,
 ) -> FunctionResult:
-    program = Program(prepare(function, module), launch)
+    program = with_uniform_cycles(function, module, launch)
     written = {instruction.name: instruction for instruction in function.instructions() if instruction.name}
     reads = [i for i in written.values() if row_of(i) is READ_FIRST_LANE]
     heading = module.source.name, function.name, demangle(function.name), function.is_kernel, launch.stated
@@ -49,7 +51,9 @@ def analyze_function(
         instruction.name: instruction for instruction in program.operations if instruction.name in written
     }
     values = tuple(_values(uniformity, function, written, prepared))
-    audited = list(audit(module, function, program, reads, effort))
+    # The audit is a refinement, which takes no cycle to be dispatched.
+    plain = Program(prepare(function, module), launch) if reads and dispatchers(program) else program
+    audited = list(audit(module, function, plain, reads, effort))
     premises = [uniformity.prover.premises, *(proof.premises for _, proof in audited if proof)]
     comparison = None
     if llvm_divergent is not None:

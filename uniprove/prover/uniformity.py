@@ -8,6 +8,7 @@ from functools import cached_property
 
 from uniprove.ir.graph import reachable
 from uniprove.ir.model import Block, Function, Instruction, Value
+from uniprove.prover.cycles import divergent_cycles
 from uniprove.prover.dataflow import Dataflow, Groundwork
 from uniprove.prover.encoding import Encoding
 from uniprove.prover.invariants import Candidates
@@ -22,6 +23,7 @@ from uniprove.semantics.amdgpu.lanes import READ_FIRST_LANE
 from uniprove.semantics.wave import Elements, Scalar
 from uniprove.terms.lane_bits import LaneBits
 from uniprove.terms.term import Term, TooManyTermsError
+from uniprove.transforms import irreducible
 
 
 class Prover:
@@ -40,7 +42,8 @@ class Prover:
         self.settled = Dataflow(groundwork, frozenset(map(self._uniform_by, lemmas)))
         self.theory = Theory(self.settled, queries, candidates or {}, limits, self.program.permutes)
         self._lane_bits = LaneBits()
-        self._refusal = self.program.refusal and Failure(f"unmodelled: {self.program.refusal}")
+        refusal = self.program.refusal or (irreducible.REASON if divergent_cycles(self.settled) else "")
+        self._refusal = Failure(f"unmodelled: {refusal}") if refusal else None
 
     def suggest(self, candidates: Candidates) -> None:
         """Other invariants to try from now on."""

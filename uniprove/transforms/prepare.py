@@ -12,7 +12,7 @@ from uniprove.semantics.whole_wave import WholeWave
 from uniprove.transforms.assembly import expand_assembly
 from uniprove.transforms.editing import copy_function
 from uniprove.transforms.inline import can_inline, inline_calls
-from uniprove.transforms.irreducible import collapse_irreducible
+from uniprove.transforms.irreducible import Dispatched, make_reducible, no_cycle
 from uniprove.transforms.promote import find_variables, promote
 from uniprove.transforms.saved_masks import lower_saved_masks, saves_masks
 
@@ -24,14 +24,16 @@ _FREE_OPCODES = ("copy", "alloca", "addrspacecast")
 _PROMOTION_ROUNDS = 4  # a promoted pointer can free the variable that it pointed to
 
 
-def prepare(function: Function, module: Module, *, wanted: Container[str] = ()) -> Function:
+def prepare(
+    function: Function, module: Module, *, wanted: Container[str] = (), dispatched: Dispatched = no_cycle
+) -> Function:
     """A reducible equivalent with no unreachable blocks, small calls inlined and local variables in SSA form.
 
     Inline assembly is read into instructions. The `wanted` callees are inlined whatever their size.
     It has the same `Argument` objects, and each named instruction that can be reached keeps its name.
     The input is never changed; it is given back if there is nothing to do.
     """
-    prepared = _Preparer(module, wanted).prepare(function)
+    prepared = _Preparer(module, wanted, dispatched).prepare(function)
     # Late, since whether two operands may share a register depends on all the code around a statement.
     if any(instruction.is_assembly for instruction in prepared.instructions()):
         prepared = copy_function(function, function.blocks) if prepared is function else prepared
@@ -43,8 +45,8 @@ def prepare(function: Function, module: Module, *, wanted: Container[str] = ()) 
 
 
 class _Preparer:
-    def __init__(self, module: Module, wanted: Container[str]) -> None:
-        self.module, self._wanted = module, wanted
+    def __init__(self, module: Module, wanted: Container[str], dispatched: Dispatched) -> None:
+        self.module, self._wanted, self._dispatched = module, wanted, dispatched
         self._callers: list[str] = []
         self._inlinable: dict[str, Function | None] = {}
 
@@ -60,7 +62,7 @@ class _Preparer:
         try:
             flow = Flow(function)
         except IrreducibleError:
-            collapse_irreducible(function := editable())
+            make_reducible(function := editable(), self._dispatched)
             flow = Flow(function)
         _check_dominance(flow, self.module)
         if saves_masks(function):

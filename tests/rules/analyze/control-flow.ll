@@ -195,7 +195,7 @@ exit:
   ret void
 }
 
-; Nothing is proved in such a cycle, or of what leaves it.
+; Nothing is proved in a cycle that lanes enter apart, or of what leaves it.
 define void @irreducible(i1 noundef %c, i32 inreg noundef %n) #0 {
 entry:
   %before = add i32 %n, 1
