@@ -27,6 +27,7 @@ from uniprove.search.evidence import Evidence
 from uniprove.search.fuzzing import fuzz
 from uniprove.search.invariants import candidate_invariants
 from uniprove.search.shrinking import smallest_divergence
+from uniprove.search.triage import after_exchanges
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.program import Program, SpecProgram
 
@@ -84,6 +85,7 @@ class Claims:
         self.program = Program(lowered.function, lowered.launch)
         self._groundwork = Groundwork(self.program, exact=False)
         self.evidence = Evidence(self.program, map(self._instruction, lowered.claims), self._groundwork)
+        self._has_exchanges = bool(after_exchanges(self.program))
         fuzz(self.evidence, work=0)
         if self.program.flow.order[0] not in self.evidence.reached:
             require_a_launch(self.prover(), spec.place)
@@ -117,7 +119,9 @@ class Claims:
         if seen:  # the solver is there only to find a smaller witness
             tactic = replace(tactic, depth="known model", share=0.1)
         scope = Scope.BLOCK if claim.across == "block" else Scope.WAVE
-        outcome = self.prover(scope).by_solver(instruction, tactic, claim.text)
+        prover = self.prover(scope)
+        exchanged = prover.by_exchange(instruction) if self._has_exchanges else None
+        outcome = exchanged or prover.by_solver(instruction, tactic, claim.text)
         for sample in self._candidates(outcome, seen and seen.sample, instruction):
             kind = BlockDivergence if scope is Scope.BLOCK else Divergence
             replay = kind(self.program, sample, _label(lowered.result))

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from uniprove.interpreter.shapes import Case
+from uniprove.ir.flow import Loop
 from uniprove.ir.model import Block, Instruction
 from uniprove.ir.types import CONSTANT, Type
 from uniprove.prover.dataflow import Dataflow
@@ -38,11 +39,30 @@ class CutWave(SymbolicWave):
 
     def leave(self, term: Term, origin: Block, destination: Block) -> Term:
         for loop in self.flow.left(origin, destination):
-            *outer, trip = self.trips(loop.header)
-            parameters = [*outer, *[self.terms.lane] * (loop in self.settled.split)]
-            last = self.symbol(loop, f"trip.last.{loop.header.name}", 64, *parameters)
-            term = self.terms.substitute(term, {trip: self.terms.apply(last, *parameters)})
+            term = self.terms.substitute(term, {self.trips(loop.header)[-1]: self.last_trip(loop)})
         return term
+
+    def last_trip(self, loop: Loop) -> Term:
+        parameters = [*self.trips(loop.header)[:-1], *[self.terms.lane] * (loop in self.settled.split)]
+        last = self.symbol(loop, f"trip.last.{loop.header.name}", 64, *parameters)
+        return self.terms.apply(last, *parameters)
+
+    def trip_bound(self, loop: Loop) -> int | None:
+        """The highest number that a trip can have, if the loop is unrolled that far."""
+        return None
+
+    def within(self, trip: Term, loop: Loop) -> Term:
+        """A trip's number, without the bits that a bound shows to be zero."""
+        bound = self.trip_bound(loop)
+        return trip if bound is None else trip.low(max(bound.bit_length(), 1)).zext(trip.width)
+
+    def some_trips(self, block: Block) -> dict[Term, Term]:
+        """For each loop around a block, one trip that all lanes make together."""
+        loops = enumerate(reversed([*self.flow.enclosing(block)]), 1)
+        return {
+            self.terms.trip(depth): self.within(self.function(f"trip.{depth}", 64, [], None), loop)
+            for depth, loop in loops
+        }
 
     def seen(self, elements: Elements[Term], origin: Block, destination: Block) -> Elements[Term]:
         """What `origin` has computed, as `destination` sees it."""

@@ -50,6 +50,24 @@ class Encoding(CutWave):
         found: Elements[Term] = self._resolve(self._seen, value, seen_from)
         return found
 
+    def observed(self, value: Value, seen_from: Block) -> Elements[Term]:
+        """A value or, for the block's branch, whether it takes each edge."""
+        if value is seen_from.terminator:
+            return [Scalar(condition) for condition in self.edges(seen_from).values()]
+        return self.value(value, seen_from)
+
+    def on_some_trip(self, value: Value, seen_from: Block) -> Elements[Term]:
+        """What is observed, with no formal left but the lane."""
+        trips = self.some_trips(seen_from)
+
+        def closed(term: Term) -> Term:
+            return self.unfolded(self.terms.substitute(term, trips))
+
+        return [
+            Scalar(closed(bits), poison and closed(poison))
+            for bits, poison in self.observed(value, seen_from)
+        ]
+
     def edges(self, block: Block) -> dict[Block, Term]:
         found: dict[Block, Term] = self._resolve(self._edges, block)
         return found
@@ -225,10 +243,13 @@ class Encoding(CutWave):
             varies = any(word and word.varies for element in elements for word in element)
             return self._opaque(phi, per_lane=False) if uniform and varies else elements
         bits = yield self._closed_form, phi, loop
-        elements = self._opaque(phi, per_lane=not uniform)
-        if not uniform:
-            self.cut_phis.append(phi)
+        elements = self._cut(phi, loop, per_lane=not uniform)
         return elements if not bits or (uniform and bits.varies) else [Scalar(bits, elements[0].poison)]
+
+    def _cut(self, phi: Instruction, loop: Loop, *, per_lane: bool) -> Elements[Term]:
+        if per_lane:
+            self.cut_phis.append(phi)
+        return self._opaque(phi, per_lane=per_lane)
 
     def _closed_form(self, phi: Instruction, loop: Loop) -> Recursion:
         """The bits of a header's phi on any trip, if it is an induction variable."""

@@ -100,6 +100,8 @@ class Invariants:
         encoding, block = self._encoding, phi.block
         assert block
         loop, elements = encoding.flow.loop_of[block], encoding.value(phi, block)
+        if encoding.trip_bound(loop) is not None:
+            return  # its definition says all
         for n, (_, poison) in enumerate(elements):
             if poison:
                 yield _Guess(phi, loop, "is not poison", partial(_is_plain, n), shared=False)

@@ -14,8 +14,7 @@ class LanePair:
     def __init__(self, encoding: Encoding, block: Block) -> None:
         self._encoding = encoding
         self.lanes = [encoding.named_lane("lane.a"), encoding.named_lane("lane.b")]
-        trips = enumerate(encoding.trips(block), 1)
-        self._trips = {trip: encoding.function(f"trip.{depth}", 64, [], None) for depth, trip in trips}
+        self._trips = encoding.some_trips(block)
 
     def first(self, term: Term) -> Term:
         return self._of(term, self.lanes[0])

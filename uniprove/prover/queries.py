@@ -50,7 +50,7 @@ class Queries:
         """
         if self.solver.left <= 0:
             return Answer("budget")
-        grounded = ground(goals, lanes, thorough=thorough, limit=limit)
+        grounded = ground(goals, lanes, thorough=thorough, limit=limit, unfolded=wave.unfolded)
         self.solver.left -= grounded.size * _COST_OF_A_TERM
         assertions, rewrites = normalise(grounded.assertions, wave.space.packings(grounded.lanes))
         facts, rules = supporting_facts(assertions, wave.terms.lane.width)

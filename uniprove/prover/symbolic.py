@@ -67,6 +67,10 @@ class SymbolicWave(Wave[Term]):
             self, {argument.name: self.inputs[argument.index] for argument in self.signature.arguments}
         )
 
+    def unfolded(self, term: Term) -> Term:
+        """The term, with a definition in the place of each unknown that has one."""
+        return term
+
     def named_lane(self, name: str) -> Term:
         symbol = self.symbol(name, name, self.terms.lane.width)
         symbol.is_lane = True

@@ -16,6 +16,7 @@ from uniprove.prover.lane_pair import LanePair
 from uniprove.prover.models import REPLAYABLE, Preference, sample_of
 from uniprove.prover.proof import BUDGET, HAS_A_MODEL, TIMEOUT, Failure
 from uniprove.prover.queries import Queries
+from uniprove.prover.unrolling import UnrolledEncoding
 from uniprove.results import Obligation
 from uniprove.smt.solver import Answer
 from uniprove.terms.term import Term, TooManyTermsError
@@ -41,6 +42,7 @@ class Tactic:
 class Limits:
     guards: int = 1500  # the terms of guards and invariants in a query
     terms: int = 500_000  # those of an encoding
+    unrolls: bool = False  # the loops that make few trips
 
 
 USUAL_TACTIC, USUAL_LIMITS, ALL_GUARDS = Tactic(), Limits(), Limits(guards=1_000_000)
@@ -57,7 +59,8 @@ class Theory:
     @cached_property
     def encodings(self) -> dict[Encoding, Invariants]:
         launch = self.settled.groundwork.program.launch
-        encodings = [Encoding(self.settled, case) for case in cases(launch, permutes=self.permutes)]
+        kind = UnrolledEncoding if self.limits.unrolls else Encoding
+        encodings = [kind(self.settled, case) for case in cases(launch, permutes=self.permutes)]
         for encoding in encodings:
             encoding.terms.limit = self.limits.terms
         return {encoding: Invariants(encoding, self.queries, self.candidates) for encoding in encodings}

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from uniprove.ir.graph import reachable
 from uniprove.ir.model import Block, Function, Instruction, Value
+from uniprove.prover import exchanges
 from uniprove.prover.cycles import divergent_cycles
 from uniprove.prover.dataflow import Dataflow, Groundwork
 from uniprove.prover.encoding import Encoding
@@ -20,7 +21,6 @@ from uniprove.prover.seal import DATA_FLOW, premises_of, seal
 from uniprove.prover.theory import USUAL_LIMITS, USUAL_TACTIC, Goals, Limits, Tactic, Theory
 from uniprove.results import Obligation
 from uniprove.semantics.amdgpu.lanes import READ_FIRST_LANE
-from uniprove.semantics.wave import Elements, Scalar
 from uniprove.terms.lane_bits import LaneBits
 from uniprove.terms.term import Term, TooManyTermsError
 from uniprove.transforms import irreducible
@@ -41,6 +41,7 @@ class Prover:
         self.premises = premises_of(self.program, exact=groundwork.exact)
         self.settled = Dataflow(groundwork, frozenset(map(self._uniform_by, lemmas)))
         self.theory = Theory(self.settled, queries, candidates or {}, limits, self.program.permutes)
+        self.exchanges = exchanges.Exchanges(self.settled, limits.terms)
         self._lane_bits = LaneBits()
         refusal = self.program.refusal or (irreducible.REASON if divergent_cycles(self.settled) else "")
         self._refusal = Failure(f"unmodelled: {refusal}") if refusal else None
@@ -69,6 +70,13 @@ class Prover:
         is_uniform = self.has_no_varying_bit(instruction, instruction.block)
         return self._seal(Uniform(instruction, self.scope)) if is_uniform else None
 
+    def by_exchange(self, instruction: Instruction) -> Proof | None:
+        """If each lane of a whole wave folds the same values, which takes no solver."""
+        if self._refusal or not self.exchanges.agree(instruction):
+            return None
+        claim = Uniform(instruction, self.scope)
+        return seal(claim, self.program, self.premises, (), (DATA_FLOW, exchanges.TRUSTED))
+
     def by_solver(
         self, instruction: Instruction, tactic: Tactic = USUAL_TACTIC, name: str = ""
     ) -> Proof | Failure:
@@ -76,7 +84,7 @@ class Prover:
         assert block
 
         def differ(encoding: Encoding, pair: LanePair) -> list[Term]:
-            elements = _observed(encoding, instruction, block)
+            elements = encoding.observed(instruction, block)
             return [*pair.both(encoding.reaching(instruction)), pair.differ(elements)]
 
         title = f"two lanes differ in {name or instruction.name or 'the branch of ' + block.name}"
@@ -120,9 +128,7 @@ class Prover:
 
     def has_no_varying_bit(self, value: Value, seen_from: Block) -> bool:
         try:
-            elements = (
-                e for encoding in self.theory.encodings for e in _observed(encoding, value, seen_from)
-            )
+            elements = (e for it in self.theory.encodings for e in it.on_some_trip(value, seen_from))
             varying = (word and self._lane_bits.varying(word) for element in elements for word in element)
             return not (self._refusal or any(varying))
         except TooManyTermsError:
@@ -145,9 +151,3 @@ class Prover:
         if not (isinstance(claim, Uniform) and claim.scope >= self.scope):
             raise ValueError("a lemma is not about uniformity in this scope")
         return claim.instruction
-
-
-def _observed(encoding: Encoding, value: Value, block: Block) -> Elements[Term]:
-    if value is block.terminator:
-        return [Scalar(condition) for condition in encoding.edges(block).values()]
-    return encoding.value(value, block)

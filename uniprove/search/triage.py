@@ -11,8 +11,12 @@ from uniprove.interpreter.runs import Run, UnguardedRun
 from uniprove.ir.graph import closure
 from uniprove.ir.model import Block, Constant, Instruction, Value, is_local
 from uniprove.prover.dataflow import Dataflow
+from uniprove.prover.exchanges import has_whole_waves
 from uniprove.search.evidence import Evidence
+from uniprove.semantics.effects import State
 from uniprove.semantics.markers import UNMODELLED
+from uniprove.semantics.program import Program
+from uniprove.semantics.table import is_understood
 from uniprove.semantics.wave import Elements, Scalar
 from uniprove.terms.arrays import Array
 
@@ -22,6 +26,7 @@ _MOVES = frozenset({"freeze", "copy", "extractelement", "extractvalue", "shuffle
 
 _WAVE_BOUNDS = frozenset(bound - below for bound in range(32, 1025, 32) for below in (0, 1))
 _NEAR_BLOCKS = 3
+_STEPS_AFTER_A_SHUFFLE = 12  # enough to join the pieces of a wide value, combine it, and pass it on
 _THIN_WAVES, _WHOLE_WAVES = 32, 8
 
 
@@ -34,6 +39,17 @@ def from_thread_ids(settled: Dataflow) -> set[Instruction]:
     found = {i for i in pure if i in divergent and i.type.kind in ("int", "pointer")}
     others, users = (value for value in divergent if value not in found), program.flow.users
     return found.difference(closure(others, lambda value: found.intersection(users.get(value, ()))))
+
+
+def after_exchanges(program: Program) -> set[Instruction]:
+    """What is made shortly after a shuffle, and so may be a total that the whole wave holds."""
+    crossing = (i for i, row in program.operations.items() if i.name and State.LANES in row.effects.reads)
+    latest = {i for i in crossing if program.follows(i) != [] and is_understood(program.operations[i])}
+    found: set[Instruction] = set()
+    for _ in range(_STEPS_AFTER_A_SHUFFLE if latest and has_whole_waves(program.launch) else 0):
+        latest = {user for value in latest for user in program.flow.users.get(value, ())} - found
+        found |= latest
+    return found
 
 
 def _element_sources(instruction: Instruction, position: int) -> list[tuple[Value, int]]:

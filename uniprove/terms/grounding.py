@@ -6,7 +6,7 @@ Any subset of the instances is sound, so limits here cost proofs and never make 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from uniprove.terms.term import Term, subterms
@@ -21,7 +21,14 @@ class Ground:
     size: int  # in terms
 
 
-def ground(goals: Sequence[Term], lanes: Sequence[Term], *, thorough: bool, limit: int) -> Ground:
+def ground(
+    goals: Sequence[Term],
+    lanes: Sequence[Term],
+    *,
+    thorough: bool,
+    limit: int,
+    unfolded: Callable[[Term], Term] = lambda fact: fact,
+) -> Ground:
     """Close `goals` under the axioms of their symbols, nearest first, until `limit` more terms are in.
 
     A goal that mentions the lane formal is asserted of `lanes`, and of each lane that turns up.
@@ -52,6 +59,7 @@ def ground(goals: Sequence[Term], lanes: Sequence[Term], *, thorough: bool, limi
                 universal[fact] = None
                 pending += (terms.at(fact, lane) for lane in named)
             continue
+        fact = unfolded(fact)
         if fact.value != 1:
             assertions[fact] = None
         for term in subterms([fact], skip=seen):
