@@ -12,13 +12,14 @@ from functools import cached_property
 
 from uniprove.interpreter.shapes import Case, allowed_shapes, cases
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Block, Instruction
+from uniprove.ir.model import Block, Instruction, Value
 from uniprove.prover.dataflow import Dataflow
 from uniprove.prover.lint.convergence import Convergence, Regions
 from uniprove.prover.recursion import Recursion, Resolver
 from uniprove.prover.unrolling import UnrolledEncoding
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.float_laws import Law, law_of
+from uniprove.semantics.program import has_undef
 from uniprove.terms.arrays import Array
 from uniprove.terms.bit_forms import Form, Forms, constant, value_of
 from uniprove.terms.term import Symbol, Term, TooManyTermsError
@@ -29,6 +30,7 @@ TRUSTED = (
 
 _ARITHMETIC = frozenset({"add", "sub", "mul", "udiv", "urem", "apply"})
 _LARGEST_EXPONENT = 127
+_NEVER = constant(0, 1)
 
 
 def has_whole_waves(launch: Launch) -> bool:
@@ -43,8 +45,12 @@ class Exchanges:
         self._settled, self._most_terms = settled, most_terms
 
     def agree(self, instruction: Instruction) -> bool:
+        if not self._waves:
+            return False
+        # Terms make poison of `undef`, and a fold would spread that evenly over lanes that differ.
+        plain_only = instruction in self._possibly_undef
         try:
-            return bool(self._waves) and all(wave.agrees_on(instruction) for wave in self._waves)
+            return all(wave.agrees_on(instruction, plain_only=plain_only) for wave in self._waves)
         except TooManyTermsError:
             return False
 
@@ -52,6 +58,17 @@ class Exchanges:
     def has_swapped_floats(self) -> bool:
         """Whether two lanes were kept apart by nothing but the order of some float operation's operands."""
         return any(wave.has_swapped_floats for wave in self._waves)
+
+    @cached_property
+    def _possibly_undef(self) -> set[Value]:
+        program, poison = self._settled.groundwork.program, self._settled.groundwork.poison
+
+        def makes_no_undef(instruction: Instruction) -> bool:
+            is_shared_memory = instruction.opcode == "load" and program.follows(instruction) is not None
+            return is_shared_memory or program.operations[instruction].effects.pure
+
+        sources = (i for i in program.operations if i in poison and not makes_no_undef(i))
+        return program.downstream([*sources, *filter(has_undef, program.flow.users)], poison.__contains__)
 
     @cached_property
     def _waves(self) -> list[_EachLane]:
@@ -117,11 +134,13 @@ class _EachLane:
         self._ordered: set[tuple[Symbol, Form, Form]] = set()
         self.has_swapped_floats = False
 
-    def agrees_on(self, instruction: Instruction) -> bool:
+    def agrees_on(self, instruction: Instruction, *, plain_only: bool) -> bool:
         assert instruction.block
         for bits, poison in self._encoding.on_some_trip(instruction, instruction.block):
-            # Terms make poison of `undef`, and a fold would spread that evenly over lanes that differ.
-            if (poison and self._common(poison) != constant(0, 1)) or self._common(bits) is None:
+            if self._common(bits) is None:
+                return False
+            spoilt = self._common(poison) if poison else _NEVER
+            if spoilt is None or (plain_only and spoilt != _NEVER):
                 return False
         return True
 

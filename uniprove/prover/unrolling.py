@@ -85,7 +85,7 @@ class UnrolledEncoding(Encoding):
     def _unfolded(self, term: Term, only: Loop | None) -> Recursion:
         args = []
         for arg in term.args:
-            args.append((yield self._unfolded, arg, only) if arg.args else arg)
+            args.append((yield self._unfolded, arg, only) if arg.value is None else arg)
         if term.op != "apply":
             return term.rebuilt(args)
         term = term.rebuilt(args)
