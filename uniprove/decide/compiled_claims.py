@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from uniprove.decide.claims import Claims, undecided
+from uniprove.decide.cycles import with_uniform_cycles
 from uniprove.errors import InputError
 from uniprove.frontend.demangle import short_name
 from uniprove.frontend.facts import check_facts_apply, fact_uses, launch_for
@@ -16,7 +17,6 @@ from uniprove.ir.launch import Launch
 from uniprove.ir.model import NO_ATTRIBUTES, Function, Module
 from uniprove.options import Effort
 from uniprove.results import ClaimResult
-from uniprove.transforms.prepare import prepare
 
 
 def prove_compiled(spec: Spec, effort: Effort) -> ClaimResult:
@@ -62,7 +62,7 @@ def _about(result: ClaimResult, spec: Spec, targets: dict[str, None]) -> ClaimRe
 def _copies(
     spec: Spec, module: Module, written: Function, launch: Launch, effort: Effort
 ) -> Iterator[ClaimResult]:
-    [claim], function = spec.claims, prepare(written, module)
+    [claim], function = spec.claims, with_uniform_cycles(written, module, launch).function
     claims = []
     for call in function.instructions():
         if call.callee.startswith(CLAIM) and call.block:

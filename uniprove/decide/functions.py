@@ -47,7 +47,7 @@ def analyze_function(
             tuple(ValueResult(name, "unknown", reason) for name in written),
             lane_reads=tuple(LaneRead(site_of(module, read), "unknown", reason) for read in reads),
         )
-    uniformity = Uniformity(program, effort, witnesses=witnesses)
+    uniformity = Uniformity(program, effort, witnesses=witnesses, closely=True)
     prepared = {
         instruction.name: instruction for instruction in program.operations if instruction.name in written
     }

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from uniprove.decide.claims import require_a_launch
+from uniprove.decide.closer_look import CloserLook
 from uniprove.ir.model import Block, Instruction
 from uniprove.options import Effort
 from uniprove.prover.dataflow import Dataflow, Groundwork, Propagation
@@ -18,7 +19,7 @@ from uniprove.search.budgets import budget_for
 from uniprove.search.evidence import Evidence
 from uniprove.search.fuzzing import fuzz, glance
 from uniprove.search.invariants import candidate_invariants
-from uniprove.search.triage import DROPS_BITS, Triage
+from uniprove.search.triage import DROPS_BITS, Triage, after_exchanges, first_lone_block
 from uniprove.semantics.operation import describe
 from uniprove.semantics.program import Program
 from uniprove.semantics.table import is_understood
@@ -27,6 +28,7 @@ NO_WITNESS = "no witness found"
 NO_PROOF = "no proof found, and no witness sought"
 
 _NO_WITNESS = Failure(NO_WITNESS)
+_FLOAT_ORDER = Failure("unmodelled: what a float operation makes of NaNs and zeros with its operands swapped")
 _Question = Callable[[Tactic], Proof | Failure]
 
 _MAX_PASSES = 3
@@ -36,12 +38,16 @@ _MAX_REPRIEVES = 2  # queries for wave ids, after others have used up the budget
 class Uniformity:
     """Decides on construction. The last `prover` has a proof by data flow for each value that is uniform.
 
-    Without `witnesses`, waves are run only to spare the solver.
+    Without `witnesses`, waves are run only to spare the solver. With `closely`, a `CloserLook` may follow.
     """
 
-    def __init__(self, program: Program, effort: Effort, *, witnesses: bool = True) -> None:
+    def __init__(
+        self, program: Program, effort: Effort, *, witnesses: bool = True, closely: bool = False
+    ) -> None:
         self.program, self._effort = program, effort
         self._budget = budget = budget_for(len(program.flow.position), effort)
+        closely = closely and bool(program.launch.blocks and budget.close_failures)
+        witnesses = witnesses or closely  # the closer look cannot afford to ask about values that differ
         self.queries = self._new_queries()
         self._groundwork, self._limits = Groundwork(program, exact=False), Limits(terms=budget.terms)
         self.prover = Prover(self._groundwork, self.queries, limits=self._limits)
@@ -59,6 +65,7 @@ class Uniformity:
         self._asked: dict[Instruction, Proof | Failure] = {}
         self._lone: dict[Block, Proof | Failure] = {}
         self._reprieves = _MAX_REPRIEVES
+        self._after_exchanges = after_exchanges(program)
         self.evidence.watch(self._sought)
         if witnesses or budget.searches:
             fuzz(self.evidence, budget.running, scale=effort.budget)
@@ -72,6 +79,8 @@ class Uniformity:
         for _ in range(_MAX_PASSES):
             if not self._another_pass():
                 break
+        if closely:
+            self._look_closely()
 
     @property
     def final(self) -> Dataflow:
@@ -118,18 +127,35 @@ class Uniformity:
         self.prover = self._prover(self.queries, self._lemmas)
         return len(self.final.divergent) < len(settled.divergent)
 
+    def _look_closely(self) -> None:
+        look = CloserLook(self.evidence, self._budget, self._effort)
+        for _ in range(_MAX_PASSES):
+            if not (found := look.proofs(self.final, self.proofs)):
+                return
+            self.proofs |= found
+            self._lemmas_of |= dict.fromkeys(found, self._lemmas)
+            self._lemmas = tuple(self.proofs.values())
+            self.prover = self._prover(self.queries, self._lemmas)
+
     def _decide(self, instruction: Instruction) -> bool:
         if not (
             instruction in self.evidence.witnesses
             or instruction in self.proofs
             or instruction in self.reasons
         ):
-            outcome = self._attempt(instruction)
+            attempt = self._attempt_a_total if instruction in self._after_exchanges else self._attempt
+            outcome = attempt(instruction)
             if isinstance(outcome, Proof):
                 self.proofs[instruction], self._lemmas_of[instruction] = outcome, self._lemmas
             else:
                 self.reasons[instruction] = outcome.reason
         return instruction in self.proofs
+
+    def _attempt_a_total(self, instruction: Instruction) -> Proof | Failure:
+        outcome = self.prover.by_exchange(instruction) or self._attempt(instruction)
+        if isinstance(outcome, Failure) and instruction.type.scalar.kind == "float":
+            return _FLOAT_ORDER if self.prover.exchanges.has_swapped_floats else outcome
+        return outcome
 
     def _attempt(self, instruction: Instruction) -> Proof | Failure:
         """Ask the prover, or say why that would be of no use."""
@@ -182,12 +208,7 @@ class Uniformity:
         return self._asked[instruction]
 
     def _runs_alone(self, block: Block) -> Proof | Failure:
-        """Of the block, or of a dominator that no sample has shown two lanes in."""
-        flow = self.program.flow
-        while (above := flow.idom.get(block)) and above not in self.evidence.visitors:
-            if any(flow.left(above, block)):
-                break  # lanes that were alone on different trips meet here
-            block = above
+        block = first_lone_block(self.evidence, block)
         if block not in self._lone:
             ask = partial(self.prover.runs_alone, block)
             self._lone[block] = self._ask(ask, needs_guards=True, variations=15)

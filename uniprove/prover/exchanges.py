@@ -56,7 +56,7 @@ class Exchanges:
 
     @property
     def has_swapped_floats(self) -> bool:
-        """Whether two lanes were kept apart by nothing but the order of some float operation's operands."""
+        """Whether two lanes were found to give a float operation the same operands, in different orders."""
         return any(wave.has_swapped_floats for wave in self._waves)
 
     @cached_property

@@ -34,7 +34,7 @@ class Tactic:
     # "known model" goes straight there.
     depth: Literal["unguarded", "guarded", "model", "known model"] = "model"
     share: float = 1.0  # of the limit for one query
-    prefer: Preference = REPLAYABLE
+    prefer: Preference | None = REPLAYABLE  # with none, a model is not made into a sample
     every_case: bool = False  # go on after a case that fails, for its model
 
 
@@ -76,7 +76,7 @@ class Theory:
             obligations += (*invariants.proof, *self.queries.proof)
             if answer.status != "unsat":
                 statuses.append(answer.status)
-                if answer.model and "model" in tactic.depth:
+                if answer.model and tactic.prefer and "model" in tactic.depth:
                     samples.append(sample_of(encoding, answer.model))
                 if not tactic.every_case:
                     break

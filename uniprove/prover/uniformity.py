@@ -8,7 +8,7 @@ from functools import cached_property
 
 from uniprove.ir.graph import reachable
 from uniprove.ir.model import Block, Function, Instruction, Value
-from uniprove.prover import exchanges
+from uniprove.prover import exchanges, unrolling
 from uniprove.prover.cycles import divergent_cycles
 from uniprove.prover.dataflow import Dataflow, Groundwork
 from uniprove.prover.encoding import Encoding
@@ -43,6 +43,7 @@ class Prover:
         self.theory = Theory(self.settled, queries, candidates or {}, limits, self.program.permutes)
         self.exchanges = exchanges.Exchanges(self.settled, limits.terms)
         self._lane_bits = LaneBits()
+        self._trusted = (DATA_FLOW, unrolling.TRUSTED) if limits.unrolls else (DATA_FLOW,)
         refusal = self.program.refusal or (irreducible.REASON if divergent_cycles(self.settled) else "")
         self._refusal = Failure(f"unmodelled: {refusal}") if refusal else None
 
@@ -75,7 +76,7 @@ class Prover:
         if self._refusal or not self.exchanges.agree(instruction):
             return None
         claim = Uniform(instruction, self.scope)
-        return seal(claim, self.program, self.premises, (), (DATA_FLOW, exchanges.TRUSTED))
+        return seal(claim, self.program, self.premises, (), (DATA_FLOW, unrolling.TRUSTED, exchanges.TRUSTED))
 
     def by_solver(
         self, instruction: Instruction, tactic: Tactic = USUAL_TACTIC, name: str = ""
@@ -139,7 +140,7 @@ class Prover:
         return refuted if isinstance(refuted, Failure) else self._seal(claim, refuted)
 
     def _seal(self, claim: Claim, obligations: Iterable[Obligation] = ()) -> Proof:
-        return seal(claim, self.program, self.premises, obligations, (DATA_FLOW,))
+        return seal(claim, self.program, self.premises, obligations, self._trusted)
 
     def _claim_of(self, proof: Proof) -> Claim:
         if proof.program is not self.program or proof.premises != self.premises:

@@ -18,7 +18,9 @@ from uniprove.prover.recursion import Recursion
 from uniprove.semantics.wave import Elements
 from uniprove.terms.term import Symbol, Term
 
-MAX_TRIPS = 8
+TRUSTED = "a loop whose test folds to false on an early trip is unrolled that far"
+
+_MAX_TRIPS = 8
 
 
 class _Carried(NamedTuple):
@@ -75,7 +77,7 @@ class UnrolledEncoding(Encoding):
         return self.terms.substitute(found, {trip: trip.like(number)})
 
     def _bound(self, loop: Loop) -> Recursion:
-        for number in range(MAX_TRIPS):
+        for number in range(_MAX_TRIPS):
             # Other loops stay cut here, since their bounds may rest on this one.
             goes_on = yield self._unfolded, (yield self._goes_on, loop, number), loop
             if goes_on.value == 0:
@@ -97,7 +99,7 @@ class UnrolledEncoding(Encoding):
 
     def _on_any_trip(self, unknown: Term, carried: _Carried, only: Loop | None) -> Recursion:
         trip = unknown.args[len(self.trips(carried.loop.header)) - 1]
-        bound = MAX_TRIPS if only else (yield self._bound, carried.loop)
+        bound = _MAX_TRIPS if only else (yield self._bound, carried.loop)
         if bound is None or (only and trip.value is None):
             return unknown
         result = None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from uniprove.options import Effort
 
-_TINY, _SMALL = 36, 200  # instructions
+_TINY, _SMALL, _MODEST = 36, 200, 600  # instructions
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Budget:
     terms: int
     searches: bool  # whether every open value goes to the solver, for a proof or a counterexample
     proves_integers: bool  # whether every open integer does, for a proof
+    close_failures: int  # the queries that may prove nothing, in a closer look at a known block shape
 
 
 def budget_for(size: int, effort: Effort) -> Budget:
@@ -33,4 +34,5 @@ def budget_for(size: int, effort: Effort) -> Budget:
         terms=int((4000 + 10 * size + small * 200_000) * max(effort.budget, 1)),
         searches=searches,
         proves_integers=small * effort.budget > 0.5,
+        close_failures=round(4 * effort.budget) if size <= _MODEST * effort.budget else 0,
     )

@@ -45,6 +45,25 @@ def from_thread_ids(settled: Dataflow) -> set[Instruction]:
     return found.difference(closure(others, lambda value: found.intersection(users.get(value, ()))))
 
 
+def plain_integers(settled: Dataflow) -> set[Instruction]:
+    """Those whose divergence has not come through floats, of which the solver knows nothing."""
+    program = settled.groundwork.program
+    found = {i for i in settled.divergent if isinstance(i, Instruction) and i.block}
+    of_floats = (i for i in found if program.operations.get(i) in _FLOAT_OPERATIONS)
+    found -= program.downstream(of_floats, lambda user: True)
+    return {i for i in found if i.type.kind in ("int", "pointer")}
+
+
+def first_lone_block(evidence: Evidence, block: Block) -> Block:
+    """The block, or a dominator that no sample has shown two lanes in."""
+    flow = evidence.program.flow
+    while (above := flow.idom.get(block)) and above not in evidence.visitors:
+        if any(flow.left(above, block)):
+            break  # lanes that were alone on different trips meet here
+        block = above
+    return block
+
+
 def after_exchanges(program: Program) -> set[Instruction]:
     """What is made shortly after a shuffle, and so may be a total that the whole wave holds."""
     crossing = (i for i, row in program.operations.items() if i.name and State.LANES in row.effects.reads)
@@ -82,7 +101,7 @@ class Triage:
         self._program, self._flow, self._evidence = evidence.program, evidence.program.flow, evidence
         self._settled, self._divergent = settled, settled.divergent
         self.from_ids = from_thread_ids(settled)
-        self._patterned = self._integers() if budget.proves_integers else self.from_ids
+        self._patterned = plain_integers(settled) if budget.proves_integers else self.from_ids
 
     def examine(self, values: Iterable[Instruction]) -> None:
         """Run some values without their guards, which `is_promising` goes by."""
@@ -94,13 +113,6 @@ class Triage:
             may_hide_lanes = self._may_hide_lanes(value) and may_stop_divergence(self._settled, value)
             if may_hide_lanes or self._is_behind_id_test(value.block):
                 yield value
-
-    def _integers(self) -> set[Instruction]:
-        """Those whose divergence has not come through floats, of which the solver knows nothing."""
-        found = {i for i in self._divergent if isinstance(i, Instruction) and i.block}
-        of_floats = (i for i in found if self._program.operations.get(i) in _FLOAT_OPERATIONS)
-        found -= self._program.downstream(of_floats, lambda user: True)
-        return {i for i in found if i.type.kind in ("int", "pointer")}
 
     def looks_like_a_wave_id(self, instruction: Instruction) -> bool:
         amount = instruction.operands[-1] if instruction.opcode in ("lshr", "ashr") else None
