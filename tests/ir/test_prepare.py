@@ -10,12 +10,12 @@ from uniprove.ir.model import Constant, Undefined
 from uniprove.transforms.prepare import prepare
 
 
-def prepared(text):
+def prepared(text, **options):
     """`@f` prepared, once everything that `prepare` promises has been checked."""
     module = parse_module(Source("t.ll", text))
     original = module.functions["f"]
     before = snapshot(module)
-    function = prepare(original, module)
+    function = prepare(original, module, **options)
     assert snapshot(module) == before
     assert function.arguments == original.arguments
     assert reachable(function) == function.blocks
@@ -181,14 +181,14 @@ def random_function(generator, name, callee, size):
     return "\n".join([*lines, "}"])
 
 
-def run(module, function, argument):
+def run(module, function, argument, limit=300):
     """The result, or None if it takes too long."""
     known, memory, previous, block = {function.arguments[0]: argument}, {}, None, function.blocks[0]
 
     def value(operand):
         return operand.elements[0] if isinstance(operand, Constant) else known[operand]
 
-    for _ in range(300):
+    for _ in range(limit):
         known |= {phi: value(phi.operands[phi.blocks.index(previous)]) for phi in block.phis()}
         for i in block.instructions:
             match i.opcode, [] if i.opcode == "phi" else [value(operand) for operand in i.operands]:
@@ -208,6 +208,8 @@ def run(module, function, argument):
                         return None
                 case "br", condition:
                     previous, block = block, i.blocks[condition == [0]]
+                case "switch", [chosen, *cases]:
+                    previous, block = block, i.blocks[cases.index(chosen) + 1 if chosen in cases else 0]
                 case "ret", [result]:
                     return result
     return None
@@ -230,6 +232,19 @@ def test_random_functions_keep_their_results():
                 assert run(module, function, argument) == expected
                 compared += 1
     assert compared > 200 and collapsed > 20
+
+
+def test_dispatched_cycles_keep_their_results():
+    generator, compared = random.Random(11), 0
+    for _ in range(300):
+        text = random_function(generator, "f", None, generator.randint(4, 12))
+        module, function, _ = prepared(text, dispatched=lambda key: True)
+        assert not any(i.opcode == "unmodelled" for i in function.instructions())
+        for argument in range(3) if any(i.opcode == "switch" for i in function.instructions()) else ():
+            if (expected := run(module, module.functions["f"], argument)) is not None:
+                assert run(module, function, argument, limit=5000) == expected
+                compared += 1
+    assert compared > 50
 
 
 @pytest.mark.parametrize("back_edge", ["", "%b1"])

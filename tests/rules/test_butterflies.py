@@ -1,6 +1,7 @@
 """The total after a butterfly is uniform, and the nearest things to it are not."""
 
 import pytest
+from programs import needs
 
 import uniprove
 
@@ -192,3 +193,22 @@ def test_the_total_of_a_large_function():
     chain = "".join(f"%w{n + 1} = {'mul' if n % 2 else 'xor'} i32 %w{n}, %word\n" for n in range(3000))
     text = kernel(WAVE64, start=f"%w0 = add i32 %x, %n\n{chain}%v0 = add i32 %w3000, 1")
     assert result_of(text).verdict == "uniform"
+
+
+@needs("clang-22")
+def test_a_spec_proves_a_total_from_a_loop_that_stays_rolled():
+    spec = """
+block: 128
+varying: {key: long}
+code: |
+  long most = key, part = key;
+  #pragma nounroll
+  for (int d = 1; d < warpSize; d *= 2) most = max(most, __shfl_xor(most, d));
+  #pragma nounroll
+  for (int d = 2; d < warpSize; d *= 2) part = max(part, __shfl_xor(part, d));
+claims:
+  - uniform: most
+  - divergent: part
+"""
+    report = uniprove.prove(uniprove.Source("total.yaml", spec))
+    assert [result.verdict for result in report.results] == ["uniform", "divergent"]

@@ -15,9 +15,7 @@ from uniprove.prover.exchanges import has_whole_waves
 from uniprove.search.budgets import Budget
 from uniprove.search.evidence import Evidence
 from uniprove.semantics import floats
-from uniprove.semantics.effects import State
 from uniprove.semantics.program import Program
-from uniprove.semantics.table import is_understood
 from uniprove.semantics.wave import Elements, Scalar
 from uniprove.terms.arrays import Array
 
@@ -30,6 +28,7 @@ _FLOAT_OPERATIONS = frozenset(floats.OPERATIONS.values())
 
 _WAVE_BOUNDS = frozenset(bound - below for bound in range(32, 1025, 32) for below in (0, 1))
 _NEAR_BLOCKS = 3
+_MAX_SHUFFLES_IN_A_ROW = 3
 _STEPS_AFTER_A_SHUFFLE = 12  # enough to join the pieces of a wide value, combine it, and pass it on
 _THIN_WAVES, _WHOLE_WAVES = 32, 8
 
@@ -46,12 +45,12 @@ def from_thread_ids(settled: Dataflow) -> set[Instruction]:
 
 
 def plain_integers(settled: Dataflow) -> set[Instruction]:
-    """Those whose divergence has not come through floats, of which the solver knows nothing."""
+    """Those whose divergence has not come through floats, of which the solver knows nothing, or shuffles."""
     program = settled.groundwork.program
     found = {i for i in settled.divergent if isinstance(i, Instruction) and i.block}
     of_floats = (i for i in found if program.operations.get(i) in _FLOAT_OPERATIONS)
     found -= program.downstream(of_floats, lambda user: True)
-    return {i for i in found if i.type.kind in ("int", "pointer")}
+    return {i for i in found - _deeply_shuffled(settled) if i.type.kind in ("int", "pointer")}
 
 
 def first_lone_block(evidence: Evidence, block: Block) -> Block:
@@ -64,11 +63,24 @@ def first_lone_block(evidence: Evidence, block: Block) -> Block:
     return block
 
 
+def _shuffles(program: Program) -> set[Instruction]:
+    """What reads other lanes, and may give each lane something else."""
+    crossing = (i for i, row in program.operations.items() if row.effects.crosses_lanes)
+    return {i for i in crossing if program.follows(i) != []}
+
+
+def _deeply_shuffled(settled: Dataflow) -> set[Instruction]:
+    """Each shuffle in a row may double a value's terms, so the solver would only run out of budget."""
+    program, depths = settled.groundwork.program, dict[Value, int]()
+    shuffles = _shuffles(program)
+    for value in filter(settled.divergent.__contains__, program.flow.position) if shuffles else ():
+        depths[value] = (value in shuffles) + max((depths.get(it, 0) for it in value.operands), default=0)
+    return {i for i, depth in depths.items() if depth > _MAX_SHUFFLES_IN_A_ROW and isinstance(i, Instruction)}
+
+
 def after_exchanges(program: Program) -> set[Instruction]:
     """What is made shortly after a shuffle, and so may be a total that the whole wave holds."""
-    crossing = (i for i, row in program.operations.items() if i.name and State.LANES in row.effects.reads)
-    latest = {i for i in crossing if program.follows(i) != [] and is_understood(program.operations[i])}
-    found: set[Instruction] = set()
+    latest, found = _shuffles(program), set[Instruction]()
     for _ in range(_STEPS_AFTER_A_SHUFFLE if latest and has_whole_waves(program.launch) else 0):
         latest = {user for value in latest for user in program.flow.users.get(value, ())} - found
         found |= latest
