@@ -5,7 +5,7 @@ from programs import needs
 
 import uniprove
 
-AMD = "@llvm.amdgcn"
+AMD, HALVES = "@llvm.amdgcn", "<2 x half>"
 
 
 def permute(distance):
@@ -45,7 +45,7 @@ OTHER_HALF = f"%got$ = call i32 {AMD}.permlane64.i32(i32 %give$)"
 
 def moved(move, kind, step):
     """From `%v<step>` to `%other<step>`, a word at a time."""
-    if kind in ("i32", "float"):
+    if kind in ("i32", "float", HALVES):
         lines = f"%give$ = bitcast {kind} %v$ to i32\n{move}\n%other$ = bitcast i32 %got$ to {kind}"
         return lines.replace("$ ", f"{step} ").replace("$,", f"{step},").replace("$)", f"{step})")
     low, high = (
@@ -102,6 +102,9 @@ def result_of(text, **facts):
 
 
 FROM_INTEGERS, IS_LARGE = "%v0 = sitofp i32 %word to float", "%result = fcmp ogt float %total, 1.0"
+FIRST_HALF = f"%half = extractelement {HALVES} %total, i32 0\n"
+AS_HALF = FIRST_HALF + "%result = fcmp ogt half %half, 1.0"
+AS_BFLOAT = FIRST_HALF + "%cast = bitcast half %half to bfloat\n%result = fcmp ogt bfloat %cast, 1.0"
 PRODUCT = "%v0 = fmul contract float %x, %x"
 
 TOTALS = {
@@ -123,6 +126,7 @@ TOTALS = {
     "a maximum of whole floats": kernel(WAVE64, "@llvm.maxnum", "float", start=FROM_INTEGERS),
     "a test of a float sum": kernel(WAVE64, "fadd contract", "float", use=IS_LARGE),
     "a test of a sum of rounded products": kernel(WAVE64, "fadd", "float", start=PRODUCT, use=IS_LARGE),
+    "a test of a sum of halves": kernel(WAVE64, "fadd", HALVES, use=AS_HALF),
     "a test of a strict maximum": kernel(WAVE64, "@llvm.maximum", "float", use=IS_LARGE),
 }
 
@@ -142,6 +146,7 @@ NEAR_MISSES = {
     "a float sum": kernel(WAVE64, "fadd", "float"),
     "a float maximum": kernel(WAVE64, "@llvm.maxnum", "float"),
     "a test of a loose maximum": kernel(WAVE64, "@llvm.maxnum", "float", use=IS_LARGE),
+    "a test of a NaN's bits, as another type": kernel(WAVE64, "fadd", HALVES, use=AS_BFLOAT),
     "a test of fused products": kernel(WAVE64, "fadd contract", "float", start=PRODUCT, use=IS_LARGE),
     "a test of a sum that may be regrouped": kernel(WAVE64, "fadd reassoc", "float", use=IS_LARGE),
     "whole floats, summed in other groups": kernel(

@@ -13,6 +13,7 @@ from functools import cached_property
 from uniprove.interpreter.shapes import Case, allowed_shapes, cases
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Block, Instruction, Value
+from uniprove.ir.types import Type
 from uniprove.prover.dataflow import Dataflow
 from uniprove.prover.lint.convergence import Convergence, Regions
 from uniprove.prover.recursion import Recursion, Resolver
@@ -112,9 +113,8 @@ class _WholeWave(UnrolledEncoding):
     ) -> Term:
         result = super().function(name, width, operands, compute)
         # A constant expression among the operands is run in the instruction's place too.
-        if operands and not any(
-            isinstance(it, Instruction) and not it.block for it in self._current.operands
-        ):
+        given = self._current.operands
+        if operands and given and not any(isinstance(it, Instruction) and not it.block for it in given):
             self.operations[result.symbol] = self._current
         return result
 
@@ -129,7 +129,8 @@ class _EachLane:
     def __init__(self, encoding: _WholeWave) -> None:
         self._encoding, self._forms, self._resolve = encoding, Forms(), Resolver()
         self._laws: dict[Symbol, Law | None] = {}
-        self._but_for_nans: dict[Form, Form] = {}  # floats with one of these are equal, or are both NaNs
+        # Floats of one type that map to the same form are equal, or are both NaNs.
+        self._but_for_nans: dict[tuple[Type, Form], Form] = {}
         self._exponents: dict[Form, int] = {}  # whole numbers, each at most two to this power in size
         self._ordered: set[tuple[Symbol, Form, Form]] = set()
         self.has_swapped_floats = False
@@ -171,7 +172,10 @@ class _EachLane:
             return self._noting_its_size(term, self._forms.named((term, lane), term.width))
         args = []
         for arg in term.args:
-            args.append((yield self._form, arg, lane if arg.varies else 0))
+            if arg.value is None:
+                args.append((yield self._form, arg, lane if arg.varies else 0))
+            else:
+                args.append(constant(arg.value, arg.width))
         return self._application(term, args) if term.op == "apply" else self._forms.of(term, args)
 
     # Floats.
@@ -188,20 +192,22 @@ class _EachLane:
         return form
 
     def _application(self, term: Term, args: list[Form]) -> Form:
-        law, plain = self._law(term.symbol), [self._but_for_nans.get(arg, arg) for arg in args]
-        result = self._noting_its_size(
-            term, self._forms.of(term, plain if law is Law.IGNORES_PAYLOADS else args)
-        )
-        if len(args) < 2 or law in (Law.GIVES_A_WHOLE_NUMBER, Law.IGNORES_PAYLOADS):
-            return result
+        instruction, law = self._encoding.operations.get(term.symbol), self._law(term.symbol)
+        if not instruction or len(args) < 2 or law is Law.GIVES_A_WHOLE_NUMBER:
+            return self._noting_its_size(term, self._forms.of(term, args))
         *trips, a, b = args
-        unordered = self._forms.named((term.symbol, *trips, frozenset(plain[-2:])), term.width)
+        kind = instruction.operands[0].type.scalar
+        plain = [self._but_for_nans.get((kind, it), it) for it in (a, b)]
+        if law is Law.IGNORES_PAYLOADS:
+            return self._forms.of(term, [*trips, *plain])
+        unordered = self._forms.named((term.symbol, *trips, frozenset(plain)), term.width)
         exponent = max(self._exponents.get(it, _LARGEST_EXPONENT) for it in (a, b))
         if law in (Law.ADDS, Law.PICKS, Law.PICKS_LOOSELY) and exponent < _LARGEST_EXPONENT:
             self._exponents[unordered] = exponent + 1
             return unordered
+        result = self._forms.of(term, args)
         if law in (Law.ADDS, Law.MULTIPLIES, Law.PICKS):
-            self._but_for_nans[result] = unordered
+            self._but_for_nans[kind, result] = unordered
         self.has_swapped_floats |= (term.symbol, b, a) in self._ordered
         self._ordered.add((term.symbol, a, b))
         return result
