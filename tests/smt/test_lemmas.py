@@ -7,7 +7,8 @@ from terms.polynomials import WIDTHS, Block
 
 from uniprove.smt.cvc5_replay import replay
 from uniprove.smt.smtlib import lemma_script
-from uniprove.terms.lemmas import DivisionRule, Lemma, ProductRule, QuotientRule, RingIdentity
+from uniprove.terms.lemmas import CarryRule, DivisionRule, Lemma, ProductRule, QuotientRule, RingIdentity
+from uniprove.terms.packing import WholeWavesRule
 from uniprove.terms.polynomial import normalise
 from uniprove.terms.term import Terms
 
@@ -38,6 +39,11 @@ def variables(width, names):
         QuotientRule("udiv", 32),
         QuotientRule("urem", 64, 1000),
         QuotientRule("urem", 32),
+        CarryRule(32, 6),
+        CarryRule(64, 5),
+        WholeWavesRule(axes=1, lane_bits=5, most=1024, narrow=11),
+        WholeWavesRule(axes=2, lane_bits=6, most=1024, narrow=11),
+        WholeWavesRule(axes=2, lane_bits=5, most=100, narrow=7),
     ],
     ids=repr,
 )

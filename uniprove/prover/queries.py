@@ -39,6 +39,7 @@ class Queries:
         *,
         thorough: bool = True,
         concrete: bool = True,
+        linear: bool = False,
         limit: int = 100_000,
         prefer: Preference | None = None,
         share: float = 1.0,
@@ -46,16 +47,21 @@ class Queries:
         """Whether the goals can hold together.
 
         `thorough` brings in the costly axioms, such as guards. Unless `concrete`, wide products and quotients
-        stay abstract. Without both, `sat` means only that no proof was found.
+        stay abstract. Without both, `sat` means only that no proof was found. With `linear`, the products
+        in the launch's constraints are abstract too, and lemmas about whole waves stand in for them.
         """
         if self.solver.left <= 0:
             return Answer("budget")
         grounded = ground(goals, lanes, thorough=thorough, limit=limit)
         self.solver.left -= grounded.size * _COST_OF_A_TERM
         assertions, rewrites = normalise(grounded.assertions, wave.space.packings(grounded.lanes))
-        facts, rules = supporting_facts(assertions, wave.terms.lane.width)
-        script = Script(is_costly)
+        facts, rules = supporting_facts(assertions, wave.terms.lane.width, between_lanes=linear)
+        script = Script(_is_non_linear if linear else is_costly)
         script.require([*assertions, *facts])
+        if linear:
+            about_waves, wave_rules = wave.space.wave_facts(assertions, lanes)
+            script.require(about_waves)
+            rules += wave_rules
         abstracted = [term for term in script.variables if not is_application(term)]
         quotients, quotient_rules = quotient_facts(abstracted)
         script.require(quotients)
@@ -86,3 +92,7 @@ class Queries:
             yield
         finally:
             self.solver.left += held
+
+
+def _is_non_linear(term: Term) -> bool:
+    return term.op == "product" or is_costly(term)

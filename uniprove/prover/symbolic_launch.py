@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations, starmap
 
-from uniprove.interpreter.shapes import Case
+from uniprove.interpreter.shapes import Case, allowed_shapes
 from uniprove.ir.launch import Launch
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.geometry import Axis, Geometry
+from uniprove.terms.lemmas import Justification, carry_facts
+from uniprove.terms.packing import WholeWavesRule, is_placed, is_within
 from uniprove.terms.polynomial import Packing
 from uniprove.terms.term import Term, Terms
 
@@ -58,6 +61,21 @@ class SymbolicLaunch:
             for lane in lanes
         ]
 
+    def wave_facts(
+        self, roots: Sequence[Term], lanes: Sequence[Term]
+    ) -> tuple[list[Term], list[Justification]]:
+        """Lemmas for a query about `roots`, on what two lanes of a wave have in common."""
+        size, lane_bits = self.case.size, self.case.size.bit_length() - 1
+        facts, rules = carry_facts(roots, lane_bits)
+        # Each rule holds for any shape, but is of use only if all the shapes meet its condition.
+        x, y, _ = allowed_shapes(self.launch, size).T
+        axes = next((n for n, span in enumerate((x, x * y), 1) if not (span & size - 1).any()), None)
+        if axes and self._packing:
+            rule = WholeWavesRule(axes, lane_bits, self.case.most_threads, self._narrow)
+            facts += starmap(rule.instance, combinations(self.packings(lanes), 2))
+            rules.append(rule)
+        return facts, rules
+
     def threads(self, sizes: Iterable[Term]) -> Term:
         x, y, z = (size.resize(self._narrow).zext(3 * self._narrow) for size in sizes)
         return x.product(y).product(z)
@@ -73,13 +91,10 @@ class SymbolicLaunch:
         ).zext(16)
 
     def _shape_facts(self, thorough: bool) -> Iterable[Term]:
-        narrow, most = self._narrow, self.case.most_threads
-        x, y, z = (axis.enqueued for axis in self.axes)
-        yield from (~size.ult(least) for size, least in zip((x, y, z), self.case.lowest, strict=True))
-        # In two steps, to keep the multipliers narrow.
-        plane = x.zext(32).product(y.zext(32))
-        threads = plane.low(narrow).zext(32).product(z.zext(32))
-        yield plane.ule(most) & threads.ule(most)
+        sizes = [axis.enqueued for axis in self.axes]
+        yield from (~size.ult(least) for size, least in zip(sizes, self.case.lowest, strict=True))
+        fits, threads = is_within(sizes, self.case.most_threads, self._narrow)
+        yield fits
         if self.launch.edges != "smaller":
             yield ~threads.ult(self.launch.min_threads)
 
@@ -123,13 +138,11 @@ class SymbolicLaunch:
             self._bounded(f"threadIdx.{_AXES[d]}", self.case.highest[d] - 1, self.terms.lane)
             for d in range(3)
         ]
-        self._packing = Packing(tuple(ids), tuple(self._strides), self._linear)
+        self._packing = packing = Packing(tuple(ids), tuple(self._strides), self._linear)
 
         def facts(thorough: bool) -> list[Term]:
-            x, y, z = narrow = [word.resize(self._narrow) for word in ids]
-            sizes = [stride.resize(self._narrow) for stride in self._strides]
-            packed = (x + sizes[0].product(y + sizes[1].product(z))).eq(linear)
-            return [self._in_block().implies(self.terms.all(map(Term.ult, narrow, sizes)) & packed)]
+            placed = is_placed(packing, self._narrow)
+            return [self._in_block().implies(placed)]
 
         return [_with_axioms(word, facts) for word in ids]
 

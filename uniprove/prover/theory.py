@@ -24,6 +24,8 @@ Goals = Callable[[Encoding, LanePair], list[Term]]
 
 REASONS = {"sat": HAS_A_MODEL, "budget": BUDGET, "timeout": TIMEOUT}
 
+_LINEAR_SHARE = 0.02
+
 
 @dataclass(frozen=True, kw_only=True)
 class Tactic:
@@ -34,6 +36,9 @@ class Tactic:
     depth: Literal["unguarded", "guarded", "model", "known model"] = "model"
     share: float = 1.0  # of the limit for one query
     prefer: Preference = REPLAYABLE
+    linear_first: bool = (
+        False  # where the shape is open, start with a brief query that has no multiplier for it
+    )
     every_case: bool = False  # go on after a case that fails, for its model
 
 
@@ -89,8 +94,12 @@ class Theory:
             ask = partial(ask, limit=self.limits.guards, share=tactic.share, prefer=tactic.prefer)
             invariants.extend()
             self.queries.proof.clear()
+            answer, case = Answer("sat"), encoding.space.case
+            if tactic.linear_first and case.lowest != case.highest:
+                answer = ask(thorough=False, concrete=False, linear=True, share=_LINEAR_SHARE)
             # Most proofs need no guard, and are far quicker without one.
-            answer = Answer("sat") if depth == "known model" else ask(thorough=False, concrete=False)
+            if answer.status != "unsat" and depth != "known model":
+                answer = ask(thorough=False, concrete=False)
             if answer.status != "unsat" and depth != "unguarded":
                 answer = ask(concrete="model" in depth)
                 if answer.status != "unsat" and invariants.extend():

@@ -47,8 +47,13 @@ def is_costly(term: Term) -> bool:
     return term.op in ("udiv", "urem") and term.width > _CHEAP_BITS
 
 
-def supporting_facts(roots: Sequence[Term], lane_bits: int) -> tuple[list[Term], list[Justification]]:
-    """Equal arguments give equal results, and what else is known of costly operations."""
+def supporting_facts(
+    roots: Sequence[Term], lane_bits: int, *, between_lanes: bool = False
+) -> tuple[list[Term], list[Justification]]:
+    """Equal arguments give equal results, and what else is known of costly operations.
+
+    With `between_lanes`, results are compared only where both belong to a lane.
+    """
     facts: list[Term] = []
     rules: dict[Justification, None] = {}
     kinds: dict[object, list[Term]] = {}
@@ -57,7 +62,8 @@ def supporting_facts(roots: Sequence[Term], lane_bits: int) -> tuple[list[Term],
             kinds.setdefault((term.op, term.detail, term.width), []).append(term)
     for kind in kinds.values():
         op, width = kind[0].op, kind[0].width
-        for left, right in islice(_pairs(kind), _MAX_PAIRS):
+        compared = [term for term in kind if term.names_lane] if between_lanes else kind
+        for left, right in islice(_pairs(compared), _MAX_PAIRS):
             facts.append(_congruence(left, right))
             if op in ("udiv", "urem") and (divisor := left.args[1]) is right.args[1]:
                 shift = (divisor.value & -divisor.value).bit_length() - 1 if divisor.value else lane_bits
@@ -89,6 +95,31 @@ def quotient_facts(costly: Sequence[Term]) -> tuple[list[Term], list[Justificati
                 facts.append(by_count.instance(*parts, count.low(width)))
                 rules[by_count] = None
     return facts, list(rules)
+
+
+def carry_facts(roots: Sequence[Term], lane_bits: int) -> tuple[list[Term], list[Justification]]:
+    """For each sum that two lanes compute. A solver would compare their adders bit by bit."""
+    facts: list[Term] = []
+    rules: dict[Justification, None] = {}
+    for left, right in islice(_counterparts(roots), _MAX_PAIRS):
+        if left.op == right.op == "add" and left.width > _CHEAP_BITS:
+            rule = CarryRule(left.width, lane_bits)
+            facts.append(rule.instance(*left.args, *right.args))
+            rules[rule] = None
+    return facts, list(rules)
+
+
+def _counterparts(roots: Sequence[Term]) -> Iterator[tuple[Term, Term]]:
+    """The two sides of each `distinct`, and the unequal terms at one place in both."""
+    pending = [term.args for term in subterms(roots) if term.op == "distinct"]
+    seen: set[tuple[Term, Term]] = set()
+    while pending:
+        left, right = pending.pop()
+        if left is not right and left.width == right.width and (left, right) not in seen:
+            seen.add((left, right))
+            yield left, right
+            if left.op == right.op != "apply":
+                pending += zip(left.args, right.args, strict=True)
 
 
 def _as_quotient_and_rest(division: Term) -> tuple[Term, Term, Term] | None:
@@ -130,6 +161,29 @@ class ProductRule:
     def __call__(self) -> Iterator[Lemma]:
         title = f"a product keeps the trailing zeros of its factors ({self.width} bits)"
         yield Lemma(title, self.instance(*_variables(self.width, "a", "b")))
+
+
+@dataclass(frozen=True)
+class CarryRule:
+    """If the low `shift` bits of one operand are zero, the high bits of a sum come from high bits alone."""
+
+    width: int
+    shift: int
+
+    def instance(self, a: Term, b: Term, other_a: Term, other_b: Term) -> Term:
+        def agree(x: Term, y: Term) -> Term:
+            rest = self.width - self.shift
+            return x.extract(self.shift, rest).eq(y.extract(self.shift, rest))
+
+        def aligned(x: Term, y: Term) -> Term:
+            return x.low(self.shift).eq(0) & y.low(self.shift).eq(0)
+
+        no_carry = aligned(a, other_a) | aligned(b, other_b)
+        return (no_carry & agree(a, other_a) & agree(b, other_b)).implies(agree(a + b, other_a + other_b))
+
+    def __call__(self) -> Iterator[Lemma]:
+        title = f"adding a multiple of 2^{self.shift} carries nothing out of the low bits ({self.width} bits)"
+        yield Lemma(title, self.instance(*_variables(self.width, "a", "b", "other.a", "other.b")))
 
 
 @dataclass(frozen=True)
