@@ -144,6 +144,17 @@ def test_a_spec_has_its_proved_claims_patched_and_no_other(cli):
     assert Path("wave.ll").read_text() == Path("out.ll").read_text()
 
 
+def test_a_spec_that_no_gpu_launches_costs_no_other_its_patch(cli):
+    too_large = "name: large\nmax_block_threads: 2048\n" + SPEC.replace("256", "2048")
+    Path("both.yaml").write_text(f"{too_large}---\n{SPEC}")
+    code, diff, err = cli("patch", "both.yaml")
+    assert (code, b"readfirstlane" in diff) == (0, True)
+    assert "note: large: no kernel for wave 64, block 2048x1x1" in err
+    Path("large.yaml").write_text(too_large)
+    code, _, err = cli("patch", "large.yaml")
+    assert (code, "error: no kernel for wave 64" in err) == (2, True)
+
+
 def test_the_lit_test_needs_the_patch(cli, kernel):
     original = kernel(WAVE_LOOKUP)
     Path("k.ll").write_text(original)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from uniprove.decide.claims import prove_spec
 from uniprove.decide.values import Uniformity
-from uniprove.errors import Source
+from uniprove.errors import InputError, Source
 from uniprove.frontend.facts import launch_for
 from uniprove.frontend.spec import read_specs
 from uniprove.frontend.spec.kernel import KernelClaim, spec_kernels
@@ -41,15 +41,20 @@ def spec_module(source: Source, effort: Effort) -> SpecModule:
     for number, spec in enumerate(specs, 1):
         if sum(other.name == spec.name for other in specs) > 1:
             spec = replace(spec, name=f"{spec.name}_{number}")
-        lowered, results = spec_kernels(spec), prove_spec(spec, effort)
+        lowered = spec_kernels(spec)
+        notes += (f"{spec.name}: {note}" if len(specs) > 1 else note for note in lowered.notes)
+        if not lowered.kernels:
+            continue
         texts.append(lowered.text)
-        notes += lowered.notes
+        results = prove_spec(spec, effort)
         notes += [
             f"{r.place}: no readfirstlane on `{r.claim}`: {why}" for r in results if (why := _obstacle(r))
         ]
         for name, own in lowered.kernels.items():
             checks[name] = "\n".join(f"assert({a.one_line});" for a in spec.assumptions)
             claims[name] = tuple(claim for claim, r in zip(own, results, strict=True) if not _obstacle(r))
+    if not texts:
+        raise InputError(notes[0], specs[0].launch.place)
     return SpecModule(_linked(texts), claims, checks, tuple(notes))
 
 

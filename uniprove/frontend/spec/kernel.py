@@ -67,8 +67,6 @@ def spec_kernels(spec: Spec) -> SpecKernels:
             kernels[writer.name], definition = writer.finish()
             definitions.append(definition)
             declarations |= writer.builder.declarations
-    if not kernels:
-        raise InputError(notes[0], spec.launch.place)
     footer = (
         *sorted(declarations, key=lambda line: line.startswith("!")),
         "!llvm.module.flags = !{!1}",
