@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from uniprove.api.command_lines import command_line
 from uniprove.api.inputs import Content, Input, find_files, try_to_read
 from uniprove.api.proofs import ProofFolder
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
-from uniprove.api.specs import SPEC_SUFFIXES, one_spec_for_each_claim
+from uniprove.api.specs import SPEC_SUFFIXES, each_claim_alone, one_spec_for_each_claim, specs_in
 from uniprove.options import Effort
 from uniprove.output import Outputs
 from uniprove.report.model import Report
@@ -22,6 +22,7 @@ from uniprove.run.execution import Execution
 from uniprove.run.task import Part, Plan, Task
 
 if TYPE_CHECKING:
+    from uniprove.decide.claims import SharedCode
     from uniprove.frontend.spec import Spec
 
 _SOURCE_KEY = re.compile(rb"""\bsource["']?\s*:""")
@@ -71,8 +72,7 @@ class ProveTask(Task[ClaimResult]):
     effort: Effort
 
     def plan(self) -> Plan[ClaimResult]:
-        specs = one_spec_for_each_claim(self.name, self.data)
-        return Plan([Part(s.claims[0].text, partial(self._prove, s), partial(_undecided, s)) for s in specs])
+        return Plan([part for spec in specs_in(self.name, self.data) for part in self._parts(spec)])
 
     def options(self) -> str | None:
         # The cache does not see the files that a spec names.
@@ -81,13 +81,26 @@ class ProveTask(Task[ClaimResult]):
     def is_final(self, result: ClaimResult) -> bool:
         return result.verdict != "unknown"
 
-    def _prove(self, spec: Spec) -> ClaimResult:
-        from uniprove.decide.claims import prove_spec
-        from uniprove.decide.compiled_claims import prove_compiled
-        from uniprove.frontend.spec.compiled import needs_clang
+    def _parts(self, spec: Spec) -> Iterator[Part[ClaimResult]]:
+        from uniprove.decide.claims import SharedCode
 
-        if needs_clang(spec):
-            return prove_compiled(spec, self.effort)
+        shared = SharedCode(spec) if spec.code and len(spec.claims) > 1 else None
+        for number, alone in enumerate(each_claim_alone(spec)):
+            solve = partial(self._prove, alone, shared, number)
+            yield Part(alone.claims[0].text, solve, partial(_undecided, alone))
+
+    def _prove(self, spec: Spec, shared: SharedCode | None, number: int) -> ClaimResult:
+        from uniprove.decide.claims import prove_spec
+
+        if shared and spec.claims[0].expected == "uniform" and (found := shared.decide(number, self.effort)):
+            return found
+        if spec.code or spec.source:
+            from uniprove.frontend.spec.compiled import needs_clang
+
+            if needs_clang(spec):
+                from uniprove.decide.compiled_claims import prove_compiled
+
+                return prove_compiled(spec, self.effort)
         [result] = prove_spec(spec, self.effort)
         if (result.expected, result.verdict) != ("uniform", "divergent") or result.across == "block":
             return result

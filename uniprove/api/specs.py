@@ -13,10 +13,16 @@ if TYPE_CHECKING:
 SPEC_SUFFIXES = (".yaml", ".yml")
 
 
-def one_spec_for_each_claim(name: str, data: bytes) -> list[Spec]:
-    """Claims stand alone, so that a fault in one costs no other, and so that workers can share them."""
+def specs_in(name: str, data: bytes) -> list[Spec]:
     from uniprove.frontend.spec import read_specs
 
-    return [
-        replace(spec, claims=(claim,)) for spec in read_specs(decode(name, data)) for claim in spec.claims
-    ]
+    return read_specs(decode(name, data))
+
+
+def each_claim_alone(spec: Spec) -> list[Spec]:
+    """Claims stand alone, so that a fault in one costs no other, and so that workers can share them."""
+    return [replace(spec, claims=(claim,)) for claim in spec.claims]
+
+
+def one_spec_for_each_claim(name: str, data: bytes) -> list[Spec]:
+    return [alone for spec in specs_in(name, data) for alone in each_claim_alone(spec)]

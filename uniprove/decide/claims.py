@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from uniprove.decide.verdicts import uniformity_of
 from uniprove.errors import InputError, Place
@@ -29,6 +30,7 @@ from uniprove.search.invariants import candidate_invariants
 from uniprove.search.shrinking import smallest_divergence
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.program import Program, SpecProgram
+from uniprove.transforms.claim_slices import ClaimSlices
 
 # In the solver's units, of which it spends a few million a second.
 _EACH_CLAIM, _EACH_CASE, _EACH_QUERY = 60_000_000, 500_000, 20_000_000
@@ -37,6 +39,28 @@ _EACH_CLAIM, _EACH_CASE, _EACH_QUERY = 60_000_000, 500_000, 20_000_000
 def prove_spec(spec: Spec, effort: Effort) -> list[ClaimResult]:
     claims = Claims(spec, lower_spec(spec), effort)
     return [claims.decide(claim) for claim in claims.lowered.claims]
+
+
+class SharedCode:
+    """Lowers a spec once for all its claims. Each claim is still decided by itself."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+
+    def decide(self, number: int, effort: Effort) -> ClaimResult | None:
+        """None if it takes the whole code: to show a counterexample, or to find whose fault an error is."""
+        if self._slices is None:
+            return None
+        lowered = self._slices.of(number)
+        result = Claims(self._spec, lowered, effort).decide(lowered.claims[0])
+        return None if result.counterexample else result
+
+    @cached_property
+    def _slices(self) -> ClaimSlices | None:
+        try:
+            return ClaimSlices(lower_spec(self._spec))
+        except InputError:
+            return None
 
 
 def undecided(spec: Spec, claim: Claim, reason: str = "") -> ClaimResult:
@@ -113,7 +137,7 @@ class Claims:
         result = replace(undecided(self.spec, claim), leaves_lanes_out=leaves_lanes_out)
         is_counted = self.require_a_lane(lowered)
         seen = self.evidence.witnesses.get(instruction)
-        tactic = Tactic(prefer=self._small_models(), every_case=True)
+        tactic = Tactic(prefer=self._small_models(), every_case=True, linear_first=not seen)
         if seen:  # the solver is there only to find a smaller witness
             tactic = replace(tactic, depth="known model", share=0.1)
         scope = Scope.BLOCK if claim.across == "block" else Scope.WAVE

@@ -20,6 +20,7 @@ class ClaimBody:
     guarded: TextBlock
     left_out: tuple[TextBlock, ...]
     loads: tuple[Load, ...]
+    extent: tuple[TextBlock, TextBlock]  # where its lanes part, and where they all meet again
 
 
 def refused_builtins(spec: Spec) -> dict[str, str]:
@@ -70,7 +71,7 @@ def _lower_claim(
     left_out, loads = context.arithmetic.left_out, context.loads
     left_out.clear()
     loads.clear()
-    values_before = dict(variables.values)
+    start, values_before = builder.block, dict(variables.values)
     skipped: list[TextBlock] = []
     if claim.guard:
         syntax = Syntax(claim.guard, condition=True)
@@ -85,4 +86,5 @@ def _lower_claim(
     counted = builder.block
     builder.merge([counted, *skipped, *left_out], f"{name}.end")
     variables.resume(Path(builder.block, values_before))
-    return ClaimBody(result, counted, guarded, (*left_before, *left_out), (*loaded_before, *loads))
+    extent = start, builder.block
+    return ClaimBody(result, counted, guarded, (*left_before, *left_out), (*loaded_before, *loads), extent)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from uniprove.errors import InputError, Source
 from uniprove.frontend.c.assumptions import Parameter, compile_conjuncts
-from uniprove.frontend.c.builder import Builder, Operand
+from uniprove.frontend.c.builder import Builder, Operand, TextBlock
 from uniprove.frontend.c.builtins import LaunchValues
 from uniprove.frontend.c.expressions import Context
 from uniprove.frontend.c.variables import Unusable, Variable
@@ -52,6 +52,8 @@ class LoweredSpec:
     inputs: tuple[Named, ...]  # one for each of the function's arguments
     variables: tuple[Named, ...]  # the code's outermost variables, as they are at its end
     claims: tuple[LoweredClaim, ...]
+    # Every lane that leaves the code runs these blocks. Claim n starts in the nth, and ends at the next.
+    seams: tuple[Block, ...] = ()
 
 
 def lower_spec(spec: Spec) -> LoweredSpec:
@@ -83,6 +85,7 @@ def lower_spec(spec: Spec) -> LoweredSpec:
             if isinstance(variable, Variable) and variable in held
         ),
         claims=tuple(map(index.claim, spec.claims, bodies)),
+        seams=tuple(map(index.block, (bodies[0].extent[0], *(body.extent[1] for body in bodies)))),
     )
 
 
@@ -131,12 +134,15 @@ class _Index:
             text, Constant(integer(ctype.bits), (operand.constant % (1 << ctype.bits),)), ctype.signed
         )
 
+    def block(self, written: TextBlock) -> Block:
+        return self._blocks[written.label]
+
     def claim(self, claim: Claim, body: ClaimBody) -> LoweredClaim:
         return LoweredClaim(
             claim=claim,
             result=self.named(claim.text, body.result),
-            guarded=self._blocks[body.guarded.label],
-            left_out=tuple(self._blocks[block.label] for block in body.left_out),
+            guarded=self.block(body.guarded),
+            left_out=tuple(map(self.block, body.left_out)),
             reads=tuple(
                 Read(load.array, self.named(load.index_text, load.index), self.named(load.text, load.value))
                 for load in body.loads
