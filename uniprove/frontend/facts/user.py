@@ -48,10 +48,9 @@ class Promise:
     def covers(self, function: Function) -> bool:
         if self.pattern is None:
             return True
-        names = spellings(function.name)
         if self.is_exact:
-            return _unspaced(self.pattern) in map(_unspaced, names)
-        parameters = self.pattern.partition("(")[2]
+            return _unspaced(self.pattern) in _exact_names(function.name)
+        names, parameters = spellings(function.name), self.pattern.partition("(")[2]
         if "*" in parameters and not _WILDCARD.search(parameters):
             # Every `*` is a pointer's: `k(int*)` may stand for `k(int const*)`, but not for `k(int*, int*)`.
             names = [name for name in names if _punctuation(name) == _punctuation(self.pattern)]
@@ -155,11 +154,16 @@ def check_facts_apply(user: UserFacts, uses: Iterable[FactUses]) -> None:
 
 def _names(module: Module) -> frozenset[str]:
     if module not in _NAMES:
-        every = (name for function in module.definitions for name in spellings(function.name))
-        _NAMES[module] = frozenset(map(_unspaced, every))
+        _NAMES[module] = frozenset(name for each in module.definitions for name in _exact_names(each.name))
     return _NAMES[module]
 
 
+@lru_cache(maxsize=4096)  # each entry of a launch file is held against each function, many times
+def _exact_names(name: str) -> frozenset[str]:
+    return frozenset(map(_unspaced, spellings(name)))
+
+
+@lru_cache(maxsize=4096)
 def _unspaced(name: str) -> str:
     """So that `k(int *,int)` is `k(int*, int)`."""
     return re.sub(r" ?([*&,()<>]) ?", r"\1", name)
