@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import resource
 import subprocess
 import sys
 import tempfile
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import psutil
 from tabulate import tabulate
@@ -45,6 +47,18 @@ def run(*command: str | Path, exit_codes: Collection[int] = (0,)) -> Run:
         output.seek(0)
         spent = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
         return Run(output.read().decode(), spent, peak)
+
+
+@contextlib.contextmanager
+def bytecode_kept() -> Iterator[None]:
+    """Commands start as they do when installed, even in a checkout where Python may write no bytecode.
+
+    The first to import a module still compiles it.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        settings = {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
+        with mock.patch.dict(os.environ, settings if sys.dont_write_bytecode else {}):
+            yield
 
 
 def _resident_bytes(pid: int) -> int:
