@@ -13,7 +13,6 @@ from uniprove.options import Effort, Facts
 from uniprove.report.model import Report, Stats
 from uniprove.run.execution import Execution
 from uniprove.run.progress import progress_bar
-from uniprove.run.runner import run_tasks
 from uniprove.run.task import R, Remarks, Task
 
 NO_FACTS, USUAL_EFFORT, IN_PROCESS = Facts(), Effort(), Execution()
@@ -55,6 +54,8 @@ class ReportBuilder(Generic[R]):
         label: Callable[[_Read, R], R] = lambda _, result: result,
     ) -> list[tuple[_Read, list[R]]]:
         """Each input that was read, with its results. `advance` moves a bar that covers several calls."""
+        from uniprove.run.runner import run_tasks  # a worker imports this module too, and runs no tasks
+
         tasks = [item if isinstance(item, InputError) else task_for(item) for item in inputs]
         with nullcontext(advance) if advance else progress_bar(len(tasks), self._execution.progress) as step:
             outcomes = run_tasks(tasks, self._execution, self._effort, step)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -22,6 +24,8 @@ _COMMANDS = {
     "check": check,
 }
 
+_RARELY = 500_000  # allocations between two runs of the garbage collector
+
 _DESCRIPTION = (
     "Prove that a GPU value is the same in every lane of a wavefront, or see two lanes that differ."
 )
@@ -37,6 +41,9 @@ exit codes (where several apply: 2, then 1, then 3):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # the process is ours, and nearly all that it makes lives until its end
+        gc.set_threshold(_RARELY)
+        atexit.register(gc.freeze)
     try:
         arguments = _parse(list(sys.argv[1:] if argv is None else argv))
         with ctrl_c_deadline():

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from uniprove.errors import Place
-from uniprove.ir.model import Function
+
+if TYPE_CHECKING:
+    from uniprove.ir.model import Function
 
 Shape = tuple[int, int, int]
 
