@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from functools import cache
 
 from uniprove.results import Cost
 from uniprove.rewrite.backend import BackendError
@@ -30,11 +32,11 @@ _WEIGHTS = {
 }
 _TRIPS = 8  # of every loop, for want of a profile
 
-_VGPR_GRANULE = 8
+_VGPR_GRANULE, _AMPLE_OCCUPANCY = 8, 8
 _START = re.compile(r"; -- Begin function (.+)")
-_BLOCK = re.compile(r"^(?:\.LBB\w+|; %bb\.[0-9]+):", re.MULTILINE)
+_BLOCK = re.compile(r"\n(?:\.LBB\w+|; %bb\.[0-9]+):")
 _LOOP_DEPTH = re.compile(r"Loop\b.* Depth=([0-9]+)")  # in the comments that head a block
-_MNEMONIC = re.compile(r"^\s+([a-z]+_\w+)", re.MULTILINE)
+_MNEMONIC = re.compile(r"\n\s+([a-z]+_\w+)")
 
 
 def rank(cost: Cost) -> tuple[int, ...]:
@@ -47,49 +49,66 @@ def is_no_worse(new: Cost, old: Cost) -> bool:
     return all(ours <= theirs for ours, theirs in zip(_burdens(new), _burdens(old), strict=True))
 
 
+def may_gain_occupancy(cost: Cost, *, freed: int) -> bool:
+    """Whether a function is short of waves, and so few vector registers less would free a granule."""
+    return cost.occupancy < _AMPLE_OCCUPANCY and (cost.vgprs - 1) % _VGPR_GRANULE < freed
+
+
 def _burdens(cost: Cost) -> tuple[int, int, int]:
     """Only a kernel has an occupancy, but a callee's registers limit it."""
     return cost.weighted, -cost.occupancy or -(-cost.vgprs // _VGPR_GRANULE), cost.spills
 
 
-def costs_in(assembly: str) -> dict[str, Cost]:
+def costs_in(assembly: str, only: str | None = None) -> dict[str, Cost]:
     """By the name of each function."""
     _, *pieces = _START.split(assembly)
     resources, spills = Resources(assembly), _kernel_spills(assembly)
     return {
         name: _cost(code, resources, spills.get(name))
         for name, code in zip(pieces[::2], pieces[1::2], strict=True)
+        if only in (None, name)
     }
 
 
 def cost_of(assembly: str, function: str) -> Cost:
-    if cost := costs_in(assembly).get(function):
+    if cost := costs_in(assembly, function).get(function):
         return cost
     raise BackendError("no code is generated for it")
 
 
 def _cost(code: str, resources: Resources, spills: int | None) -> Cost:
+    body, _, summary = code.partition("; -- End function")
+
     def stated(label: str) -> int:
         """The last one, since a total comes after its parts."""
-        expressions = re.findall(rf"^; {label}: (.+)", code, re.MULTILINE)
+        expressions = re.findall(rf"\n; {label}: (.+)", summary)
         return resources.evaluate(expressions[-1]) if expressions else 0
 
+    written, run = Counter[str](), Counter[str]()
+    for block in _BLOCK.split(body):
+        trips = _TRIPS ** max(map(int, _LOOP_DEPTH.findall(block)), default=0)
+        for mnemonic, count in Counter(_MNEMONIC.findall(block)).items():
+            written[mnemonic] += count
+            run[mnemonic] += count * trips
     return Cost(
         vgprs=stated("(?:Total)?NumVgprs"),
         sgprs=stated("(?:Total)?NumSgprs"),
         occupancy=stated("Occupancy"),
         spills=code.count("Folded Spill") if spills is None else spills,
-        weighted=sum(map(_weighted, _BLOCK.split(code.partition("; -- End function")[0]))),
-        **{name: len(re.findall(rf"^\s+{start}", code, re.MULTILINE)) for name, start in MNEMONICS.items()},
+        weighted=sum(count * _weight(mnemonic) for mnemonic, count in run.items()),
+        **{
+            name: sum(count for mnemonic, count in written.items() if _kind(mnemonic) == name)
+            for name in MNEMONICS
+        },
     )
 
 
-def _weighted(block: str) -> int:
-    depth = max(map(int, _LOOP_DEPTH.findall(block)), default=0)
-    trips: int = _TRIPS**depth
-    return trips * sum(map(_weight, _MNEMONIC.findall(block)))
+@cache
+def _kind(mnemonic: str) -> str:
+    return next((name for name, start in MNEMONICS.items() if re.match(start, mnemonic)), "")
 
 
+@cache
 def _weight(mnemonic: str) -> int:
     return next(weight for start, weight in _WEIGHTS.items() if start.match(mnemonic))
 

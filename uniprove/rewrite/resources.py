@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-_DEFINITION = re.compile(r"^\s+\.set (\S+), (.+)", re.MULTILINE)
+_DEFINITION = re.compile(r"\.set (\S+), (.+)")
 _TOKEN = re.compile(r'"[^"]*"|[\w.$]+|\S')
 
 _GFX8, _GFX10 = 7, 9  # in LLVM's numbering of generations

@@ -7,45 +7,70 @@ from math import inf
 
 from uniprove.results import Cost
 from uniprove.rewrite.changes import Change
-from uniprove.rewrite.costs import is_no_worse, rank
+from uniprove.rewrite.costs import is_no_worse, may_gain_occupancy, rank
 
 _MAX_GROUPS = 8  # with more changes than this, neighbours are tried together
 
+_Set = frozenset[Change]
+Measure = Callable[[Sequence[Change]], Cost | None]  # None for a set that does not compile
 
-def paying(changes: Sequence[Change], measure: Callable[[Sequence[Change]], Cost | None]) -> list[Change]:
+
+def paying(changes: Sequence[Change], measure: Measure, *, thorough: bool = True) -> list[Change]:
     """Climb until no step helps. A run on the result would try only steps tried here, and so take none.
 
-    `measure` gives None for a set that does not compile.
+    Unless `thorough`, each change gets one chance, by itself.
     """
-
-    def cost(chosen: frozenset[Change]) -> Cost | None:
-        return measure([change for change in changes if change in chosen])
-
-    def score(chosen: frozenset[Change]) -> tuple[float, ...]:
-        return (*rank(found), len(chosen)) if (found := cost(chosen)) else (inf,)
-
-    def best_step(start: frozenset[Change], steps: Iterable[frozenset[Change]]) -> frozenset[Change]:
-        old = cost(start)
-        harmless = (step for step in steps if old and (new := cost(step)) and is_no_worse(new, old))
-        return min([start, *harmless], key=score)
-
-    chosen = frozenset[Change]()
+    climb = _Climb(changes, measure)
+    # Most often the shape bears on what a read saves, and not the other way round.
+    chosen = climb.best_step(frozenset(), [frozenset(change for change in changes if change.shape)])
+    may_add = True
     while True:
-        groups = _groups([change for change in changes if change not in chosen])
-        # Some changes pay only together, so start from all of them as well as from each.
-        together = chosen.union(*groups)
-        for group in reversed(groups):
-            together = min(together, together - group, key=score)
-        best = best_step(chosen, [together, *(chosen | group for group in groups)])
+        best = climb.adding(chosen, thorough=thorough) if may_add else chosen
         if best == chosen:  # a change may have come in with its group, or been outdone by a later one
-            best = best_step(chosen, (chosen - {change} for change in changes if change in chosen))
+            best = climb.best_step(chosen, (chosen - {change} for change in changes if change in chosen))
         if best == chosen:
             return [change for change in changes if change in chosen]
-        chosen = best
+        chosen, may_add = best, thorough
 
 
-def _groups(changes: Sequence[Change]) -> list[frozenset[Change]]:
-    code = [change for change in changes if not change.shape]
-    size = -(-len(code) // _MAX_GROUPS) or 1
-    metadata = [frozenset([change]) for change in changes if change.shape]
-    return metadata + [frozenset(code[start : start + size]) for start in range(0, len(code), size)]
+class _Climb:
+    def __init__(self, changes: Sequence[Change], measure: Measure) -> None:
+        self._changes, self._measure = changes, measure
+
+    def best_step(self, start: _Set, steps: Iterable[_Set]) -> _Set:
+        old = self._cost(start)
+        harmless = (step for step in steps if old and (new := self._cost(step)) and is_no_worse(new, old))
+        return min([start, *harmless], key=self._score)
+
+    def adding(self, chosen: _Set, *, thorough: bool) -> _Set:
+        groups = self._groups(chosen)
+        singles = [chosen | group for group in groups]
+        winners = chosen.union(*(self.best_step(chosen, [single]) for single in singles))
+        together = [self._together(chosen, groups)] if thorough else []
+        return self.best_step(chosen, [*together, winners, *singles])
+
+    def _together(self, chosen: _Set, groups: Sequence[_Set]) -> _Set:
+        """Some changes pay only together. Where their effects merely add up, there are none to look for."""
+        together, start = chosen.union(*groups), self._weighted(chosen)
+        if self._weighted(together) - start < sum(self._weighted(chosen | group) - start for group in groups):
+            for group in reversed(groups):
+                together = min(together, together - group, key=self._score)
+        return together
+
+    def _groups(self, chosen: _Set) -> list[_Set]:
+        left = [change for change in self._changes if change not in chosen]
+        code = [change for change in left if change.may_shorten and not change.shape]
+        size = -(-len(code) // _MAX_GROUPS) or 1
+        groups = [frozenset([change]) for change in left if change.shape]
+        groups += (frozenset(code[start : start + size]) for start in range(0, len(code), size))
+        others, cost = frozenset(change for change in left if not change.may_shorten), self._cost(chosen)
+        return [*groups, others] if cost and may_gain_occupancy(cost, freed=len(others)) else groups
+
+    def _cost(self, chosen: _Set) -> Cost | None:
+        return self._measure([change for change in self._changes if change in chosen])
+
+    def _weighted(self, chosen: _Set) -> float:
+        return cost.weighted if (cost := self._cost(chosen)) else inf
+
+    def _score(self, chosen: _Set) -> tuple[float, ...]:
+        return (*rank(cost), len(chosen)) if (cost := self._cost(chosen)) else (inf,)

@@ -22,6 +22,8 @@ from uniprove.rewrite.draft import FIRST_OVERLOADED, has_overloaded_reads
 from uniprove.rewrite.search import paying
 from uniprove.tools import major_version
 
+_THOROUGH_UP_TO = 1000  # instructions, with those of callees; each trial compiles them all
+
 
 @dataclass(frozen=True)
 class Workbench:
@@ -90,8 +92,10 @@ class Trials:
 
     def settle(self, candidates: Sequence[Change], *, must_pay: bool) -> list[Change]:
         """What this returns has compiled, and has been proved valid as a whole."""
+        compiled = self._bench.assembler.calls.with_callees(self._function)
+        is_small = sum(function.size for function in compiled) <= _THOROUGH_UP_TO
         while True:
-            chosen = paying(candidates, self.cost) if must_pay else list(candidates)
+            chosen = paying(candidates, self.cost, thorough=is_small) if must_pay else list(candidates)
             if not chosen or not self._fault(chosen):
                 return chosen
             # Each round drops a change or uses up its one repair, so the loop ends.
