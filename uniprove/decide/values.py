@@ -212,7 +212,7 @@ class Uniformity:
         undecided = (
             v for v in instruction.operands if v not in self.evidence.witnesses and v not in self.proofs
         )
-        reasons = (self.reasons.get(v) for v in undecided if isinstance(v, Instruction))
+        reasons = (self.reasons.get(v) for v in undecided if isinstance(v, Instruction) and v in self._sought)
         reason = next(filter(None, reasons), "")
         if self._triage:
             return "" if instruction.opcode in DROPS_BITS and not reason.startswith("unmodelled") else reason

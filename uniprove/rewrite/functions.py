@@ -54,7 +54,9 @@ def propose(bench: Workbench, function: Function, *, everything: bool) -> Propos
     if program.whole_wave.switches:
         return unpatched(function, "left alone: it uses whole-wave mode")
     draft = Draft(bench.assembler.text, function, program.flow, overloaded=bench.overloaded)
-    knowledge = Knowledge(draft, Uniformity(program, replace(bench.effort, certificates=False), witnesses=False))
+    knowledge = Knowledge(
+        draft, Uniformity(program, replace(bench.effort, certificates=False), witnesses=False)
+    )
     metadata = metadata_change(draft.text, function, launch, overloaded=bench.overloaded)
     shapes, refusal = ([metadata], "") if isinstance(metadata, Change) else ([], metadata)
     shape_is_stated = bool(shapes) or (function.is_kernel and REQUIRED_SIZE in function.attributes)

@@ -78,6 +78,13 @@ class Triage:
             may_hide_lanes = self._may_hide_lanes(value) and may_stop_divergence(self._settled, value)
             if may_hide_lanes or self._is_behind_id_test(value.block):
                 yield value
+        for test in (test for block in self._flow.order for test in block.terminator.operands[:1]):
+            if (
+                isinstance(test, Instruction)
+                and self._decides_a_branch(test)
+                and self._is_behind_id_test(test.block)
+            ):
+                yield test
 
     def _integers(self) -> set[Instruction]:
         """Those whose divergence has not come through floats, of which the solver knows nothing."""
@@ -92,6 +99,7 @@ class Triage:
 
     def may_run_alone(self, instruction: Instruction) -> bool:
         is_hinted = instruction.block in self._evidence.reached or self.looks_like_a_wave_id(instruction)
+        is_hinted = is_hinted or self._decides_a_branch(instruction)
         return is_hinted and self._is_behind_id_test(instruction.block)
 
     def is_promising(self, instruction: Instruction) -> bool:
@@ -167,10 +175,22 @@ class Triage:
         """Whether a test such as `id == 0` or `row == n` comes shortly before a block."""
         for _ in range(_NEAR_BLOCKS):
             block = block and self._flow.idom.get(block)
-            for test in block.terminator.operands[:1] if block else ():
-                if test in self.from_ids and isinstance(test, Instruction) and test.predicate in ("eq", "ne"):
-                    return True
+            if block and any(map(self._tests_an_id, block.terminator.operands[:1])):
+                return True
         return False
+
+    def _tests_an_id(self, condition: Value) -> bool:
+        """By itself, or as one side of a conjunction."""
+        if not isinstance(condition, Instruction):
+            return False
+        tests = condition.operands if condition.opcode in ("and", "select") else [condition]
+        return any(
+            test in self.from_ids and isinstance(test, Instruction) and test.predicate in ("eq", "ne")
+            for test in tests
+        )
+
+    def _decides_a_branch(self, test: Instruction) -> bool:
+        return bool(test.block and test in self._divergent and test in test.block.terminator.operands)
 
 
 def _find_unguarded_differences(evidence: Evidence, among: Iterable[Instruction]) -> None:
