@@ -44,7 +44,7 @@ def test_bad_usage(words, capsys):
     assert "error: " in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("words", [["--help"], *([command, "missing"] for command in COMMANDS)])
+@pytest.mark.parametrize("words", [["--help"], *([command, "missing"] for command in (*COMMANDS, "patch"))])
 def test_help_and_errors_load_no_heavy_library(words):
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "uniprove", *words], capture_output=True, text=True

@@ -28,22 +28,21 @@ from uniprove.options import Effort, Facts, several
 from uniprove.output import Outputs
 from uniprove.report.model import OPENCL_COPY, Report
 from uniprove.results import PatchResult
-from uniprove.rewrite.assembly import Assembler
 from uniprove.rewrite.backend import Backend
-from uniprove.rewrite.functions import Proposal, propose, unpatched
-from uniprove.rewrite.hazards import HazardSearch
-from uniprove.rewrite.lit import lit_test
-from uniprove.rewrite.modules import combine
-from uniprove.rewrite.trials import Workbench
+from uniprove.rewrite.proposals import Proposal, unpatched
 from uniprove.run.execution import Execution
 from uniprove.run.runner import run_tasks
 from uniprove.run.task import Call, Part, Plan, R, Task
 from uniprove.tools import find_tool
 
 if TYPE_CHECKING:
+    from uniprove.rewrite.hazards import HazardSearch
     from uniprove.rewrite.specs import SpecModule
+    from uniprove.rewrite.trials import Workbench
 
 _Path = str | os.PathLike[str]
+
+_WHOLE = "the patched module"
 
 
 def patch(
@@ -79,7 +78,7 @@ def patch(
         refused = [option for option, path in for_ir.items() if path is not None]
         compiler = Compiler(clang, several(clang_flags), facts.mcpu)
         return patch_source(file, facts, compiler, effort, execution, everything, llc, refused)
-    builder, outputs = ReportBuilder[Proposal](effort, execution), Outputs()
+    builder, outputs = ReportBuilder[Proposal | Combined](effort, execution), Outputs()
     results: list[PatchResult] = []
     with builder.catching():
         outputs.protect(facts.launch_file)
@@ -96,8 +95,11 @@ def patch(
         builder.run([ir], lambda ir: ProposeTask(name, ir.data, question, spec))
         if not builder.errors:
             check_facts_apply(question.user, builder.remarks)
-            combining = partial(_combine, name, ir.data, question, builder.results)
-            result = _only_result(Call(name, ir.data, "the patched module", combining), effort, execution)
+            proposals = [each for each in builder.results if isinstance(each, Proposal)]
+            result = next((each.result for each in builder.results if isinstance(each, Combined)), None)
+            if result is None:
+                combining = partial(_combine_afresh, name, ir.data, question, proposals)
+                result = _only_result(Call(name, ir.data, _WHOLE, combining), effort, execution)
             paths = (None if path is None else os.fspath(path) for path in (output, emit_ir, emit_test))
             result = Delivery(ir, outputs, *paths).deliver(result, facts, effort)
             certificates = ((f"patch of {kernel.name}", kernel.certificate) for kernel in result.kernels)
@@ -111,7 +113,7 @@ def patch(
             builder.notes += folder.write([ir.origin, *launch_file(facts)], certificates, command)
             outputs.write()
             results.append(result)
-    report = builder.report("patch", lambda proposal: Exit.HOLDS)
+    report = builder.report("patch", lambda result: Exit.HOLDS)
     return replace(cast("Report[PatchResult]", report), results=tuple(results))
 
 
@@ -167,6 +169,9 @@ class Question:
     mcpu: str | None
 
     def workbench(self, name: str, data: bytes) -> Workbench:
+        from uniprove.rewrite.assembly import Assembler
+        from uniprove.rewrite.trials import Workbench
+
         module = load_whole_module(name, data)
         if family_of(module.triple) != "amd":
             cause = f"patches are for AMDGPU, and this module is for {module.triple}"
@@ -175,28 +180,51 @@ class Question:
 
 
 @dataclass(frozen=True)
-class ProposeTask(Task[Proposal]):
+class Combined:
+    """A worker that has made every proposal puts them together too, which spares starting another."""
+
+    result: PatchResult | None = None  # None if it has not
+
+
+@dataclass(frozen=True)
+class ProposeTask(Task[Proposal | Combined]):
     question: Question
     spec: SpecModule | None
 
-    def plan(self) -> Plan[Proposal]:
+    def plan(self) -> Plan[Proposal | Combined]:
+        from uniprove.rewrite.hazards import HazardSearch
+
         bench = self.question.workbench(self.name, self.data)
         module, calls = bench.assembler.module, bench.assembler.calls
         search = HazardSearch(module, None, self.question.mcpu)
-        parts = [
-            Part(
-                demangle(function.name),
-                partial(self._propose, bench, function, search),
-                partial(unpatched, function),
-            )
+        functions = [
+            function
             for function in module.definitions
             if not function.name.startswith(OPENCL_COPY) or len(calls.with_callers(function)) > 1
         ]
+        made: dict[Function, Proposal] = {}
+
+        def propose(function: Function) -> Proposal:
+            made[function] = self._propose(bench, function, search)
+            return made[function]
+
+        def combine() -> Combined:
+            if len(made) < len(functions):
+                return Combined()
+            return Combined(_combine(self.name, bench, [made[function] for function in functions]))
+
+        parts: list[Part[Proposal | Combined]] = [
+            Part(demangle(function.name), partial(propose, function), partial(unpatched, function))
+            for function in functions
+        ]
+        parts.append(Part(_WHOLE, combine))
         notes = [*module.notes, *search.notes, *(self.spec.notes if self.spec else ())]
         return Plan(parts, notes, fact_uses(module, self.question.user))
 
     def _propose(self, bench: Workbench, function: Function, search: HazardSearch) -> Proposal:
         if self.spec is None:
+            from uniprove.rewrite.functions import propose
+
             proposal = propose(bench, function, everything=self.question.everything)
         else:
             from uniprove.rewrite.specs import propose_claims
@@ -207,8 +235,14 @@ class ProposeTask(Task[Proposal]):
         return replace(proposal, kernel=replace(proposal.kernel, hazards=hazards))
 
 
-def _combine(name: str, data: bytes, question: Question, proposals: Sequence[Proposal]) -> PatchResult:
-    bench = question.workbench(name, data)
+def _combine_afresh(name: str, data: bytes, question: Question, proposals: Sequence[Proposal]) -> PatchResult:
+    return _combine(name, question.workbench(name, data), proposals)
+
+
+def _combine(name: str, bench: Workbench, proposals: Sequence[Proposal]) -> PatchResult:
+    from uniprove.rewrite.lit import lit_test
+    from uniprove.rewrite.modules import combine
+
     patched, proposals = combine(bench, proposals)
     test = lit_test(patched, [(p.kernel, p.machine) for p in proposals if p.changes and p.machine])
     # Each kernel was proved in an excerpt of these.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 
 from uniprove.frontend.call_graph import CallGraph
 from uniprove.frontend.llvm.names import spelling
@@ -44,7 +45,18 @@ class Assembler:
         return spliced(self.text.text, [*stubs, *exported, *_Assembly(self).splices({function: changes})])
 
     def _stub(self, function: Function) -> Splice:
-        return Splice(*function.span, f"declare void @{spelling(function.name)}()")
+        """A declaration stays only where metadata may name it, or later numbers count on it."""
+        stays = self._metadata_names_globals or function.name.isdecimal()
+        return Splice(*function.span, f"declare void @{spelling(function.name)}()" if stays else "")
+
+    @cached_property
+    def _metadata_names_globals(self) -> bool:
+        return any("@" in node for node in self.module.metadata.values())
+
+    @cached_property
+    def last_group(self) -> int:
+        """A group may be named and never defined, so every mention counts."""
+        return max(int(name[1:]) for name in _GROUP.findall(self.text.code))
 
 
 class _Assembly:
@@ -128,7 +140,5 @@ class _Assembly:
 
     def _group(self, attributes: str) -> str:
         if attributes not in self._new_groups:
-            # A group may be named and never defined, so every mention counts.
-            last = max(int(name[1:]) for name in _GROUP.findall(self._text.code))
-            self._new_groups[attributes] = f"#{last + 1 + len(self._new_groups)}"
+            self._new_groups[attributes] = f"#{self._assembler.last_group + 1 + len(self._new_groups)}"
         return self._new_groups[attributes]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from uniprove.decide.values import Uniformity
 from uniprove.errors import InputError
@@ -20,6 +20,7 @@ from uniprove.rewrite.draft import Draft
 from uniprove.rewrite.knowledge import Knowledge
 from uniprove.rewrite.lane_intrinsics import lane_intrinsic_changes
 from uniprove.rewrite.metadata import REQUIRED_SIZE, metadata_change
+from uniprove.rewrite.proposals import Proposal, unpatched
 from uniprove.rewrite.roots import root_changes
 from uniprove.rewrite.trials import Trials, Workbench
 from uniprove.rewrite.vector_loads import vector_load_notes
@@ -27,22 +28,6 @@ from uniprove.semantics.program import Program
 from uniprove.transforms.prepare import prepare
 
 _STAND_INS = {32: "gfx1100", 64: "gfx90a"}  # by wave size, where nothing names a GPU
-
-
-@dataclass(frozen=True)
-class Proposal:
-    """What is reported for a function, and the changes behind it."""
-
-    kernel: KernelPatch
-    changes: tuple[Change, ...] = ()
-    machine: Machine | None = None
-
-    def noting(self, *notes: str) -> Proposal:
-        return replace(self, kernel=replace(self.kernel, notes=(*self.kernel.notes, *filter(None, notes))))
-
-
-def unpatched(function: Function, *notes: str) -> Proposal:
-    return Proposal(KernelPatch(function.name, demangle(function.name), (), (), {})).noting(*notes)
 
 
 def propose(bench: Workbench, function: Function, *, everything: bool) -> Proposal:

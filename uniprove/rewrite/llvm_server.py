@@ -8,6 +8,8 @@ from __future__ import annotations
 import json
 import signal
 import sys
+from functools import cache
+from typing import Any
 
 from llvmlite import binding
 
@@ -17,11 +19,17 @@ def _answer(text: str, triple: str, cpu: str, features: str, generate: bool) -> 
         module.verify()
         if not generate:
             return ""
-        target = binding.Target.from_triple(triple)
-        with target.create_target_machine(cpu, features, opt=3, reloc="pic", codemodel="small") as machine:
-            machine.set_asm_verbosity(True)  # the register counts are in comments
-            module.triple, module.data_layout = triple, str(machine.target_data)
-            return str(machine.emit_assembly(module))
+        machine = _machine(triple, cpu, features)
+        module.triple, module.data_layout = triple, str(machine.target_data)
+        return str(machine.emit_assembly(module))
+
+
+@cache  # building its tables takes a seventh of the time that a small kernel does
+def _machine(triple: str, cpu: str, features: str) -> Any:
+    target = binding.Target.from_triple(triple)
+    machine = target.create_target_machine(cpu, features, opt=3, reloc="pic", codemodel="small")
+    machine.set_asm_verbosity(True)  # the register counts are in comments
+    return machine
 
 
 def _serve(time_limit: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from uniprove.errors import InputError
 from uniprove.rewrite.backend import BackendError
-from uniprove.rewrite.functions import Proposal, unpatched
+from uniprove.rewrite.proposals import Proposal, unpatched
 from uniprove.rewrite.trials import Workbench, why_not_valid
 
 

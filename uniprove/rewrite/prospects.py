@@ -19,7 +19,7 @@ _ONE_FOR_ONE_CALLS = tuple(f"llvm.{name}" for name in ("smin", "smax", "umin", "
 
 
 def may_shorten(knowledge: Knowledge, root: Instruction) -> bool:
-    """A read adds an instruction. Only a branch, a load or a long operation that turns scalar makes up for it."""
+    """A read adds an instruction. It takes a branch, a load or a long operation to make up for that."""
 
     def newly_scalar_users(value: Instruction) -> Iterator[Instruction]:
         for user in knowledge.program.flow.users.get(value, ()):

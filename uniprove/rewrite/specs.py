@@ -18,7 +18,8 @@ from uniprove.options import Effort
 from uniprove.results import ClaimResult, Edit
 from uniprove.rewrite.changes import Change
 from uniprove.rewrite.draft import Draft, computed
-from uniprove.rewrite.functions import Proposal, choose, unpatched
+from uniprove.rewrite.functions import choose
+from uniprove.rewrite.proposals import Proposal, unpatched
 from uniprove.rewrite.reads import read_result
 from uniprove.rewrite.trials import Workbench
 from uniprove.rewrite.vector_loads import vector_load_notes
