@@ -27,7 +27,7 @@ class Change:
     declarations: tuple[tuple[str, str], ...] = ()  # the name and the `declare` of each intrinsic it calls
     shape: Shape | None = None  # whose size is to be stated as the kernel's flat size
     flags: tuple[Splice, ...] = ()  # these drop the poison flags upstream, should the check need that
-    may_shorten: bool = True  # if not, it can pay only by freeing a vector register
+    may_shorten: bool = True  # if not, it pays only by chance, or by freeing a vector register
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:

@@ -18,14 +18,14 @@ Measure = Callable[[Sequence[Change]], Cost | None]  # None for a set that does 
 def paying(changes: Sequence[Change], measure: Measure, *, thorough: bool = True) -> list[Change]:
     """Climb until no step helps. A run on the result would try only steps tried here, and so take none.
 
-    Unless `thorough`, each change gets one chance, by itself.
+    Unless `thorough`, each change gets one chance, by itself, and only if it has some prospect of paying.
     """
-    climb = _Climb(changes, measure)
+    climb = _Climb(changes, measure, thorough)
     # Most often the shape bears on what a read saves, and not the other way round.
     chosen = climb.best_step(frozenset(), [frozenset(change for change in changes if change.shape)])
     may_add = True
     while True:
-        best = climb.adding(chosen, thorough=thorough) if may_add else chosen
+        best = climb.adding(chosen) if may_add else chosen
         if best == chosen:  # a change may have come in with its group, or been outdone by a later one
             best = climb.best_step(chosen, (chosen - {change} for change in changes if change in chosen))
         if best == chosen:
@@ -34,19 +34,19 @@ def paying(changes: Sequence[Change], measure: Measure, *, thorough: bool = True
 
 
 class _Climb:
-    def __init__(self, changes: Sequence[Change], measure: Measure) -> None:
-        self._changes, self._measure = changes, measure
+    def __init__(self, changes: Sequence[Change], measure: Measure, thorough: bool) -> None:
+        self._changes, self._measure, self._thorough = changes, measure, thorough
 
     def best_step(self, start: _Set, steps: Iterable[_Set]) -> _Set:
         old = self._cost(start)
         harmless = (step for step in steps if old and (new := self._cost(step)) and is_no_worse(new, old))
         return min([start, *harmless], key=self._score)
 
-    def adding(self, chosen: _Set, *, thorough: bool) -> _Set:
+    def adding(self, chosen: _Set) -> _Set:
         groups = self._groups(chosen)
         singles = [chosen | group for group in groups]
         winners = chosen.union(*(self.best_step(chosen, [single]) for single in singles))
-        together = [self._together(chosen, groups)] if thorough else []
+        together = [self._together(chosen, groups)] if self._thorough else []
         return self.best_step(chosen, [*together, winners, *singles])
 
     def _together(self, chosen: _Set, groups: Sequence[_Set]) -> _Set:
@@ -59,12 +59,13 @@ class _Climb:
 
     def _groups(self, chosen: _Set) -> list[_Set]:
         left = [change for change in self._changes if change not in chosen]
-        code = [change for change in left if change.may_shorten and not change.shape]
+        unlikely = frozenset(change for change in left if not (self._thorough or change.may_shorten))
+        code = [change for change in left if not (change.shape or change in unlikely)]
         size = -(-len(code) // _MAX_GROUPS) or 1
         groups = [frozenset([change]) for change in left if change.shape]
         groups += (frozenset(code[start : start + size]) for start in range(0, len(code), size))
-        others, cost = frozenset(change for change in left if not change.may_shorten), self._cost(chosen)
-        return [*groups, others] if cost and may_gain_occupancy(cost, freed=len(others)) else groups
+        cost = self._cost(chosen)
+        return [*groups, unlikely] if cost and may_gain_occupancy(cost, freed=len(unlikely)) else groups
 
     def _cost(self, chosen: _Set) -> Cost | None:
         return self._measure([change for change in self._changes if change in chosen])

@@ -22,7 +22,7 @@ from uniprove.rewrite.draft import FIRST_OVERLOADED, has_overloaded_reads
 from uniprove.rewrite.search import paying
 from uniprove.tools import major_version
 
-_THOROUGH_UP_TO = 1000  # instructions, with those of callees; each trial compiles them all
+_THOROUGH_UP_TO = 500  # instructions, with those of callees; each trial compiles them all
 
 
 @dataclass(frozen=True)
