@@ -1,21 +1,24 @@
 """Patch every module of a corpus, and measure the results again with llc. Prints a Markdown report.
 
-usage: python benchmarks/patch_corpus.py FOLDER [--llc PROGRAM]
+Exits 1 if patching takes over five times llc's CPU time, or harms a kernel.
+
+usage: python benchmarks/patch_corpus.py FOLDER [--llc PROGRAM] [--no-facts]
 """
 
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import statistics
 import sys
 import tempfile
-import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from measuring import Target, cpu_seconds, judge
 from tabulate import tabulate
 
 import uniprove
@@ -51,7 +54,8 @@ class Family:
     rows: list[Row] = field(default_factory=list)
     edits: Counter[str] = field(default_factory=Counter)
     modules: int = 0
-    seconds: float = 0.0
+    seconds: float = 0.0  # of CPU time, with the code generator's
+    llc_seconds: float = 0.0
 
 
 def block_of(family: str, kernel: Function) -> Shape:
@@ -61,16 +65,17 @@ def block_of(family: str, kernel: Function) -> Shape:
     return min(bound, 256 if family == "rocprim" else 128), 1, 1
 
 
-def measure(path: Path, name: str, family: Family, llc: str) -> None:
+def measure(path: Path, name: str, family: Family, llc: str, *, with_facts: bool) -> None:
     module = load_module(str(path), path.read_bytes())
     blocks = {f: block_of(name, f) for f in module.definitions if f.is_kernel}
     entries = [{"kernel": f.name, "block": block, "partial_blocks": False} for f, block in blocks.items()]
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as launch:
         json.dump(entries, launch)
         launch.flush()
-        start = time.perf_counter()
-        report = uniprove.patch(path, facts=uniprove.Facts(launch_file=launch.name))
-    family.seconds += time.perf_counter() - start
+        start = cpu_seconds()
+        report = uniprove.patch(path, facts=uniprove.Facts(launch_file=launch.name if with_facts else None))
+    gc.collect()  # the code generator's time counts once it has been stopped
+    family.seconds += cpu_seconds() - start
     family.modules += 1
     for error in report.errors:
         raise error
@@ -90,8 +95,13 @@ def measure(path: Path, name: str, family: Family, llc: str) -> None:
         for kernel, block in blocks.items()
     }
     shapes = {kernel: [change] for kernel, change in stated.items() if isinstance(change, Change)}
-    texts = result.original, assembler.patched(shapes), result.patched
-    compiled = {text: costs_in(run_tool([llc, "-O3"], text.encode()).stdout.decode()) for text in set(texts)}
+    texts = result.original, assembler.patched(shapes if with_facts else {}), result.patched
+    compiled = {}
+    for text in dict.fromkeys(texts):
+        start = cpu_seconds()
+        assembly = run_tool([llc, "-O3"], text.encode()).stdout
+        family.llc_seconds += cpu_seconds() - start if text == result.original else 0
+        compiled[text] = costs_in(assembly.decode())
     family.rows += (Row(*(compiled[text][kernel.name] for text in texts)) for kernel in blocks)
 
 
@@ -160,25 +170,40 @@ def sections(families: dict[str, Family], llc: str) -> Iterator[str]:
     yield (
         f"{edits['kept']} edits were kept, {edits['flagless']} of them only with poison flags dropped. "
         f"{edits['unchecked']} were dropped because they could not be checked,\n"
-        f"and {edits['failed']} functions were lost to a crash. Patching the "
-        f"{sum(family.modules for family in families.values())} modules took "
-        f"{sum(family.seconds for family in families.values()):.0f} s in one process."
+        f"and {edits['failed']} functions were lost to a crash. All the modules were patched in one process."
+    )
+    yield table(
+        ["family", "modules", "CPU seconds of patch", f"of {llc} -O3"],
+        [[name, it.modules, round(it.seconds, 1), round(it.llc_seconds, 1)] for name, it in families.items()],
     )
 
 
-def main() -> None:
+def targets(families: Collection[Family]) -> list[Target]:
+    ratio = sum(family.seconds for family in families) / sum(family.llc_seconds for family in families)
+    harmed = sum(not is_no_worse(row.patch, row.original) for family in families for row in family.rows)
+    return [Target("CPU time over llc's", ratio, at_most=5), Target("kernels harmed", harmed, at_most=0)]
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--llc", default="llc-22")
+    parser.add_argument(
+        "--no-facts", action="store_true", help="give no block shapes, and print only the targets"
+    )
     arguments = parser.parse_args()
+    gc.set_threshold(500_000)  # as in the command's own processes
     families: dict[str, Family] = {}
     for name in LAUNCHES:
         for path in sorted(arguments.folder.glob(f"{name}*.ll")):
-            measure(path, name, families.setdefault(name, Family()), arguments.llc)
+            family = families.setdefault(name, Family())
+            measure(path, name, family, arguments.llc, with_facts=not arguments.no_facts)
     if not families:
         parser.error(f"{arguments.folder} has no module whose name starts with {', '.join(LAUNCHES)}")
-    print("\n\n".join(sections(families, arguments.llc)))
+    if not arguments.no_facts:
+        print("\n\n".join(sections(families, arguments.llc)), end="\n\n")
+    return judge(*targets(families.values()))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

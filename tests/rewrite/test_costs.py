@@ -37,15 +37,25 @@ def test_instructions_weigh_by_kind_and_loop_depth():
     assert cost.weighted == 2 + 8 + 64 + 8 + 16 + 1
 
 
-def kept(*effects):
-    """The positions of the edits that are kept, where each adds its own amounts to the cost."""
-    changes = {Change(Edit(str(n))): effect for n, effect in enumerate(effects)}
+def search(*effects, base=BASE, unlikely=(), synergy=None, thorough=True):
+    """The positions of the edits that are kept, and the sets that were compiled.
+
+    Each edit adds its own amounts to the cost. Those in `synergy` save 10 more if all of them are made.
+    """
+    changes = [Change(Edit(str(n)), may_shorten=n not in unlikely) for n in range(len(effects))]
+    compiled = set()
 
     def measure(chosen):
-        totals = {name: sum(changes[c].get(name, 0) for c in chosen) for name in vars(BASE)}
-        return replace(BASE, **{name: getattr(BASE, name) + total for name, total in totals.items()})
+        compiled.add(positions := frozenset(map(changes.index, chosen)))
+        totals = {name: sum(effects[n].get(name, 0) for n in positions) for name in vars(base)}
+        totals["weighted"] -= 10 * bool(synergy and synergy <= positions)
+        return replace(base, **{name: getattr(base, name) + total for name, total in totals.items()})
 
-    return [int(change.edit.description) for change in paying(list(changes), measure)]
+    return list(map(changes.index, paying(changes, measure, thorough=thorough))), compiled
+
+
+def kept(*effects, **options):
+    return search(*effects, **options)[0]
 
 
 @pytest.mark.parametrize(
@@ -65,6 +75,35 @@ def test_an_edit_that_makes_anything_worse_or_nothing_better_is_left_out(effect)
 
 def test_no_edit_rides_along_with_its_neighbours():
     assert kept(*[{"weighted": -5}, {"weighted": 2}] * 8) == list(range(0, 16, 2))
+
+
+def test_edits_that_pay_only_together_are_found_beside_one_that_spoils_them():
+    assert kept({"weighted": 2}, {"weighted": 30}, {"weighted": 2}, synergy={0, 2}) == [0, 2]
+
+
+def test_edits_whose_losses_add_up_are_not_taken_apart():
+    _, compiled = search(*[{"weighted": 2}] * 5)
+    assert sorted(map(len, compiled)) == [0, 1, 1, 1, 1, 1, 5]
+
+
+def test_in_a_large_function_each_likely_edit_is_tried_once():
+    effects = {"weighted": -5}, {"weighted": 2}, {"weighted": -5}, {"weighted": 1}
+    chosen, compiled = search(*effects, unlikely={3}, thorough=False)
+    assert chosen == [0, 2]
+    assert sorted(map(sorted, compiled)) == [[], [0], [0, 2], [1], [2]]
+
+
+@pytest.mark.parametrize(("vgprs", "expected"), [(129, [0]), (135, [])])
+def test_an_unlikely_edit_is_tried_if_one_register_stands_in_the_way_of_a_wave(vgprs, expected):
+    base = replace(BASE, vgprs=vgprs, occupancy=3)
+    assert kept({"vgprs": -1, "occupancy": 1}, base=base, unlikely={0}, thorough=False) == expected
+
+
+def test_a_large_kernel_has_the_read_that_makes_a_load_scalar(kernel, patch):
+    padding = "".join(f"%n{n + 1} = add i32 %n{n}, 1\n" for n in range(500))
+    body = f"%n0 = add i32 %n, 1\n{padding}%wave = lshr i32 %x, 6\nLOOK UP %wave"
+    [result] = patch(kernel(body), block="256").kernels
+    assert result.costs["patch"].vector_loads == 0
 
 
 def test_a_read_that_only_adds_scalar_work_is_not_kept(kernel, patch):
