@@ -24,7 +24,7 @@ def build_digest() -> str:
     libraries = ("uniprove", "z3-solver", "llvmlite", "numpy", "sympy", "PyYAML", "tree-sitter-cpp")
     digest = hashlib.sha256(repr([version(name) for name in libraries]).encode())
     package = Path(__file__).parent
-    for file in sorted([*package.rglob("*.py"), *package.rglob("*.h")]):
+    for file in sorted([*package.rglob("*.py"), *package.rglob("*.h"), *package.rglob("*.ll")]):
         digest.update(file.relative_to(package).as_posix().encode())
         digest.update(hashlib.sha256(file.read_bytes()).digest())
     return digest.hexdigest()

@@ -17,8 +17,8 @@ from uniprove.prover.uniformity import Prover
 from uniprove.results import Certificate
 from uniprove.search.budgets import budget_for
 from uniprove.search.evidence import Evidence
-from uniprove.search.fuzzing import fuzz, glance
 from uniprove.search.invariants import candidate_invariants
+from uniprove.search.sweeps import glance, seek_witnesses
 from uniprove.search.triage import DROPS_BITS, Triage, after_exchanges, first_lone_block
 from uniprove.semantics.operation import describe
 from uniprove.semantics.program import Program
@@ -68,9 +68,9 @@ class Uniformity:
         self._after_exchanges = after_exchanges(program)
         self.evidence.watch(self._sought)
         if witnesses or budget.searches:
-            fuzz(self.evidence, budget.running, scale=effort.budget)
+            seek_witnesses(self.evidence, budget, effort.budget)
         else:
-            glance(self.evidence, budget.running)
+            glance(self.evidence)
         if self._triage:
             self._triage.examine(self.evidence.watched)
         self.prover.suggest(candidate_invariants(program.flow, self.evidence.spreads))

@@ -15,11 +15,11 @@ from uniprove.semantics.wave import Elements, Scalar
 from uniprove.terms.arrays import Array, Data
 
 _U64 = np.uint64
-_AXIS_WIDTHS = {"enqueued": 16, "remainder": 16, "full_blocks": 32, "block": 32, "offset": 64}
+AXIS_WIDTHS = {"enqueued": 16, "remainder": 16, "full_blocks": 32, "block": 32, "offset": 64}
 
 # The fields of a `Sample` that say where its wave is, as a structured array has them.
 PLACE_FIELDS = [
-    *((name, np.uint64, (3,)) for name in _AXIS_WIDTHS),
+    *((name, np.uint64, (3,)) for name in AXIS_WIDTHS),
     ("wave_index", np.uint64),
     ("holes", bool),
 ]
@@ -150,7 +150,7 @@ def _at(data: Data, lanes: Data) -> Data:
 
 def _axes_of(places: Data) -> tuple[Axis[Array], ...]:
     return tuple(
-        Axis(*(Array(places[name][:, d, None].copy(), width) for name, width in _AXIS_WIDTHS.items()))
+        Axis(*(Array(places[name][:, d, None].copy(), width) for name, width in AXIS_WIDTHS.items()))
         for d in range(3)
     )
 

@@ -25,7 +25,7 @@ from uniprove.terms import arrays
 from uniprove.terms.arrays import Array, Data, by_wave, scramble
 
 _U64 = np.uint64
-_FACTORS = scramble(np.arange(1, 65, dtype=_U64)) | _U64(1)
+FACTORS = scramble(np.arange(1, 65, dtype=_U64)) | _U64(1)
 
 
 @dataclass(frozen=True)
@@ -196,14 +196,14 @@ class Interpreter(Wave[Array]):
             if instruction.operands[0].type.kind == "pointer":  # a reducing barrier has no address
                 self.store(instruction, inputs[0].bits, Scalar(self._doubtful(inputs[1].bits.width)))
         # Any function of the inputs will do, and the first words of a descriptor tell it from another.
-        for factor, (bits, _) in zip(cycle(_FACTORS), (e for operand in operands for e in operand[:2])):
+        for factor, (bits, _) in zip(cycle(FACTORS), (e for operand in operands for e in operand[:2])):
             if bits.value != 0:
                 noise = noise + (bits.low(64) if bits.width > 64 else bits).data * factor
         doubt = reduce(arrays.either, [bits.doubt for bits, _ in inputs if bits.doubt is not None], None)
         doubt = np.True_ if instruction in self.doubted else doubt
         poison = reduce(either, [poison for _, poison in inputs if poison is not None], None)
         noise = noise ^ noise >> 29
-        results = (self._outside.value(noise * factor, leaf) for factor, leaf in zip(cycle(_FACTORS), leaves))
+        results = (self._outside.value(noise * factor, leaf) for factor, leaf in zip(cycle(FACTORS), leaves))
         return [Scalar(Array(word.data, word.width, doubt), poison) for word in results]
 
     def load(self, instruction: Instruction, address: Array, leaf: Type) -> Scalar[Array]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from uniprove.interpreter.batch import Batch
 from uniprove.interpreter.runs import Run
 from uniprove.interpreter.samples import Sample
 from uniprove.ir.model import Block, Instruction
@@ -18,10 +19,14 @@ _Result = tuple[Instruction, Elements[Array]]
 
 
 class Replay(NamedTuple):
-    """A wave that was run, and in which two lanes were seen to differ."""
+    """A wave that was run. As a witness, one in which two lanes were seen to differ."""
 
-    sample: Sample
-    row: int  # in its run
+    batch: Batch
+    row: int
+
+    @property
+    def sample(self) -> Sample:
+        return self.batch[self.row]
 
 
 def apart(run: Run, data: Data, doubt: Data | None = None) -> Data:
@@ -84,7 +89,7 @@ class Watch:
         batch = run.wave.samples
         if run.lanes is not None and not run.program.launch.all_lanes_enter:
             batch = batch.entered_by(run.lanes)
-        replay = cache(lambda row: Replay(batch[row], row))
+        replay = cache(lambda row: Replay(batch, row))
         return {instruction: replay(row) for instruction, row in self.differing(run.intended)}
 
     def _end_block(self, run: Run, block: Block) -> None:

@@ -14,16 +14,20 @@ GOLDEN = u64(0x9E3779B97F4A7C15)
 
 # The hash repeats at this distance in bytes, eight times, so that unlike pointers can read alike.
 PERIOD = 1 << 28
-_IN_PERIOD = u64(ones(64) & ~(7 * PERIOD >> 2))
+IN_PERIOD = u64(ones(64) & ~(7 * PERIOD >> 2))
 
 # A region's first reader decides its look, so that indices are small and floats are ordinary.
 # It is every sixteenth word of 64 KB, which lets the fields of a struct differ in that.
-_OF_REGION = u64(ones(64) & ~0x3FF0)
-_REGION_BITS = 11
-_TO_REGION = u64(64 - _REGION_BITS)
+OF_REGION = u64(ones(64) & ~0x3FF0)
+REGION_BITS = 11
+_TO_REGION = u64(64 - REGION_BITS)
 
-_FAVOURITES = 64
-_SHARE_OF_FAVOURITES = u64(3 << 62)  # these bits of a seed give it, in quarters
+FAVOURITES = 64
+SHARE_OF_FAVOURITES = u64(3 << 62)  # these bits of a seed give it, in quarters
+
+
+def favourite_words(favourites: Sequence[int]) -> Data:
+    return np.resize(np.array(favourites, np.uint32), FAVOURITES)
 
 
 class Unwritten:
@@ -31,9 +35,9 @@ class Unwritten:
 
     def __init__(self, seeds: Data, favourites: Sequence[int], like: Unwritten | None = None) -> None:
         self._seeds = seeds
-        self._favourites = np.resize(np.array(favourites, np.uint32), _FAVOURITES) if favourites else None
+        self._favourites = favourite_words(favourites) if favourites else None
         self._pools: Data = (
-            like._pools if like else np.zeros(len(seeds) << _REGION_BITS, np.uint8)
+            like._pools if like else np.zeros(len(seeds) << REGION_BITS, np.uint8)
         )  # by region
         self._constants: dict[int, Data] = {}  # by their first word
 
@@ -56,14 +60,14 @@ class Unwritten:
 
     def _hashed(self, word: Data, rows: Data, look: int) -> Data:
         seeds = self._seeds.take(rows)
-        region = ((word & _OF_REGION) * GOLDEN >> _TO_REGION).view(np.intp) + (rows << _REGION_BITS)
+        region = ((word & OF_REGION) * GOLDEN >> _TO_REGION).view(np.intp) + (rows << REGION_BITS)
         pool = self._pools.take(region)
         if (known := np.count_nonzero(pool)) < pool.size:
             fresh = pool_number(look, seeds)
             self._pools[region] = pool = np.where(pool, pool, fresh) if known else fresh
-        noise = (word & _IN_PERIOD) * seeds
+        noise = (word & IN_PERIOD) * seeds
         bits = drawn(pool, noise)
         if self._favourites is None or not np.count_nonzero(are_integers := pool // VARIANTS == INTEGERS):
             return bits
-        favoured = are_integers & (noise << INDEX_BITS < seeds & _SHARE_OF_FAVOURITES)
-        return np.where(favoured, self._favourites.take((noise >> 46 & _FAVOURITES - 1).view(np.intp)), bits)
+        favoured = are_integers & (noise << INDEX_BITS < seeds & SHARE_OF_FAVOURITES)
+        return np.where(favoured, self._favourites.take((noise >> 46 & FAVOURITES - 1).view(np.intp)), bits)

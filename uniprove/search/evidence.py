@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from uniprove.interpreter.runs import AMPLE_FUEL, Pace, Run
 from uniprove.interpreter.samples import Sample
 from uniprove.ir.model import Block, Instruction
 from uniprove.prover.dataflow import Groundwork
-from uniprove.search.cross_lane_dependence import CrossLaneDependence
+from uniprove.search.cross_lane_dependence import needing_the_wave
 from uniprove.search.sampling import Sampler, Seed
 from uniprove.search.slicing import Slicing
 from uniprove.semantics.program import Program
@@ -32,22 +33,24 @@ class Evidence:
         self.program = program
         self.watched: set[Instruction] = set()
         self.witnesses: dict[Instruction, Replay] = {}
-        self.unconfirmed: dict[Instruction, Sample] = {}  # it differed in a run that left out too much
-        # Two lanes of the sample run the block together, or did in a scouting run.
-        self.visitors: dict[Block, Sample] = {}
-        self.visits = Counter[Block | None]()  # how many waves have run it with two lanes or more, for sure
+        # Two lanes of the sample run the block together.
+        self.visitors: dict[Block, Replay] = {}
+        self.visits = Counter[Block | None]()  # how many waves have run it with two lanes or more
         self.reached: set[Block] = set()
         self.spreads: dict[Instruction, int] = {}  # for a header phi, the bits that have differed
         self.unguarded_differences: set[Instruction] = set()  # lanes differ in it if guards are ignored
         self.sampler = Sampler(program)
-        self.slicing = Slicing(program, (groundwork or Groundwork(program, exact=False)).poison)
-        self.cross_lane = CrossLaneDependence(program, self.slicing)
-        self._phis: set[Instruction] = set()
+        self.slicing = Slicing(groundwork or Groundwork(program, exact=False))
+        self.followed: set[Instruction] = set()  # the header phis whose spread still matters
         self.watch(watched)
+
+    @cached_property
+    def needs_the_wave(self) -> set[Instruction]:
+        return needing_the_wave(self.program, self.slicing)
 
     def watch(self, values: Iterable[Instruction]) -> None:
         self.watched.update(values)
-        self._phis = {phi for loop in self.program.flow.loops for phi in loop.header.phis()} & self.watched
+        self.followed = {phi for loop in self.program.flow.loops for phi in loop.header.phis()} & self.watched
 
     def replay(self, sample: Sample, *, variations: int) -> None:
         """Run a sample that the solver found, and some like it."""
@@ -67,33 +70,28 @@ class Evidence:
         fuel: int,
         pace: Pace = Pace.HASTY,
         thin: bool = True,
-        scouting: bool = False,
     ) -> tuple[Run, dict[Block, int]]:
         """Gives the run, and for each block a wave in which two lanes ran it.
 
-        With `thin`, only a few lanes run if they can stand for a wave. With `scouting`, `needed` may lack
-        what only a whole wave could compute.
+        With `thin`, only a few lanes run if they can stand for a wave.
         """
         watch = Watch(self.watched, enough=2 if self.slicing.assumptions else 1)
 
         def observe(run: Run, instruction: Instruction, elements: Elements[Array]) -> None:
-            if instruction in self._phis:
+            if instruction in self.followed:
                 self._note_spread(run, instruction, elements)
             watch(run, instruction, elements)
 
-        thin = thin and needed.isdisjoint(self.cross_lane.sources)
+        thin = thin and needed.isdisjoint(self.needs_the_wave)
         lanes = self.sampler.few_lanes(batch.size) if thin else None
-        observer = observe if self._phis else watch
+        observer = observe if self.followed else watch
         run = Run(self.program, batch, fuel=fuel, pace=pace, observer=observer, lanes=lanes, needed=needed)
         found = watch.replays(run)
-        if scouting:
-            unsure = [value for value in found if not self.cross_lane.is_independent(value)]
-            self.unconfirmed |= {value: batch[found.pop(value).row] for value in unsure}
         if thin and self.program.launch.all_lanes_enter:
             found = self._defined_in_other_lanes(run, found)
         self.witnesses |= found
         self.watched -= found.keys()
-        return run, self._note_visits(batch, watch.crowds, run.intended, sure=not scouting)
+        return run, self._note_visits(batch, watch.crowds, run.intended)
 
     def _defined_in_other_lanes(
         self, run: Run, found: dict[Instruction, Replay]
@@ -109,25 +107,22 @@ class Evidence:
         spoilt = {rows[row] for row in whole.wave.faults}
         return {i: it for i, it in found.items() if it.row not in spoilt or slicing.precedes(i, hazards[0])}
 
-    def _note_visits(
-        self, batch: Batch, by_block: dict[Block, Data], intended: Data, *, sure: bool
-    ) -> dict[Block, int]:
+    def _note_visits(self, batch: Batch, by_block: dict[Block, Data], intended: Data) -> dict[Block, int]:
         if not by_block:
             return {}
         crowds = np.array(list(by_block.values())) * intended
         together = crowds > 1
         # The best wave for a block is the one that has come to most others.
         best = (together * (together.sum(axis=0) * 16 + np.minimum(crowds, 15))).argmax(axis=1).tolist()
-        if sure:
-            self.visits.update(dict(zip(by_block, together.sum(axis=1).tolist(), strict=True)))
+        self.visits.update(dict(zip(by_block, together.sum(axis=1).tolist(), strict=True)))
         waves = {}
         for block, most, wave in zip(by_block, crowds.max(axis=1).tolist(), best, strict=True):
-            if most and sure:
+            if most:
                 self.reached.add(block)
             if most > 1:
                 waves[block] = wave
                 if block not in self.visitors:
-                    self.visitors[block] = batch[wave]
+                    self.visitors[block] = Replay(batch, wave)
         return waves
 
     def _note_spread(self, run: Run, phi: Instruction, elements: Elements[Array]) -> None:
@@ -136,4 +131,4 @@ class Evidence:
                 lanes = apart(run, bits.data, bits.doubt)
                 self.spreads[phi] = self.spreads.get(phi, 0) | int(np.bitwise_or.reduce(lanes, axis=None))
         if self.spreads.get(phi, 0) >= (_WIDE_SPREAD if phi.type.kind == "int" else 1):
-            self._phis.discard(phi)
+            self.followed.discard(phi)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 
-from uniprove.interpreter.runs import Run
-from uniprove.ir.model import Block, Constant, Instruction, Value
+from uniprove.ir.model import Block, Instruction, Value, number_of
 from uniprove.search.sampling.sampler import FIRST_ARGUMENT, THE_MEMORY, THE_PLACE
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.launch_reads import LAUNCH_READS
@@ -43,28 +42,21 @@ def frontier(
     return found
 
 
-def branch_distances(run: Run, guard: Instruction, row: int) -> tuple[int, ...]:
-    """By how much the integers that decide a guard missed a tie, in the middle of a wave."""
-    lane, found = run.wave.shape[1] // 2, []
+def branch_distances(guard: Instruction, read: Callable[[Value], int | None]) -> tuple[int, ...]:
+    """By how much the integers that decide a guard missed a tie, in the lane that `read` looks at."""
+    found = []
     for test in _tests(guard):
-        if test in run.values or test is guard:
-            width = test.operands[0].type.scalar.bits
-            left, *others = (run.value(operand)[0].bits.cell(row, lane) for operand in test.operands)
-            masked = test.operands[0]
-            if (
-                isinstance(masked, Instruction)
-                and masked.opcode == "and"
-                and isinstance(masked.operands[1], Constant)
-            ):
-                mask = run.value(masked.operands[1])[0].bits.cell(row, lane)
-                others = [0 if left else mask & -mask] if others == [0] else others
-            for other in others:
-                distance = signed((other - left) % 2**width, width)
-                found += (
-                    [distance]
-                    if distance and test.predicate in ("", "eq", "ne")
-                    else [distance + 1, distance - 1]
-                )
+        left, *others = numbers = [read(operand) for operand in test.operands]
+        if left is None or None in numbers:
+            continue
+        width, masked = test.operands[0].type.scalar.bits, test.operands[0]
+        mask = isinstance(masked, Instruction) and masked.opcode == "and" and number_of(masked.operands[1])
+        if mask and others == [0]:
+            others = [0 if left else mask & -mask]
+        for other in others:
+            distance = signed(((other or 0) - left) % 2**width, width)
+            is_exact = distance and test.predicate in ("", "eq", "ne")
+            found += [distance] if is_exact else [distance + 1, distance - 1]
     return tuple(found)
 
 

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from uniprove.ir.graph import closure
-from uniprove.ir.model import Block, Instruction, Value
+from uniprove.ir.model import Block, Instruction
 from uniprove.ir.types import CONSTANT
 from uniprove.prover.aliasing import may_overlap
+from uniprove.prover.dataflow import Groundwork
 from uniprove.prover.poison import has_firm_range
 from uniprove.semantics.effects import State
 from uniprove.semantics.markers import ASSUME
-from uniprove.semantics.program import Program
 from uniprove.semantics.table import row_of
 
 
 class Slicing:
-    def __init__(self, program: Program, poison: Container[Value]) -> None:
-        self._program, self._flow, self._poison = program, program.flow, poison
+    def __init__(self, groundwork: Groundwork) -> None:
+        self._groundwork, self._program, self._flow = groundwork, groundwork.program, groundwork.program.flow
 
-    def needed(self, wanted: Iterable[Instruction], *, without: Container[Value] = ()) -> set[Instruction]:
+    def needed(self, wanted: Iterable[Instruction]) -> set[Instruction]:
         """All that bears on whether the wanted values are computed, in a defined run, and on their bits."""
         flow, needed, entered = self._flow, set[Instruction](), set[Block | None]()
         pending: list[Any] = [*wanted, *self.assumptions]
@@ -31,7 +31,7 @@ class Slicing:
         writers = {space: list(reversed(found)) for space, found in self._writers.items()}
         while pending:
             value = pending.pop()
-            if not isinstance(value, Instruction) or value in needed or not value.block or value in without:
+            if not isinstance(value, Instruction) or value in needed or not value.block:
                 continue
             needed.add(value)
             pending += value.operands
@@ -97,7 +97,9 @@ class Slicing:
             )
 
         def branches_on_poison(i: Instruction) -> bool:
-            return i.opcode in ("br", "switch") and bool(i.operands) and i.operands[0] in self._poison
+            return (
+                i.opcode in ("br", "switch") and bool(i.operands) and i.operands[0] in self._groundwork.poison
+            )
 
         return [
             i for i in self._flow.position if traps(i) or i.opcode == "unmodelled" or branches_on_poison(i)

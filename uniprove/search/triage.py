@@ -251,7 +251,7 @@ def _find_unguarded_differences(evidence: Evidence, among: Iterable[Instruction]
     if not watch.watched or not (batch := evidence.sampler.draw(size, _THIN_WAVES)):
         return
     needed, lanes = evidence.slicing.operands(watch.watched), evidence.sampler.few_lanes(size)
-    if any(program.operations[i].effects.crosses_lanes for i in needed & evidence.cross_lane.sources):
+    if any(program.operations[i].effects.crosses_lanes for i in needed & evidence.needs_the_wave):
         batch, lanes = batch[:_WHOLE_WAVES], None
     UnguardedRun(program, batch, observer=observe, lanes=lanes, needed=needed)
     found = dict(watch.differing(np.ones(len(batch), bool)))

@@ -112,7 +112,7 @@ def encode(numbers: Data, kind: Type, doubt: Data | None = None) -> Array:
     return Array(data.astype(np.uint64) if kind.bits == 16 else data, kind.bits, doubt)
 
 
-class _Function:
+class FloatFunction:
     """One float operation on one set of types."""
 
     def __init__(
@@ -123,11 +123,11 @@ class _Function:
         arity: int,
         gives: Type,
     ) -> None:
-        self.gives, self._on_numbers = gives, on_numbers
-        self._kinds = [operand.type.scalar for operand in instruction.operands[:arity]]
+        self.gives, self.on_numbers = gives, on_numbers
+        self.kinds = [operand.type.scalar for operand in instruction.operands[:arity]]
         latitude = [*sorted(instruction.flags & LOOSE_FLAGS), instruction.attributes.get("!fpmath", "")]
-        self.name = " ".join([name, *(kind.text for kind in [*self._kinds, gives]), *latitude]).strip()
-        self.is_computable = on_numbers is not None and computable(gives, *self._kinds)
+        self.name = " ".join([name, *(kind.text for kind in [*self.kinds, gives]), *latitude]).strip()
+        self.is_computable = on_numbers is not None and computable(gives, *self.kinds)
         self._is_loose = name in _APPROXIMATE or any(latitude)
         self._operation, self._any_zero = name, "nsz" in latitude
 
@@ -137,11 +137,11 @@ class _Function:
             return None
         words = [
             Array.wrap(np.array([[n]], np.uint64), kind.bits)
-            for n, kind in zip(operands, self._kinds, strict=True)
+            for n, kind in zip(operands, self.kinds, strict=True)
         ]
         with np.errstate(all="ignore"):
             result = self.compute(*words)
-        typed = zip([*words, result], [*self._kinds, self.gives], strict=True)
+        typed = zip([*words, result], [*self.kinds, self.gives], strict=True)
         numbers = [decode(word, kind).flat[0] for word, kind in typed if kind.kind == "float"]
         if not all(np.isfinite(n) and (n == 0 or abs(n) >= np.finfo(type(n)).tiny) for n in numbers):
             return None
@@ -153,12 +153,12 @@ class _Function:
         return int(result.data.flat[0])
 
     def compute(self, *operands: Array) -> Array:
-        assert self._on_numbers
+        assert self.on_numbers
         doubt = None
         for operand in operands:
             if operand.doubt is not None:
                 doubt = arrays.either(doubt, operand.doubt)
-        return encode(self._on_numbers(*map(decode, operands, self._kinds)), self.gives, doubt)
+        return encode(self.on_numbers(*map(decode, operands, self.kinds)), self.gives, doubt)
 
     def compute_with_one_nan(self, *operands: Array) -> Array:
         """Which operand's payload a NaN takes is the machine's choice, and so no difference."""
@@ -172,7 +172,7 @@ class _Function:
         word = self.compute(*operands)
         is_float = self.gives.kind == "float"
         unsure = np.True_ if self._is_loose else np.isnan(decode(word, self.gives)) if is_float else None
-        for each, kind in zip([*operands, word], [*self._kinds, self.gives], strict=True):
+        for each, kind in zip([*operands, word], [*self.kinds, self.gives], strict=True):
             if kind.kind == "float":
                 size = np.abs(decode(each, kind))
                 if may_flush:
@@ -182,7 +182,7 @@ class _Function:
         return Array(word.data, word.width, arrays.either(word.doubt, unsure))
 
 
-_FUNCTIONS: dict[object, _Function] = {}
+_FUNCTIONS: dict[object, FloatFunction] = {}
 
 
 def _apply(
@@ -197,7 +197,7 @@ def _apply(
     key = name, instruction.type.text, types, instruction.flags, instruction.attributes.get("!fpmath")
     function = _FUNCTIONS.get(key)
     if function is None:
-        function = _FUNCTIONS[key] = _Function(
+        function = _FUNCTIONS[key] = FloatFunction(
             name, on_numbers, instruction, len(words), result or instruction.type.scalar
         )
     compute: Callable[..., Array] = function.compute
@@ -208,9 +208,7 @@ def _apply(
         compute = function.compute_with_one_nan
         if step.wave.strict_floats:
             compute = partial(function.compute_strictly, may_flush=step.wave.may_flush)
-    return step.wave.function(
-        function.name, function.gives.bits, words, compute if function.is_computable else None
-    )
+    return step.wave.float_function(function, words, compute if function.is_computable else None)
 
 
 def _magnitude(a: W) -> W:

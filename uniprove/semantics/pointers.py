@@ -130,7 +130,7 @@ def _check_bounds(wave: Wave[W], pointer: Value, address: W) -> None:
             wave.undefined_if(~offset.ult(variable.size), f"an access outside @{variable.name}")
 
 
-def _launch_block(pointer: Value) -> Instruction | None:
+def launch_block(pointer: Value) -> Instruction | None:
     found = origins(pointer) if pointer.type.space in (CONSTANT, FLAT) else None
     callees = {origin.callee if isinstance(origin, Instruction) else "" for origin in found or ()}
     if found and isinstance(found[0], Instruction) and len(callees) == 1 and found[0].callee in BLOCK_SIZES:
@@ -158,7 +158,7 @@ def _load_of_launch(
 
 def _load(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
     pointer = operands[0][0]
-    if block := _launch_block(instruction.operands[0]):
+    if block := launch_block(instruction.operands[0]):
         elements = _load_of_launch(wave, instruction, block, pointer)
     else:
         address = _accessed(wave, instruction, pointer)

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Generic, NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import Instruction
 from uniprove.ir.types import Type
 from uniprove.semantics.geometry import Geometry, W
 from uniprove.terms.arrays import Array
+
+if TYPE_CHECKING:
+    from uniprove.semantics.floats import FloatFunction
 
 
 class Scalar(NamedTuple, Generic[W]):
@@ -140,6 +143,11 @@ class Wave(ABC, Generic[W]):
         """Apply this project's rule where LLVM has none: under `condition`, as for a read of an inactive
         lane, the element is poison (or else stands as given). Without the rule it is some function of `key`.
         """
+
+    def float_function(
+        self, function: FloatFunction, operands: Sequence[W], compute: Callable[..., Array] | None
+    ) -> W:
+        return self.function(function.name, function.gives.bits, operands, compute)
 
     def may_hold(self, condition: W) -> bool:
         """False only if the condition surely holds in no active lane."""

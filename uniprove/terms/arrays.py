@@ -12,6 +12,8 @@ from uniprove.terms.word import ON_NUMBERS, Word, ones, result_width
 
 Data = Any  # an array or NumPy scalar that broadcasts, of the type that `storage` gives for its width
 
+SCRAMBLING = (31, np.uint64(0x9E3779B97F4A7C15)), (29, np.uint64(0xD1B54A32D192ED03))  # shifts and factors
+
 _U64, _U32 = np.uint64, np.dtype(np.uint32)
 _LANE_SETS = {lanes: np.dtype(f"<u{lanes // 8}") for lanes in (8, 32, 64)}
 _MASKS = [np.array(ones(width), _U64) for width in range(65)]
@@ -194,6 +196,6 @@ def u64(number: int) -> Data:
 
 def scramble(data: Data) -> Data:
     """A 64-bit hash, from which all arbitrary values come, so that one wave can be run again alone."""
-    data = (data ^ data >> _U64(31)) * _U64(0x9E3779B97F4A7C15)
-    data = (data ^ data >> _U64(29)) * _U64(0xD1B54A32D192ED03)
+    for shift, factor in SCRAMBLING:
+        data = (data ^ data >> shift) * factor
     return data ^ data >> _U64(32)
