@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from programs import needs
@@ -14,6 +15,7 @@ from uniprove.frontend.load import load_module, read_module
 from uniprove.frontend.opt import llvm_divergent, pipeline_for
 from uniprove.frontend.pairs import pairs_between, pairs_changed_by, pairs_in_module
 from uniprove.frontend.run_lines import RunTarget, run_line_target
+from uniprove.report.certificate import parse_certificate
 from uniprove.tools import find_tool, run_tool
 
 TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
@@ -233,3 +235,16 @@ def test_a_tool_that_hangs_is_stopped(tmp_path):
 def test_compile_commands_as_people_write_them(text):
     [entry] = read_compile_commands(Source("compile_commands.json", text), Compiler(None, (), None))
     assert entry.compiler.flags == ("-x", "hip", "-DA=//,]")
+
+
+@pytest.mark.parametrize(
+    ("save", "is_intact"),
+    [
+        (str.rstrip, True),
+        (lambda text: text.replace("\n", " \r") + "\t\n\n", True),
+        (lambda text: text.replace("(assert", "; (assert", 1), False),
+    ],
+)
+def test_a_certificate_outlasts_an_editor_but_not_an_edit(save, is_intact):
+    path = min(Path(__file__).parents[2].glob("proofs/**/*.smt2"))
+    assert parse_certificate(Source(path.name, save(path.read_text()))).intact == is_intact

@@ -56,6 +56,8 @@ def format_certificate(certificate: Certificate, inputs: Mapping[str, str], comm
 
 def parse_certificate(source: Source) -> CertificateFile:
     text = source.text.replace("\r\n", "\n")  # git may have changed the line endings
+    if not _is_intact(text):  # or an editor, the space at the ends of lines and of the file
+        text = "\n".join(line.rstrip(" \t") for line in re.split("[\r\n]", text)).rstrip("\n") + "\n"
     stated = re.match(r"; uniprove certificate, format (\d+)", text)
     if not stated:
         raise InputError("it is not a certificate that `--proofs` wrote", Place(source.name))
@@ -65,14 +67,18 @@ def parse_certificate(source: Source) -> CertificateFile:
         )
     head, _, body = text.partition("\n\n")
     claim, command = (re.search(f"^; {key}: (.*)", head, re.MULTILINE) for key in ("claim", "command"))
-    digest = _DIGEST.search(text)
     return CertificateFile(
         claim[1] if claim else "",
         tuple((json.loads(path, strict=False), digest) for path, digest in _INPUT.findall(head)),
         tuple(_obligation(script) for script in body.split(_RESET) if script.strip()),
-        intact=digest is not None and digest[1] == _digest(_DIGEST.sub("", text, count=1)),
+        intact=_is_intact(text),
         command=command[1] if command else "",
     )
+
+
+def _is_intact(text: str) -> bool:
+    digest = _DIGEST.search(text)
+    return digest is not None and digest[1] == _digest(_DIGEST.sub("", text, count=1))
 
 
 def _obligation(script: str) -> Obligation:
