@@ -11,9 +11,11 @@ from uniprove.interpreter.runs import Run, UnguardedRun
 from uniprove.ir.graph import closure
 from uniprove.ir.model import Block, Constant, Instruction, Value, is_local
 from uniprove.prover.dataflow import Dataflow
+from uniprove.prover.exchanges import has_whole_waves
 from uniprove.search.budgets import Budget
 from uniprove.search.evidence import Evidence
 from uniprove.semantics import floats
+from uniprove.semantics.program import Program
 from uniprove.semantics.wave import Elements, Scalar
 from uniprove.terms.arrays import Array
 
@@ -26,6 +28,8 @@ _FLOAT_OPERATIONS = frozenset(floats.OPERATIONS.values())
 
 _WAVE_BOUNDS = frozenset(bound - below for bound in range(32, 1025, 32) for below in (0, 1))
 _NEAR_BLOCKS = 3
+_MAX_SHUFFLES_IN_A_ROW = 3
+_STEPS_AFTER_A_SHUFFLE = 12  # enough to join the pieces of a wide value, combine it, and pass it on
 _THIN_WAVES, _WHOLE_WAVES = 32, 8
 
 
@@ -38,6 +42,49 @@ def from_thread_ids(settled: Dataflow) -> set[Instruction]:
     found = {i for i in pure if i in divergent and i.type.kind in ("int", "pointer")}
     others, users = (value for value in divergent if value not in found), program.flow.users
     return found.difference(closure(others, lambda value: found.intersection(users.get(value, ()))))
+
+
+def plain_integers(settled: Dataflow) -> set[Instruction]:
+    """Those whose divergence has not come through floats, of which the solver knows nothing, or shuffles."""
+    program = settled.groundwork.program
+    found = {i for i in settled.divergent if isinstance(i, Instruction) and i.block}
+    of_floats = (i for i in found if program.operations.get(i) in _FLOAT_OPERATIONS)
+    found -= program.downstream(of_floats, lambda user: True)
+    return {i for i in found - _deeply_shuffled(settled) if i.type.kind in ("int", "pointer")}
+
+
+def first_lone_block(evidence: Evidence, block: Block) -> Block:
+    """The block, or a dominator that no sample has shown two lanes in."""
+    flow = evidence.program.flow
+    while (above := flow.idom.get(block)) and above not in evidence.visitors:
+        if any(flow.left(above, block)):
+            break  # lanes that were alone on different trips meet here
+        block = above
+    return block
+
+
+def _shuffles(program: Program) -> set[Instruction]:
+    """What reads other lanes, and may give each lane something else."""
+    crossing = (i for i, row in program.operations.items() if row.effects.crosses_lanes)
+    return {i for i in crossing if program.follows(i) != []}
+
+
+def _deeply_shuffled(settled: Dataflow) -> set[Instruction]:
+    """Each shuffle in a row may double a value's terms, so the solver would only run out of budget."""
+    program, depths = settled.groundwork.program, dict[Value, int]()
+    shuffles = _shuffles(program)
+    for value in filter(settled.divergent.__contains__, program.flow.position) if shuffles else ():
+        depths[value] = (value in shuffles) + max((depths.get(it, 0) for it in value.operands), default=0)
+    return {i for i, depth in depths.items() if depth > _MAX_SHUFFLES_IN_A_ROW and isinstance(i, Instruction)}
+
+
+def after_exchanges(program: Program) -> set[Instruction]:
+    """What is made shortly after a shuffle, and so may be a total that the whole wave holds."""
+    latest, found = _shuffles(program), set[Instruction]()
+    for _ in range(_STEPS_AFTER_A_SHUFFLE if latest and has_whole_waves(program.launch) else 0):
+        latest = {user for value in latest for user in program.flow.users.get(value, ())} - found
+        found |= latest
+    return found
 
 
 def _element_sources(instruction: Instruction, position: int) -> list[tuple[Value, int]]:
@@ -66,7 +113,7 @@ class Triage:
         self._program, self._flow, self._evidence = evidence.program, evidence.program.flow, evidence
         self._settled, self._divergent = settled, settled.divergent
         self.from_ids = from_thread_ids(settled)
-        self._patterned = self._integers() if budget.proves_integers else self.from_ids
+        self._patterned = plain_integers(settled) if budget.proves_integers else self.from_ids
 
     def examine(self, values: Iterable[Instruction]) -> None:
         """Run some values without their guards, which `is_promising` goes by."""
@@ -78,13 +125,6 @@ class Triage:
             may_hide_lanes = self._may_hide_lanes(value) and may_stop_divergence(self._settled, value)
             if may_hide_lanes or self._is_behind_id_test(value.block):
                 yield value
-
-    def _integers(self) -> set[Instruction]:
-        """Those whose divergence has not come through floats, of which the solver knows nothing."""
-        found = {i for i in self._divergent if isinstance(i, Instruction) and i.block}
-        of_floats = (i for i in found if self._program.operations.get(i) in _FLOAT_OPERATIONS)
-        found -= self._program.downstream(of_floats, lambda user: True)
-        return {i for i in found if i.type.kind in ("int", "pointer")}
 
     def looks_like_a_wave_id(self, instruction: Instruction) -> bool:
         amount = instruction.operands[-1] if instruction.opcode in ("lshr", "ashr") else None
