@@ -105,6 +105,10 @@ UNIPROVE_DEVICE void __syncthreads() {
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
+extern "C" __device__ int __ockl_wgred_add_i32(int), __ockl_wgred_and_i32(int), __ockl_wgred_or_i32(int);
+UNIPROVE_DEVICE int __syncthreads_count(int vote) { return __ockl_wgred_add_i32(!!vote); }
+UNIPROVE_DEVICE int __syncthreads_and(int vote) { return __ockl_wgred_and_i32(!!vote); }
+UNIPROVE_DEVICE int __syncthreads_or(int vote) { return __ockl_wgred_or_i32(!!vote); }
 // The hardware has no use for the mask of a `_sync` function, so for `lint` it is left in a call.
 #ifdef UNIPROVE_LINT
 extern "C" __device__ __attribute__((convergent, nothrow)) void __uniprove_members(uint64_t);
@@ -141,6 +145,9 @@ UNIPROVE_BUILTIN_INDEX(blockIdx, __nvvm_read_ptx_sreg_ctaid_)
 UNIPROVE_BUILTIN_INDEX(blockDim, __nvvm_read_ptx_sreg_ntid_)
 UNIPROVE_BUILTIN_INDEX(gridDim, __nvvm_read_ptx_sreg_nctaid_)
 
+UNIPROVE_DEVICE int __syncthreads_count(int vote) { return __nvvm_bar0_popc(vote); }
+UNIPROVE_DEVICE int __syncthreads_and(int vote) { return __nvvm_bar0_and(vote); }
+UNIPROVE_DEVICE int __syncthreads_or(int vote) { return __nvvm_bar0_or(vote); }
 UNIPROVE_DEVICE void __syncwarp(uint mask = ~0u) { __nvvm_bar_warp_sync(mask); }
 UNIPROVE_DEVICE void __threadfence() { __nvvm_membar_gl(); }
 UNIPROVE_DEVICE uint __lane_id() { return __nvvm_read_ptx_sreg_laneid(); }
