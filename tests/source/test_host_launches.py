@@ -18,7 +18,7 @@ void keep(void *);
 #define KERNEL(name) extern "C" __global__ void name(int *out, Big big, int n) { *out = n + big.a; }
 KERNEL(fixed) KERNEL(twice) KERNEL(multiple) KERNEL(guarded) KERNEL(first) KERNEL(second) KERNEL(doubled)
 KERNEL(passed) KERNEL(by_call) KERNEL(escaped) KERNEL(stored) KERNEL(idle) KERNEL(handled) KERNEL(unchecked)
-KERNEL(too_large) KERNEL(stale) KERNEL(paired)
+KERNEL(too_large) KERNEL(stale) KERNEL(paired) KERNEL(by_power) KERNEL(no_power) KERNEL(by_multiple) KERNEL(rest)
 auto *table = stored;
 template <class K> __attribute__((noinline)) void start(K kernel, int size, Big big) {
   kernel<<<1, size>>>(nullptr, big, 7);
@@ -50,6 +50,20 @@ void throwing(int *out, Big big, int n) {
 void looping(int *out, Big big, int *sizes, bool flag) {
   for (int last = 1; *sizes; last = *sizes++) stale<<<1, *sizes>>>(out, big, last);
   if (flag) paired<<<1, 64>>>(out, big, 1); else paired<<<1, 96>>>(out, big, 2);
+}
+#define CASE(size) case size: work(); rest<<<size, 1>>>(out, big, 0); break;
+void choosing(int *out, Big big, int n) {
+  switch (n) {
+  CASE(1) CASE(2) CASE(4) CASE(8) CASE(32) CASE(64) CASE(256)
+  case 16: case 512: by_power<<<1, n>>>(out, big, 0); break;
+  default: no_power<<<1, n>>>(out, big, 0);
+  }
+}
+void stepping(int *out, Big big, int n) {
+  switch (n) {
+  CASE(64) CASE(128) CASE(256) CASE(320) CASE(448)
+  case 192: case 384: by_multiple<<<1, n>>>(out, big, 0);
+  }
 }
 """
 
@@ -90,6 +104,8 @@ def report(request, tmp_path_factory):
         ("by_call", ["block 32x2x1"]),
         ("handled", ["block 48x1x1 or 64x1x1"]),
         ("paired", ["block 64x1x1 or 96x1x1", "n == 1 || n == 2"]),
+        ("by_power", ["block 16x1x1 or 512x1x1"]),
+        ("by_multiple", ["block 192x1x1 or 384x1x1"]),
     ],
 )
 def test_facts_are_found(report, kernel, expected):
@@ -110,7 +126,7 @@ def test_a_kernel_gets_no_facts(report, kernel, reason):
     assert fact.startswith("no facts from host code") and reason in fact
 
 
-@pytest.mark.parametrize("kernel", ["unchecked", "stale"])
+@pytest.mark.parametrize("kernel", ["unchecked", "stale", "no_power"])
 def test_what_only_seems_to_hold_is_no_fact(report, kernel):
     assert not [fact for fact in facts_in(report)[kernel] if "blockDim.x" in fact or "block " in fact]
 

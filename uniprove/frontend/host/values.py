@@ -61,6 +61,10 @@ class HostValues:
         for test in tests:
             if implied := _implied(value, test.value, test.outcomes, bound):
                 found &= implied
+        for test in tests:
+            if _counts_bits(test.value, "cttz", value) and (members := found.members()):
+                kept = (it for it in members if (_trailing_zeros(it, bits) & test.outcomes).ranges)
+                found = Numbers.only(bits, *kept)
         return found
 
     def _computed(self, value: Instruction, tests: tuple[_Test, ...], calls: Calls, depth: int) -> Numbers:
@@ -162,6 +166,11 @@ def _implied(
     if not isinstance(tested, Instruction) or tested.type.kind != "int" or depth > 8:
         return None
     operands, only = tested.operands, outcomes.members(1)
+    # LLVM turns a `switch` over powers of two into these two counts, and one over multiples into a rotation.
+    if only == [1] and _counts_bits(tested, "ctpop", value):
+        return Numbers.only(value.type.bits, *(1 << n for n in range(value.type.bits)))
+    if before := _before_rotation(tested, outcomes):
+        return _implied(value, operands[0], before, bound, depth + 1)
     if only and (logic := _as_logic(tested)):
         is_and, parts = logic
         first, second = (_implied(value, part, outcomes, bound, depth + 1) for part in parts)
@@ -184,6 +193,25 @@ def _implied(
     else:
         return None
     return _implied(value, operands[0], before, bound, depth + 1)
+
+
+def _counts_bits(count: Value, name: str, value: Value) -> bool:
+    if not isinstance(count, Instruction):
+        return False
+    return count.callee.startswith(f"llvm.{name}.") and count.operands[0] is value
+
+
+def _trailing_zeros(number: int, bits: int) -> Numbers:
+    return Numbers.only(bits, (number & -number).bit_length() - 1) if number else Numbers.every(bits)
+
+
+def _before_rotation(tested: Instruction, outcomes: Numbers) -> Numbers | None:
+    if not tested.callee.startswith("llvm.fshl.") or tested.operands[0] is not tested.operands[1]:
+        return None
+    bits, amount, members = outcomes.bits, number_of(tested.operands[2]), outcomes.members()
+    if amount is None or not members:
+        return None
+    return Numbers.only(bits, *((it << bits | it) >> amount % bits for it in members))
 
 
 def _as_logic(test: Instruction) -> tuple[bool, list[Value]] | None:
