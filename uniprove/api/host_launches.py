@@ -35,14 +35,14 @@ def with_host_launches(units: Sequence[Unit], execution: Execution) -> list[Unit
     """
     ways = [_ways(unit) for unit in units]
     distinct = list(dict.fromkeys(way for some in ways for way in some))
-    tasks = [Call(way[0], b"", "its host side", partial(read_host_side, *way)) for way in distinct]
-    outcomes = dict(zip(distinct, run_tasks(tasks, Execution(jobs=execution.jobs), Effort()), strict=True))
-    sides = {way: outcome.results[0] for way, outcome in outcomes.items() if not outcome.errors}
     # A flag such as `-fopenmp` sets macros, under which there may be further launches.
     dropped = {
         way: unit.dropped[0] for unit, own in zip(units, ways, strict=True) if unit.dropped for way in own
     }
-    sides = {way: side for way, side in sides.items() if way not in dropped}
+    wanted = [way for way in distinct if way not in dropped]
+    tasks = [Call(way[0], b"", "its host side", partial(read_host_side, *way)) for way in wanted]
+    outcomes = dict(zip(wanted, run_tasks(tasks, Execution(jobs=execution.jobs), Effort()), strict=True))
+    sides = {way: outcome.results[0] for way, outcome in outcomes.items() if not outcome.errors}
     unread = {os.path.abspath(way[0]) for way in distinct if way not in sides}
     databases = {unit.database for unit in units if unit.database}
     listed = {file for database in databases for file in _listed(database)}
@@ -50,7 +50,8 @@ def with_host_launches(units: Sequence[Unit], execution: Execution) -> list[Unit
     program = _Program(sides, sorted(unread), sorted(listed - {os.path.abspath(way[0]) for way in sides}))
     found = []
     for unit, own in zip(units, ways, strict=True):
-        causes = [" ".join(error.cause.splitlines()[:2]) for way in own for error in outcomes[way].errors]
+        errors = (error for way in own if way in outcomes for error in outcomes[way].errors)
+        causes = [" ".join(error.cause.splitlines()[:2]) for error in errors]
         causes += (f"`{dropped[way]}` was dropped" for way in own if way in dropped)
         if cause := "".join(causes[:1]):
             found.append(replace(unit, notes=(*unit.notes, f"{unit.file}: no launches are read: {cause}")))
