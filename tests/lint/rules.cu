@@ -58,7 +58,7 @@ KERNEL after_a_trap(int *v) {
 KERNEL loose_barriers_meet(int *v) {
   if (T % 2) {
     v[T] = 1;
-    BLOCK_SYNC();  // barrier: unknown
+    BLOCK_SYNC();  // barrier: proved
     v[0] += 1;
   } else {
     asm volatile("barrier.cta.sync 0;" ::: "memory");
@@ -74,8 +74,8 @@ KERNEL counted_by_the_upper_warps(int *v) {
   if (T >= 64) asm volatile("bar.sync 1, 64;" ::: "memory");  // barrier: proved
 }
 KERNEL producer_and_consumer(int *v) {
-  if (T < 64) asm volatile("bar.arrive 1, 128;" ::: "memory");  // barrier: unknown
-  else asm volatile("bar.sync 1, 128;" ::: "memory");  // barrier: unknown
+  if (T < 64) asm volatile("bar.arrive 1, 128;" ::: "memory");  // barrier: proved
+  else asm volatile("bar.sync 1, 128;" ::: "memory");  // barrier: proved
 }
 __device__ __attribute__((noinline)) void stage(int *v) {
   v[T] += 1;
@@ -96,7 +96,7 @@ KERNEL members_exit(int *v, int n) {
 }
 KERNEL members_meet_across_a_branch(int *v) {
   if (T % 2) {
-    __syncwarp();  // sync-mask: unknown
+    __syncwarp();  // sync-mask: proved
     v[T] = 1;
   } else {
     v[T] = 2;
@@ -205,4 +205,116 @@ KERNEL ticket(int *v) {
   int own = atomicAdd(&next, 1);
   __syncthreads();
   if (own < 128) __syncthreads();  // barrier: unknown|proved
+}
+
+// Matrix operations.
+#if __CUDA_ARCH__ >= 750
+#define TRANSPOSE(guard, x) asm volatile(guard "movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(x))
+KERNEL matrices_by_the_warp(int *v, float *c, int n) {
+  float tile[8] = {1, 2, 3};
+  if (T / 32 < n) __hmma_m16n16k16_st_c_f32(c + T / 32 * 256, tile, 16, 0);  // sync-mask: proved
+  if (T >= 64) TRANSPOSE("", v[T]);  // sync-mask: proved
+}
+KERNEL matrices_after_an_exit(float *c, int n) {
+  float tile[8] = {1, 2, 3};
+  if (T < n) __hmma_m16n16k16_st_c_f32(c, tile, 16, 0);  // sync-mask: error
+}
+KERNEL matrices_by_half_a_warp(int *v) {
+  if (T >= 48) TRANSPOSE("", v[T]);  // sync-mask: error
+}
+KERNEL matrices_under_a_guard(int *v) {
+  TRANSPOSE("@p ", v[T]);  // sync-mask: unknown
+  TRANSPOSE("bar.sync 3; ", v[T]);  // sync-mask: unknown
+}
+#endif
+KERNEL texture_then_barrier(float *c, long long map) {
+  asm volatile("{ .reg .f32 a, b, d; tex.1d.v4.f32.s32 {%0, a, b, d}, [%1, {%2}]; /* // */ bar.sync 0; }"  // barrier: unknown
+               : "=f"(c[T]) : "l"(map), "r"(T));
+}
+
+// Waits that meet across the arms of a branch.
+#define BAR(action, number, count) asm volatile("bar." action " %0, %1;" ::"r"(number), "r"(count) : "memory")
+KERNEL one_arm_has_no_wait(int *v) {
+  if (T % 4 == 0) { __syncwarp(); v[T] = 1; }  // sync-mask: error
+  else if (T % 4 != 1) { atomicAdd(v, 1); __syncwarp(); v[T + 1] = 2; }  // sync-mask: error
+  __syncthreads();
+}
+KERNEL arms_have_other_masks(int *v) {
+  if (T % 2) { __syncwarp(); v[T] = 1; }  // sync-mask: error
+  else { atomicAdd(v, 1); __syncwarp(0x7fffffff); v[T + 1] = 2; }  // sync-mask: error
+  __syncthreads();
+}
+KERNEL one_arm_waits_twice(int *v) {
+  if (T % 2) {
+    SYNC();  // barrier: proved
+    v[T] = 1;
+    SYNC();  // barrier: error|warning
+    v[0] = 3;
+  } else {
+    atomicAdd(v, 1);
+    SYNC();
+    v[T + 1] = 2;
+  }
+}
+KERNEL aligned_barriers_do_not_meet(int *v) {
+  if (T % 2) { __syncthreads(); v[T] = 1; }  // barrier: error
+  else { atomicAdd(v, 1); __syncthreads(); v[T + 1] = 2; }
+}
+KERNEL there_and_back(int *v) {
+  if (T < 64) { BAR("arrive", 1, 128); BAR("sync", 2, 128); }  // barrier: proved
+  else { BAR("sync", 1, 128); BAR("arrive", 2, 128); }  // barrier: proved
+}
+KERNEL each_waits_for_the_other(int *v) {
+  if (T < 64) { BAR("sync", 1, 128); BAR("arrive", 2, 128); }  // barrier: error|unknown
+  else { BAR("sync", 2, 128); BAR("arrive", 1, 128); }  // barrier: error|unknown
+}
+KERNEL too_few_arrive(int *v) {
+  if (T < 32) BAR("arrive", 1, 128);  // barrier: unknown
+  else if (T < 96) BAR("sync", 1, 128);  // barrier: error
+  __syncthreads();
+}
+KERNEL a_warp_is_split(int *v) {
+  if (T < 48) BAR("arrive", 1, 128);  // barrier: unknown
+  else BAR("sync", 1, 128);  // barrier: unknown
+}
+KERNEL producer_may_run_ahead(int *v, int n) {
+  for (int i = 0; i < n; i++)
+    if (T < 64) BAR("arrive", 1, 128);  // barrier: unknown
+    else BAR("sync", 1, 128);  // barrier: unknown
+}
+
+// Computed numbers and counts.
+KERNEL a_number_for_each_group(int *v) {
+  BAR("sync", 1 + T / 64, 64);  // barrier: proved
+  __syncthreads();  // barrier: proved
+}
+KERNEL a_group_takes_number_zero(int *v) {
+  BAR("sync", T / 64, 64);  // barrier: unknown|error
+  __syncthreads();  // barrier: unknown|error
+}
+KERNEL groups_are_too_small(int *v) {
+  BAR("sync", 1 + T / 32, 64);  // barrier: error
+}
+KERNEL groups_share_a_number(int *v) {
+  BAR("sync", 1 + T / 32 % 2, 32);  // barrier: unknown
+}
+KERNEL count_is_the_block(int *v) {
+  BAR("sync", 1, blockDim.x);  // barrier: proved
+  BAR("sync", 2, blockDim.x + 32);  // barrier: error
+}
+
+// A proof for one shuffle serves a later one only if the same lanes get there.
+KERNEL fewer_come_the_second_time(int *v) {
+  if (T < 16) {
+    int x = __shfl_xor_sync(0xffff, v[T], 1);  // sync-mask: proved, absent-lane: proved
+    x += __shfl_xor_sync(0xffff, x, 1);  // sync-mask: proved, absent-lane: proved
+    if (T % 2) x += __shfl_xor_sync(0xffff, x, 1);  // sync-mask: error, absent-lane: error
+    v[T] = x;
+  }
+  __syncthreads();
+}
+KERNEL another_lane_the_second_time(int *v) {
+  if (T >= 16) return;
+  int x = __shfl_xor_sync(0xffff, v[T], 8);  // absent-lane: proved
+  v[T] = __shfl_down_sync(0xffff, x, 8);  // absent-lane: error
 }

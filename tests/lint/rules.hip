@@ -49,3 +49,12 @@ extern "C" __global__ void quarters(unsigned short *out, int *v) {
 extern "C" __global__ void shift_right(int *v) {
   v[threadIdx.x] = __builtin_amdgcn_mov_dpp(v[threadIdx.x], 0x111, 15, 15, false);  // absent-lane: unknown|error
 }
+
+KERNEL until_the_block_agrees(int *v) {
+  while (__syncthreads_or(v[T] > 0)) v[T] -= 1;  // barrier: proved
+  if (__syncthreads_count(v[T]) > 3) __syncthreads();  // barrier: proved
+}
+KERNEL some_do_not_vote(int *v) {
+  int count = __syncthreads_count(T < 5);  // barrier: proved
+  if (T < count) v[T] = __syncthreads_and(v[T]);  // barrier: warning
+}

@@ -75,3 +75,28 @@ def test_an_initialiser_may_tell_the_wave_sizes_apart(tmp_path):
     )
     [(_, site)] = sites_of(path, mcpu="gfx90a", wave_sizes=True)
     assert site.verdict != "proved"
+
+
+@pytest.mark.parametrize("gpu", ["gfx90a", "gfx1100"])
+def test_each_kernel_gets_the_wave_size_verdict_in_its_name(gpu):
+    sites = sites_of(HERE / "wave-sizes.hip", mcpu=gpu, wave_sizes=True)
+    found = {kernel.name: it.level or it.verdict for kernel, it in sites if it.rule == "wave-size"}
+    assert found and found == {name: name.rpartition("_")[2] for name in found}
+
+
+def test_a_matrix_operation_needs_a_whole_warp():
+    sites = sites_of(HERE / "rules.cu", mcpu="sm_80", block="80", functions=["matrices_by_the_warp"])
+    assert [site.level for _, site in sites] == ["error", "error"]
+
+
+def test_reading_a_texture_is_no_site(tmp_path):
+    path = tmp_path / "k.cu"
+    path.write_text(
+        "#include <cuda_runtime.h>\n"
+        "__global__ void k(float *v, long long map) {\n"
+        '  asm("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %5}];"\n'
+        '      : "=f"(v[0]), "=f"(v[1]), "=f"(v[2]), "=f"(v[3]) : "l"(map), "f"(v[4]));\n'
+        "  __syncthreads();\n"
+        "}\n"
+    )
+    assert [site.verdict for _, site in sites_of(path)] == ["proved"]

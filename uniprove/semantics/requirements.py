@@ -24,6 +24,7 @@ class Kind(Enum):
     COUNTED_BARRIER = auto()  # its operands are the barrier's number and the count
     ARRIVAL = auto()  # at a counted barrier, without waiting
     MEMBERS = auto()  # its operand is a mask of lanes
+    WHOLE_WAVE = auto()  # every lane of the wave runs this very instruction
     LANE_READ = auto()  # its operand is the value that is read
     SCALARS = auto()
     BALLOT = auto()
@@ -32,7 +33,7 @@ class Kind(Enum):
 
 BLOCK_BARRIERS = frozenset({Kind.ALIGNED_BARRIER, Kind.LOOSE_BARRIER})
 COUNTED = frozenset({Kind.COUNTED_BARRIER, Kind.ARRIVAL})
-MAY_WAIT = BLOCK_BARRIERS | {Kind.COUNTED_BARRIER, Kind.MEMBERS, Kind.NOT_UNDERSTOOD}
+MAY_WAIT = BLOCK_BARRIERS | {Kind.COUNTED_BARRIER, Kind.MEMBERS, Kind.WHOLE_WAVE, Kind.NOT_UNDERSTOOD}
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,17 @@ HIP_MEMBERS = "__uniprove_members"  # where the stand-in's `_sync` functions lea
 
 _AMD, _NVVM = "llvm.amdgcn.", "llvm.nvvm."
 _CTA_BARRIER = re.compile(r"llvm\.nvvm\.barrier\.cta\.(sync|arrive|red\.\w+)(\.aligned)?\.(all|count)")
+# HIP's `__syncthreads_count`, `_and` and `_or` call these, with votes of 0 or 1.
+_LIBRARY_REDUCTIONS = {
+    "__ockl_wgred_add_i32": "popc",
+    "__ockl_wgred_and_i32": "and",
+    "__ockl_wgred_or_i32": "or",
+}
 _BARRIERS: dict[str, tuple[Kind, tuple[int, ...]]] = {
     **dict.fromkeys(
         (
             *(f"{_AMD}s.barrier", "_Z7barrierj", "_Z18work_group_barrierj"),
-            "_Z18work_group_barrierj12memory_scope",
+            *("_Z18work_group_barrierj12memory_scope", *_LIBRARY_REDUCTIONS),
             *(f"{_NVVM}barrier0{kind}" for kind in ("", ".popc", ".and", ".or")),
         ),
         (Kind.ALIGNED_BARRIER, ()),
@@ -68,6 +75,8 @@ _BARRIERS: dict[str, tuple[Kind, tuple[int, ...]]] = {
 }
 _SPLIT_BARRIER = (f"{_AMD}s.barrier.signal", f"{_AMD}s.barrier.wait")  # -1 names the block's own
 _WITH_MEMBERS = re.compile(rf"llvm\.nvvm\.(shfl|vote\.\w+|match\.\w+|elect|bar\.warp)\.sync.*|{HIP_MEMBERS}")
+_OF_MATRICES = re.compile(r"llvm\.nvvm\.(w?mma|(ld|st|mov)matrix)\..*|llvm\.amdgcn\.(wmma|swmmac)\..*")
+_MATRIX_MNEMONIC = re.compile(r"(?=.*\.sync\b)(w?mma|(ld|st|mov)matrix)\.[\w.:]+")
 _READ_OPERAND = {
     **{f"{_NVVM}shfl.sync.{mode}": 1 for mode in ("up", "down", "bfly", "idx")},
     **{_AMD + name: 0 for name in ("readlane", "wave.shuffle", "permlane64", "ds.swizzle", "mov.dpp")},
@@ -152,6 +161,17 @@ def is_solitary(callee: str) -> bool:
     return callee in _ABORTS or bool(is_builtin or _SOLITARY_FUNCTION.fullmatch(callee))
 
 
+def is_a_library_fence(call: Instruction) -> bool:
+    return call.callee == "__atomic_work_item_fence" and call.predicate != DEFINED
+
+
+def half_counted(call: Instruction) -> int | None:
+    """0 or 1, if it adds to its last operand the lanes below the caller in that half of the wave."""
+    halves, name = (f"{_AMD}mbcnt.lo", f"{_AMD}mbcnt.hi"), name_of_operation(call)
+    is_count = name in halves and len(call.operands) == 2 and number_of(call.operands[0]) == 2**32 - 1
+    return halves.index(name) if is_count else None
+
+
 def may_have_no_source(read: Instruction, waves: Container[int]) -> bool:
     """Even in a whole wave: beyond a row, or in the other half of a wave that has none."""
     name = name_of_operation(read)
@@ -171,7 +191,13 @@ def split_half(barrier: Instruction) -> int | None:
 def reduction_of(barrier: Instruction) -> str:
     """`popc`, `and` or `or`, for a barrier that counts the votes in its last operand."""
     match = re.match(r"llvm\.nvvm\.barrier(?:0|\.cta\.red)\.(popc|and|or)", barrier.callee)
-    return match[1] if match else ""
+    return match[1] if match else _LIBRARY_REDUCTIONS.get(barrier.callee, "")
+
+
+def is_a_library_reduction(call: Instruction) -> bool:
+    """Whether it is a barrier that gives the whole block one result, and has no row in the table."""
+    is_scalar = len(call.operands) == 1 and call.type.kind == call.operands[0].type.kind == "int"
+    return call.callee in _LIBRARY_REDUCTIONS and call.predicate != DEFINED and is_scalar
 
 
 def vote_of(mask: Value) -> Value | None:
@@ -202,6 +228,8 @@ def _of_call(call: Instruction, wave64: bool) -> Iterator[Requirement]:
         found.append(Requirement(call, "sync-mask", Kind.MEMBERS, (0,)))
     elif name.startswith(f"{_NVVM}redux.sync."):
         found.append(Requirement(call, "sync-mask", Kind.MEMBERS, (1,)))
+    elif _OF_MATRICES.fullmatch(name):
+        found.append(Requirement(call, "sync-mask", Kind.WHOLE_WAVE))
     if name in _READ_OPERAND and not _has_a_fallback(call, name):
         kind = Kind.LANE_READ if understood else Kind.NOT_UNDERSTOOD
         found.append(Requirement(call, "absent-lane", kind, (_READ_OPERAND[name],)))
@@ -224,7 +252,7 @@ def _barrier(call: Instruction, name: str) -> tuple[Kind, tuple[int, ...]] | Non
         return Kind.ALIGNED_BARRIER if match[2] else Kind.LOOSE_BARRIER, (0,)
     if name in _SPLIT_BARRIER and any(number_of(it) == 2**it.type.bits - 1 for it in call.operands[:1]):
         return Kind.ALIGNED_BARRIER, ()
-    return _BARRIERS.get(name)
+    return None if name in _LIBRARY_REDUCTIONS and not is_a_library_reduction(call) else _BARRIERS.get(name)
 
 
 def _has_a_fallback(call: Instruction, name: str) -> bool:
@@ -276,8 +304,13 @@ def _of_assembly(statement: Instruction) -> Iterator[Requirement]:
         yield Requirement(statement, "scalar-operand", Kind.SCALARS, scalars)
     text = _template(statement)
     is_ptx = ";" in text and not re.match(r"\s*([sv]|ds|global|flat|buffer|scratch)_\w+\s", text)
-    lines = re.split(r"[;{}]\s*(?![$%\s]*[\d,}])" if is_ptx else r"\n", re.sub(r"//.*", "", text))
-    words = (re.sub(r"^\s*(@!?\S+\s+)?", "", line).split()[:1] for line in lines)
-    is_plain = all(_SOLITARY_MNEMONIC.fullmatch(word) for first in words for word in first)
-    if not aborts(statement) and not (is_plain and not _LANE_MODIFIER.search(text)):
+    lines = (re.sub(r"//[^\n]*|/\*.*?\*/", " ", text, flags=re.DOTALL)).split(";" if is_ptx else "\n")
+    words = (re.sub(r"^[\s{}]*(@!?[\w$%]+\s+)?", "", line).split()[:1] for line in lines)
+    others = [word for first in words for word in first if not _SOLITARY_MNEMONIC.fullmatch(word)]
+    if aborts(statement) or not (others or _LANE_MODIFIER.search(text)):
+        return
+    # Under a guard, only some of the lanes that run the statement may run the instruction.
+    if others and "@" not in text and all(map(_MATRIX_MNEMONIC.fullmatch, others)):
+        yield Requirement(statement, "sync-mask", Kind.WHOLE_WAVE)
+    else:
         yield Requirement(statement, _likely_rule(text), Kind.NOT_UNDERSTOOD)

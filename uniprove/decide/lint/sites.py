@@ -30,6 +30,7 @@ _NO_WITNESS = "no proof, and no run has shown a violation"
 _OVERFLOWS = "it may fail where a global index overflows; bound gridDim with --assume"
 _SMALL_MODULE = 3000  # instructions
 _VAST_KERNEL = 1500
+_LEAST_WITH_A_SHAPE = 0.1
 _MAX_MODELS = 8
 _condition = cache(user.Condition)
 
@@ -58,6 +59,8 @@ class Sites:
         self.kernel, self._effort, size = kernel, effort, len(kernel.flow.position)
         # As in `analyze`, the allowance grows with the kernel, and is far larger in a small module.
         self._plenty = min(1.0, _SMALL_MODULE * effort.budget / max(size, module_size)) ** 3
+        if kernel.launch.blocks is not None:  # no time goes on conditions, and a proof is likely
+            self._plenty = max(self._plenty, _LEAST_WITH_A_SHAPE * min(effort.budget, 1))
         self._limits = Limits(terms=int((4000 + 2 * size + self._plenty * 200_000) * max(effort.budget, 1)))
         self._findings = Findings(kernel, int((300 + self._plenty * 10_000) * effort.budget))
         self.prover = SiteProver(kernel, self._queries(), candidate_invariants(kernel.flow), self._limits)
@@ -120,7 +123,9 @@ class Sites:
             return requirement.kind is Kind.LANE_READ and not knows_shape
 
         for requirement in self._open:
-            if findings.violations[requirement] or (is_hopeless(requirement) and self._plenty < 0.1):
+            # A run that finds one wait too many cannot tell which of a thread's loose barriers that is.
+            is_refuted = findings.violations[requirement] and requirement.kind is not Kind.LOOSE_BARRIER
+            if is_refuted or (is_hopeless(requirement) and self._plenty < 0.1):
                 continue
             outcome = self._solve(self.prover, requirement)
             if isinstance(outcome, Proof):

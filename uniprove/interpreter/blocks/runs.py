@@ -25,6 +25,7 @@ from uniprove.semantics.requirements import (
     Kind,
     Requirement,
     aborts,
+    is_a_library_reduction,
     name_of_operation,
     reduction_of,
 )
@@ -191,7 +192,8 @@ class BlockRun(MaskedExecution[Array]):
 
         ayes, voters = total(vote.ne(0).data & active), total(active)
         result = {"popc": ayes, "or": ayes > 0, "and": ayes == voters}[reduction_of(barrier)]
-        unsure = total(either(vote.doubt, np.False_) & active) + (voters != total(wave.existing.data)) > 0
+        strange = either(vote.doubt, vote.data > 1 if is_a_library_reduction(barrier) else np.False_)
+        unsure = total(strange & active) + (voters != total(wave.existing.data)) > 0
         doubt = unsure & wave.active.data if np.count_nonzero(unsure & active) else None
         return [Scalar(Array.wrap(result.astype(np.uint64), barrier.type.bits, doubt))]
 

@@ -61,6 +61,8 @@ def _arrivals(run: BlockRun, block: int, requirement: Requirement, visit: Visit)
     is_doubtful = any(it.doubt is not None and wave.threads(it.doubt, block) & here for it in words)
     if here and (requirement.kind is Kind.NOT_UNDERSTOOD or is_doubtful):
         return None
+    if requirement.kind is Kind.WHOLE_WAVE:  # it holds nobody up unless it is broken, and is then undefined
+        return None if wave.threads(visit.active & wave.in_any_lane(~visit.active), block) else []
     groups: dict[tuple[int, ...], int] = {}
     for index, row in enumerate(range(len(visit.active))[wave.rows(block)]):
         lanes = here >> index * size & ones(size)

@@ -1,4 +1,4 @@
-"""What blocks leave in global memory: with other junk in absent lanes, and in waves of another size."""
+"""What blocks leave in global memory, with other junk in absent lanes."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import numpy as np
 from uniprove.interpreter.blocks.runs import JUNK, NO_JUNK, BlockRun, Visit
 from uniprove.interpreter.blocks.schedule import lowest
 from uniprove.interpreter.blocks.violations import Violation, violation
-from uniprove.interpreter.counterexamples import show
 from uniprove.interpreter.samples import Sample
 from uniprove.ir.types import PRIVATE, SHARED
 from uniprove.semantics.pointers import APERTURES
@@ -33,15 +32,19 @@ def junk_that_matters(
         for read, _ in suspects
     }
     run = BlockRun(program, requirements, [it for _, it in suspects for _ in kinds], fuel=fuel, junk=junk)
-    wave, intended, seen = run.wave, run.intended, [(it, _visible(run, it)) for it in run.writes]
+    wave, intended, count = run.wave, run.intended, len(kinds)
+    pairs = [(it - it % count, it) for it in range(len(wave.blocks)) if it % count]
+    writers = _first_differences(run, pairs)
     for number, (read, _) in enumerate(suspects):
-        plain = number * len(kinds)
+        plain = number * count
+        twins = (it for it in range(plain + 1, plain + count) if intended[it] and intended[plain])
+        writer = next((writers[plain, it] for it in twins if (plain, it) in writers), None)
+        if writer is None:
+            continue
         visits = (it for it in run.visits if it.instruction is read.instruction and it.absent is not None)
         visit = next((it for it in visits if wave.threads(it.absent, plain)), None)
-        twins = (it for it in range(plain + 1, plain + len(kinds)) if intended[it] and intended[plain])
-        found = next(filter(None, (_first_difference(run, seen, plain, twin) for twin in twins)), None)
-        if visit and visit.sources is not None and found:
-            size, (writer, does) = wave.shape[1], found
+        if visit and visit.sources is not None:
+            size, does = wave.shape[1], f"thread {writer} of the block writes something else"
             readers = wave.threads(visit.absent, plain)
             reader = (
                 writer
@@ -61,19 +64,25 @@ def junk_that_matters(
             yield number, violation(run, plain, visit, "error", summary, *threads)
 
 
-def _visible(run: BlockRun, write: Visit) -> Data:
+def visible(write: Visit) -> Data:
     """The lanes that write to global memory, at an address that is not in doubt."""
     address = write.operands[0][0].bits
-    flags = write.active & ~np.isin(address.data >> np.uint64(48), _ON_CHIP)
+    space = address.data >> np.uint64(48)
+    flags = write.active & (space != _ON_CHIP[0]) & (space != _ON_CHIP[1])
     return flags if address.doubt is None else flags & ~address.doubt
 
 
-def _first_difference(
-    run: BlockRun, seen: Sequence[tuple[Visit, Data]], plain: int, twin: int
-) -> tuple[int, str] | None:
-    wave = run.wave
-    ours, theirs, both_end = wave.rows(plain), wave.rows(twin), run.finished[plain] and run.finished[twin]
-    for write, flags in seen:
+def _first_differences(run: BlockRun, pairs: Sequence[tuple[int, int]]) -> dict[tuple[int, int], int]:
+    """For pairs of like blocks, the thread that is the first to write something else in the second."""
+    wave, found, finished = run.wave, dict[tuple[int, int], int](), run.finished
+    rows = np.arange(wave.shape[0])
+    ours, theirs = (np.concatenate([rows[wave.rows(pair[n])] for pair in pairs]) for n in (0, 1))
+    starts = np.cumsum([0, *(len(rows[wave.rows(plain)]) for plain, _ in pairs)])
+    both_end = (finished[wave.owner[ours]] & finished[wave.owner[theirs]])[:, None]
+    for write in run.writes:
+        flags = visible(write)
+        if not np.count_nonzero(flags):
+            continue
         differs = (flags[ours] != flags[theirs]) & both_end
         for bits, poison in (element for operand in write.operands for element in operand):
             sure = (
@@ -83,58 +92,6 @@ def _first_difference(
             )
             data = wave.everywhere(bits.data)
             differs |= sure[ours] & sure[theirs] & (data[ours] != data[theirs])
-        if np.count_nonzero(differs):
-            number = int(differs.argmax())
-            return number, f"thread {number} of the block writes something else"
-    return None
-
-
-def differing_store(run: BlockRun, other: BlockRun, block: int) -> tuple[Visit, Violation] | None:
-    """For two runs of the same launches, in waves of different sizes."""
-    if not all(it.finished[block] and it.intended[block] for it in (run, other)):
-        return None
-    ours, theirs = _final_bytes(run, block), _final_bytes(other, block)
-    if ours is None or theirs is None:
-        return None
-    for address, (byte, write, thread) in ours.items():
-        if byte is not None and address in theirs and theirs[address][0] not in (byte, None):
-            _, rival, its_thread = theirs[address]
-            summary = (
-                f"It stores {_stored(run, block, write, thread)} in waves of {run.wave.shape[1]}, "
-                f"and {_stored(other, block, rival, its_thread)} in waves of {other.wave.shape[1]}."
-            )
-            return write, violation(run, block, write, "error", summary, (thread, "stores it"))
-    for one, own, rest in ((run, ours, theirs), (other, theirs, ours)):
-        for _, write, thread in (own[address] for address in own.keys() - rest.keys()):
-            summary = f"It stores to an address in waves of {one.wave.shape[1]}, and not in the others."
-            return write, violation(one, block, write, "error", summary, (thread, "stores it"))
-    return None
-
-
-def _stored(run: BlockRun, block: int, write: Visit, thread: int) -> object:
-    row, lane = divmod(thread, run.wave.shape[1])
-    return show(write.operands[1], write.instruction.operands[0].type, run.wave.rows(block).start + row, lane)
-
-
-def _final_bytes(run: BlockRun, block: int) -> dict[int, tuple[int | None, Visit, int]] | None:
-    """By address: the byte, unless it is in doubt, and who wrote it last. None if an address is in doubt."""
-    wave, found = run.wave, dict[int, tuple[int | None, Visit, int]]()
-    for write in run.writes:
-        address = write.operands[0][0].bits
-        if address.doubt is not None and wave.threads(address.doubt & write.active, block):
-            return None
-        for thread in np.flatnonzero(_visible(run, write)[wave.rows(block)]).tolist():
-            row, lane = wave.rows(block).start + thread // wave.shape[1], thread % wave.shape[1]
-            place = address.cell(row, lane)
-            is_plain = (
-                write.instruction.opcode == "store" and not write.instruction.operands[0].type.has_padding
-            )
-            for bits, poison in write.operands[1]:
-                is_sure = (
-                    is_plain and not bits.doubtful(row, lane) and not (poison and poison.cell(row, lane))
-                )
-                for byte in bits.cell(row, lane).to_bytes(-(-bits.width // 8), "little"):
-                    races = place in found and found[place][1] is write and found[place][0] != byte
-                    found[place] = (byte if is_sure and not races else None, write, thread)
-                    place += 1
+        for n in np.flatnonzero(np.logical_or.reduceat(differs.any(axis=1), starts[:-1])).tolist():
+            found.setdefault(pairs[n], int(differs[starts[n] : starts[n + 1]].argmax()))
     return found

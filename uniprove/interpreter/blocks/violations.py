@@ -81,6 +81,8 @@ class Violations:
             return self._of_barrier(requirement, block, visit)
         if requirement.kind is Kind.SCALARS:
             return self._of_scalars(requirement, block, visit)
+        if requirement.kind is Kind.WHOLE_WAVE:
+            return self._of_whole_wave(block, visit)
         if requirement.kind is Kind.BALLOT:
             voter = lowest(self._wave.threads(self._high_voters(visit), block))
             summary = "The vote of a lane from 32 up is dropped, since only the ballot's low half is used."
@@ -104,6 +106,8 @@ class Violations:
             return active
         if kind is Kind.MEMBERS:
             return self._outsiders(requirement, visit) | self._waiting(requirement, visit)
+        if kind is Kind.WHOLE_WAVE:  # PTX calls anything else undefined, and AMD's manuals do not
+            return None if self._run.program.launch.counts_work_items else active & wave.in_any_lane(~active)
         if kind is Kind.SCALARS:
             return np.any(
                 [flags for _, _, flags in self._differences(requirement, visit)] or [active & False], axis=0
@@ -164,6 +168,16 @@ class Violations:
         waits = self._later_waits(block, visit, other)
         level: Level = "error" if waits else "warning"
         return violation(self._run, block, visit, level, summary, calls, (other, "goes another way"))
+
+    def _of_whole_wave(self, block: int, visit: Visit) -> Violation:
+        wave, size = self._wave, self._wave.shape[1]
+        caller = lowest(wave.threads(visit.active & wave.in_any_lane(~visit.active), block))
+        row, threads = wave.rows(block).start + caller // size, [(caller, "runs it")]
+        here = visit.active[row]
+        for lane in np.flatnonzero(wave.existing.data[row] & ~here)[:1].tolist():
+            threads.append((caller - caller % size + lane, "goes another way"))
+        summary = f"A matrix operation needs all {size} lanes of a warp, and only {here.sum()} run it."
+        return violation(self._run, block, visit, "error", summary, *threads)
 
     def _deadlocks(self, block: int) -> dict[Requirement, Violation]:
         if block not in self._stuck:

@@ -9,7 +9,9 @@ from uniprove.ir.model import Block, Instruction, Value
 from uniprove.prover.encoding import Encoding
 from uniprove.semantics.lane_sources import LaneSource, lane_source
 from uniprove.semantics.requirements import Requirement, is_a_shuffle_of_members
-from uniprove.terms.term import Term
+from uniprove.terms.term import Term, TooManyTermsError
+
+_MAX_READS = 24  # that a value passes through: each copies its whole condition for another lane
 
 
 def source_of(encoding: Encoding, read: Instruction) -> LaneSource[Term]:
@@ -41,6 +43,7 @@ def uses_that_matter(
         assert isinstance(value, Instruction) and value.block
         return encoding.leave(tainted[value], value.block, block)
 
+    passed = 0
     carried: list[tuple[Instruction, Block]] = []
     spread(read)
     while queue:
@@ -50,6 +53,9 @@ def uses_that_matter(
         if user.opcode == "phi" and flow.headed_by(block):
             carried.append((user, block))
             continue
+        passed += user in reads
+        if passed > _MAX_READS:
+            raise TooManyTermsError
         result, acts = _through(encoding, user, lambda it, at=block: taint(it, at), reads.get(user))  # type: ignore[misc]
         if acts.value != 0:
             yield block, encoding.running(block) & acts

@@ -19,6 +19,7 @@ class Regions:
     def __init__(self, flow: Flow) -> None:
         self.flow = flow
         self.of = cache(self._region)
+        self.always_reaches = cache(self._always_reaches)
 
     def _region(self, branch: Block) -> set[Block]:
         join, successors = self._post_dominators.get(branch), self.flow.successors
@@ -34,7 +35,7 @@ class Regions:
         after = closure(self.flow.order[:1], lambda it: filter(None, [self._post_dominators.get(it)]))
         return {block for block in after if block not in self.flow.loop_of}
 
-    def always_reaches(self, origin: Block, destination: Block) -> bool:
+    def _always_reaches(self, origin: Block, destination: Block) -> bool:
         """Whether each thread that runs a block goes on to one that it dominates, in the same trip."""
         flow, found = self.flow, self._post_dominators.get(origin)
         while found and found is not destination:
@@ -115,6 +116,12 @@ class Convergence:
             if not (is_sure or self._only_exit(self._flow.successors[top], below, waits, top)):
                 comes &= encoding.leave(encoding.entry(below), below, block)
         return encoding.leave(encoding.running(top), top, block), comes
+
+    def parting_point(self, block: Block) -> Block | None:
+        """The block from which `follows` starts, if that is in the same loop and no other lies between."""
+        top = next((top for _, top in reversed(self._steps(block))), None)
+        is_level = top and self._flow.loop_of.get(top) is self._flow.loop_of.get(block)
+        return top if is_level and top not in self.apart and not self.loops_in_the_way(block, None) else None
 
     def _steps(self, block: Block) -> list[tuple[Block, Block]]:
         """Up the dominators to one that all threads run, and past each loop that only delays them."""

@@ -22,6 +22,7 @@ from uniprove.semantics.requirements import (
     COUNTED,
     Kind,
     Requirement,
+    is_a_library_reduction,
     requirements,
     split_half,
 )
@@ -64,6 +65,8 @@ class Kernel(Program):
     def follows(self, instruction: Instruction, scope: Scope = Scope.WAVE) -> Sequence[Value] | None:
         if scope is Scope.BLOCK and self.operations.get(instruction) is READ_FIRST_LANE:
             return instruction.operands  # it keeps what a block agrees on, and makes nothing so
+        if instruction in self._kinds and is_a_library_reduction(instruction):
+            return ()
         return super().follows(instruction, scope)
 
     @cached_property

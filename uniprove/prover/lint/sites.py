@@ -19,6 +19,7 @@ from uniprove.prover.lint.absent_lanes import source_of, uses_that_matter
 from uniprove.prover.lint.ballots import demanded_bits
 from uniprove.prover.lint.convergence import Convergence, Regions
 from uniprove.prover.lint.kernel import Kernel
+from uniprove.prover.lint.meetings import meeting_of
 from uniprove.prover.proof import BUDGET, Conjuncts, Failure, Holds, Proof
 from uniprove.prover.queries import Queries
 from uniprove.prover.seal import DATA_FLOW, premises_of, seal
@@ -33,6 +34,7 @@ from uniprove.semantics.requirements import (
     Requirement,
     is_active_mask,
     may_have_no_source,
+    name_of_operation,
     vote_of,
 )
 from uniprove.semantics.wave import UnmodelledError
@@ -45,7 +47,7 @@ _Partner = Callable[[Encoding, Term, Term], Term]
 
 _PASSES = 3
 _MAX_USES = 64
-_WARP = 32
+_WARP, _BARRIERS = 32, 16
 _COST_OF_DATA_FLOW, _COST_OF_A_TERM = 10, 15  # in the solver's units, for time that it does not count
 
 
@@ -86,6 +88,7 @@ class SiteProver:
         self._regions = Regions(kernel.flow)
         self._threads: dict[Scope, _Threads] = {}
         self._tactic = Tactic()
+        self._joined: dict[object, list[Requirement]] = {}  # by `_partners`: those to which all of them come
         launch = kernel.launch
         is_one_wave = launch.packed and all(_sizes(launch, it).max(initial=0) <= it for it in launch.waves)
         self._block_scope = Scope.WAVE if is_one_wave else Scope.BLOCK
@@ -135,6 +138,22 @@ class SiteProver:
             self.queries.solver.left -= _COST_OF_A_TERM * max(self._terms(requirement) - terms, 0)
         return self._seal(requirement)
 
+    def always_reads(self, site: Requirement, lane: Callable[[Encoding], Term] | None = None) -> bool:
+        """Whether the source of a read is there whenever it runs, used or not, and is the given `lane`."""
+
+        def is_another(encoding: Encoding) -> Term:
+            assert lane
+            return source_of(encoding, site.instruction).lane.ne(lane(encoding))
+
+        try:
+            self.threads(site).learn(_block_of(site), Tactic(depth="guarded"))
+            self._sources_come(site)
+            if lane:
+                self._never(site, "a lane reads another", is_another)
+        except (_NoProofError, UnmodelledError, TooManyTermsError):
+            return False
+        return True
+
     def _terms(self, requirement: Requirement) -> int:
         return sum(len(it.terms) for it in self.threads(requirement).prover.theory.encodings)
 
@@ -157,9 +176,13 @@ class SiteProver:
         if kind in BLOCK_BARRIERS:
             is_whole = self._plainly_together(requirement) and self._plainly_agree(requirement)
             return is_whole and not (self._has_counts and self._rivals(requirement, COUNTED))
+        if kind in (Kind.MEMBERS, Kind.LANE_READ) and self._repeats_one_proved(requirement):
+            return True
         if kind is Kind.MEMBERS:
             is_full = self._is_full(requirement.operands[0])
             return self._is_own_active_mask(requirement) or (is_full and self._plainly_together(requirement))
+        if kind is Kind.WHOLE_WAVE:
+            return self._whole_waves and self._plainly_together(requirement)
         if kind is not Kind.LANE_READ:
             return False
         is_void = may_have_no_source(instruction, self.kernel.launch.waves)
@@ -199,13 +222,20 @@ class SiteProver:
 
     def _is_own_active_mask(self, requirement: Requirement) -> bool:
         """Whether its mask is of just those lanes that were there a moment before, and must all come."""
-        mask, block, flow = _bare(requirement.operands[0]), _block_of(requirement), self.kernel.flow
-        if not (isinstance(mask, Instruction) and mask.block and is_active_mask(mask)):
+        mask = _bare(requirement.operands[0])
+        return isinstance(mask, Instruction) and is_active_mask(mask) and self._goes_on(mask, requirement)
+
+    def _repeats_one_proved(self, site: Requirement) -> bool:
+        """Whether the same partners are known to have come to an earlier site, and must all go on."""
+        return any(self._goes_on(it.instruction, site) for it in self._joined.get(_partners(site), ()))
+
+    def _goes_on(self, earlier: Instruction, site: Requirement) -> bool:
+        """Whether just those lanes run the site that have run an instruction before it."""
+        origin, block, flow = earlier.block, _block_of(site), self.kernel.flow
+        if not origin or flow.position[earlier] > flow.position[site.instruction]:
             return False
-        if mask.block is block:
-            return True
-        is_level = flow.loop_of.get(mask.block) is flow.loop_of.get(block)
-        return is_level and self._regions.always_reaches(mask.block, block)
+        is_level = flow.loop_of.get(origin) is flow.loop_of.get(block) and flow.dominates(origin, block)
+        return origin is block or (is_level and self._regions.always_reaches(origin, block))
 
     @cached_property
     def _masks(self) -> dict[Instruction, list[Value]]:
@@ -239,14 +269,16 @@ class SiteProver:
         if self._is_plain(requirement):
             return
         if kind in BLOCK_BARRIERS:
-            if self._rivals(requirement, COUNTED):
+            if self._true_rivals(requirement, COUNTED):
                 raise _NoProofError(Failure("a counted barrier may have the same number"))
             self._agree(requirement, requirement.operands)
-            self._come(requirement, lambda encoding, a, b: encoding.terms.true)
+            self._come_or_meet(requirement, _everyone, partial(self._come, requirement, _everyone))
         elif kind in COUNTED:
             self._get_their_count(requirement)
         elif kind is Kind.MEMBERS:
             self._members_come(requirement)
+        elif kind is Kind.WHOLE_WAVE:
+            self._come(requirement, _everyone, must_exist=True)
         else:
             self._sources_are_there(requirement)
 
@@ -297,14 +329,18 @@ class SiteProver:
         may_exit: bool = False,
         must_exist: bool = False,
         and_then: _Partner | None = None,
+        meeting: Sequence[Requirement] = (),
     ) -> None:
-        """That each partner of a thread runs the instruction with it, and that `and_then` holds."""
+        """That each partner of a thread runs the instruction with it, or else another of its `meeting`, and
+        that `and_then` holds."""
         block, convergence = _block_of(requirement), self.threads(requirement).convergence
         waits = self._waits if may_exit else None
         self._stay_together(requirement, convergence.loops_in_the_way(block, waits), partner)
 
         def stays_away(encoding: Encoding, pair: LanePair) -> list[Term]:
             known, comes = convergence.follows(encoding, block, waits)
+            for other in meeting:
+                comes |= convergence.follows(encoding, _block_of(other), None)[1]
             exists, is_partner = pair.second(encoding.entered), pair.every(partner(encoding, *pair.lanes))
             arrives = pair.second(comes)
             if and_then:
@@ -314,6 +350,18 @@ class SiteProver:
             return [encoding.assumed, runs, is_partner, exists.implies(pair.second(known)), fails]
 
         self._refute(requirement, "a thread stays away", stays_away)
+
+    def _meeting(self, site: Requirement) -> list[Requirement]:
+        return meeting_of(site, self.kernel, self.threads(site).convergence)
+
+    def _come_or_meet(self, site: Requirement, partner: _Partner, come: Callable[[], None]) -> None:
+        """If partners do not `come` to the site, they may go to its like on other arms of a branch."""
+        try:
+            come()
+        except _NoProofError:
+            if len(meeting := self._meeting(site)) < 2:
+                raise
+            self._come(site, partner, meeting=meeting)
 
     def _stay_together(self, requirement: Requirement, loops: Sequence[Loop], partner: _Partner) -> None:
         """By induction: partners in a loop go the same way at each branch that may end a trip."""
@@ -361,26 +409,35 @@ class SiteProver:
             )
         is_shared = self.threads(site).prover.settled.is_uniform_at(mask, block)
         may_exit = self.kernel.launch.independent_threads
-        self._come(site, names, may_exit=may_exit, and_then=None if is_shared else same_mask)
+
+        def come() -> None:
+            self._come(site, names, may_exit=may_exit, and_then=None if is_shared else same_mask)
+            self._joined.setdefault(_partners(site), []).append(site)
+
+        self._come_or_meet(site, names, come)
+
+    def _is_named(self, site: Requirement, encoding: Encoding, reader: Term, lane: Term) -> Term:
+        masks = self._masks.get(site.instruction, [])
+        return encoding.terms.all(self._names(encoding, site, it, reader, lane) for it in masks)
+
+    def _sources_come(self, site: Requirement) -> None:
+        def is_source(encoding: Encoding, reader: Term, lane: Term) -> Term:
+            source = source_of(encoding, site.instruction)
+            return encoding.at(source.reads, reader) & encoding.at(source.lane, reader).eq(lane)
+
+        self._come(site, is_source, must_exist=True, and_then=partial(self._is_named, site))
+        self._joined.setdefault(_partners(site), []).append(site)
 
     def _sources_are_there(self, site: Requirement) -> None:
         read, block, convergence = site.instruction, _block_of(site), self.threads(site).convergence
 
-        def is_source(encoding: Encoding, reader: Term, lane: Term) -> Term:
-            source = source_of(encoding, read)
-            return encoding.at(source.reads, reader) & encoding.at(source.lane, reader).eq(lane)
-
-        def is_named(encoding: Encoding, reader: Term, lane: Term) -> Term:
-            masks = self._masks.get(read, [])
-            return encoding.terms.all(self._names(encoding, site, it, reader, lane) for it in masks)
-
         def is_absent(encoding: Encoding) -> Term:
             source, (_, comes) = source_of(encoding, read), convergence.follows(encoding, block, None)
             there = encoding.at(encoding.entered & comes, source.lane)
-            return source.reads & ~(there & is_named(encoding, encoding.terms.lane, source.lane))
+            return source.reads & ~(there & self._is_named(site, encoding, encoding.terms.lane, source.lane))
 
         try:
-            self._come(site, is_source, must_exist=True, and_then=is_named)
+            self._sources_come(site)
         except _NoProofError as error:
             if convergence.loops_in_the_way(block, None):
                 raise
@@ -405,13 +462,42 @@ class SiteProver:
 
             self._refute(site, "a lane uses what it read from an absent one", goals, block)
 
+    # Counted barriers.
+
+    def _true_rivals(self, barrier: Requirement, kinds: Iterable[Kind]) -> list[Requirement]:
+        """Those of `_rivals` that are left once the solver has compared computed numbers with constants."""
+
+        def differ(computed: Requirement, constant: Requirement) -> bool:
+            number = _number_of_barrier(constant)
+            if number is None or _number_of_barrier(computed) is not None:
+                return False
+            try:
+                self._never(
+                    computed, "two barriers share a number", lambda it: _word(it, computed, 0).eq(number)
+                )
+            except _NoProofError:
+                return False
+            return True
+
+        return [it for it in self._rivals(barrier, kinds) if not (differ(it, barrier) or differ(barrier, it))]
+
     def _get_their_count(self, barrier: Requirement) -> None:
         """Each barrier of its number is run by the same consecutive warps, all together, and by no others."""
-        rivals = self._rivals(barrier, COUNTED | BLOCK_BARRIERS)
-        number, count = map(number_of, barrier.operands)
-        alike = all(it.kind is Kind.COUNTED_BARRIER and number_of(it.operands[1]) == count for it in rivals)
-        if number is None or not count or count % _WARP or not alike or not self.kernel.launch.packed:
-            cause = "a counted barrier is proved only if all of its number wait, with one constant count"
+        rivals = self._true_rivals(barrier, COUNTED | BLOCK_BARRIERS)
+        if not (self.kernel.launch.packed and all(it.kind in COUNTED for it in rivals)):
+            raise _NoProofError(Failure("a barrier of the whole block may have the same number"))
+        count = self._count_of(rivals)
+        for rival in rivals:
+            self.threads(rival).learn(_block_of(rival), Tactic(depth="guarded"))
+        if any(_number_of_barrier(it) is None for it in rivals):
+            self._each_group_has_its_number(rivals, count)
+            return
+        meeting = self._meeting(barrier)
+        meeting = meeting if meeting[1:] and set(meeting) == set(rivals) else []
+        arrivals = [_block_of(it) for it in rivals if it.kind is Kind.ARRIVAL]
+        # A thread that does not wait could arrive twice before the others have come once.
+        if arrivals and (not meeting or any(it in self.kernel.flow.loop_of for it in arrivals)):
+            cause = "an arrival is proved only outside loops, on one arm of a branch whose others wait for it"
             raise _NoProofError(Failure(cause))
 
         def within(first: int, lane: Term) -> Term:
@@ -424,12 +510,71 @@ class SiteProver:
                 for rival in rivals:
                     self._never(rival, "another thread comes", lambda it, n=first: ~within(n, it.terms.lane))  # type: ignore[misc]
                 for rival in rivals:
-                    self._come(rival, lambda _, a, b, n=first: within(n, b), must_exist=True)  # type: ignore[misc]
+                    self._come(rival, lambda _, a, b, n=first: within(n, b), must_exist=True, meeting=meeting)  # type: ignore[misc]
+                for rival in meeting:  # the hardware counts warps, so none may be split
+                    self._come(rival, partial(_in_one_group, _WARP))
             except _NoProofError as error:
                 failure = Failure(failure.reason, failure.samples or error.failure.samples)
             else:
                 return
         raise _NoProofError(failure)
+
+    def _count_of(self, barriers: Sequence[Requirement]) -> int:
+        """The one count of them all. One that is computed must be the size of the block."""
+        sizes = set(_sizes(self.kernel.launch, _WARP).tolist())
+        size = sizes.pop() if len(sizes) == 1 else None
+        counts = {number_of(it.operands[1]) or size for it in barriers}
+        count: int | None = counts.pop()
+        if counts or not count or count % _WARP or count > self.kernel.launch.max_threads:
+            raise _NoProofError(
+                Failure("the barriers of its number have no one constant count of whole warps")
+            )
+        for barrier in (it for it in barriers if number_of(it.operands[1]) != count):
+            self._never(barrier, "it has another count", lambda it, at=barrier: _word(it, at, 1).ne(count))  # type: ignore[misc]
+        return count
+
+    def _each_group_has_its_number(self, barriers: Sequence[Requirement], count: int) -> None:
+        """That each run of `count` threads waits together, under a number that no other run has."""
+        first, flow = barriers[0], self.kernel.flow
+        number = _bare(first.operands[0])
+        home = number.block if isinstance(number, Instruction) and number.block else flow.order[0]
+        is_shared = all(
+            it.kind is Kind.COUNTED_BARRIER and _bare(it.operands[0]) is number for it in barriers
+        )
+        if not is_shared or home in flow.loop_of:
+            cause = "a computed number is proved only if it is one value for all, and every thread waits"
+            raise _NoProofError(Failure(cause))
+
+        def is_shared_wrongly(encoding: Encoding, pair: LanePair) -> list[Term]:
+            bits = encoding.value(number, home)[0].bits
+            alike = pair.first(bits).eq(pair.second(bits))
+            return [*pair.both(encoding.running(home)), alike.ne(_in_one_group(count, encoding, *pair.lanes))]
+
+        self._refute(first, "numbers and groups of threads do not match", is_shared_wrongly, home)
+        for barrier in barriers:
+            self._never(barrier, "no such barrier", lambda it, at=barrier: ~_word(it, at, 0).ult(_BARRIERS))  # type: ignore[misc]
+            self._come(barrier, partial(_in_one_group, count), must_exist=True)
+
+
+def _partners(site: Requirement) -> object:
+    """Equal for two masks, or two reads, that give each lane the same partners."""
+    call, deciding = site.instruction, site.operands
+    if site.kind is Kind.LANE_READ:
+        deciding = [it for n, it in enumerate(call.operands) if n not in site.positions]
+    values = tuple(_bare(it) if (number := number_of(_bare(it))) is None else number for it in deciding)
+    return values, site.kind is Kind.LANE_READ and name_of_operation(call)
+
+
+def _everyone(encoding: Encoding, a: Term, b: Term) -> Term:
+    return encoding.terms.true
+
+
+def _in_one_group(size: int, encoding: Encoding, a: Term, b: Term) -> Term:
+    return (a.zext(16) // size).eq(b.zext(16) // size)
+
+
+def _word(encoding: Encoding, site: Requirement, index: int) -> Term:
+    return encoding.value(site.operands[index], _block_of(site))[0].bits
 
 
 def _sizes(launch: Launch, wave: int) -> Data:
