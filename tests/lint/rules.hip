@@ -58,3 +58,7 @@ KERNEL some_do_not_vote(int *v) {
   int count = __syncthreads_count(T < 5);  // barrier: proved
   if (T < count) v[T] = __syncthreads_and(v[T]);  // barrier: warning
 }
+KERNEL scalar_moves(int *v, int n) {
+  asm volatile("s_mov_b32 m0, %0" ::"s"(n));  // scalar-operand: proved, barrier: missing
+  asm volatile("s_mov_b32 exec_lo, %0" ::"s"(n));  // barrier: unknown
+}

@@ -100,3 +100,30 @@ def test_reading_a_texture_is_no_site(tmp_path):
         "}\n"
     )
     assert [site.verdict for _, site in sites_of(path)] == ["proved"]
+
+
+@pytest.mark.parametrize(("voters", "verdict"), [("0xffff", "proved"), ("0xff", "violated")])
+def test_a_ballot_names_only_its_own_members(tmp_path, voters, verdict):
+    path = tmp_path / "k.cu"
+    path.write_text(
+        "#include <cuda_runtime.h>\n"
+        "__global__ void k(int *v) {\n"
+        f"  unsigned mask = __ballot_sync({voters}, threadIdx.x < 12);\n"
+        "  if (threadIdx.x < 12) __syncwarp(mask);\n"
+        "}\n"
+    )
+    (_, ballot), (_, wait) = sites_of(path, block="16")
+    assert ballot.verdict == verdict and (wait.verdict == "proved") == (verdict == "proved")
+
+
+def test_an_instance_for_a_small_block_is_judged_by_its_launch(tmp_path):
+    path = tmp_path / "k.cu"
+    cases = " ".join(f"case {n}: vote<{n}><<<1, threads>>>(v); break;" for n in (1, 2, 4, 8, 16))
+    path.write_text(
+        "#include <cuda_runtime.h>\n"
+        "template <int N> __global__ void vote(int *v) { *v = __ballot_sync((1u << N) - 1, v[threadIdx.x]); }\n"
+        f"void run(int *v, int threads) {{ switch (threads) {{ {cases} }} }}\n"
+    )
+    assert [it.verdict for kernel in uniprove.lint(path).results for it in kernel.sites] == ["proved"] * 5
+    [(_, site)] = sites_of(path, block=None, functions=["vote<16>"])
+    assert "at most 16 threads, give --block" in site.counterexample.summary

@@ -123,6 +123,7 @@ _SOLITARY_MNEMONIC = re.compile(
     r"|cp\.async\.(c[ag]|commit_group|wait_group|wait_all)|\.reg|\.pragma)(\.[\w.:]+)?"
     r"|(v_(?!\w*(lane|dpp|wmma))|(global|flat|buffer|scratch)_|ds_(read|write|load|store)"
     r"|s_(wait|nop|load|mem|sleep|setprio|getreg))\w*"
+    r"|s_(mov|add|addc|sub|mul|and|or|xor|not|lshl|lshr|ashr|min|max|bfe|cselect)_[biu](32|64)"
 )
 _LANE_MODIFIER = re.compile(r"quad_perm|row_|wave_|dpp|exec|\blds\b")
 
@@ -208,6 +209,17 @@ def vote_of(mask: Value) -> Value | None:
     if name == f"{_NVVM}vote.ballot.sync" and number_of(mask.operands[0]) == 2**32 - 1:
         return mask.operands[1]
     return mask.operands[0] if name == f"{_AMD}ballot" else None
+
+
+def vote_among(mask: Value) -> tuple[Value, int] | None:
+    """What each lane has voted, and the lanes that count, if this is a ballot with a constant mask or none."""
+    if vote := vote_of(mask):
+        return vote, 2**64 - 1
+    if not (
+        isinstance(mask, Instruction) and mask.callee == f"{_NVVM}vote.ballot.sync" and mask.operands[1:]
+    ):
+        return None
+    return (mask.operands[1], members) if (members := number_of(mask.operands[0])) else None
 
 
 def is_active_mask(mask: Value) -> bool:

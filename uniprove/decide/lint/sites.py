@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from math import prod
 
@@ -13,6 +13,7 @@ from uniprove.frontend.facts import user
 from uniprove.interpreter.blocks.violations import Violation
 from uniprove.interpreter.samples import Sample
 from uniprove.ir.launch import Shape, show_shape
+from uniprove.ir.model import number_of
 from uniprove.options import Effort
 from uniprove.prover.lint.ballots import demanded_bits
 from uniprove.prover.lint.kernel import Kernel
@@ -32,6 +33,7 @@ _SMALL_MODULE = 3000  # instructions
 _VAST_KERNEL = 1500
 _LEAST_WITH_A_SHAPE = 0.1
 _MAX_MODELS = 8
+_BRIEF = 0.15  # of the limit for one query
 _condition = cache(user.Condition)
 
 
@@ -67,6 +69,7 @@ class Sites:
         self._for_conditions = self._queries()
         self._narrowed: dict[str, SiteProver] = {}
         self._failures: dict[Requirement, Failure] = {}
+        self._failed: set[object] = set()
         self.decisions: dict[Requirement, Decision] = {}
         self._allowed: tuple[Sample, ...] = ()
         if kernel.launch.assumptions and kernel.requirements:
@@ -117,17 +120,19 @@ class Sites:
         in_whole_waves = {it for it in self._open if whole and whole.by_data_flow(it)}
         self._sample([it for it in self._open if it not in in_whole_waves])
         models: list[Sample] = []
-
-        def is_hopeless(requirement: Requirement) -> bool:
-            """Few reads of another lane are right in a partial wave too."""
-            return requirement.kind is Kind.LANE_READ and not knows_shape
+        cut_short: list[Requirement] = []
 
         for requirement in self._open:
             # A run that finds one wait too many cannot tell which of a thread's loose barriers that is.
-            is_refuted = findings.violations[requirement] and requirement.kind is not Kind.LOOSE_BARRIER
-            if is_refuted or (is_hopeless(requirement) and self._plenty < 0.1):
+            if findings.violations[requirement] and requirement.kind is not Kind.LOOSE_BARRIER:
                 continue
-            outcome = self._solve(self.prover, requirement)
+            # Few reads of another lane are right in a partial wave too.
+            is_long_shot = requirement.kind in (Kind.LANE_READ, Kind.WHOLE_WAVE) and not knows_shape
+            outcome = (self._try if is_long_shot else self._solve)(self.prover, requirement)
+            if is_long_shot and self._plenty >= 0.1 and not isinstance(outcome, Proof):
+                cut_short += [requirement] if outcome is None or outcome.reason == BUDGET else []
+            if outcome is None:
+                continue
             if isinstance(outcome, Proof):
                 self.decisions[requirement] = Decision(outcome)
             else:
@@ -144,11 +149,27 @@ class Sites:
         for requirement in self._open:
             conditional = None if knows_shape else self._conditional(requirement)
             self.decisions[requirement] = conditional or self._without_proof(requirement)
+        for requirement in cut_short:
+            if self.decisions[requirement].reason and not findings.violations[requirement]:
+                outcome = self._solve(self.prover, requirement)
+                self.decisions |= {requirement: Decision(outcome)} if isinstance(outcome, Proof) else {}
 
-    def _solve(self, prover: SiteProver, requirement: Requirement) -> Proof | Failure:
+    def _try(self, prover: SiteProver, requirement: Requirement) -> Proof | Failure | None:
+        """Briefly, where a narrower condition comes next, and not after the same has failed in the block."""
+        attempt = prover, requirement.instruction.block, requirement.rule
+        if self._plenty < 0.1 or attempt in self._failed:
+            return prover.by_data_flow(requirement)
+        outcome = self._solve(prover, requirement, share=_BRIEF)
+        if isinstance(outcome, Failure):
+            self._failed.add(attempt)
+        return outcome
+
+    def _solve(self, prover: SiteProver, requirement: Requirement, share: float = 1.0) -> Proof | Failure:
         searches = self._plenty >= 0.02
         tactic = Tactic(
-            depth="model" if searches else "guarded", prefer=Preference(small=self._plenty >= 0.5)
+            depth="model" if searches else "guarded",
+            share=share,
+            prefer=Preference(small=self._plenty >= 0.5),
         )
         solver, before = prover.queries.solver, prover.queries.solver.left
         outcome = prover.by_solver(requirement, tactic)
@@ -198,8 +219,7 @@ class Sites:
             good, bad = self._good_shapes(requirement), list(findings.violations[requirement])
             for condition in conditions(good, bad, size) if good else ():
                 prover = self._under(condition)
-                is_costly = condition == WHOLE_WAVES and self._plenty < 0.1
-                outcome = prover.by_data_flow(requirement) if is_costly else self._solve(prover, requirement)
+                outcome = (self._try if condition == WHOLE_WAVES else self._solve)(prover, requirement)
                 if isinstance(outcome, Proof):
                     return Decision(outcome, condition)
                 if outcome and not findings.violations[requirement]:
@@ -228,4 +248,14 @@ class Sites:
             shapes = show_shape(worst.sample.enqueued), show_shape(good[0])
             reason = "it is violated in a block of {}, and neither violated nor proved in one of {}"
             return Decision(reason=reason.format(*shapes))
-        return Decision(violation=worst)
+        return Decision(violation=self._with_advice(requirement, worst))
+
+    def _with_advice(self, requirement: Requirement, found: Violation) -> Violation:
+        """No condition can cover a block of less than a wave, which a mask of the low lanes may be for."""
+        mask = number_of(requirement.operands[0]) if requirement.kind is Kind.MEMBERS else None
+        is_low = mask and not mask & (mask + 1) and mask.bit_length() < found.sample.size
+        if self.kernel.launch.blocks is not None or not (mask and is_low):
+            return found
+        advice = f"No shape is known. If blocks have at most {mask.bit_length()} threads, give --block."
+        example = replace(found.counterexample, summary=f"{found.counterexample.summary} {advice}")
+        return replace(found, counterexample=example)

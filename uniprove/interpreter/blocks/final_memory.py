@@ -71,7 +71,8 @@ def differing_store(run: BlockRun, other: BlockRun, block: int) -> tuple[Visit, 
 
 def _differences(run: BlockRun, other: BlockRun, block: int) -> Iterator[tuple[BlockRun, _Write, Level, str]]:
     def both(verb: str, one: object, another: object) -> str:
-        return f"It {verb} {one} in waves of {run.wave.shape[1]}, and {another} in waves of {other.wave.shape[1]}."
+        size, its_size = run.wave.shape[1], other.wave.shape[1]
+        return f"It {verb} {one} in waves of {size}, and {another} in waves of {its_size}."
 
     ours, theirs = _final_bytes(run, block), _final_bytes(other, block)
     for address, (byte, write) in ours.items():

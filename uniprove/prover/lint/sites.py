@@ -35,6 +35,7 @@ from uniprove.semantics.requirements import (
     is_active_mask,
     may_have_no_source,
     name_of_operation,
+    vote_among,
     vote_of,
 )
 from uniprove.semantics.wave import UnmodelledError
@@ -382,13 +383,15 @@ class SiteProver:
     def _names(self, encoding: Encoding, site: Requirement, mask: Value, caller: Term, lane: Term) -> Term:
         """Whether the mask that one lane passes names another."""
         block, ballot = _block_of(site), _bare(mask)
-        if vote := self._whole_vote(site, ballot):
-            return encoding.at(encoding.entered & encoding.value(vote, block)[0].bits, lane)
+        if found := self._whole_vote(site, ballot):
+            (vote, members), size = found, encoding.geometry.size
+            counts = encoding.constant(members & ones(size), size).bit(lane)
+            return counts & encoding.at(encoding.entered & encoding.value(vote, block)[0].bits, lane)
         return encoding.at(encoding.value(mask, block)[0].bits, caller).bit(lane)
 
-    def _whole_vote(self, site: Requirement, ballot: Value) -> Value | None:
+    def _whole_vote(self, site: Requirement, ballot: Value) -> tuple[Value, int] | None:
         """What each lane voted, if all of them took part in a ballot and have been together since."""
-        vote, threads = vote_of(ballot), self.threads(site)
+        vote, threads = vote_among(ballot), self.threads(site)
         if not (vote and isinstance(ballot, Instruction) and ballot.block):
             return None
         return None if ballot.block in threads.convergence.apart else vote
@@ -500,24 +503,36 @@ class SiteProver:
             cause = "an arrival is proved only outside loops, on one arm of a branch whose others wait for it"
             raise _NoProofError(Failure(cause))
 
-        def within(first: int, lane: Term) -> Term:
+        first = self._first_of_the_run(rivals, count)
+
+        def is_in_the_run(encoding: Encoding, caller: Term, lane: Term) -> Term:
             return (lane.zext(32) - first).ult(count)
 
-        failure = Failure("no one run of consecutive warps is known to be all that comes")
-        most = min(1 << it.terms.lane.width for it in self.threads(barrier).prover.theory.encodings)
-        for first in range(0, most - count + 1, _WARP):
+        for rival in rivals:
+            self._come(rival, is_in_the_run, must_exist=True, meeting=meeting)
+        for rival in meeting:  # the hardware counts warps, so none may be split
+            self._come(rival, partial(_in_one_group, _WARP))
+
+    def _first_of_the_run(self, barriers: Sequence[Requirement], count: int) -> int:
+        """The first of `count` consecutive threads, outside which none runs any of the barriers."""
+
+        def stray(low: int, high: int) -> Failure | None:
             try:
-                for rival in rivals:
-                    self._never(rival, "another thread comes", lambda it, n=first: ~within(n, it.terms.lane))  # type: ignore[misc]
-                for rival in rivals:
-                    self._come(rival, lambda _, a, b, n=first: within(n, b), must_exist=True, meeting=meeting)  # type: ignore[misc]
-                for rival in meeting:  # the hardware counts warps, so none may be split
-                    self._come(rival, partial(_in_one_group, _WARP))
+                for it in barriers:
+                    self._never(
+                        it, "another thread comes", lambda at: ~(at.terms.lane.zext(32) - low).ult(high - low)
+                    )
             except _NoProofError as error:
-                failure = Failure(failure.reason, failure.samples or error.failure.samples)
-            else:
-                return
-        raise _NoProofError(failure)
+                return error.failure
+            return None
+
+        most, first = self.kernel.launch.max_threads, 0
+        while failure := stray(first, first + count):
+            first += _WARP
+            if first + count > most or stray(first, most):
+                cause = "no one run of consecutive warps is known to be all that comes"
+                raise _NoProofError(Failure(cause, failure.samples))
+        return first
 
     def _count_of(self, barriers: Sequence[Requirement]) -> int:
         """The one count of them all. One that is computed must be the size of the block."""
