@@ -113,4 +113,4 @@ def conditions(good: Sequence[Shape], bad: Sequence[Shape], size: int) -> Iterat
     largest = sorted(good, key=lambda shape: -np.prod(shape))
     if bad and len(flat) == 2 and (below := [it for it in largest if it[0] < min(shape[0] for shape in bad)]):
         yield " && ".join([f"blockDim.x <= {below[0][0]}", *flat])
-    yield from map(exactly, largest[:2])
+    yield from map(exactly, dict.fromkeys([*largest[:2], *largest[-1:] * bool(bad)]))

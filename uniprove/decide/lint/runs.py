@@ -52,10 +52,8 @@ class Findings:
                 elif found := seen.of(requirement, number):
                     self._keep(requirement, found)
         chosen = [(it, block) for it, block, _ in sorted(suspects, key=lambda it: it[2])[:_MAX_SUSPECTS]]
-        for number, found in (
-            junk_that_matters(kernel, kernel.requirements, chosen, self._fuel) if chosen else ()
-        ):
-            self._keep(chosen[number][0], found)
+        for requirement, found in junk_that_matters(kernel, kernel.requirements, chosen, self._fuel):
+            self._keep(requirement, found)
 
     @cached_property
     def _needed(self) -> set[Value]:

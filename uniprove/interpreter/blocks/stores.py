@@ -16,6 +16,7 @@ from uniprove.semantics.program import Program
 from uniprove.semantics.requirements import Requirement
 from uniprove.terms.arrays import Data
 
+_KINDS = (NO_JUNK, *JUNK)
 _ON_CHIP = [APERTURES[space] >> 48 for space in (SHARED, PRIVATE)]
 
 
@@ -24,17 +25,33 @@ def junk_that_matters(
     requirements: Sequence[Requirement],
     suspects: Sequence[tuple[Requirement, Sample]],
     fuel: int,
-) -> Iterator[tuple[int, Violation]]:
+) -> Iterator[tuple[Requirement, Violation]]:
     """Runs each block again, with each kind of junk in one read's absent lanes, and compares the writes."""
-    kinds = (NO_JUNK, *JUNK)
+    # Right code is the common case, and one run with junk in all the reads at once clears a block.
+    blocks = list(dict.fromkeys(block for _, block in suspects))
+    if 0 < 2 * len(blocks) <= len(suspects):
+        everywhere = {read.instruction: _KINDS * len(blocks) for read, _ in suspects}
+        run = BlockRun(program, requirements, [it for it in blocks for _ in _KINDS], fuel=fuel, junk=everywhere)
+        doubtful = {blocks[plain // len(_KINDS)] for plain, _ in _first_differences(run)}
+        doubtful |= {blocks[n // len(_KINDS)] for n in np.flatnonzero(~run.intended).tolist()}
+        suspects = [it for it in suspects if it[1] in doubtful]
+    if suspects:
+        yield from _read_by_read(program, requirements, suspects, fuel)
+
+
+def _read_by_read(
+    program: Program,
+    requirements: Sequence[Requirement],
+    suspects: Sequence[tuple[Requirement, Sample]],
+    fuel: int,
+) -> Iterator[tuple[Requirement, Violation]]:
     junk = {
-        read.instruction: [word if it is read else NO_JUNK for it, _ in suspects for word in kinds]
+        read.instruction: [word if it is read else NO_JUNK for it, _ in suspects for word in _KINDS]
         for read, _ in suspects
     }
-    run = BlockRun(program, requirements, [it for _, it in suspects for _ in kinds], fuel=fuel, junk=junk)
-    wave, intended, count = run.wave, run.intended, len(kinds)
-    pairs = [(it - it % count, it) for it in range(len(wave.blocks)) if it % count]
-    writers = _first_differences(run, pairs)
+    run = BlockRun(program, requirements, [it for _, it in suspects for _ in _KINDS], fuel=fuel, junk=junk)
+    wave, intended, count = run.wave, run.intended, len(_KINDS)
+    writers = _first_differences(run)
     for number, (read, _) in enumerate(suspects):
         plain = number * count
         twins = (it for it in range(plain + 1, plain + count) if intended[it] and intended[plain])
@@ -61,7 +78,7 @@ def junk_that_matters(
             else:
                 state = "does not exist"
             summary = f"Lane {reader % size} reads lane {lane}, which {state}. With other bits there, {does}."
-            yield number, violation(run, plain, visit, "error", summary, *threads)
+            yield read, violation(run, plain, visit, "error", summary, *threads)
 
 
 def visible(write: Visit) -> Data:
@@ -72,9 +89,10 @@ def visible(write: Visit) -> Data:
     return flags if address.doubt is None else flags & ~address.doubt
 
 
-def _first_differences(run: BlockRun, pairs: Sequence[tuple[int, int]]) -> dict[tuple[int, int], int]:
-    """For pairs of like blocks, the thread that is the first to write something else in the second."""
+def _first_differences(run: BlockRun) -> dict[tuple[int, int], int]:
+    """For a block with no junk and a copy with some, the first thread to write something else."""
     wave, found, finished = run.wave, dict[tuple[int, int], int](), run.finished
+    pairs = [(it - it % len(_KINDS), it) for it in range(len(wave.blocks)) if it % len(_KINDS)]
     rows = np.arange(wave.shape[0])
     ours, theirs = (np.concatenate([rows[wave.rows(pair[n])] for pair in pairs]) for n in (0, 1))
     starts = np.cumsum([0, *(len(rows[wave.rows(plain)]) for plain, _ in pairs)])
