@@ -30,7 +30,7 @@ from uniprove.semantics.requirements import Kind, Requirement
 _NO_WITNESS = "no proof, and no run has shown a violation"
 _OVERFLOWS = "it may fail where a global index overflows; bound gridDim with --assume"
 _SMALL_MODULE = 3000  # instructions
-_VAST_KERNEL = 1500
+_LONG_KERNEL, _VAST_KERNEL = 300, 1500
 _LEAST_WITH_A_SHAPE = 0.1
 _MAX_MODELS = 8
 _BRIEF = 0.15  # of the limit for one query
@@ -118,7 +118,10 @@ class Sites:
         whole = None if knows_shape else self._under(WHOLE_WAVES)
         # These need only a run that reaches them.
         in_whole_waves = {it for it in self._open if whole and whole.by_data_flow(it)}
-        self._sample([it for it in self._open if it not in in_whole_waves])
+        # To show that a read matters takes runs of all of a kernel, and not only of its branches.
+        may_rerun = self._plenty >= 0.02 or len(self.kernel.flow.position) <= _LONG_KERNEL
+        doubtful = [it for it in self._open if it not in in_whole_waves]
+        self._sample([it for it in doubtful if may_rerun or it.kind is not Kind.LANE_READ])
         models: list[Sample] = []
         cut_short: list[Requirement] = []
 
@@ -183,7 +186,8 @@ class Sites:
         for size, shapes in self._shapes.items():
             # The time that a run takes grows with its threads.
             small = [it for it in shapes if prod(it) <= 256] or shapes
-            count = 8 + int(16 * self._plenty) if sought or models is not None else 4
+            is_thorough = (sought or models is not None) and self._plenty >= 0.02
+            count = 8 + int(16 * self._plenty) if is_thorough else 4
             drawn = self._blocks.draw(size, [small[n % len(small)] for n in range(count)]) if small else []
             own = [it for it in models or () if it.size == size]
             if self.kernel.launch.blocks is None:

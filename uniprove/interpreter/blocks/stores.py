@@ -31,7 +31,9 @@ def junk_that_matters(
     blocks = list(dict.fromkeys(block for _, block in suspects))
     if 0 < 2 * len(blocks) <= len(suspects):
         everywhere = {read.instruction: _KINDS * len(blocks) for read, _ in suspects}
-        run = BlockRun(program, requirements, [it for it in blocks for _ in _KINDS], fuel=fuel, junk=everywhere)
+        run = BlockRun(
+            program, requirements, [it for it in blocks for _ in _KINDS], fuel=fuel, junk=everywhere
+        )
         doubtful = {blocks[plain // len(_KINDS)] for plain, _ in _first_differences(run)}
         doubtful |= {blocks[n // len(_KINDS)] for n in np.flatnonzero(~run.intended).tolist()}
         suspects = [it for it in suspects if it[1] in doubtful]
