@@ -121,7 +121,7 @@ def test_an_instance_for_a_small_block_is_judged_by_its_launch(tmp_path):
     cases = " ".join(f"case {n}: vote<{n}><<<1, threads>>>(v); break;" for n in (1, 2, 4, 8, 16))
     path.write_text(
         "#include <cuda_runtime.h>\n"
-        "template <int N> __global__ void vote(int *v) { *v = __ballot_sync((1u << N) - 1, v[threadIdx.x]); }\n"
+        "template <int N> __global__ void vote(int *v) { *v = __ballot_sync((1u << N) - 1, *v); }\n"
         f"void run(int *v, int threads) {{ switch (threads) {{ {cases} }} }}\n"
     )
     assert [it.verdict for kernel in uniprove.lint(path).results for it in kernel.sites] == ["proved"] * 5

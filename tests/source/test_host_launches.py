@@ -18,8 +18,8 @@ void keep(void *);
 #define KERNEL(name) extern "C" __global__ void name(int *out, Big big, int n) { *out = n + big.a; }
 KERNEL(fixed) KERNEL(twice) KERNEL(multiple) KERNEL(guarded) KERNEL(first) KERNEL(second) KERNEL(doubled)
 KERNEL(passed) KERNEL(by_call) KERNEL(escaped) KERNEL(stored) KERNEL(idle) KERNEL(handled) KERNEL(unchecked)
-KERNEL(too_large) KERNEL(stale) KERNEL(paired) KERNEL(by_power) KERNEL(no_power) KERNEL(by_multiple) KERNEL(rest)
-auto *table = stored;
+KERNEL(too_large) KERNEL(stale) KERNEL(paired) KERNEL(by_power) KERNEL(no_power)
+KERNEL(by_multiple) KERNEL(rest) auto *table = stored;
 template <class K> __attribute__((noinline)) void start(K kernel, int size, Big big) {
   kernel<<<1, size>>>(nullptr, big, 7);
 }

@@ -212,7 +212,7 @@ def vote_of(mask: Value) -> Value | None:
 
 
 def vote_among(mask: Value) -> tuple[Value, int] | None:
-    """What each lane has voted, and the lanes that count, if this is a ballot with a constant mask or none."""
+    """What each lane has voted, and the lanes that count, for a ballot with a constant mask or none."""
     if vote := vote_of(mask):
         return vote, 2**64 - 1
     if not (
