@@ -104,6 +104,6 @@ def _modified(path: str) -> float | None:
 @lru_cache(maxsize=64)
 def _lines(path: str, modified: float | None) -> list[str]:
     try:
-        return re.split(r"\r?\n", read_source(os.path.abspath(path)).text) if modified is not None else []
+        return re.split(r"\r\n?|\n", read_source(os.path.abspath(path)).text) if modified is not None else []
     except InputError:
         return []
