@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from uniprove.api.analyze import analyze
     from uniprove.api.check import check
+    from uniprove.api.hunt import hunt
     from uniprove.api.infer import infer
     from uniprove.api.lint import lint
     from uniprove.api.patch import patch
@@ -32,6 +33,7 @@ __all__ = [
     "Source",
     "analyze",
     "check",
+    "hunt",
     "infer",
     "lint",
     "patch",
@@ -44,7 +46,7 @@ __all__ = [
 _HOMES = {
     **{
         command: f"api.{command}"
-        for command in ("analyze", "check", "infer", "lint", "patch", "prove", "verify")
+        for command in ("analyze", "check", "hunt", "infer", "lint", "patch", "prove", "verify")
     },
     **dict.fromkeys(("InputError", "Place", "Source"), "errors"),
     **dict.fromkeys(("Effort", "Facts"), "options"),

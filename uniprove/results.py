@@ -304,6 +304,44 @@ class RewriteResult:
 
 
 @dataclass(frozen=True)
+class Reproducer:
+    """A reduced module that a pipeline gets wrong, or on which `opt` fails."""
+
+    text: str
+    origin: str  # the function that it was reduced from: its number, and its seed file if it has one
+    gpu: str
+    operations: tuple[str, ...]  # all that it has
+    rests_on: tuple[Rule, ...] = ()
+    counterexample: Counterexample | None = None
+
+
+@dataclass(frozen=True)
+class HuntFinding:
+    """One cause: a pass and the operations that it changes, or how it fails."""
+
+    file: str  # "" if no folder was given
+    pass_name: str  # "" if no single pass was shown to be at fault
+    removed: tuple[str, ...]
+    added: tuple[str, ...]  # an operation in both lists was moved or altered
+    failure: str  # what `opt` said as it crashed
+    hits: int  # the functions that were put down to it
+    reproducer: Reproducer
+    variants: tuple[Reproducer, ...] = ()  # the same change among other operations, perhaps for another reason
+
+
+@dataclass(frozen=True)
+class HuntResult:
+    passes: str
+    seed: int
+    functions: int  # that `opt` was run on
+    changed: int
+    suspects: int  # of those: the ones that a run or the solver refuted, or on which `opt` failed
+    miscompiles: tuple[HuntFinding, ...]
+    by_own_rules: tuple[HuntFinding, ...]
+    crashes: tuple[HuntFinding, ...]
+
+
+@dataclass(frozen=True)
 class Cost:
     """Static counts from the generated code of one kernel."""
 

@@ -17,6 +17,7 @@ from uniprove.errors import InputError, Place
 
 TIME_LIMIT = 600.0  # seconds
 _MAX_MESSAGE_LINES = 40
+_RUNNING_PASS = re.compile(r'^\d+\.\s+Running pass "([\w-]+)', re.MULTILINE)  # in LLVM's stack dump
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,8 @@ def run_tool(
     output = Output(process.returncode, stdout, stderr.decode(errors="replace"))
     if output.status < 0:
         cause = signal.strsignal(-output.status)
-        raise InputError(f"{name} crashed ({cause}){_excerpt(output.stderr)}", place)
+        running = "".join(f" in {it}" for it in _RUNNING_PASS.findall(output.stderr)[-1:])
+        raise InputError(f"{name} crashed ({cause}){running}{_excerpt(output.stderr)}", place)
     if check and output.status:
         raise InputError(f"{name} failed{_excerpt(output.stderr)}", place)
     return output

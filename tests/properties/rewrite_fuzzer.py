@@ -10,7 +10,7 @@ import subprocess
 from collections import Counter
 from dataclasses import dataclass
 
-from mutator import FAMILIES, mutate
+from uniprove.hunting.mutator import FAMILIES, mutate
 from oracle.judge import Judge
 from oracle.programs import Program, random_program
 

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 
 import pytest
-from mutator import well_formed
+from uniprove.hunting.mutator import well_formed
 from oracle.judge import Judge
 from oracle.programs import Program, Target
 from properties.rewrite_fuzzer import OPT, objection_after_opt

@@ -2,7 +2,7 @@
 
 import random
 
-from mutator import FAMILIES, mutate
+from uniprove.hunting.mutator import FAMILIES, mutate
 from oracle.judge import Judge
 from oracle.programs import random_program
 from properties.rewrite_fuzzer import rewrite_of

@@ -9,7 +9,7 @@ import subprocess
 from collections import Counter
 
 import pytest
-from mutator import mutate
+from uniprove.hunting.mutator import mutate
 from oracle import parse, random_kernel, run, violation
 from oracle.rewrites import random_callee
 from programs import needs

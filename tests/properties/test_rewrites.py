@@ -8,7 +8,7 @@ import random
 from collections import Counter
 
 import pytest
-from mutator import mutate
+from uniprove.hunting.mutator import mutate
 from oracle import parse, random_kernel, run, violation
 from oracle.rewrites import random_callee
 from properties.rewrite_fuzzer import EFFORT, OPT, faults_of

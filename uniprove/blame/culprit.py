@@ -19,6 +19,7 @@ from uniprove.interpreter.samples import Sample
 class Culprit:
     pass_name: str
     alone: tuple[Subject, ...]  # that pass by itself on its input, which may or may not go wrong again
+    step: Pair | None = None  # its input and its output, unless it is the only pass
 
 
 def first_at_fault(subject: Subject, judge: Judge, witness: Sample | None = None) -> Culprit | None:
@@ -36,7 +37,7 @@ def first_at_fault(subject: Subject, judge: Judge, witness: Sample | None = None
 
     def culprit(index: int, pair: Pair) -> Culprit:
         alone = (Subject(pair.source_module, subject.name, pipeline) for pipeline in steps[index].alone)
-        return Culprit(steps[index].pass_name, tuple(alone))
+        return Culprit(steps[index].pass_name, tuple(alone), pair)
 
     def is_invalid(pair: Pair | None) -> bool:
         return pair is not None and not judge.is_out_of_time and judge.refutation(pair) is not None

@@ -43,18 +43,24 @@ class Judge:
 
     def timed(self, pipeline: Pipeline) -> Pipeline:
         """A pass may never end on some of the code that it is now given."""
-        return replace(pipeline, time_limit=self._seconds_left)
+        return replace(pipeline, time_limit=min(pipeline.time_limit, self._seconds_left))
 
     def run_refutes(self, pair: Pair, witness: Sample | None = None) -> bool:
         """Quick, but blind to rare inputs other than `witness`, and to the source's `undef` and `freeze`."""
+        return any(self._rules.issuperset(rules) for rules, _ in self.failing_runs(pair, witness))
+
+    def failing_runs(
+        self, pair: Pair, witness: Sample | None = None
+    ) -> Iterator[tuple[tuple[Rule, ...], Sample]]:
+        """A few, each with the rules that it rests on, whether or not this judge accepts them."""
         try:
             launch = launch_for(pair.source_module, pair.source, self._user)
             old = Program(prepare(pair.source, pair.source_module), launch)
             new = Program(prepare(pair.target, pair.target_module), launch)
         except InputError:
-            return False
+            return
         if old.refusal or new.refusal or old.loads_of_undef:
-            return False
+            return
 
         def comparisons() -> Iterator[Comparison]:
             if witness:
@@ -62,11 +68,9 @@ class Judge:
             batches: Sequence[Sequence[Sample]] = Baseline(old, self._effort).batches
             yield from (Comparison(old, new, batch, pace=Pace.BRISK, fuel=_FUEL) for batch in batches)
 
-        return any(
-            self._rules.issuperset(rules_behind(comparison, difference))
-            for comparison in comparisons()
-            for difference in islice(comparison.differences(), _DIFFERENCES_TRIED)
-        )
+        for comparison in comparisons():
+            for difference in islice(comparison.differences(), _DIFFERENCES_TRIED):
+                yield rules_behind(comparison, difference), comparison.old.wave.samples[difference.row]
 
     def refutation(self, pair: Pair) -> RewriteResult | None:
         """The result of `verify`, if that is `invalid`."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from uniprove.blame.judge import Judge
 from uniprove.blame.subject import Subject, exported
@@ -31,8 +31,7 @@ def pair_file(subject: Subject, judge: Judge) -> str:
     written = next(each for each in pairs_in_module(merged) if each.name == "src")
     if not (result := judge.refutation(written)):
         return ""
-    heading = "".join(f"; {line}".rstrip() + "\n" for line in _heading(subject, result))
-    return f"{heading}\n{_CLUTTER.sub('', merged.source.text)}"
+    return commented(_heading(subject, result), merged.source.text)
 
 
 def _of_target(pair: Pair) -> Iterator[str]:
@@ -73,20 +72,32 @@ def _renamed(text: str, names: Mapping[str, str], offset: int) -> str:
 
 
 def _heading(subject: Subject, result: RewriteResult) -> Iterator[str]:
-    pipeline, example = subject.pipeline, result.counterexample
-    assert example
+    pipeline = subject.pipeline
     yield f"RUN: opt {shlex.join(pipeline.words)} -S %s"
     yield ""
     yield f"In {catalogue_of(pipeline.program).version}, this turns @src into @tgt, which does not refine it."
     yield "`uniprove verify` on this file shows the whole counterexample."
     yield ""
+    yield from counterexample_lines(result, "@src", "@tgt")
+
+
+def counterexample_lines(result: RewriteResult, source: str, target: str) -> Iterator[str]:
+    """For a comment, in which the two sides have these names."""
+    example = result.counterexample
+    assert example
     yield f"Wave{example.wave}, with the active mask {example.active:#x}: {example.summary}."
-    if example.args:
-        yield f"  all lanes: {_bindings(example.args)}"
+    if inputs := {**example.args, **example.memory}:
+        yield f"  all lanes: {_bindings(inputs)}"
     for lane in example.lanes:
-        inputs = _bindings({"thread": str(lane.thread_idx), **lane.varying})
-        yield f"  lane {lane.lane}: {inputs}; @src gives {lane.value}, and @tgt {lane.target_value}"
+        own = _bindings({"thread": str(lane.thread_idx), **lane.varying})
+        yield f"  lane {lane.lane}: {own}; {source} gives {lane.value}, and {target} {lane.target_value}"
     yield f"Of uniprove's own rules, this rests on: {', '.join(result.rests_on) or 'none'}."
+
+
+def commented(heading: Iterable[str], module: str) -> str:
+    """A module as `opt` prints it, without its clutter and under a comment."""
+    comment = "".join(f"; {line}".rstrip() + "\n" for text in heading for line in text.splitlines() or [""])
+    return f"{comment}\n{_CLUTTER.sub('', module)}"
 
 
 def _bindings(values: Mapping[str, object]) -> str:

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -19,18 +20,30 @@ _MAX_TRIALS = 120
 def reduce(subject: Subject, judge: Judge) -> list[Subject]:
     """Ever smaller subjects that the judge calls invalid; none if it does not call this one so."""
     with suppress(InputError):
-        subject = replace(subject, pipeline=judge.timed(subject.pipeline)).exported()
-        subject = subject.with_text(subject.module.source.text, "instnamer", "-strip-debug")
+        subject = _for_editing(subject, judge)
         if judge.run_refutes(subject.pair):
-            return _Reducer(subject, judge, needs_solver=False).run()
+            return _Reducer(subject, judge, lambda trial: judge.run_refutes(trial.pair)).run()
         if judge.refutation(subject.pair):
-            return _Reducer(subject, judge, needs_solver=True).run()
+            return _Reducer(subject, judge, lambda trial: judge.refutation(trial.pair) is not None).run()
     return []
 
 
+def reduce_while(subject: Subject, judge: Judge, shows_fault: Callable[[Subject], bool]) -> Subject:
+    """For another kind of fault, such as a crash. The judge only keeps the time."""
+    with suppress(InputError):
+        if shows_fault(named := _for_editing(subject, judge)):
+            return _Reducer(named, judge, shows_fault).run()[-1]
+    return subject
+
+
+def _for_editing(subject: Subject, judge: Judge) -> Subject:
+    subject = replace(subject, pipeline=judge.timed(subject.pipeline)).exported()
+    return subject.with_text(subject.module.source.text, "instnamer", "-strip-debug")
+
+
 class _Reducer:
-    def __init__(self, subject: Subject, judge: Judge, *, needs_solver: bool) -> None:
-        self._found, self._judge, self._needs_solver = [subject], judge, needs_solver
+    def __init__(self, subject: Subject, judge: Judge, shows_fault: Callable[[Subject], bool]) -> None:
+        self._found, self._judge, self._shows_fault = [subject], judge, shows_fault
         self._tried: set[tuple[str, str]] = set()
 
     def run(self) -> list[Subject]:
@@ -63,15 +76,10 @@ class _Reducer:
         best = replace(best, pipeline=self._judge.timed(best.pipeline))
         with suppress(InputError):
             trial = best.with_text(text, f"function({tidy},instnamer),strip-dead-prototypes")
-            if _size(trial) < _size(best) and self._is_invalid(trial):
+            if _size(trial) < _size(best) and self._shows_fault(trial):
                 self._found.append(trial)
                 return True
         return False
-
-    def _is_invalid(self, trial: Subject) -> bool:
-        if self._needs_solver:
-            return self._judge.refutation(trial.pair) is not None
-        return self._judge.run_refutes(trial.pair)
 
 
 def _size(subject: Subject) -> tuple[int, int, int]:

@@ -6,7 +6,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from uniprove.cli import analyze, check, infer, lint, patch, prove, verify
+from uniprove.cli import analyze, check, hunt, infer, lint, patch, prove, verify
 from uniprove.cli.interrupts import INTERRUPTED, ctrl_c_deadline
 from uniprove.cli.streams import write_errors, write_out
 from uniprove.errors import InputError
@@ -19,6 +19,7 @@ _COMMANDS = {
     "lint": lint,
     "patch": patch,
     "verify": verify,
+    "hunt": hunt,
     "check": check,
 }
 
@@ -30,7 +31,7 @@ _EPILOG = """\
 
 exit codes (where several apply: 2, then 1, then 3):
   0  everything holds
-  1  a claim, rewrite or certificate is refuted, or lint finds an error
+  1  a claim, rewrite or certificate is refuted, lint finds an error, or hunt a miscompile
   2  bad input or usage
   3  something is undecided
 """

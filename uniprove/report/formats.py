@@ -10,7 +10,7 @@ from uniprove import premises
 from uniprove.report.diagnostics import format_error
 from uniprove.report.document import Block, Finding, Listing, Paragraph, Section, Table, clip, count
 from uniprove.report.model import Format, Report, Stats
-from uniprove.report.views import checks, claims, functions, kernels, patches, rewrites
+from uniprove.report.views import checks, claims, functions, hunts, kernels, patches, rewrites
 from uniprove.report.views.common import assuming
 
 _SLOWEST = 10
@@ -33,6 +33,7 @@ _VIEWS = {
     "analyze": _View(functions.analyze_document, functions.analyze_findings, _OF_IR),
     "lint": _View(kernels.lint_document, kernels.lint_findings, _OF_IR),
     "verify": _View(rewrites.verify_document, rewrites.verify_findings, _OF_IR),
+    "hunt": _View(hunts.hunt_document, hunts.hunt_findings, _OF_IR),
     "patch": _View(patches.patch_document, patches.patch_findings, _OF_IR),
     "check": _View(checks.check_document, checks.check_findings),
 }

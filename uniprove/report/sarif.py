@@ -22,6 +22,7 @@ _RULES = {
     "llvm-contradicted": "LLVM calls a value uniform that can differ between lanes",
     "invalid-rewrite": "A rewrite's target does not refine its source",
     "reads-inactive-lane": "A rewrite is invalid by uniprove's inactive-lane rule",
+    "opt-fails": "opt crashes or hangs on a well-formed module",
     "patch": "An edit that moves work to the scalar unit",
     "failed-certificate": "A certificate is refuted, altered or out of date",
     "barrier": "All the threads that a barrier waits for must reach it",

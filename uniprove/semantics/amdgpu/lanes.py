@@ -189,7 +189,7 @@ def _reduced(wave: Wave[W], name: str, word: W, depth: int = 3) -> W:
 
 def _reduction(name: str) -> Operation:
     def run(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]) -> Elements[W]:
-        if instruction.type.kind != "int":
+        if instruction.type.kind != "int" or name not in (*FOLDS, "sub"):
             raise UnmodelledError(f"@{instruction.callee}")
         (element,) = operands[0]
         bits = -_reduced(wave, "add", element.bits) if name == "sub" else _reduced(wave, name, element.bits)

@@ -53,7 +53,7 @@ def word(name):
 class Draft:
     def __init__(self, text, function):
         text = re.sub(r'(?m)^([^";\n]*);.*', r"\1", text)
-        found = re.search(rf"(?ms)^(define [^@\n]*@{re.escape(function)}\([^\n]*?) *\{{ *\n(.*?)^\}}", text)
+        found = re.search(rf"(?ms)^(define [^@\n]*@\"?{re.escape(function)}\"?\([^\n]*?) *\{{ *\n(.*?)^\}}", text)
         self.before, self.after = text[: found.start()].split("\n"), text[found.end() :].split("\n")
         # Numbered values must be defined in order, which no edit should have to mind.
         self.header, body = (re.sub(r"(?m)(%|^(?=\d+:))(\d+)\b", r"\1n.\2", part) for part in found.groups())

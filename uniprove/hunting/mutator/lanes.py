@@ -2,7 +2,7 @@
 
 import re
 
-from mutator.draft import name_of, renamed, type_of
+from uniprove.hunting.mutator.draft import name_of, renamed, type_of
 
 _CROSS_LANE = r"call [^@]*@llvm\.(amdgcn\.(read|permlane|ballot|wave\.|ds\.bp|update)|nvvm\.(shfl|vote))"
 _COPIES = {

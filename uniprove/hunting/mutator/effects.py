@@ -2,7 +2,7 @@
 
 import re
 
-from mutator.draft import ID_READ, is_speculatable, name_of, renamed, type_of
+from uniprove.hunting.mutator.draft import ID_READ, is_speculatable, name_of, renamed, type_of
 
 _EFFECT = rf"^(\S+ = )?(tail )?(load|store|atomicrmw|cmpxchg|fence|call) (?!.*{ID_READ})"
 _LOAD = re.compile(r"\S+ = load (\w+), (ptr[^,]*)")

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from llvmlite import binding
 
-from mutator import attributes, control_flow, effects, lanes, peephole, variables
-from mutator.draft import Draft
+from uniprove.hunting.mutator import attributes, control_flow, effects, lanes, peephole, variables
+from uniprove.hunting.mutator.draft import Draft
 
 # An edit changes a draft and says whether the result must refine the original, or does not apply: `None`.
 FAMILIES = {

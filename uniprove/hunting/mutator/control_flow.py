@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from mutator.draft import is_phi, is_speculatable, name_of, renamed, type_of
+from uniprove.hunting.mutator.draft import is_phi, is_speculatable, name_of, renamed, type_of
 
 _BRANCH = re.compile(r"br i1 (\S+), label %([\w.]+), label %([\w.]+)")
 _EDGE = re.compile(r"\[ *([^,\]]+), %([\w.]+) *\]")

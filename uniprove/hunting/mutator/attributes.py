@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from mutator.draft import ID_READ, VALUE_TYPE, callee_of, name_of, type_of
+from uniprove.hunting.mutator.draft import ID_READ, VALUE_TYPE, callee_of, name_of, type_of
 
 _MEMORY = (
     *("none", "read", "write", "readwrite", "argmem: read", "argmem: readwrite"),

@@ -1,0 +1,75 @@
+"""What a pass does to a function, told by the operations that it changes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from uniprove.frontend.pairs import Pair
+from uniprove.ir.model import Constant, Function, Instruction, name_of
+from uniprove.semantics.table import stem_of
+
+Names = frozenset[str]
+
+
+@dataclass(frozen=True)
+class Fold:
+    """For a crash, nothing is removed or added."""
+
+    pass_name: str
+    among: Names  # all the operations of the source
+    removed: Names = frozenset()
+    added: Names = frozenset()
+    failure: str = ""
+
+    def is_part_of(self, other: Fold) -> bool:
+        """Whether the other, which may be a whole function's, makes this change too."""
+        return self._is_by_pass_of(other) and self.removed <= other.removed and self.added <= other.added
+
+    def is_akin_to(self, other: Fold) -> bool:
+        """For two that are reduced. A pass may change more on its way to the fault, or after it."""
+        sides = (self.removed, other.removed), (self.added, other.added)
+        is_nested = any(ours and theirs and (ours <= theirs or theirs <= ours) for ours, theirs in sides)
+        return self._is_by_pass_of(other) and (is_nested or all(ours == theirs for ours, theirs in sides))
+
+    def _is_by_pass_of(self, other: Fold) -> bool:
+        return (self.pass_name, self.failure) == (other.pass_name, other.failure)
+
+
+def operations_in(function: Function) -> Names:
+    return frozenset(map(_operation, function.instructions()))
+
+
+def essential_fold(pass_name: str, pair: Pair) -> Fold:
+    """By the coarsest view in which the two sides differ."""
+    folds = (_fold(pass_name, pair, view) for view in (lambda _: None, _kind, _place, _everything))
+    return next((fold for fold in folds if fold.removed or fold.added), Fold(pass_name, operations_in(pair.source)))
+
+
+def whole_fold(pass_name: str, pair: Pair) -> Fold:
+    """With each operation that changes in any way."""
+    return _fold(pass_name, pair, _everything)
+
+
+def _fold(pass_name: str, pair: Pair, view: Callable[[Instruction], object]) -> Fold:
+    old, new = (Counter((_operation(i), view(i)) for i in f.instructions()) for f in (pair.source, pair.target))
+    removed, added = (frozenset(name for name, _ in change) for change in (old - new, new - old))
+    return Fold(pass_name, operations_in(pair.source), removed, added)
+
+
+def _operation(instruction: Instruction) -> str:
+    return stem_of(instruction.callee) if instruction.is_intrinsic else instruction.opcode
+
+
+def _kind(instruction: Instruction) -> object:
+    return instruction.predicate, instruction.flags, instruction.type.text
+
+
+def _place(instruction: Instruction) -> object:
+    return _kind(instruction), instruction.block and instruction.block.name
+
+
+def _everything(instruction: Instruction) -> object:
+    operands = (v.elements if isinstance(v, Constant) else name_of(v) for v in instruction.operands)
+    return _place(instruction), *operands, *(block.name for block in instruction.blocks)

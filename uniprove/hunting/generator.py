@@ -1,0 +1,338 @@
+"""Writes small functions that mix lane operations, ids, branches, loops, memory and atomics.
+
+It knows no fold. Operands are mostly recent values, so that operations meet in chains.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from uniprove.hunting.body import Body, Edge, Label, Value
+from uniprove.hunting.gpus import Gpu
+from uniprove.hunting.intrinsics import Role, calls_of, rows_for
+from uniprove.hunting.operands import BITS, UNIFORM, VARYING, Operands
+
+_SHAPES = ((64, 1, 1), (128, 1, 1), (256, 1, 1), (96, 1, 1), (32, 1, 1), (64, 4, 1), (32, 4, 1), (48, 2, 1))
+_SIZES = (1, 2, 2, 3, 3, 4, 4, 5, 6, 8, 10)  # in statements
+_MAX_DEPTH = 3
+_OPERATORS = {
+    **dict.fromkeys(("add", "sub", "mul", "shl"), ("nuw", "nsw")),
+    **dict.fromkeys(("lshr", "ashr", "udiv", "sdiv"), ("exact",)),
+    **dict.fromkeys(("and", "xor", "urem", "srem"), ()),
+    "or": ("disjoint",),
+}
+_COMMON_OPERATORS = ("add", "and", "and", "or", "xor", "shl", "lshr")
+_ATOMICS = ("add", "add", "sub", "and", "or", "xor", "max", "min", "umax", "umin", "xchg")
+_SCOPES = ("", "", ' syncscope("agent")', ' syncscope("workgroup")')
+_GLOBAL, _SHARED = "ptr addrspace(1)", "ptr addrspace(3)"
+# Run by itself, instcombine stops `opt` if a second round would do more. That check is for LLVM's own tests.
+_NO_FIXPOINT = '"instcombine-no-verify-fixpoint"'
+_POINTERS = {"%in": _GLOBAL, "%out": _GLOBAL, "%sums": _GLOBAL, "%lds": _SHARED, "%tallies": _SHARED}
+
+
+@dataclass(frozen=True)
+class Written:
+    """One function, with what its module needs beside it."""
+
+    name: str
+    definition: str
+    declarations: frozenset[str]
+    features: frozenset[str]  # the rows and the kinds of statement in it
+
+
+def module_of(functions: Iterable[Written], gpu: Gpu) -> str:
+    functions = list(functions)
+    declarations = sorted({line for function in functions for line in function.declarations})
+    shapes = (f"!{n} = !{{i32 {x}, i32 {y}, i32 {z}}}" for n, (x, y, z) in enumerate(_SHAPES))
+    definitions = (function.definition for function in functions)
+    return "\n".join([f'target triple = "{gpu.triple}"', *definitions, *declarations, *shapes, ""])
+
+
+class Generator:
+    """`favour` scales how often a feature is drawn."""
+
+    def __init__(self, gpu: Gpu, seed: int, favour: Mapping[str, float]) -> None:
+        self.gpu, self.seed, self.favour = gpu, seed, favour
+        self.rows = rows_for(gpu)
+
+    def function(self, number: int) -> Written:
+        return _Writer(self, Random(f"{self.seed} function {number}")).function(f"f{number}")
+
+
+class _Writer:
+    def __init__(self, generator: Generator, rng: Random) -> None:
+        self._generator, self._gpu, self._rng = generator, generator.gpu, rng
+        self._shape = rng.choice(_SHAPES) if rng.random() < 0.3 else None  # only a kernel has one
+        self._body = Body([*UNIFORM, *VARYING])
+        self._operands = Operands(self._body, rng)
+        self._exits: list[Label] = []  # where a branch may jump to, from within the statements around it
+        self._repeatable: list[tuple[str, str, list[Value]]] = []
+        self._declarations: set[str] = set()
+        self._features: set[str] = set()
+        self._left = rng.choice(_SIZES)
+        # Swarm testing: a function that leans to a few kinds of statement goes deeper into each.
+        self._leanings = defaultdict[str, float](lambda: rng.choice((0.05, 1, 1, 3)))
+
+    def function(self, name: str) -> Written:
+        body = self._body
+        self._body.add(f"%slot = alloca i32{', addrspace(5)' * self._gpu.is_amd}")
+        self._body.add(f"store i32 %a, {self._slot}")
+        if self._shape:
+            self._thread_id("x")
+        while self._left > 0:
+            self._statement()
+        if self._rng.random() < 0.4:  # it shows what the passes believe of the lanes' values
+            self._call("across lanes")
+        result = self._operands.digest()
+        if self._shape:
+            body.add(f"store {result}, {self._own_cell('%out')}")
+        body.add("ret void" if self._shape else f"ret {result}")
+        lines = body.lines
+        if "private" not in self._features:
+            del lines[1:3]
+        definition = "\n".join([f"{self._heading(name)} {{", *lines, "}"])
+        return Written(name, definition, frozenset(self._declarations), frozenset(self._features))
+
+    def _heading(self, name: str) -> str:
+        rng, is_amd = self._rng, self._gpu.is_amd
+        shared = " inreg" if is_amd and not self._shape else ""
+        parameters = [
+            f"i32{shared * (it in UNIFORM)}{' noundef' * (rng.random() < 0.9)} {it.name}"
+            for it in (*UNIFORM, *VARYING)
+        ]
+        text = "\n".join(self._body.lines)
+        parameters += [f"{type_}{shared} noundef {it}" for it, type_ in _POINTERS.items() if it in text]
+        rest = f"@{name}({', '.join(parameters)}) convergent {_NO_FIXPOINT} {self._gpu.attributes}"
+        if not self._shape:
+            return f"define i32 {rest}"
+        if not is_amd:
+            return f'define ptx_kernel void {rest} "nvvm.reqntid"="{",".join(map(str, self._shape))}"'
+        whole_groups = ' "uniform-work-group-size"="true"' * (rng.random() < 0.8)
+        size = self._shape[0] * self._shape[1]
+        facts = f'"amdgpu-flat-work-group-size"="{size},{size}"{whole_groups}'
+        return f"define amdgpu_kernel void {rest} {facts} !reqd_work_group_size !{_SHAPES.index(self._shape)}"
+
+    def _statement(self) -> None:
+        kinds: dict[str, tuple[float, Callable[[], object]]] = {
+            "across lanes": (30, lambda: self._call("across lanes")),
+            "in a lane": (4, lambda: self._call("in a lane")),
+            "id": (12 if self._shape else 4, lambda: self._call("id")),
+            "barrier": (1, lambda: self._call("barrier")),
+            "operator": (20, self._operator),
+            "comparison": (4, self._operands.comparison),
+            "choice": (4, self._select),
+            "frozen": (0.5, self._freeze),
+            "repetition": (6, self._repeat),
+            "memory": (4, self._access),
+            "private": (1, self._private_access),
+            "atomic": (3, self._atomic),
+        }
+        if len(self._exits) < _MAX_DEPTH:
+            kinds |= {"branch": (8, self._branch), "cases": (2, self._switch), "loop": (7, self._loop)}
+        if self._exits:
+            kinds["jump"] = (10, self._jump)
+        self._left -= 1
+        kinds[self._draw({kind: weight * self._leanings[kind] for kind, (weight, _) in kinds.items()})][1]()
+
+    def _draw(self, weights: Mapping[str, float]) -> str:
+        favour = self._generator.favour
+        [feature] = self._rng.choices(list(weights), [w * favour.get(it, 1) for it, w in weights.items()])
+        self._features.add(feature)
+        return feature
+
+    def _define(self, type_: str, instruction: str, operands: Sequence[Value]) -> Value | None:
+        self._repeatable.append((type_, instruction, [it for it in operands if it in self._body.scope]))
+        if type_ == "void":
+            self._body.add(instruction)
+            return None
+        return self._body.define(type_, instruction)
+
+    # Values.
+
+    def _call(self, role: Role) -> None:
+        name = self._draw(self._generator.rows[role])
+        result = self._call_row(name)
+        # Code mostly asks of a mask whether it is empty, and of other results now and then.
+        if result and result.type in BITS and role == "across lanes" and self._rng.random() < 0.2:
+            self._operands.comparison(result)
+
+    def _call_row(self, name: str) -> Value | None:
+        if not (calls := calls_of(name, self._gpu.triple, self._gpu.wave, self._generator.seed)):
+            return None
+        call, operands = self._rng.choice(calls), list[Value]()
+        for position, (type_, constant) in enumerate(zip(call.signature.operands, call.constants, strict=True)):
+            if constant:
+                operands.append(Value(type_, constant))
+            elif position == call.members:
+                operands.append(Value(type_, "-1"))
+            else:
+                # A later operand often picks a lane, and must then be uniform.
+                operands.append(self._operands.pick(type_, constants=0.55 if position else 0.15))
+        self._declarations.add(call.signature.declaration)
+        return self._define(call.signature.result, call.text([it.name for it in operands]), operands)
+
+    def _thread_id(self, axis: str) -> Value:
+        found = self._call_row(self._gpu.thread_id(axis))
+        assert found
+        return self._operands.use(found)
+
+    def _operator(self) -> None:
+        rng = self._rng
+        opcode = rng.choice(_COMMON_OPERATORS if rng.random() < 0.6 else list(_OPERATORS))
+        flag = f" {rng.choice(_OPERATORS[opcode])}" if _OPERATORS[opcode] and rng.random() < 0.1 else ""
+        left = self._operands.pick(self._operands.integer_type(), constants=0.05)
+        if "sh" in opcode and rng.random() < 0.9:
+            right = Value(left.type, str(rng.choice((1, 2, 3, 4, 5, 5, 6, 6, 7, 15, 31)) % BITS[left.type]))
+        else:
+            right = self._operands.pick(left.type, constants=0.7 if opcode[1:] in ("div", "rem") else 0.35)
+        self._define(left.type, f"{opcode}{flag} {left}, {right.name}", [left, right])
+
+    def _select(self) -> None:
+        condition, type_ = self._operands.condition(), self._operands.integer_type()
+        operands = [condition, *(self._operands.pick(type_, constants=0.35) for _ in range(2))]
+        self._define(type_, f"select {', '.join(map(str, operands))}", operands)
+
+    def _freeze(self) -> None:
+        value = self._operands.pick("i32", constants=0)
+        self._define("i32", f"freeze {value}", [value])
+
+    def _repeat(self) -> None:
+        """The same instruction in another place, for the passes that merge or move code."""
+        scope = self._body.scope
+        if possible := [it for it in self._repeatable if all(value in scope for value in it[2])]:
+            self._define(*self._rng.choice(possible[-3:]))
+
+    # Memory. Lanes store only to cells of their own, since a race would hide any fault.
+
+    def _own_cell(self, base: str) -> Value:
+        index = self._thread_id("x")
+        if self._shape and self._shape[1] > 1:
+            row = self._body.define("i32", f"mul {self._thread_id('y')}, {self._shape[0]}")
+            index = self._body.define("i32", f"add {self._operands.use(row)}, {index.name}")
+        return self._cell(base, index)
+
+    def _cell(self, base: str, index: Value) -> Value:
+        pointer, index = _POINTERS[base], self._operands.use(index)
+        return self._body.define(pointer, f"getelementptr i32, {pointer} {base}, {index}")
+
+    def _access(self) -> None:
+        rng = self._rng
+        if rng.random() < 0.4:
+            cell = self._cell("%in", self._operands.pick("i32", constants=0.3))
+        else:
+            cell = self._own_cell(rng.choice(("%out", "%out", "%lds")))
+            if rng.random() < 0.6:
+                value = self._operands.pick("i32", constants=0.1)
+                self._define("void", f"store {value}, {cell}", [value, cell])
+                return
+        self._define("i32", f"load i32, {cell}", [cell])
+
+    @property
+    def _slot(self) -> str:
+        return f"ptr{' addrspace(5)' * self._gpu.is_amd} %slot"
+
+    def _private_access(self) -> None:
+        if self._rng.random() < 0.5:
+            self._body.add(f"store {self._operands.pick('i32', constants=0.2)}, {self._slot}")
+        else:
+            self._define("i32", f"load i32, {self._slot}", [])
+
+    def _atomic(self) -> None:
+        rng = self._rng
+        base, is_common = rng.choice(("%sums", "%tallies")), rng.random() < 0.7
+        cell = Value(_POINTERS[base], base) if is_common else self._cell(base, self._operands.pick("i32"))
+        value = self._operands.pick("i32" if rng.random() < 0.8 else "i64", constants=0.25)
+        scope = rng.choice(_SCOPES) if self._gpu.is_amd else ""
+        instruction = f"atomicrmw {rng.choice(_ATOMICS)} {cell}, {value}{scope} monotonic"
+        found = self._define(value.type, instruction, [cell, value])
+        if found and rng.random() < 0.4:
+            self._body.scope.remove(found)
+
+    # Control flow.
+
+    def _region(self, start: Label, end: Label) -> None:
+        self._body.start(start)
+        self._statements(end)
+        self._body.end("br {}", end)
+
+    def _statements(self, *exits: Label) -> None:
+        self._exits += exits
+        for _ in range(self._rng.choice((0, 0, 1, 1, 1, 2, 2, 3))):
+            if self._left > -2:
+                self._statement()
+        del self._exits[-len(exits) :]
+
+    def _join(self, label: Label) -> None:
+        self._body.start(label)
+        for _ in range(self._rng.choice((1, 1, 2)) if len(label.edges) > 1 else 0):
+            type_ = "i32" if self._rng.random() < 0.8 else "i1"
+            chosen = {edge.block: self._operands.leaving(edge, type_) for edge in label.edges}
+            self._body.define(type_, _phi(type_, label.edges, chosen))
+
+    def _branch(self) -> None:
+        body, join = self._body, self._body.label("join")
+        arms = [body.label(stem) for stem in ("then", "else")[: self._rng.choice((1, 2))]]
+        body.end(f"br {self._operands.condition()}, {{}}, {{}}", *[*arms, join][:2])
+        for arm in arms:
+            self._region(arm, join)
+        self._join(join)
+
+    def _switch(self) -> None:
+        body, join = self._body, self._body.label("join")
+        selector = self._operands.small(3)
+        arms = [body.label("case") for _ in range(self._rng.choice((2, 3)))]
+        targets = [self._rng.choice([*arms, join, *self._exits]), *arms]
+        cases = " ".join(f"i32 {n}, {{}}" for n in range(len(arms)))
+        body.end(f"switch {selector}, {{}} [ {cases} ]", *targets)
+        for n, arm in enumerate(arms):
+            falls_through = n + 1 < len(arms) and self._rng.random() < 0.25
+            self._region(arm, arms[n + 1] if falls_through else join)
+        self._join(join)
+
+    def _jump(self, target: Label | None = None) -> None:
+        """A `break`, a `continue` or a forward `goto`."""
+        onward = self._body.label("on")
+        targets = self._rng.sample([target or self._rng.choice(self._exits), onward], 2)
+        self._body.end(f"br {self._operands.condition()}, {{}}, {{}}", *targets)
+        self._body.start(onward)
+
+    def _loop(self) -> None:
+        """It makes a few trips, whose number may differ by lane, and tests at the top or at the bottom."""
+        body, rng = self._body, self._rng
+        bound = self._operands.small(3) if rng.random() < 0.75 else Value("i32", str(rng.choice((2, 3, 4))))
+        start = self._operands.pick("i32", constants=0.5)
+        header, latch, after = (body.label(stem) for stem in ("loop", "latch", "after"))
+        body.end("br {}", header)
+        body.start(header)
+        first_line, carried, counter = len(body.lines), body.fresh("i32"), body.fresh("i32")
+        body.scope += [carried, counter]
+        if tests_first := rng.random() < 0.35:
+            inside = body.label("body")
+            more = body.define("i1", f"icmp ult {counter}, {bound.name}")
+            body.end(f"br {self._operands.use(more)}, {{}}, {{}}", inside, after)
+            body.start(inside)
+        self._statements(latch, after)
+        if rng.random() < 0.3:
+            self._jump(after)
+        body.end("br {}", latch)
+        self._join(latch)
+        kept = self._operands.pick("i32", constants=0)
+        step = self._operands.use(body.define("i32", f"add {counter}, 1"))
+        if tests_first:
+            body.end("br {}", header)
+        else:
+            more = body.define("i1", f"icmp ult {step}, {bound.name}")
+            body.end(f"br {self._operands.use(more)}, {{}}, {{}}", header, after)
+        blocks = [edge.block for edge in header.edges]
+        body.lines[first_line:first_line] = [
+            f"  {phi.name} = {_phi('i32', header.edges, dict(zip(blocks, incoming, strict=True)))}"
+            for phi, incoming in ((counter, (Value("i32", "0"), step)), (carried, (start, kept)))
+        ]
+        self._join(after)
+
+
+def _phi(type_: str, edges: Sequence[Edge], values: Mapping[str, Value]) -> str:
+    return f"phi {type_} " + ", ".join(f"[ {values[edge.block].name}, %{edge.block} ]" for edge in edges)

@@ -1,0 +1,47 @@
+"""The GPUs that functions are written for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from uniprove.errors import InputError
+from uniprove.ir.targets import Family, family_of, require_target
+
+# One for each way in which lanes behave: wave sizes, permutes within halves, and independent threads.
+_USUAL = ("gfx90a", "gfx942", "gfx1100", "gfx1201", "sm_60", "sm_90")
+_TRIPLES: dict[Family, str] = {"amd": "amdgcn-amd-amdhsa", "nvptx": "nvptx64-nvidia-cuda"}
+
+
+@dataclass(frozen=True)
+class Gpu:
+    name: str
+    wave: int
+    triple: str
+
+    @property
+    def is_amd(self) -> bool:
+        return family_of(self.triple) == "amd"
+
+    @property
+    def attributes(self) -> str:
+        is_usual = self.wave == require_target(self.name).default_wave
+        features = "" if is_usual else f' "target-features"="+wavefrontsize{self.wave}"'
+        return f'"target-cpu"="{self.name}"{features}'
+
+    def thread_id(self, axis: str) -> str:
+        return f"llvm.amdgcn.workitem.id.{axis}" if self.is_amd else f"llvm.nvvm.read.ptx.sreg.tid.{axis}"
+
+
+def gpus_for(mcpu: str | None, triple: str | None) -> list[Gpu]:
+    """Each in every wave size that it has."""
+    if triple and not family_of(triple):
+        raise InputError(f"--mtriple is {triple}, not AMDGPU or NVPTX")
+    gpus = [
+        Gpu(target.name, wave, triple or _TRIPLES[target.family])
+        for target in map(require_target, [mcpu] if mcpu else _USUAL)
+        for wave in target.waves
+        if not triple or family_of(triple) == target.family
+    ]
+    if not gpus:
+        raise InputError(f"{mcpu} is not a GPU of {triple}")
+    return gpus
