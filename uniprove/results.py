@@ -326,7 +326,9 @@ class HuntFinding:
     failure: str  # what `opt` said as it crashed
     hits: int  # the functions that were put down to it
     reproducer: Reproducer
-    variants: tuple[Reproducer, ...] = ()  # the same change among other operations, perhaps for another reason
+    variants: tuple[
+        Reproducer, ...
+    ] = ()  # the same change among other operations, perhaps for another reason
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ import subprocess
 from collections import Counter
 from dataclasses import dataclass
 
-from uniprove.hunting.mutator import FAMILIES, mutate
 from oracle.judge import Judge
 from oracle.programs import Program, random_program
 
 import uniprove
+from uniprove.hunting.mutator import FAMILIES, mutate
 
 OPT = shutil.which("opt-22")
 EFFORT = uniprove.Effort(budget=0.1)  # an undecided rewrite is no fault here, so it should cost little

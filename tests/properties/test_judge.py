@@ -7,10 +7,11 @@ import re
 from collections import Counter
 
 import pytest
-from uniprove.hunting.mutator import well_formed
 from oracle.judge import Judge
 from oracle.programs import Program, Target
 from properties.rewrite_fuzzer import OPT, objection_after_opt
+
+from uniprove.hunting.mutator import well_formed
 
 WAVE32, WAVE64 = Target("gfx1100", 32), Target("gfx1100", 64, "+wavefrontsize64")
 SM_60, SM_80 = Target("sm_60", 32), Target("sm_80", 32)

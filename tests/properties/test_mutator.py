@@ -2,10 +2,11 @@
 
 import random
 
-from uniprove.hunting.mutator import FAMILIES, mutate
 from oracle.judge import Judge
 from oracle.programs import random_program
 from properties.rewrite_fuzzer import rewrite_of
+
+from uniprove.hunting.mutator import FAMILIES, mutate
 
 # As a compiler writes it: numbered values, no label on the entry, comments, and a switch over several lines.
 COMPILED = """

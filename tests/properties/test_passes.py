@@ -9,12 +9,12 @@ import subprocess
 from collections import Counter
 
 import pytest
-from uniprove.hunting.mutator import mutate
 from oracle import parse, random_kernel, run, violation
 from oracle.rewrites import random_callee
 from programs import needs
 
 import uniprove
+from uniprove.hunting.mutator import mutate
 
 pytestmark = needs("opt-22")
 

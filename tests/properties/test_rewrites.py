@@ -8,12 +8,12 @@ import random
 from collections import Counter
 
 import pytest
-from uniprove.hunting.mutator import mutate
 from oracle import parse, random_kernel, run, violation
 from oracle.rewrites import random_callee
 from properties.rewrite_fuzzer import EFFORT, OPT, faults_of
 
 import uniprove
+from uniprove.hunting.mutator import mutate
 
 COUNT = int(os.environ.get("UNIPROVE_REWRITES", "112"))
 FIRST = int(os.environ.get("UNIPROVE_SEED", "0"))

@@ -116,7 +116,10 @@ class _Hunt:
 
     def notes(self) -> list[str]:
         return [
-            *(f"functions that were not checked: {n:,}, since {why}" for why, n in self.tally.left_out.items()),
+            *(
+                f"functions that were not checked: {n:,}, since {why}"
+                for why, n in self.tally.left_out.items()
+            ),
             *(f"suspects that are not listed: {n:,}, since {why}" for why, n in self._causes.dropped.items()),
         ]
 
@@ -124,7 +127,9 @@ class _Hunt:
         self, numbers: range, gpus: Sequence[Gpu], seeds: Sequence[Seed], advance: Callable[[float], object]
     ) -> None:
         planned = list(batches(self._question, numbers, gpus, seeds, self.tally))
-        outcomes = self._call([it.screen for it in planned], lambda done: advance(done * len(numbers) / len(planned)))
+        outcomes = self._call(
+            [it.screen for it in planned], lambda done: advance(done * len(numbers) / len(planned))
+        )
         for batch, screened in zip(planned, outcomes, strict=True):
             if isinstance(screened, str):
                 self.tally.left_out[screened] += len(batch.numbers)
@@ -171,13 +176,17 @@ def _accepted(gpus: Sequence[Gpu], pipeline: Pipeline, notes: list[str]) -> list
     refusals: dict[str, InputError] = {}
     for triple in dict.fromkeys(gpu.triple for gpu in gpus):
         try:
-            empty = Source("<an empty function>", f'target triple = "{triple}"\ndefine void @f() {{ ret void }}\n')
+            empty = Source(
+                "<an empty function>", f'target triple = "{triple}"\ndefine void @f() {{ ret void }}\n'
+            )
             if not read_module(pipeline.apply(empty), triple).definitions:
                 raise InputError("it is gone from the output")
         except InputError as error:
             refusals[triple] = error
     if accepted := [gpu for gpu in gpus if gpu.triple not in refusals]:
-        notes += (f"nothing is generated for {triple}, where opt cannot run these passes" for triple in refusals)
+        notes += (
+            f"nothing is generated for {triple}, where opt cannot run these passes" for triple in refusals
+        )
         return accepted
     cause = next(iter(refusals.values())).cause
     raise InputError(f"cannot run {shlex.quote(pipeline.passes)} on an empty function: {cause}")

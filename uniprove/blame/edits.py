@@ -14,11 +14,12 @@ from uniprove.blame.subject import Subject
 from uniprove.frontend.call_graph import CallGraph
 from uniprove.frontend.llvm.tokens import Tokens
 from uniprove.ir.graph import users_among
-from uniprove.ir.model import Instruction, is_local, name_of
+from uniprove.ir.model import Instruction, Value, is_local, name_of
 
 _LOCAL = re.compile(r'%(?:[-\w$.]+|"[^"]*")')
 _LOOSE_END = re.compile(r"^(?:@|![a-z]|module asm ).*\n", re.MULTILINE)
 _ATTACHMENT = re.compile(r",? ![a-z][\w.]* !\d+")
+_LARGE_OPERAND = re.compile(r"(?<=, i32 )\d\d+(?=[,)])")  # of a call, where it is often a mere hint
 # The target stays, since the report is about one GPU.
 _STRING_ATTRIBUTE = re.compile(r' "(?!target-)[^"]*"(?:="[^"]*")?(?=[^\n]* \}$)', re.MULTILINE)
 
@@ -29,6 +30,7 @@ class Edit:
     text: str = ""  # in place of the span
     argument: str = ""  # that the function gains
     renamed: tuple[str, str] | None = None  # the uses of one value become those of another
+    returning: str = ""  # the function's new result type
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,9 @@ def edited(subject: Subject, edits: Sequence[Edit]) -> str:
     text, (start, stop) = subject.module.source.text, _parameter_list(subject)
     if gained := ", ".join(edit.argument for edit in edits if edit.argument):
         edits = [*edits, Edit((stop, stop), gained if start == stop else f", {gained}")]
+    for new in [edit.returning for edit in edits if edit.returning]:
+        name = text.index(" @", subject.function.span[0])
+        edits = [*edits, Edit((name - len(subject.function.return_type.text), name), new)]
     for edit in sorted(edits, key=lambda edit: edit.span, reverse=True):
         text = text[: edit.span[0]] + edit.text + text[edit.span[1] :]
     renamed = dict(edit.renamed for edit in edits if edit.renamed)
@@ -93,6 +98,28 @@ def _bypasses(position: int, subject: Subject) -> Iterator[Edit]:
             yield Edit(instruction.span, renamed=(instruction.name, name_of(alike[position])))
 
 
+def _earlier_result(position: int, subject: Subject) -> Iterator[Edit]:
+    """The function returns an operand of what it returned, whatever type that has."""
+    match [block.terminator for block in subject.function.blocks if block.terminator.opcode == "ret"]:
+        case [Instruction(operands=[Instruction() as result]) as ret] if result.opcode != "phi":
+            for value in _parts(result)[position : position + 1]:
+                yield Edit(ret.span, f"ret {value.type} {name_of(value)}", returning=str(value.type))
+
+
+def _parts(result: Instruction) -> list[Value]:
+    """Its operands or, for a struct that is put together, its members."""
+    first = result.operands[0] if result.opcode == "insertvalue" else None
+    if isinstance(first, Instruction) and first.opcode == "insertvalue":
+        return [*_parts(first), *filter(is_local, result.operands[1:])]
+    return list(filter(is_local, result.operands))
+
+
+def _as_constants(number: int, subject: Subject) -> Iterator[Edit]:
+    for instruction in _body(subject):
+        if instruction.type.kind == "int":
+            yield Edit(instruction.span, renamed=(instruction.name, str(number)))
+
+
 def _unused_arguments(subject: Subject) -> Iterator[Edit]:
     users, arguments = users_among(subject.function.instructions()), subject.function.arguments
     start, stop = _parameter_list(subject)
@@ -103,6 +130,11 @@ def _unused_arguments(subject: Subject) -> Iterator[Edit]:
         kept += [f"{written} {argument.name}"] if argument in users else []
     if len(kept) < len(arguments):
         yield Edit((start, stop), ", ".join(kept))
+
+
+def _large_numbers(subject: Subject) -> Iterator[Edit]:
+    found = _LARGE_OPERAND.finditer(subject.module.source.text, *subject.function.span)
+    return (Edit(number.span(), "0") for number in found)
 
 
 def _nothing(subject: Subject) -> Iterator[Edit]:
@@ -126,6 +158,7 @@ def _parameter_list(subject: Subject) -> tuple[int, int]:
 REDUCTIONS = (
     Reduction(_other_functions, "verify"),
     Reduction(partial(_matches, _LOOSE_END), "verify"),
+    *(Reduction(partial(_earlier_result, position)) for position in range(4)),
     Reduction(_unused_results),
     # Either pass folds a constant branch, and either may also make the wrong fold, which loses the fault.
     *(
@@ -138,7 +171,9 @@ REDUCTIONS = (
     Reduction(partial(_as_arguments, "inreg noundef")),
     Reduction(partial(_bypasses, 0)),
     Reduction(partial(_bypasses, 1)),
+    Reduction(partial(_as_constants, 1)),
     Reduction(_unused_arguments, "verify"),
     Reduction(partial(_matches, _ATTACHMENT), "verify"),
     Reduction(partial(_matches, _STRING_ATTRIBUTE), "verify"),
+    Reduction(_large_numbers, "verify"),
 )

@@ -56,8 +56,8 @@ class Causes:
         for suspect in waiting:
             if cause := self._cause_of(suspect, among_the_same=True):
                 cause.hits += 1
-            elif len(chosen) == _AT_ONCE or any(_may_share_a_cause(it.fold, suspect.fold) for it in chosen):
-                self._waiting.append(suspect)
+            elif len(chosen) == _AT_ONCE or any(it.fold.overlaps(suspect.fold) for it in chosen):
+                self._waiting.append(suspect)  # one of those may explain it
             elif cause := self._cause_of(suspect, among_the_same=False):
                 if not suspect.rests_on and self._variants < functions // _FUNCTIONS_FOR_A_VARIANT:
                     self._variants += 1
@@ -95,7 +95,9 @@ class Causes:
 
     def _within(self, kind: Kind) -> list[Cause]:
         """A fold that is wrong outright is not listed again for being wrong by a rule."""
-        return [it for it in self.found if it.kind == kind or (it.kind, kind) == ("miscompiles", "by_own_rules")]
+        return [
+            it for it in self.found if it.kind == kind or (it.kind, kind) == ("miscompiles", "by_own_rules")
+        ]
 
 
 def _kind(fold: Fold, rests_on_a_rule: bool) -> Kind:
@@ -104,10 +106,3 @@ def _kind(fold: Fold, rests_on_a_rule: bool) -> Kind:
 
 def _is_within(reduced: Fold, other: Fold) -> bool:
     return reduced.is_part_of(other) and reduced.among <= other.among
-
-
-def _may_share_a_cause(a: Fold, b: Fold) -> bool:
-    """Then the second waits, since the first may explain it."""
-    calls = (name for name in a.removed & b.removed if "." in name)
-    is_alike = any(calls) or a.is_part_of(b) or bool(a.added & b.added)
-    return (a.pass_name, a.failure) == (b.pass_name, b.failure) and is_alike

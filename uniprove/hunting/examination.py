@@ -62,7 +62,9 @@ def _without_poison(subject: Subject, judge: Judge) -> Subject:
     text, start = subject.module.source.text, subject.function.span[0]
     end = text.index("\n", start)
     with suppress(InputError):
-        trial = subject.with_text(text[:start] + _MAY_BE_POISON.sub(r" noundef\1", text[start:end]) + text[end:])
+        trial = subject.with_text(
+            text[:start] + _MAY_BE_POISON.sub(r" noundef\1", text[start:end]) + text[end:]
+        )
         return trial if judge.run_refutes(trial.pair) else subject
     return subject
 
@@ -83,8 +85,9 @@ def _confirmed(question: Question, suspect: Suspect, subject: Subject) -> Reduce
 
 
 def _told(question: Question, fold: Fold, pair: Pair, result: RewriteResult) -> Iterator[str]:
-    blamed = f" The first pass at fault is {fold.pass_name}." if fold.pass_name else ""
-    yield f"In {_version(question.pipeline)}, this turns the function into one that does not refine it.{blamed}"
+    yield f"In {_version(question.pipeline)}, this gives the code below, which does not refine the function."
+    if fold.pass_name:
+        yield f"The first pass at fault is {fold.pass_name}."
     yield ""
     body = pair.target_module.source.text[slice(*pair.target.span)].splitlines()[1:-1]
     yield from (f"  {line.partition(';')[0]}" for line in body if line)
@@ -92,7 +95,8 @@ def _told(question: Question, fold: Fold, pair: Pair, result: RewriteResult) -> 
     yield from counterexample_lines(result, "the source", "the target")
     yield ""
     opt = ["--opt", question.opt] if question.opt else []
-    yield f"To check it: {shlex.join(['uniprove', 'verify', 'FILE', '--passes', question.pipeline.passes, *opt])}"
+    check = ["uniprove", "verify", "FILE", "--passes", question.pipeline.passes, *opt]
+    yield f"To check it: {shlex.join(check)}"
 
 
 def _crash(question: Question, suspect: Suspect, subject: Subject) -> Reduced:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from uniprove.frontend.pairs import Pair
-from uniprove.ir.model import Constant, Function, Instruction, name_of
+from uniprove.ir.model import Constant, Function, Instruction, is_local, name_of
 from uniprove.semantics.table import stem_of
 
 Names = frozenset[str]
@@ -30,8 +30,15 @@ class Fold:
     def is_akin_to(self, other: Fold) -> bool:
         """For two that are reduced. A pass may change more on its way to the fault, or after it."""
         sides = (self.removed, other.removed), (self.added, other.added)
+        if _calls(self.removed) and all(_calls(ours) == _calls(theirs) for ours, theirs in sides):
+            return True  # in whichever pass: many share one constant folder, or one analysis
         is_nested = any(ours and theirs and (ours <= theirs or theirs <= ours) for ours, theirs in sides)
         return self._is_by_pass_of(other) and (is_nested or all(ours == theirs for ours, theirs in sides))
+
+    def overlaps(self, other: Fold) -> bool:
+        """For two that are not reduced: whether they might have one cause."""
+        is_alike = _calls(self.removed & other.removed) or self.added & other.added or self.is_part_of(other)
+        return self._is_by_pass_of(other) and bool(is_alike)
 
     def _is_by_pass_of(self, other: Fold) -> bool:
         return (self.pass_name, self.failure) == (other.pass_name, other.failure)
@@ -44,7 +51,9 @@ def operations_in(function: Function) -> Names:
 def essential_fold(pass_name: str, pair: Pair) -> Fold:
     """By the coarsest view in which the two sides differ."""
     folds = (_fold(pass_name, pair, view) for view in (lambda _: None, _kind, _place, _everything))
-    return next((fold for fold in folds if fold.removed or fold.added), Fold(pass_name, operations_in(pair.source)))
+    return next(
+        (fold for fold in folds if fold.removed or fold.added), Fold(pass_name, operations_in(pair.source))
+    )
 
 
 def whole_fold(pass_name: str, pair: Pair) -> Fold:
@@ -52,14 +61,29 @@ def whole_fold(pass_name: str, pair: Pair) -> Fold:
     return _fold(pass_name, pair, _everything)
 
 
+def rows_folded(pair: Pair) -> Names:
+    """Those that lose a call on computed values. A pass can do that to constants with little thought."""
+    old, new = (
+        Counter(_operation(i) for i in f.instructions() if i.is_intrinsic and any(map(is_local, i.operands)))
+        for f in (pair.source, pair.target)
+    )
+    return frozenset(old - new)
+
+
 def _fold(pass_name: str, pair: Pair, view: Callable[[Instruction], object]) -> Fold:
-    old, new = (Counter((_operation(i), view(i)) for i in f.instructions()) for f in (pair.source, pair.target))
+    old, new = (
+        Counter((_operation(i), view(i)) for i in f.instructions()) for f in (pair.source, pair.target)
+    )
     removed, added = (frozenset(name for name, _ in change) for change in (old - new, new - old))
     return Fold(pass_name, operations_in(pair.source), removed, added)
 
 
 def _operation(instruction: Instruction) -> str:
     return stem_of(instruction.callee) if instruction.is_intrinsic else instruction.opcode
+
+
+def _calls(names: Names) -> Names:
+    return frozenset(name for name in names if name.startswith("llvm."))
 
 
 def _kind(instruction: Instruction) -> object:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import prod
 from random import Random
 
 from uniprove.hunting.body import Body, Edge, Label, Value
@@ -15,7 +16,18 @@ from uniprove.hunting.gpus import Gpu
 from uniprove.hunting.intrinsics import Role, calls_of, rows_for
 from uniprove.hunting.operands import BITS, UNIFORM, VARYING, Operands
 
-_SHAPES = ((64, 1, 1), (128, 1, 1), (256, 1, 1), (96, 1, 1), (32, 1, 1), (64, 4, 1), (32, 4, 1), (48, 2, 1))
+_SHAPES = (
+    (64, 1, 1),
+    (128, 1, 1),
+    (256, 1, 1),
+    (96, 1, 1),
+    (32, 1, 1),
+    (64, 4, 1),
+    (128, 2, 1),
+    (32, 4, 1),
+    (48, 2, 1),
+    (64, 2, 2),
+)
 _SIZES = (1, 2, 2, 3, 3, 4, 4, 5, 6, 8, 10)  # in statements
 _MAX_DEPTH = 3
 _OPERATORS = {
@@ -30,7 +42,10 @@ _SCOPES = ("", "", ' syncscope("agent")', ' syncscope("workgroup")')
 _GLOBAL, _SHARED = "ptr addrspace(1)", "ptr addrspace(3)"
 # Run by itself, instcombine stops `opt` if a second round would do more. That check is for LLVM's own tests.
 _NO_FIXPOINT = '"instcombine-no-verify-fixpoint"'
-_POINTERS = {"%in": _GLOBAL, "%out": _GLOBAL, "%sums": _GLOBAL, "%lds": _SHARED, "%tallies": _SHARED}
+_POINTERS = {
+    **dict.fromkeys(("%in", "%out", "%sums", "%results"), _GLOBAL),
+    **dict.fromkeys(("%lds", "%tallies"), _SHARED),
+}
 
 
 @dataclass(frozen=True)
@@ -80,23 +95,39 @@ class _Writer:
         body = self._body
         self._body.add(f"%slot = alloca i32{', addrspace(5)' * self._gpu.is_amd}")
         self._body.add(f"store i32 %a, {self._slot}")
-        if self._shape:
-            self._thread_id("x")
+        for axis, size in zip("xyz", self._shape or (), strict=False):
+            if size > 1:
+                self._operands.keep_at_hand(self._thread_id(axis))
         while self._left > 0:
             self._statement()
-        if self._rng.random() < 0.4:  # it shows what the passes believe of the lanes' values
-            self._call("across lanes")
-        result = self._operands.digest()
-        if self._shape:
-            body.add(f"store {result}, {self._own_cell('%out')}")
-        body.add("ret void" if self._shape else f"ret {result}")
+        # A cross-lane operation on a value shows what the passes believe of it.
+        for value in self._operands.computed(self._rng.choice((0, 1, 2, 3))):
+            self._call("across lanes", value)
+        returned = self._finish(self._operands.results())
         lines = body.lines
         if "private" not in self._features:
             del lines[1:3]
-        definition = "\n".join([f"{self._heading(name)} {{", *lines, "}"])
+        definition = "\n".join([f"{self._heading(name, returned)} {{", *lines, "}"])
         return Written(name, definition, frozenset(self._declarations), frozenset(self._features))
 
-    def _heading(self, name: str) -> str:
+    def _finish(self, results: Sequence[Value]) -> str:
+        """Gives the type that is returned. Results stay apart, so that poison in one hides no other."""
+        body, pointer = self._body, _POINTERS["%results"]
+        if self._shape:
+            row = f"getelementptr [{len(results)} x i64], {pointer} %results, {self._own_index()}"
+            for n, result in enumerate(results):
+                body.add(f"store {result}, {body.define(pointer, f'{row}, i32 {n}')}")
+            body.add("ret void")
+            return "void"
+        whole = results[0]
+        if len(results) > 1:
+            whole = Value(f"{{ {', '.join(result.type for result in results)} }}", "poison")
+            for n, result in enumerate(results):
+                whole = body.define(whole.type, f"insertvalue {whole}, {result}, {n}")
+        body.add(f"ret {whole}")
+        return whole.type
+
+    def _heading(self, name: str, returned: str) -> str:
         rng, is_amd = self._rng, self._gpu.is_amd
         shared = " inreg" if is_amd and not self._shape else ""
         parameters = [
@@ -107,11 +138,11 @@ class _Writer:
         parameters += [f"{type_}{shared} noundef {it}" for it, type_ in _POINTERS.items() if it in text]
         rest = f"@{name}({', '.join(parameters)}) convergent {_NO_FIXPOINT} {self._gpu.attributes}"
         if not self._shape:
-            return f"define i32 {rest}"
+            return f"define {returned} {rest}"
         if not is_amd:
             return f'define ptx_kernel void {rest} "nvvm.reqntid"="{",".join(map(str, self._shape))}"'
-        whole_groups = ' "uniform-work-group-size"="true"' * (rng.random() < 0.8)
-        size = self._shape[0] * self._shape[1]
+        whole_groups = ' "uniform-work-group-size"="true"' * (rng.random() < 0.6)
+        size = prod(self._shape)
         facts = f'"amdgpu-flat-work-group-size"="{size},{size}"{whole_groups}'
         return f"define amdgpu_kernel void {rest} {facts} !reqd_work_group_size !{_SHAPES.index(self._shape)}"
 
@@ -119,7 +150,7 @@ class _Writer:
         kinds: dict[str, tuple[float, Callable[[], object]]] = {
             "across lanes": (30, lambda: self._call("across lanes")),
             "in a lane": (4, lambda: self._call("in a lane")),
-            "id": (12 if self._shape else 4, lambda: self._call("id")),
+            "id": (4, lambda: self._call("id")),
             "barrier": (1, lambda: self._call("barrier")),
             "operator": (20, self._operator),
             "comparison": (4, self._operands.comparison),
@@ -152,22 +183,31 @@ class _Writer:
 
     # Values.
 
-    def _call(self, role: Role) -> None:
-        name = self._draw(self._generator.rows[role])
-        result = self._call_row(name)
+    def _call(self, role: Role, subject: Value | None = None) -> None:
+        result = self._call_row(self._draw(self._generator.rows[role]), subject)
         # Code mostly asks of a mask whether it is empty, and of other results now and then.
         if result and result.type in BITS and role == "across lanes" and self._rng.random() < 0.2:
             self._operands.comparison(result)
 
-    def _call_row(self, name: str) -> Value | None:
+    def _call_row(self, name: str, subject: Value | None = None) -> Value | None:
+        """`subject` becomes the first operand that is free to choose."""
         if not (calls := calls_of(name, self._gpu.triple, self._gpu.wave, self._generator.seed)):
             return None
-        call, operands = self._rng.choice(calls), list[Value]()
-        for position, (type_, constant) in enumerate(zip(call.signature.operands, call.constants, strict=True)):
+        last = subject or self._body.scope[-1]
+        [call] = self._rng.choices(
+            calls, [4 if last.type in it.signature.operands[:2] else 1 for it in calls]
+        )
+        operands: list[Value] = []
+        for position, (type_, constant) in enumerate(
+            zip(call.signature.operands, call.constants, strict=True)
+        ):
             if constant:
                 operands.append(Value(type_, constant))
             elif position == call.members:
                 operands.append(Value(type_, "-1"))
+            elif subject:
+                operands.append(self._operands.converted(subject, type_))
+                subject = None
             else:
                 # A later operand often picks a lane, and must then be uniform.
                 operands.append(self._operands.pick(type_, constants=0.55 if position else 0.15))
@@ -207,12 +247,16 @@ class _Writer:
 
     # Memory. Lanes store only to cells of their own, since a race would hide any fault.
 
-    def _own_cell(self, base: str) -> Value:
+    def _own_index(self) -> Value:
         index = self._thread_id("x")
-        if self._shape and self._shape[1] > 1:
-            row = self._body.define("i32", f"mul {self._thread_id('y')}, {self._shape[0]}")
-            index = self._body.define("i32", f"add {self._operands.use(row)}, {index.name}")
-        return self._cell(base, index)
+        x, y, z = self._shape or (1, 1, 1)
+        for axis, size, stride in (("y", y, x), ("z", z, x * y)):
+            if size > 1:
+                row = self._body.define("i32", f"mul {self._thread_id(axis)}, {stride}")
+                index = self._body.define(
+                    "i32", f"add {self._operands.use(row)}, {self._operands.use(index).name}"
+                )
+        return index
 
     def _cell(self, base: str, index: Value) -> Value:
         pointer, index = _POINTERS[base], self._operands.use(index)
@@ -223,7 +267,7 @@ class _Writer:
         if rng.random() < 0.4:
             cell = self._cell("%in", self._operands.pick("i32", constants=0.3))
         else:
-            cell = self._own_cell(rng.choice(("%out", "%out", "%lds")))
+            cell = self._cell(rng.choice(("%out", "%out", "%lds")), self._own_index())
             if rng.random() < 0.6:
                 value = self._operands.pick("i32", constants=0.1)
                 self._define("void", f"store {value}, {cell}", [value, cell])
@@ -269,7 +313,8 @@ class _Writer:
         self._body.start(label)
         for _ in range(self._rng.choice((1, 1, 2)) if len(label.edges) > 1 else 0):
             type_ = "i32" if self._rng.random() < 0.8 else "i1"
-            chosen = {edge.block: self._operands.leaving(edge, type_) for edge in label.edges}
+            constants = self._rng.choice((0.1, 0.4, 1))
+            chosen = {edge.block: self._operands.leaving(edge, type_, constants) for edge in label.edges}
             self._body.define(type_, _phi(type_, label.edges, chosen))
 
     def _branch(self) -> None:
@@ -292,11 +337,12 @@ class _Writer:
             self._region(arm, arms[n + 1] if falls_through else join)
         self._join(join)
 
-    def _jump(self, target: Label | None = None) -> None:
+    def _jump(self, target: Label | None = None, condition: Value | None = None) -> None:
         """A `break`, a `continue` or a forward `goto`."""
         onward = self._body.label("on")
         targets = self._rng.sample([target or self._rng.choice(self._exits), onward], 2)
-        self._body.end(f"br {self._operands.condition()}, {{}}, {{}}", *targets)
+        condition = self._operands.use(condition or self._operands.condition())
+        self._body.end(f"br {condition}, {{}}, {{}}", *targets)
         self._body.start(onward)
 
     def _loop(self) -> None:
@@ -309,14 +355,15 @@ class _Writer:
         body.start(header)
         first_line, carried, counter = len(body.lines), body.fresh("i32"), body.fresh("i32")
         body.scope += [carried, counter]
-        if tests_first := rng.random() < 0.35:
+        if tests_first := rng.random() < 0.5:
             inside = body.label("body")
             more = body.define("i1", f"icmp ult {counter}, {bound.name}")
             body.end(f"br {self._operands.use(more)}, {{}}, {{}}", inside, after)
             body.start(inside)
         self._statements(latch, after)
-        if rng.random() < 0.3:
-            self._jump(after)
+        if rng.random() < 0.5:  # a search, which each lane ends when it has found its own
+            found = self._operands.comparison(counter, rng.choice(VARYING)) if rng.random() < 0.6 else None
+            self._jump(after, found)
         body.end("br {}", latch)
         self._join(latch)
         kept = self._operands.pick("i32", constants=0)

@@ -22,10 +22,15 @@ def graft(text: str, function: str, triple: str, seed: int, rng: Random) -> str 
         if fitting := [it for it in calls if it.signature.result == type_ and type_ in it.signature.operands]:
             call, old = rng.choice(fitting), f"%{draft.fresh('old')}"
             operands = [
-                "-1" if n == call.members else constant or (old if of == type_ and rng.random() < 0.7 else _small(of, rng))
+                "-1"
+                if n == call.members
+                else constant or (old if of == type_ and rng.random() < 0.7 else _small(of, rng))
                 for n, (of, constant) in enumerate(zip(call.signature.operands, call.constants, strict=True))
             ]
-            draft.blocks[label][row : row + 1] = [renamed(line, old), f"{name_of(line)} = {call.text(operands)}"]
+            draft.blocks[label][row : row + 1] = [
+                renamed(line, old),
+                f"{name_of(line)} = {call.text(operands)}",
+            ]
             if f"@{call.signature.callee}(" not in text:
                 draft.after += [call.signature.declaration, ""]
             return changed if well_formed(changed := draft.text()) else None

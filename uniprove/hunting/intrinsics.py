@@ -24,8 +24,10 @@ from uniprove.semantics.table import TABLE
 Role = Literal["across lanes", "id", "in a lane", "barrier"]
 
 _DRAWS, _FORMS = 48, 10
-# Switches, a full mask of rows, small masks, LLVM's integer predicates, and two widths of lane pattern.
-_IMMEDIATES = (range(3), range(15, 16), range(16), range(32, 42), range(0x170), range(1 << 16))
+# Switches, full masks of rows, and other small masks.
+_SETTINGS = (range(3), range(15, 16), range(15, 16), range(16))
+# The first constant may also be one of LLVM's integer predicates, or a pattern of lanes.
+_FIRST = (range(3), range(3), range(16), range(32, 42), range(0x170), range(0x100, 0x170), range(1 << 16))
 
 
 @dataclass(frozen=True)
@@ -93,10 +95,12 @@ def calls_of(name: str, triple: str, wave: int, seed: int) -> list[Call]:
 
 
 def _constants(signature: Signature, rng: Random) -> tuple[str | None, ...]:
-    def constant(type_: str) -> str:
-        return rng.choice(("true", "false")) if type_ == "i1" else str(rng.choice(rng.choice(_IMMEDIATES)))
+    def constant(position: int) -> str:
+        if signature.operands[position] == "i1":
+            return rng.choice(("true", "false"))
+        return str(rng.choice(rng.choice(_FIRST if position == min(signature.immediates) else _SETTINGS)))
 
-    return tuple(constant(it) if n in signature.immediates else None for n, it in enumerate(signature.operands))
+    return tuple(constant(n) if n in signature.immediates else None for n in range(len(signature.operands)))
 
 
 @cache

@@ -32,7 +32,9 @@ class Candidate:
 
     @property
     def origin(self) -> str:
-        return f"function {self.number}" + (f", from @{self.name} of {self.seed_file}" if self.seed_file else "")
+        return f"function {self.number}" + (
+            f", from @{self.name} of {self.seed_file}" if self.seed_file else ""
+        )
 
     @property
     def source(self) -> Source:

@@ -15,7 +15,7 @@ _NUMBERS = (0, 0, 1, 1, 2, 3, 4, 5, 7, 8, 15, 16, 31, 32, 33, 63, 64, 65, 128, 1
 _FLOATS = ("0.0", "-0.0", "1.0", "-1.0", "2.0", "0.5")
 _PREDICATES = ("eq", "eq", "ne", "ne", "ult", "ult", "ugt", "ule", "uge", "slt", "sgt", "sle", "sge")
 _RECENCY = 0.6  # how much less often each older value is taken
-_MAX_IN_A_DIGEST = 3
+_MAX_RESULTS = 4
 
 
 class Operands:
@@ -24,22 +24,24 @@ class Operands:
         self._used = set(body.scope)
         # Most folds want uniform operands, so some functions have little else.
         varying = rng.choice((0.01, 0.15, 0.15))
-        self._arguments = {it: 0.15 if it in UNIFORM else varying for it in body.scope}
+        self._at_hand = {it: 0.15 if it in UNIFORM else varying for it in body.scope}
 
     def use(self, value: Value) -> Value:
         self._used.add(value)
         return value
 
+    def keep_at_hand(self, value: Value) -> None:
+        self._at_hand[value] = 0.7
+
     def pick(self, type_: str, *, constants: float = 0.2) -> Value:
         if self._rng.random() < constants:
             return self._constant(type_)
-        scope = [value for value in self._body.scope if not value.type.startswith("ptr")]
-        return self.use(self._converted(self._recent(scope, type_), type_))
+        return self.converted(self._recent(self._numbers(), type_), type_)
 
-    def leaving(self, edge: Edge, type_: str) -> Value:
+    def leaving(self, edge: Edge, type_: str, constants: float) -> Value:
         """For a phi. The block that the edge leaves is finished, so nothing can be converted there."""
         fitting = [value for value in edge.scope if value.type == type_]
-        if fitting and self._rng.random() < 0.7:
+        if fitting and self._rng.random() >= constants:
             return self._recent(fitting, type_)
         return Value(type_, "poison") if self._rng.random() < 0.03 else self._constant(type_)
 
@@ -53,32 +55,37 @@ class Operands:
             return self.use(self.comparison(self._rng.choice(VARYING)))
         return self.pick("i1", constants=0)
 
-    def comparison(self, left: Value | None = None) -> Value:
+    def comparison(self, left: Value | None = None, right: Value | None = None) -> Value:
         rng = self._rng
         left = self.use(left) if left else self.pick("i32", constants=0)
-        if rng.random() < 0.35:
+        if not right and rng.random() < 0.35:
             return self._body.define("i1", f"icmp {rng.choice(('eq', 'ne'))} {left}, 0")
-        right = self.pick(left.type, constants=0.5)
+        right = right or self.pick(left.type, constants=0.5)
         return self._body.define("i1", f"icmp {rng.choice(_PREDICATES)} {left}, {right.name}")
 
     def small(self, mask: int) -> Value:
         value = self._rng.choice(VARYING) if self._rng.random() < 0.3 else self.pick("i32", constants=0)
         return self.use(self._body.define("i32", f"and {value}, {mask}"))
 
-    def digest(self) -> Value:
-        """One number that depends on the last values that nothing uses, so that they are not dead."""
-        numbers = [value for value in self._body.scope if not value.type.startswith("ptr")]
-        unused = [value for value in numbers if value not in self._used][-_MAX_IN_A_DIGEST:] or numbers[-1:]
-        total, *others = (self._converted(value, "i32") for value in unused)
-        for other in others:
-            total = self._body.define("i32", f"{self._rng.choice(('add', 'xor'))} {total}, {other.name}")
-        return total
+    def computed(self, count: int) -> list[Value]:
+        """At most so many of the last results."""
+        last = [value for value in self._numbers() if value not in UNIFORM + VARYING][-count - 1 :]
+        return self._rng.sample(last, min(count, len(last)))
+
+    def results(self) -> list[Value]:
+        """The last values that nothing uses, and that would otherwise be dead."""
+        numbers = self._numbers()
+        unused = [value for value in numbers if value not in self._used][-_MAX_RESULTS:] or numbers[-1:]
+        return [self.converted(it, "i32") if it.type in ("i1", _PAIR) else it for it in unused]
+
+    def _numbers(self) -> list[Value]:
+        return [value for value in self._body.scope if not value.type.startswith("ptr")]
 
     def _recent(self, values: Sequence[Value], type_: str) -> Value:
-        """One that is unused or has the right type is likelier. An argument never grows old."""
+        """One that is unused or has the right type is likelier. One that is at hand never grows old."""
 
         def weight(age: int, value: Value) -> float:
-            youth = self._arguments.get(value, _RECENCY**age)
+            youth = self._at_hand.get(value, _RECENCY**age)
             return youth * (1 if value in self._used else 4) * (2 if value.type == type_ else 1)
 
         [value] = self._rng.choices(values[::-1], [weight(*it) for it in enumerate(values[::-1])])
@@ -92,12 +99,11 @@ class Operands:
             return Value(type_, f"<i32 {rng.choice(_NUMBERS)}, i32 {rng.choice(_NUMBERS)}>")
         return Value(type_, rng.choice(_FLOATS) if type_ == "float" else str(rng.choice(_NUMBERS)))
 
-    def _converted(self, value: Value, type_: str) -> Value:
+    def converted(self, value: Value, type_: str) -> Value:
         """Any type leads to any other by way of `i32`."""
         define, rng, element = self._body.define, self._rng, self._rng.randrange(2)
-        if value.type == type_:
+        if self.use(value).type == type_:
             return value
-        self.use(value)
         if value.type == _PAIR:
             value = define(("i32", "i1")[element], f"extractvalue {value}, {element}")
         elif value.type == _VECTOR:
@@ -114,4 +120,4 @@ class Operands:
             value = define(type_, f"bitcast {value} to float")
         else:
             value = define(type_, f"insertelement {self._constant(type_)}, {value}, i32 {element}")
-        return self._converted(value, type_)
+        return self.converted(value, type_)

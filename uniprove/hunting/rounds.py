@@ -11,10 +11,12 @@ from uniprove.hunting.gpus import Gpu
 from uniprove.hunting.model import Question, Tally
 from uniprove.hunting.screening import Screened, screen_generated, screen_mutants
 from uniprove.hunting.seeds import Seed
+from uniprove.semantics.table import TABLE
 
-_FIRST_ROUND, _LARGEST_ROUND = 400, 12_800  # in functions; each round is twice the one before
+_FIRST_ROUND, _LARGEST_ROUND = 200, 12_800  # in functions; each round is twice the one before
 _LARGEST_BATCH = 50
-_LEAST_FAVOUR = 0.25  # what a pipeline has not changed so far may still be what it gets wrong
+_LEAST_FAVOUR, _MOST_FAVOUR = 0.25, 12  # what has not been changed so far may still be what goes wrong
+_PRIOR = 5  # imagined draws at the usual rate, so that a rare feature is not judged by chance
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,12 @@ def batches(
 
 
 def _favour(so_far: Tally) -> dict[str, float]:
-    """For each feature, how much oftener than the others the pipeline changed it."""
-    usual = (so_far.touched.total() + 1) / (so_far.drawn.total() + 1)
-    # Ten imagined draws at the usual rate keep a rare feature from being judged by chance.
-    rates = {it: (so_far.touched[it] + 10 * usual) / (drawn + 10) for it, drawn in so_far.drawn.items()}
-    return {feature: min(_LEAST_FAVOUR + rate / usual, 4) for feature, rate in rates.items()}
+    """How much oftener than other rows the pipeline changed each; and so for kinds of statement."""
+    favour = {}
+    for are_rows in (True, False):
+        drawn = {it: count for it, count in so_far.drawn.items() if (it in TABLE) == are_rows}
+        usual = (sum(so_far.touched[it] for it in drawn) + 1) / (sum(drawn.values()) + 1)
+        for feature, count in drawn.items():
+            rate = (so_far.touched[feature] + _PRIOR * usual) / (count + _PRIOR)
+            favour[feature] = min(_LEAST_FAVOUR + rate / usual, _MOST_FAVOUR)
+    return favour

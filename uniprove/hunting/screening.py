@@ -14,7 +14,7 @@ from uniprove.frontend.facts import UserFacts
 from uniprove.frontend.load import read_module
 from uniprove.frontend.pairs import Pair, pairs_changed_by
 from uniprove.hunting.failures import HANG, failure_of, is_refusal
-from uniprove.hunting.folds import Fold, operations_in, whole_fold
+from uniprove.hunting.folds import Fold, operations_in, rows_folded, whole_fold
 from uniprove.hunting.generator import Generator, Written, module_of
 from uniprove.hunting.gpus import Gpu
 from uniprove.hunting.model import Candidate, Question, Suspect, Tally
@@ -24,7 +24,9 @@ from uniprove.ir.flow import Flow
 from uniprove.results import Rule
 from uniprove.semantics.table import TABLE
 
-_MAX_HANGS = 2  # of single functions in a batch; each takes the whole time limit, as did each half that held it
+_MAX_HANGS = (
+    2  # of single functions in a batch; each takes the whole time limit, as did each half that held it
+)
 _SOLVER_SIZE = 12  # instructions
 _SOLVER_SHARE = 0.05  # of what a judge spends
 
@@ -45,11 +47,11 @@ def screen_generated(question: Question, numbers: range, gpu: Gpu, favour: Mappi
         written[function.name] = function
         candidates.append(Candidate(number, function.name, module_of([function], gpu)))
     pairs = screen.run(candidates, lambda some: module_of((written[it.name] for it in some), gpu))
-    folds, tally = {pair.name: whole_fold("", pair) for pair in pairs}, screen.found.tally
-    for name, function in written.items():
-        tally.drawn.update(function.features)
-        if fold := folds.get(name):
-            tally.touched.update(it for it in function.features if it in fold.removed or it not in TABLE)
+    screen.found.tally.drawn.update(it for function in written.values() for it in function.features)
+    for pair in pairs:
+        folded = rows_folded(pair)
+        touched = (it for it in written[pair.name].features if it in folded or it not in TABLE)
+        screen.found.tally.touched.update(touched)
     return screen.found
 
 
@@ -68,7 +70,9 @@ class _Screen:
         self._question, self._hangs = question, 0
         self.found = Screened()
 
-    def run(self, candidates: Sequence[Candidate], joined: Callable[[Sequence[Candidate]], str]) -> list[Pair]:
+    def run(
+        self, candidates: Sequence[Candidate], joined: Callable[[Sequence[Candidate]], str]
+    ) -> list[Pair]:
         """The functions that change. If `opt` fails, each half is run by itself."""
         tally = self.found.tally
         if self._hangs >= _MAX_HANGS:

@@ -54,7 +54,9 @@ def mutant_of(seed: Seed, hunt_seed: int, rng: Random) -> str:
     for _ in range(rng.choice((1, 1, 2, 3, 4))):
         if rng.random() < 0.3:
             text = graft(text, seed.name, seed.triple, hunt_seed, rng) or text
-        elif mutant := mutate(text, seed.name, rng, [rng.choice(_FAMILIES)]) or mutate(text, seed.name, rng, _FAMILIES):
+        elif mutant := mutate(text, seed.name, rng, [rng.choice(_FAMILIES)]) or mutate(
+            text, seed.name, rng, _FAMILIES
+        ):
             text = mutant.text
     return text
 

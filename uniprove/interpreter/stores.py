@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,12 +54,15 @@ def first_clash(old: Run, new: Run, row: int) -> Clash | None:
         return None
     # Lanes that store to one address race, so the source may leave any of their bytes.
     ours, theirs = final_bytes(old, row, last_writers=False), final_bytes(new, row, last_writers=True)
+    held = _held_bytes(old, row, theirs.keys() - ours.keys()) | _held_bytes(
+        new, row, ours.keys() - theirs.keys()
+    )
     for place in sorted(ours.keys() | theirs.keys()):
         writers = ours.get(place, {})
-        allowed = {byte for byte, _ in writers.values()} or {held_byte(old, row, place)}
+        allowed = {byte for byte, _ in writers.values()} or {held[place]}
         left: list[tuple[int, int, Event | None]]
         left = [(lane, *write) for lane, write in theirs.get(place, {}).items()]
-        for lane, byte, event in left or [(next(iter(writers)), held_byte(new, row, place), None)]:
+        for lane, byte, event in left or [(next(iter(writers)), held[place], None)]:
             if byte != DOUBT and allowed.isdisjoint((byte, POISON, DOUBT)):
                 writer = lane if lane in writers else next(iter(writers), lane)
                 return Clash(place, lane, writers[writer][1] if writers else None, writer, event)
@@ -94,8 +98,17 @@ def _may_overwrite(run: Run, event: Event, row: int) -> bool:
 
 
 def held_byte(run: Run, row: int, place: int) -> int:
-    if any(_may_overwrite(run, event, row) for event in run.wave.events):
-        return DOUBT
+    return _held_bytes(run, row, [place])[place]
+
+
+def _held_bytes(run: Run, row: int, places: Collection[int]) -> dict[int, int]:
+    if not places or any(_may_overwrite(run, event, row) for event in run.wave.events):
+        return dict.fromkeys(places, DOUBT)
     with np.errstate(all="ignore"):
-        bits, poison, doubt = run.wave.memory.load(np.array([place], np.uint64), integer(8), np.array([row]))
-    return DOUBT if doubt is not None else POISON if poison is not None else bits.cell(0, 0)
+        addresses, rows = np.array(list(places), np.uint64), np.full(len(places), row)
+        bits, poison, doubt = run.wave.memory.load(addresses, integer(8), rows)
+    found = bits.data.astype(np.int64).ravel()
+    for marked, meaning in ((poison, POISON), (doubt, DOUBT)):
+        if marked is not None:
+            found[marked.ravel()] = meaning
+    return dict(zip(places, found.tolist(), strict=True))

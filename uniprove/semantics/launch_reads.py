@@ -76,6 +76,16 @@ def _reading(read: Callable[[Wave[Any], Instruction], Any], scope: ScopeRule) ->
     return Operation(run, NONE, scope, makes_poison=never)
 
 
+def _within_the_grid(least: int, count: int) -> Operation:
+    """A register of which nothing is known but the range that LLVM relies on."""
+
+    def read(wave: Wave[W], instruction: Instruction) -> W:
+        bits = wave.shared(instruction.callee, count.bit_length())
+        return bits.eq(count).choose(bits.like(0), bits).zext(32) + least
+
+    return _reading(read, Scope.BLOCK)
+
+
 def _register(name: str, dimension: int) -> Operation:
     def scope(instruction: Instruction, function: Function, launch: Launch) -> Scope:
         always_zero = launch.blocks is not None and all(shape[dimension] == 1 for shape in launch.blocks)
@@ -118,9 +128,8 @@ _REGISTERS = {
     f"{_NVVM}.nctaid": "num_groups",
 }
 _POINTERS = (DISPATCH_PACKET, IMPLICIT_ARGUMENTS, "llvm.amdgcn.kernarg.segment.ptr", "llvm.amdgcn.queue.ptr")
-_OF_A_CLUSTER = ("clusterid", "nclusterid", "cluster.ctaid", "cluster.nctaid")
+_OF_A_CLUSTER = {"clusterid": 0, "nclusterid": 1, "cluster.ctaid": 0, "cluster.nctaid": 1}  # their least
 _FIXED_REGISTERS = (
-    *(f"{name}.{axis}" for name in _OF_A_CLUSTER for axis in "xyz"),
     *("gridid", "cluster.ctarank", "cluster.nctarank", "dynamic_smem_size", "total_smem_size"),
     *("envreg1", "envreg2", "reserved_smem_offset_1"),  # where cooperative groups keep their state
 )
@@ -152,6 +161,11 @@ OPERATIONS: dict[str, Operation] = {
     **{name: _reading(lambda wave, i: wave.address(i.callee, i.type), Scope.BLOCK) for name in _POINTERS},
     "llvm.amdgcn.wave.id": _reading(lambda wave, i: wave.shared(i.callee, i.type.bits), Scope.WAVE),
     **dict.fromkeys(_FIXED, _reading(lambda wave, i: wave.shared(i.callee, i.type.bits), Scope.BLOCK)),
+    **{
+        f"{_NVVM}.{name}.{axis}": _within_the_grid(least, count)
+        for name, least in _OF_A_CLUSTER.items()
+        for axis, count in zip("xyz", (2**31 - 1, 65535, 65535), strict=True)
+    },
     **dict.fromkeys(_DIMENSIONS, _reading(lambda wave, _: _dimensions(wave), Scope.BLOCK)),
 }
 

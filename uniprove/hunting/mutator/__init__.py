@@ -1,18 +1,21 @@
 """Seeded edits of LLVM IR text, some right by construction and the others right or wrong by chance.
 
-It needs llvmlite, for LLVM's verifier, and knows nothing of uniprove or of whatever judges a mutant.
+It needs llvmlite, for LLVM's verifier, and knows nothing of the reader or of whatever judges a mutant.
 
     mutant = mutate(text, "k", random.Random(seed), ["attributes", "control flow"])
 """
 
+from __future__ import annotations
+
+from collections.abc import Iterable
 from dataclasses import dataclass
+from random import Random
 
 from llvmlite import binding
 
 from uniprove.hunting.mutator import attributes, control_flow, effects, lanes, peephole, variables
 from uniprove.hunting.mutator.draft import Draft
 
-# An edit changes a draft and says whether the result must refine the original, or does not apply: `None`.
 FAMILIES = {
     "attributes": attributes.EDITS,
     "globals": variables.EDITS,
@@ -31,7 +34,7 @@ class Mutant:
     refines: bool  # by construction; if not, it still may
 
 
-def mutate(text, function, rng, families=tuple(FAMILIES)):
+def mutate(text: str, function: str, rng: Random, families: Iterable[str] = tuple(FAMILIES)) -> Mutant | None:
     """A well-formed module that differs by one edit of `function` or of what it names, or `None`."""
     edits = [edit for family in families for edit in FAMILIES[family]]
     unchanged = Draft(text, function).text()
@@ -44,7 +47,7 @@ def mutate(text, function, rng, families=tuple(FAMILIES)):
     return None
 
 
-def well_formed(text):
+def well_formed(text: str) -> bool:
     try:
         binding.parse_assembly(text, binding.create_context()).verify()
     except RuntimeError:

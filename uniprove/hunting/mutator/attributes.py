@@ -1,9 +1,22 @@
 """Adds and drops attributes of functions, arguments, results, calls and declarations, and metadata."""
 
-import re
-from functools import partial
+from __future__ import annotations
 
-from uniprove.hunting.mutator.draft import ID_READ, VALUE_TYPE, callee_of, name_of, type_of
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from random import Random
+
+from uniprove.hunting.mutator.draft import (
+    ID_READ,
+    VALUE_TYPE,
+    Draft,
+    Edit,
+    callee_of,
+    matched,
+    name_of,
+    type_of,
+)
 
 _MEMORY = (
     *("none", "read", "write", "readwrite", "argmem: read", "argmem: readwrite"),
@@ -24,28 +37,30 @@ _PROMISE = re.compile(
     r"|, !(?:range|noundef|nonnull|align|invariant\.load) !\d+"
 )
 
+_Place = tuple[str, Callable[[str], None]]  # a line, and a function that replaces it
 
-def _definition(draft):
+
+def _definition(draft: Draft) -> list[_Place]:
     return [(draft.header, partial(setattr, draft, "header"))]
 
 
-def _calls(draft):
+def _calls(draft: Draft) -> list[_Place]:
     calls = draft.instructions(r"\bcall [^@]*@")
     return [(line, partial(draft.blocks[label].__setitem__, row)) for label, row, line in calls]
 
 
-def _declarations(draft):
+def _declarations(draft: Draft) -> list[_Place]:
     """Of the function's callees. LLVM resets the attributes of an intrinsic's."""
     called = {callee_of(line) for line, _ in _calls(draft)}
     return [
         (lines[row], partial(lines.__setitem__, row))
         for lines, row in draft.outside(r"declare [^@]*@(?!llvm\.)[\w.$]+\(")
-        if re.search(r"@([\w.$]+)", lines[row])[1] in called
+        if matched(r"@([\w.$]+)", lines[row])[1] in called
     ]
 
 
-def _signature(draft, rng):
-    """The line of the definition, a call or a declaration, and a function that replaces it."""
+def _signature(draft: Draft, rng: Random) -> _Place:
+    """The line of the definition, a call or a declaration."""
     calls = _calls(draft)
     if rng.random() < 0.8:  # reads of ids are everywhere, and would take most of the edits
         calls = [call for call in calls if not re.search(ID_READ, call[0])]
@@ -54,7 +69,7 @@ def _signature(draft, rng):
     )
 
 
-def _argument_span(line):
+def _argument_span(line: str) -> tuple[int, int]:
     start, depth = line.index("(", line.index("@")), 0
     for end in range(start, len(line)):
         depth += (line[end] == "(") - (line[end] == ")")
@@ -63,13 +78,13 @@ def _argument_span(line):
     return start, end + 1
 
 
-def _with_function_attribute(line, attribute):
+def _with_function_attribute(line: str, attribute: str) -> str:
     end = _argument_span(line)[1]
-    end += len(re.match(r"( (local_)?unnamed_addr)?", line[end:])[0])
+    end += len(matched(r"( (local_)?unnamed_addr)?", line[end:])[0])
     return f"{line[:end]} {attribute}{line[end:]}"
 
 
-def add_memory_attribute(draft, rng):
+def add_memory_attribute(draft: Draft, rng: Random) -> bool | None:
     line, replace = _signature(draft, rng)
     effects = rng.choice(_MEMORY)
     line = re.sub(r" memory\(.*?\)", "", draft.expanded(line))
@@ -77,7 +92,7 @@ def add_memory_attribute(draft, rng):
     return effects == "readwrite"
 
 
-def add_function_attribute(draft, rng):
+def add_function_attribute(draft: Draft, rng: Random) -> bool | None:
     line, replace = _signature(draft, rng)
     attribute = rng.choice(_BEHAVIOUR)
     if attribute in draft.expanded(line):
@@ -86,19 +101,19 @@ def add_function_attribute(draft, rng):
     return attribute == "convergent"
 
 
-def _value_attribute(type_, rng, line, of_pointer=_POINTER):
+def _value_attribute(type_: str, rng: Random, line: str, of_pointer: Sequence[str] = _POINTER) -> str | None:
     """One that the line lacks, since the second of a kind would replace the first."""
     if type_.startswith("ptr"):
-        choices = of_pointer
+        choices = list(of_pointer)
     elif re.fullmatch(r"i(32|64)", type_):
         choices = ["range({} {}, {})".format(type_, *bounds) for bounds in _RANGES]
     else:
         choices = [f"nofpclass({classes})" for classes in _FLOAT_CLASSES if type_[0] in "hfd"]
     attribute = rng.choice(choices) if choices and rng.random() < 0.7 else "noundef"
-    return None if re.match(r"\w+", attribute)[0] in line else attribute
+    return None if matched(r"\w+", attribute)[0] in line else attribute
 
 
-def add_argument_attribute(draft, rng):
+def add_argument_attribute(draft: Draft, rng: Random) -> bool | None:
     line, replace = _signature(draft, rng)
     start, end = _argument_span(line)
     arguments = list(
@@ -114,7 +129,7 @@ def add_argument_attribute(draft, rng):
     return False
 
 
-def add_result_attribute(draft, rng):
+def add_result_attribute(draft: Draft, rng: Random) -> bool | None:
     line, replace = _signature(draft, rng)
     result = re.search(rf"({VALUE_TYPE}) @", line[: line.index("@") + 1])
     if not (result and (attribute := _value_attribute(result[1], rng, line[: result.start()]))):
@@ -123,12 +138,12 @@ def add_result_attribute(draft, rng):
     return False
 
 
-def add_metadata(draft, rng):
+def add_metadata(draft: Draft, rng: Random) -> bool | None:
     sites = [site for site in draft.instructions(r"\b(load|call) ") if name_of(site[2]) and type_of(site[2])]
     if not sites:
         return None
     label, row, line = rng.choice(sites)
-    type_, nodes = type_of(line), {}
+    type_, nodes = type_of(line), dict[str, str]()
     if "= load " in line:
         nodes = {"noundef": "", "invariant.load": ""}
         if type_.startswith("ptr"):
@@ -143,18 +158,18 @@ def add_metadata(draft, rng):
     return False
 
 
-def change_alignment(draft, rng):
+def change_alignment(draft: Draft, rng: Random) -> bool | None:
     if not (sites := draft.instructions(r"^(store|\S+ = load) (?!atomic).*, align \d+")):
         return None
     label, row, line = rng.choice(sites)
-    old, new = int(re.search(r", align (\d+)", line)[1]), rng.choice((1, 2, 8, 16))
+    old, new = int(matched(r", align (\d+)", line)[1]), rng.choice((1, 2, 8, 16))
     draft.blocks[label][row] = line.replace(f", align {old}", f", align {new}")
     return new < old
 
 
-def drop_attribute(draft, rng):
+def drop_attribute(draft: Draft, rng: Random) -> bool | None:
     loads = draft.instructions("= load .*!")
-    places = [
+    places: list[_Place] = [
         _signature(draft, rng),
         *((line, partial(draft.blocks[at].__setitem__, row)) for at, row, line in loads),
     ]
@@ -167,7 +182,7 @@ def drop_attribute(draft, rng):
     return True
 
 
-def drop_convergent(draft, rng):
+def drop_convergent(draft: Draft, rng: Random) -> bool | None:
     line, replace = _signature(draft, rng)
     if " convergent" not in draft.expanded(line):
         return None
@@ -175,7 +190,7 @@ def drop_convergent(draft, rng):
     return False
 
 
-EDITS = (
+EDITS: tuple[Edit, ...] = (
     *[add_memory_attribute] * 4,
     *[add_function_attribute, add_argument_attribute, drop_attribute] * 2,
     *(add_result_attribute, add_metadata, change_alignment, drop_convergent),

@@ -1,9 +1,20 @@
 """Reshapes control flow, and moves instructions between blocks."""
 
+from __future__ import annotations
+
 import re
+from random import Random
 from typing import NamedTuple
 
-from uniprove.hunting.mutator.draft import is_phi, is_speculatable, name_of, renamed, type_of
+from uniprove.hunting.mutator.draft import (
+    Draft,
+    Edit,
+    is_phi,
+    is_speculatable,
+    name_of,
+    renamed,
+    type_of,
+)
 
 _BRANCH = re.compile(r"br i1 (\S+), label %([\w.]+), label %([\w.]+)")
 _EDGE = re.compile(r"\[ *([^,\]]+), %([\w.]+) *\]")
@@ -12,15 +23,15 @@ _EDGE = re.compile(r"\[ *([^,\]]+), %([\w.]+) *\]")
 class _Diamond(NamedTuple):
     head: str
     condition: str
-    last: tuple[str, str]  # the block before the join, if the condition holds and if not: an arm or the head
+    last: tuple[str, ...]  # the block before the join, if the condition holds and if not: an arm or the head
     join: str
 
     @property
-    def arms(self):
+    def arms(self) -> list[str]:
         return [label for label in self.last if label != self.head]
 
 
-def _branch(draft, rng):
+def _branch(draft: Draft, rng: Random) -> tuple[str, ...] | None:
     """The label, condition and two successors of a conditional branch, or `None`."""
     found = [
         (label, *at.groups()) for label, lines in draft.blocks.items() if (at := _BRANCH.match(lines[-1]))
@@ -29,7 +40,7 @@ def _branch(draft, rng):
     return rng.choice(found) if found else None
 
 
-def _diamond(draft, rng):
+def _diamond(draft: Draft, rng: Random) -> _Diamond | None:
     if not (branch := _branch(draft, rng)):
         return None
     head, condition, *targets = branch
@@ -42,16 +53,16 @@ def _diamond(draft, rng):
     return None if any(map(draft.phi_count, diamond.arms)) else diamond
 
 
-def _copy(draft, line):
+def _copy(draft: Draft, line: str) -> str:
     return renamed(line, f"%{draft.fresh('copy')}")
 
 
-def _may_regroup(draft, line):
+def _may_regroup(draft: Draft, line: str) -> bool:
     """Whether it is all one which other lanes run it at the same time."""
     return not draft.is_convergent(line) and not re.search(r"\b(atomic\w*|cmpxchg|volatile|alloca) ", line)
 
 
-def flip_branch(draft, rng):
+def flip_branch(draft: Draft, rng: Random) -> bool | None:
     if not (branch := _branch(draft, rng)):
         return None
     label, condition, yes, no = branch
@@ -63,7 +74,7 @@ def flip_branch(draft, rng):
     return negated
 
 
-def split_block(draft, rng):
+def split_block(draft: Draft, rng: Random) -> bool | None:
     label, tail = rng.choice(list(draft.blocks)), draft.fresh("split")
     lines = draft.blocks[label]
     row = rng.randrange(draft.phi_count(label), len(lines))
@@ -72,7 +83,7 @@ def split_block(draft, rng):
     return True
 
 
-def merge_blocks(draft, rng):
+def merge_blocks(draft: Draft, rng: Random) -> bool | None:
     label = rng.choice(list(draft.blocks))
     match draft.successors(label):
         case [tail] if draft.predecessors(tail) == [label] and not draft.phi_count(tail):
@@ -82,7 +93,7 @@ def merge_blocks(draft, rng):
     return None
 
 
-def hoist(draft, rng):
+def hoist(draft: Draft, rng: Random) -> bool | None:
     if not (sites := draft.instructions()):
         return None
     label, row, line = rng.choice(sites)
@@ -93,7 +104,7 @@ def hoist(draft, rng):
     return is_speculatable(line) and len(draft.predecessors(label)) == 1
 
 
-def sink(draft, rng):
+def sink(draft: Draft, rng: Random) -> bool | None:
     if not (sites := draft.instructions()):
         return None
     label, row, line = rng.choice(sites)
@@ -105,7 +116,7 @@ def sink(draft, rng):
     return is_speculatable(line) and draft.predecessors(target) == [label]
 
 
-def move_across_branch(draft, rng):
+def move_across_branch(draft: Draft, rng: Random) -> bool | None:
     """From just before a branch to just after its join, or back: the same lanes run it, at another time."""
     if not (diamond := _diamond(draft, rng)):
         return None
@@ -126,7 +137,7 @@ def move_across_branch(draft, rng):
     return is_speculatable(line) or (commutes and _may_regroup(draft, line))
 
 
-def duplicate_into_arms(draft, rng):
+def duplicate_into_arms(draft: Draft, rng: Random) -> bool | None:
     """The last effect before a branch, or the first after its join, goes into each arm."""
     if not (diamond := _diamond(draft, rng)) or len(diamond.arms) < 2:
         return None
@@ -145,7 +156,7 @@ def duplicate_into_arms(draft, rng):
     return _may_regroup(draft, line)
 
 
-def merge_from_arms(draft, rng):
+def merge_from_arms(draft: Draft, rng: Random) -> bool | None:
     """Like instructions that begin or end both arms become one."""
     if not (diamond := _diamond(draft, rng)) or len(diamond.arms) < 2:
         return None
@@ -164,7 +175,7 @@ def merge_from_arms(draft, rng):
     return _may_regroup(draft, kept)
 
 
-def branch_to_select(draft, rng):
+def branch_to_select(draft: Draft, rng: Random) -> bool | None:
     if not (diamond := _diamond(draft, rng)):
         return None
     speculated = [line for arm in diamond.arms for line in draft.blocks.pop(arm)[:-1]]
@@ -177,7 +188,7 @@ def branch_to_select(draft, rng):
     return all(map(is_speculatable, speculated))
 
 
-def select_to_branch(draft, rng):
+def select_to_branch(draft: Draft, rng: Random) -> bool | None:
     if not (selects := draft.instructions(r"= select i1 \S+, i\d+ \S+, i\d+ \S+$")):
         return None
     label, row, line = rng.choice(selects)
@@ -194,7 +205,7 @@ def select_to_branch(draft, rng):
     return frozen
 
 
-def change_bound(draft, rng):
+def change_bound(draft: Draft, rng: Random) -> bool | None:
     """Of a comparison that decides a branch, such as a loop's."""
     branch = _branch(draft, rng)
     if not (branch and (sites := draft.instructions(rf"^{re.escape(branch[1])} = icmp ult i32 \S+, \S+$"))):
@@ -210,7 +221,7 @@ def change_bound(draft, rng):
 
 
 # Those that seldom apply are tried more often.
-EDITS = (
+EDITS: tuple[Edit, ...] = (
     *(flip_branch, split_block, change_bound),
     *[merge_blocks, hoist, sink, select_to_branch, branch_to_select] * 2,
     *[move_across_branch, duplicate_into_arms, merge_from_arms] * 6,

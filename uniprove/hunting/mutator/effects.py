@@ -1,31 +1,44 @@
 """Changes the number and the order of loads, stores, atomics, calls and barriers."""
 
-import re
+from __future__ import annotations
 
-from uniprove.hunting.mutator.draft import ID_READ, is_speculatable, name_of, renamed, type_of
+import re
+from random import Random
+
+from uniprove.hunting.mutator.draft import (
+    ID_READ,
+    Draft,
+    Edit,
+    Site,
+    is_speculatable,
+    matched,
+    name_of,
+    renamed,
+    type_of,
+)
 
 _EFFECT = rf"^(\S+ = )?(tail )?(load|store|atomicrmw|cmpxchg|fence|call) (?!.*{ID_READ})"
 _LOAD = re.compile(r"\S+ = load (\w+), (ptr[^,]*)")
 _STORE = re.compile(r"store (\w+) (\S+), (ptr[^,]*)")
 
 
-def _effect(draft, rng):
+def _effect(draft: Draft, rng: Random) -> Site:
     sites = draft.instructions(_EFFECT)
-    return rng.choice(sites) if sites else (None, None, None)
+    return rng.choice(sites) if sites else ("", 0, "")
 
 
-def drop(draft, rng):
+def drop(draft: Draft, rng: Random) -> bool | None:
     label, row, line = _effect(draft, rng)
     if not line:
         return None
     used = draft.is_used(name_of(line))
     del draft.blocks[label][row]
     if used:
-        draft.replace_uses(name_of(line), "0" if re.match(r"i\d", type_of(line) or "") else "zeroinitializer")
+        draft.replace_uses(name_of(line), "0" if re.match(r"i\d", type_of(line)) else "zeroinitializer")
     return bool(_LOAD.match(line)) and not used
 
 
-def duplicate(draft, rng):
+def duplicate(draft: Draft, rng: Random) -> bool | None:
     label, row, line = _effect(draft, rng)
     if not line:
         return None
@@ -33,7 +46,7 @@ def duplicate(draft, rng):
     return bool(_LOAD.match(line) or _STORE.match(line))
 
 
-def swap(draft, rng):
+def swap(draft: Draft, rng: Random) -> bool | None:
     """Takes an effect above the one before it."""
     label, row, line = _effect(draft, rng)
     earlier = [
@@ -47,7 +60,7 @@ def swap(draft, rng):
     return bool(_LOAD.match(line) and _LOAD.match(other))
 
 
-def forward(draft, rng):
+def forward(draft: Draft, rng: Random) -> bool | None:
     """Replaces a load by the value of an earlier access to its address, or a call by an earlier one."""
     sites = draft.instructions()
     pairs = [(a, b, value) for n, b in enumerate(sites) for a in sites[:n] if (value := _known(a[2], b[2]))]
@@ -61,7 +74,7 @@ def forward(draft, rng):
     return bool(_LOAD.match(line)) and undisturbed and "!" not in first
 
 
-def _known(earlier, line):
+def _known(earlier: str, line: str) -> str | None:
     if not (name_of(line) and re.search(_EFFECT, line)):
         return None
     load, store = _LOAD.match(line), _STORE.match(earlier)
@@ -70,16 +83,16 @@ def _known(earlier, line):
     return name_of(earlier) if renamed(earlier, name_of(line)) == line else None
 
 
-def store_back(draft, rng):
+def store_back(draft: Draft, rng: Random) -> bool | None:
     """Stores what was just loaded, which changes no byte but needs the right to write."""
     if not (loads := draft.instructions(_LOAD)):
         return None
     label, row, line = rng.choice(loads)
-    draft.blocks[label].insert(row + 1, f"store {type_of(line)} {name_of(line)}, {_LOAD.match(line)[2]}")
+    draft.blocks[label].insert(row + 1, f"store {type_of(line)} {name_of(line)}, {matched(_LOAD, line)[2]}")
     return False
 
 
-def toggle_volatile(draft, rng):
+def toggle_volatile(draft: Draft, rng: Random) -> bool | None:
     if not (sites := draft.instructions(r"^(store|\S+ = load) ")):
         return None
     label, row, line = rng.choice(sites)
@@ -90,7 +103,7 @@ def toggle_volatile(draft, rng):
     return False
 
 
-def change_operand(draft, rng):
+def change_operand(draft: Draft, rng: Random) -> bool | None:
     """Of a call, a store or an atomic, even one whose result is not used."""
     label, row, line = _effect(draft, rng)
     if not (line and (operands := list(re.finditer(r"\bi32 (%[\w.]+)", line)))):
@@ -101,4 +114,10 @@ def change_operand(draft, rng):
     return False
 
 
-EDITS = (*[drop, duplicate] * 2, *[swap, forward] * 6, store_back, toggle_volatile, change_operand)
+EDITS: tuple[Edit, ...] = (
+    *[drop, duplicate] * 2,
+    *[swap, forward] * 6,
+    store_back,
+    toggle_volatile,
+    change_operand,
+)

@@ -1,11 +1,14 @@
 """Inserts, removes and exchanges the cross-lane operations of AMDGPU and NVPTX."""
 
-import re
+from __future__ import annotations
 
-from uniprove.hunting.mutator.draft import name_of, renamed, type_of
+import re
+from random import Random
+
+from uniprove.hunting.mutator.draft import Draft, Edit, name_of, renamed, type_of
 
 _CROSS_LANE = r"call [^@]*@llvm\.(amdgcn\.(read|permlane|ballot|wave\.|ds\.bp|update)|nvvm\.(shfl|vote))"
-_COPIES = {
+_COPIES: dict[str, tuple[str, ...]] = {
     "amdgcn": (
         "@llvm.amdgcn.readfirstlane.i32(i32 {})",
         "@llvm.amdgcn.permlane64.i32(i32 {})",
@@ -32,11 +35,11 @@ _EXCHANGES = (
 )
 
 
-def insert_lane_copy(draft, rng):
+def insert_lane_copy(draft: Draft, rng: Random) -> bool | None:
     """Passes a value through an operation that gives it back under some conditions."""
     copies = next((each for target, each in _COPIES.items() if f'triple = "{target}' in draft.text()), ())
     if not re.search(r'"target-cpu"="gfx1[1-9]', draft.expanded(draft.header)):
-        copies = [each for each in copies if "permlane64" not in each]
+        copies = tuple(each for each in copies if "permlane64" not in each)
     sites = [site for site in draft.instructions() if type_of(site[2]) == "i32"]
     if not (copies and sites):
         return None
@@ -46,7 +49,7 @@ def insert_lane_copy(draft, rng):
     return False
 
 
-def remove_lane_copy(draft, rng):
+def remove_lane_copy(draft: Draft, rng: Random) -> bool | None:
     if not (sites := draft.instructions(_CROSS_LANE)):
         return None
     label, row, line = rng.choice(sites)
@@ -56,7 +59,7 @@ def remove_lane_copy(draft, rng):
     return False
 
 
-def exchange_lane_operation(draft, rng):
+def exchange_lane_operation(draft: Draft, rng: Random) -> bool | None:
     pattern, replacement = rng.choice(_EXCHANGES)
     if not (sites := draft.instructions(pattern)):
         return None
@@ -65,7 +68,7 @@ def exchange_lane_operation(draft, rng):
     return False
 
 
-def change_sent_value(draft, rng):
+def change_sent_value(draft: Draft, rng: Random) -> bool | None:
     """What a lane sends may matter to others, even if its own result is not used."""
     if not (sites := draft.instructions(_CROSS_LANE)):
         return None
@@ -77,4 +80,9 @@ def change_sent_value(draft, rng):
     return False
 
 
-EDITS = (insert_lane_copy, remove_lane_copy, *[exchange_lane_operation] * 12, *[change_sent_value] * 3)
+EDITS: tuple[Edit, ...] = (
+    insert_lane_copy,
+    remove_lane_copy,
+    *[exchange_lane_operation] * 12,
+    *[change_sent_value] * 3,
+)

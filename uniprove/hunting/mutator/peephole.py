@@ -1,12 +1,17 @@
 """Edits of one instruction, or of an operator and the AMDGPU lane read that uses it."""
 
+from __future__ import annotations
+
 import re
+from random import Random
+
+from uniprove.hunting.mutator.draft import Draft, Edit, matched
 
 _BINARY = r"(?:add|sub|mul|and|or|xor|shl|lshr|ashr|[us]div|[us]rem)(?: nuw| nsw| exact| disjoint)*"
 
 
-def _substitution(name, pattern, *replacements, refines=False):
-    def edit(draft, rng):
+def _substitution(name: str, pattern: str, *replacements: str, refines: bool = False) -> Edit:
+    def edit(draft: Draft, rng: Random) -> bool | None:
         blocks = draft.blocks.values()
         sites = [
             (lines, row) for lines in blocks for row, line in enumerate(lines) if re.search(pattern, line)
@@ -21,12 +26,12 @@ def _substitution(name, pattern, *replacements, refines=False):
     return edit
 
 
-def hoist_through_operator(draft, rng):
+def hoist_through_operator(draft: Draft, rng: Random) -> bool | None:
     pattern = r"(\S+) = (call i32 @llvm.amdgcn.(?!update|ds)[\w.]+\(i32 )(%[\w.]+)(.*)"
     if not (calls := draft.instructions(pattern)):
         return None
     label, row, line = rng.choice(calls)
-    name, start, operand, end = re.match(pattern, line).groups()
+    name, start, operand, end = matched(pattern, line).groups()
     if not (operator := re.search(rf"{re.escape(operand)} = ({_BINARY}) i32 (\S+), (\S+)", draft.text())):
         return None
     operands, side, moved = [operator[2], operator[3]], rng.randrange(2), f"%{draft.fresh('moved')}"
@@ -36,7 +41,7 @@ def hoist_through_operator(draft, rng):
     return False
 
 
-def move_to_another_block(draft, rng):
+def move_to_another_block(draft: Draft, rng: Random) -> bool | None:
     """Takes a cross-lane operation or a division to the end of any block, where other lanes run."""
     if not (sites := draft.instructions(r"amdgcn\.(read|ballot|wave\.|update|ds|perm)|div ")):
         return None
@@ -46,7 +51,7 @@ def move_to_another_block(draft, rng):
     return False
 
 
-EDITS = (
+EDITS: tuple[Edit, ...] = (
     *[hoist_through_operator, move_to_another_block] * 3,
     _substitution("ballot_to_sext", r"call i64 @llvm.amdgcn.ballot.i64\((.*)\)", r"sext \1 to i64"),
     _substitution("add_flag", r"= (add|sub|mul|shl) i32", r"= \1 nsw i32", r"= \1 nuw i32"),

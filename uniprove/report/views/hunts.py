@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from uniprove.errors import Place
-from uniprove.report.document import Block, Finding, Line, Listing, Paragraph, Section, Table, clip, code, count
+from uniprove.report.document import (
+    Block,
+    Finding,
+    Line,
+    Listing,
+    Paragraph,
+    Section,
+    Table,
+    clip,
+    code,
+    count,
+)
 from uniprove.results import HuntFinding, HuntResult
 
 _OWN_RULES = "These rest on uniprove's rules for what LLVM leaves open, so they need not be faults of LLVM."
@@ -38,7 +49,13 @@ def hunt_findings(result: HuntResult) -> Iterator[Finding]:
 
 def _listed(findings: Sequence[HuntFinding]) -> Iterator[Block]:
     rows: list[list[Line]] = [
-        [code(it.pass_name or "?"), clip(_what(it), 70), it.reproducer.gpu or "any", code(it.file), f"{it.hits:,}"]
+        [
+            code(it.pass_name or "?"),
+            clip(_what(it), 70),
+            it.reproducer.gpu or "any",
+            code(it.file),
+            f"{it.hits:,}",
+        ]
         for it in findings
     ]
     yield Table(["pass", "what it does", "GPU", "file", "hits"], rows, numbers_from=4)
