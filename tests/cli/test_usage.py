@@ -15,7 +15,7 @@ def exits_with(*words):
     return stop.value.code
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", [*COMMANDS, "hunt"])
 def test_each_command_has_help_with_examples(command, capsys):
     assert exits_with(command, "--help") == 0
     assert f"  uniprove {command} " in capsys.readouterr().out.partition("examples:")[2]
@@ -37,6 +37,8 @@ def test_version(capsys):
         "prove a --budget nan",
         "prove a --jobs -1",
         "analyze a --wave 16",
+        "hunt",
+        "hunt --passes sink --count many",
     ],
 )
 def test_bad_usage(words, capsys):

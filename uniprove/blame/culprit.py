@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from uniprove.blame.judge import Judge
-from uniprove.blame.steps import steps_of
+from uniprove.blame.steps import Step, tracings_of
 from uniprove.blame.subject import Subject
 from uniprove.errors import InputError
 from uniprove.frontend.opt import pass_elements
@@ -26,8 +27,11 @@ def first_at_fault(subject: Subject, judge: Judge, witness: Sample | None = None
     """For a subject that is invalid, perhaps on `witness`. None if no single step is shown to be."""
     if name := _only_pass(subject):
         return Culprit(name, (subject,))
-    steps = steps_of(replace(subject, pipeline=judge.timed(subject.pipeline)))
+    timed = replace(subject, pipeline=judge.timed(subject.pipeline))
+    return next(filter(None, (_among(steps, subject, judge, witness) for steps in tracings_of(timed))), None)
 
+
+def _among(steps: Sequence[Step], subject: Subject, judge: Judge, witness: Sample | None) -> Culprit | None:
     def between(first: int, last: int) -> Pair | None:
         """From the input of one step to the output of another."""
         with suppress(InputError):

@@ -36,12 +36,17 @@ class Step:
         return read_module(self.output, self.triple)
 
 
-def steps_of(subject: Subject) -> list[Step]:
-    return list(_by_prefixes(subject) if subject.pipeline.is_legacy else _by_tracing(subject))
+def tracings_of(subject: Subject) -> Iterator[list[Step]]:
+    """The steps, seen in each way that there is, the finest first."""
+    pipeline = subject.pipeline
+    if not pipeline.is_legacy:
+        yield list(_by_tracing(subject))
+    if pipeline.is_legacy or ("," in pipeline.passes and "(" not in pipeline.passes):
+        yield list(_by_prefixes(subject))
 
 
 def _by_prefixes(subject: Subject) -> Iterator[Step]:
-    """The old pass manager cannot print changes."""
+    """The old pass manager cannot print changes, and a script around `opt` may make some of its own."""
     pipeline, names = subject.pipeline, subject.pipeline.passes.split(",")
     for count, name in enumerate(names, 1):
         output = replace(pipeline, passes=",".join(names[:count])).apply(subject.module.source)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import get_args
@@ -99,21 +99,23 @@ def _told(question: Question, fold: Fold, pair: Pair, result: RewriteResult) -> 
     yield f"To check it: {shlex.join(check)}"
 
 
-def _crash(question: Question, suspect: Suspect, subject: Subject) -> Reduced:
+def _crash(question: Question, suspect: Suspect, subject: Subject) -> Reduced | str:
     fold = suspect.fold
 
     def fails_alike(trial: Subject) -> bool:
         return failure_on(trial.module.source, trial.pipeline) == (fold.pass_name, fold.failure)
 
+    if not fails_alike(subject):
+        return "opt does not fail on them again"
     if fold.failure != HANG:  # there, each trial that keeps the fault would take the whole time limit
         subject = reduce_while(subject, Judge(UserFacts(), question.effort, ()), fails_alike)
     where = f" in {fold.pass_name}" if fold.pass_name else ""
-    told = iter([f"In {_version(question.pipeline)}, opt fails on this{where}: {fold.failure}"])
+    told = [f"In {_version(question.pipeline)}, opt fails on this{where}: {fold.failure}"]
     reproducer = _reproducer(suspect, subject, _heading(question, suspect, told))
     return Reduced(replace(fold, among=operations_in(subject.function)), reproducer)
 
 
-def _heading(question: Question, suspect: Suspect, told: Iterator[str]) -> list[str]:
+def _heading(question: Question, suspect: Suspect, told: Iterable[str]) -> list[str]:
     run_line = f"RUN: opt {shlex.join(question.pipeline.words)} -S %s"
     return [run_line, "", *told, f"It is reduced from {suspect.candidate.origin} of: {question.command}"]
 

@@ -13,8 +13,8 @@ from random import Random
 
 from uniprove.hunting.body import Body, Edge, Label, Value
 from uniprove.hunting.gpus import Gpu
-from uniprove.hunting.intrinsics import Role, calls_of, rows_for
 from uniprove.hunting.operands import BITS, UNIFORM, VARYING, Operands
+from uniprove.hunting.vocabulary import Role, Vocabulary
 
 _SHAPES = (
     (64, 1, 1),
@@ -63,15 +63,15 @@ def module_of(functions: Iterable[Written], gpu: Gpu) -> str:
     declarations = sorted({line for function in functions for line in function.declarations})
     shapes = (f"!{n} = !{{i32 {x}, i32 {y}, i32 {z}}}" for n, (x, y, z) in enumerate(_SHAPES))
     definitions = (function.definition for function in functions)
-    return "\n".join([f'target triple = "{gpu.triple}"', *definitions, *declarations, *shapes, ""])
+    return "\n".join([f'target triple = "{gpu.dialect.triple}"', *definitions, *declarations, *shapes, ""])
 
 
+@dataclass(frozen=True)
 class Generator:
-    """`favour` scales how often a feature is drawn."""
-
-    def __init__(self, gpu: Gpu, seed: int, favour: Mapping[str, float]) -> None:
-        self.gpu, self.seed, self.favour = gpu, seed, favour
-        self.rows = rows_for(gpu)
+    gpu: Gpu
+    vocabulary: Vocabulary
+    seed: int
+    favour: Mapping[str, float]  # it scales how often a feature is drawn
 
     def function(self, number: int) -> Written:
         return _Writer(self, Random(f"{self.seed} function {number}")).function(f"f{number}")
@@ -79,7 +79,7 @@ class Generator:
 
 class _Writer:
     def __init__(self, generator: Generator, rng: Random) -> None:
-        self._generator, self._gpu, self._rng = generator, generator.gpu, rng
+        self._generator, self._dialect, self._rng = generator, generator.gpu.dialect, rng
         self._shape = rng.choice(_SHAPES) if rng.random() < 0.3 else None  # only a kernel has one
         self._body = Body([*UNIFORM, *VARYING])
         self._operands = Operands(self._body, rng)
@@ -93,7 +93,7 @@ class _Writer:
 
     def function(self, name: str) -> Written:
         body = self._body
-        self._body.add(f"%slot = alloca i32{', addrspace(5)' * self._gpu.is_amd}")
+        self._body.add(f"%slot = alloca i32{', addrspace(5)' * self._dialect.is_amd}")
         self._body.add(f"store i32 %a, {self._slot}")
         for axis, size in zip("xyz", self._shape or (), strict=False):
             if size > 1:
@@ -128,7 +128,7 @@ class _Writer:
         return whole.type
 
     def _heading(self, name: str, returned: str) -> str:
-        rng, is_amd = self._rng, self._gpu.is_amd
+        rng, is_amd = self._rng, self._dialect.is_amd
         shared = " inreg" if is_amd and not self._shape else ""
         parameters = [
             f"i32{shared * (it in UNIFORM)}{' noundef' * (rng.random() < 0.9)} {it.name}"
@@ -136,7 +136,7 @@ class _Writer:
         ]
         text = "\n".join(self._body.lines)
         parameters += [f"{type_}{shared} noundef {it}" for it, type_ in _POINTERS.items() if it in text]
-        rest = f"@{name}({', '.join(parameters)}) convergent {_NO_FIXPOINT} {self._gpu.attributes}"
+        rest = f"@{name}({', '.join(parameters)}) convergent {_NO_FIXPOINT} {self._generator.gpu.attributes}"
         if not self._shape:
             return f"define {returned} {rest}"
         if not is_amd:
@@ -184,15 +184,14 @@ class _Writer:
     # Values.
 
     def _call(self, role: Role, subject: Value | None = None) -> None:
-        result = self._call_row(self._draw(self._generator.rows[role]), subject)
+        result = self._call_row(self._draw(self._generator.vocabulary.weights[role]), subject)
         # Code mostly asks of a mask whether it is empty, and of other results now and then.
         if result and result.type in BITS and role == "across lanes" and self._rng.random() < 0.2:
             self._operands.comparison(result)
 
     def _call_row(self, name: str, subject: Value | None = None) -> Value | None:
         """`subject` becomes the first operand that is free to choose."""
-        if not (calls := calls_of(name, self._gpu.triple, self._gpu.wave, self._generator.seed)):
-            return None
+        calls = self._generator.vocabulary.calls[name]
         last = subject or self._body.scope[-1]
         [call] = self._rng.choices(
             calls, [4 if last.type in it.signature.operands[:2] else 1 for it in calls]
@@ -203,8 +202,6 @@ class _Writer:
         ):
             if constant:
                 operands.append(Value(type_, constant))
-            elif position == call.members:
-                operands.append(Value(type_, "-1"))
             elif subject:
                 operands.append(self._operands.converted(subject, type_))
                 subject = None
@@ -215,7 +212,7 @@ class _Writer:
         return self._define(call.signature.result, call.text([it.name for it in operands]), operands)
 
     def _thread_id(self, axis: str) -> Value:
-        found = self._call_row(self._gpu.thread_id(axis))
+        found = self._call_row(self._dialect.thread_id(axis))
         assert found
         return self._operands.use(found)
 
@@ -276,7 +273,7 @@ class _Writer:
 
     @property
     def _slot(self) -> str:
-        return f"ptr{' addrspace(5)' * self._gpu.is_amd} %slot"
+        return f"ptr{' addrspace(5)' * self._dialect.is_amd} %slot"
 
     def _private_access(self) -> None:
         if self._rng.random() < 0.5:
@@ -289,7 +286,7 @@ class _Writer:
         base, is_common = rng.choice(("%sums", "%tallies")), rng.random() < 0.7
         cell = Value(_POINTERS[base], base) if is_common else self._cell(base, self._operands.pick("i32"))
         value = self._operands.pick("i32" if rng.random() < 0.8 else "i64", constants=0.25)
-        scope = rng.choice(_SCOPES) if self._gpu.is_amd else ""
+        scope = rng.choice(_SCOPES) if self._dialect.is_amd else ""
         instruction = f"atomicrmw {rng.choice(_ATOMICS)} {cell}, {value}{scope} monotonic"
         found = self._define(value.type, instruction, [cell, value])
         if found and rng.random() < 0.4:

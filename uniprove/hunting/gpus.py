@@ -13,23 +13,30 @@ _TRIPLES: dict[Family, str] = {"amd": "amdgcn-amd-amdhsa", "nvptx": "nvptx64-nvi
 
 
 @dataclass(frozen=True)
-class Gpu:
-    name: str
-    wave: int
+class Dialect:
+    """What decides which calls a function can have."""
+
     triple: str
+    wave: int
 
     @property
     def is_amd(self) -> bool:
         return family_of(self.triple) == "amd"
 
-    @property
-    def attributes(self) -> str:
-        is_usual = self.wave == require_target(self.name).default_wave
-        features = "" if is_usual else f' "target-features"="+wavefrontsize{self.wave}"'
-        return f'"target-cpu"="{self.name}"{features}'
-
     def thread_id(self, axis: str) -> str:
         return f"llvm.amdgcn.workitem.id.{axis}" if self.is_amd else f"llvm.nvvm.read.ptx.sreg.tid.{axis}"
+
+
+@dataclass(frozen=True)
+class Gpu:
+    name: str
+    dialect: Dialect
+
+    @property
+    def attributes(self) -> str:
+        wave = self.dialect.wave
+        is_usual = wave == require_target(self.name).default_wave
+        return f'"target-cpu"="{self.name}"' + f' "target-features"="+wavefrontsize{wave}"' * (not is_usual)
 
 
 def gpus_for(mcpu: str | None, triple: str | None) -> list[Gpu]:
@@ -37,7 +44,7 @@ def gpus_for(mcpu: str | None, triple: str | None) -> list[Gpu]:
     if triple and not family_of(triple):
         raise InputError(f"--mtriple is {triple}, not AMDGPU or NVPTX")
     gpus = [
-        Gpu(target.name, wave, triple or _TRIPLES[target.family])
+        Gpu(target.name, Dialect(triple or _TRIPLES[target.family], wave))
         for target in map(require_target, [mcpu] if mcpu else _USUAL)
         for wave in target.waves
         if not triple or family_of(triple) == target.family

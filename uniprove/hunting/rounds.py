@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle
 from random import Random
 
-from uniprove.hunting.gpus import Gpu
+from uniprove.hunting.generator import Generator
+from uniprove.hunting.gpus import Dialect, Gpu
 from uniprove.hunting.model import Question, Tally
 from uniprove.hunting.screening import Screened, screen_generated, screen_mutants
 from uniprove.hunting.seeds import Seed
+from uniprove.hunting.vocabulary import Vocabulary
 from uniprove.semantics.table import TABLE
 
-_FIRST_ROUND, _LARGEST_ROUND = 200, 12_800  # in functions; each round is twice the one before
+_FIRST_ROUND, _LARGEST_ROUND = 200, 6400  # in functions; each round is twice the one before
 _LARGEST_BATCH = 50
 _LEAST_FAVOUR, _MOST_FAVOUR = 0.25, 12  # what has not been changed so far may still be what goes wrong
 _PRIOR = 5  # imagined draws at the usual rate, so that a rare feature is not judged by chance
@@ -32,24 +35,33 @@ def rounds(count: int) -> Iterator[range]:
         start, size = start + size, min(2 * size, _LARGEST_ROUND)
 
 
-def batches(
-    question: Question, numbers: range, gpus: Sequence[Gpu], seeds: Sequence[Seed], so_far: Tally
-) -> Iterator[Batch]:
+@dataclass(frozen=True)
+class Sources:
+    """Where functions come from."""
+
+    gpus: Sequence[Gpu]
+    seeds: Sequence[Seed]
+    vocabularies: Mapping[Dialect, Vocabulary]
+
+
+def batches(question: Question, numbers: range, sources: Sources, so_far: Tally) -> Iterator[Batch]:
     """With seeds, the even numbers are theirs and the odd ones are generated."""
+    gpus, seeds, vocabularies = sources.gpus, sources.seeds, sources.vocabularies
     mutated, generated = (numbers[::2], numbers[1::2]) if seeds else (range(0), numbers)
     order = Random(f"{question.seed} seeds").sample(seeds, len(seeds))
     for start in range(0, len(mutated), _LARGEST_BATCH // 2):
         part = mutated[start : start + _LARGEST_BATCH // 2]
         chosen = {number: order[number // 2 % len(order)] for number in part}
-        yield Batch(part, partial(screen_mutants, question, chosen, 2 * len(seeds)))
+        yield Batch(part, partial(screen_mutants, question, chosen, 2 * len(seeds), vocabularies))
     # Even a short hunt tries each GPU.
-    count, favour = max(len(gpus), -(-len(generated) // _LARGEST_BATCH)), _favour(so_far)
-    for index in range(count):
-        if part := generated[index::count]:
-            yield Batch(part, partial(screen_generated, question, part, gpus[index % len(gpus)], favour))
+    count, favour = max(len(gpus), -(-len(generated) // _LARGEST_BATCH)), favour_after(so_far)
+    for index, gpu in zip(range(min(count, len(generated))), cycle(gpus)):
+        part = generated[index::count]
+        generator = Generator(gpu, vocabularies[gpu.dialect], question.seed, favour)
+        yield Batch(part, partial(screen_generated, question, part, generator))
 
 
-def _favour(so_far: Tally) -> dict[str, float]:
+def favour_after(so_far: Tally) -> dict[str, float]:
     """How much oftener than other rows the pipeline changed each; and so for kinds of statement."""
     favour = {}
     for are_rows in (True, False):

@@ -16,17 +16,17 @@ from uniprove.frontend.pairs import Pair, pairs_changed_by
 from uniprove.hunting.failures import HANG, failure_of, is_refusal
 from uniprove.hunting.folds import Fold, operations_in, rows_folded, whole_fold
 from uniprove.hunting.generator import Generator, Written, module_of
-from uniprove.hunting.gpus import Gpu
+from uniprove.hunting.gpus import Dialect
 from uniprove.hunting.model import Candidate, Question, Suspect, Tally
 from uniprove.hunting.seeds import Seed, mutant_of
+from uniprove.hunting.vocabulary import Vocabulary
 from uniprove.interpreter.samples import Sample
 from uniprove.ir.flow import Flow
 from uniprove.results import Rule
 from uniprove.semantics.table import TABLE
 
-_MAX_HANGS = (
-    2  # of single functions in a batch; each takes the whole time limit, as did each half that held it
-)
+_MAX_HANGS = 2  # in a batch, since each takes several runs to find
+_SHARE_AFTER_A_HANG = 0.2  # of the time limit
 _SOLVER_SIZE = 12  # instructions
 _SOLVER_SHARE = 0.05  # of what a judge spends
 
@@ -37,9 +37,9 @@ class Screened:
     suspects: list[Suspect] = field(default_factory=list)
 
 
-def screen_generated(question: Question, numbers: range, gpu: Gpu, favour: Mapping[str, float]) -> Screened:
+def screen_generated(question: Question, numbers: range, generator: Generator) -> Screened:
     """One run of `opt` serves the whole batch."""
-    generator, screen = Generator(gpu, question.seed, favour), _Screen(question)
+    gpu, screen = generator.gpu, _Screen(question)
     written: dict[str, Written] = {}
     candidates = []
     for number in numbers:
@@ -55,19 +55,21 @@ def screen_generated(question: Question, numbers: range, gpu: Gpu, favour: Mappi
     return screen.found
 
 
-def screen_mutants(question: Question, seeds: Mapping[int, Seed], originals: int) -> Screened:
-    """Each has a module of its own. The first `originals` numbers are for the seeds as they are."""
+def screen_mutants(
+    question: Question, seeds: Mapping[int, Seed], originals: int, vocabularies: Mapping[Dialect, Vocabulary]
+) -> Screened:
+    """Each has a module of its own. The numbers below `originals` are for the seeds as they are."""
     screen = _Screen(question)
     for number, seed in seeds.items():
         rng = Random(f"{question.seed} mutant {number}")
-        text = seed.text if number < originals else mutant_of(seed, question.seed, rng)
+        text = seed.text if number < originals else mutant_of(seed, vocabularies[seed.dialect], rng)
         screen.run([Candidate(number, seed.name, text, seed.file)], lambda alone: alone[0].text)
     return screen.found
 
 
 class _Screen:
     def __init__(self, question: Question) -> None:
-        self._question, self._hangs = question, 0
+        self._question, self._pipeline, self._hangs = question, question.pipeline, 0
         self.found = Screened()
 
     def run(
@@ -79,8 +81,11 @@ class _Screen:
             tally.left_out["opt hung on others of their batch"] += len(candidates)
             return []
         try:
-            changes = pairs_changed_by(Source("<batch>", joined(candidates)), self._question.pipeline)
+            changes = pairs_changed_by(Source("<batch>", joined(candidates)), self._pipeline)
         except InputError as error:
+            if failure_of(error)[1] == HANG:  # the halves are small, and a suspect is run again at leisure
+                limit = self._question.pipeline.time_limit * _SHARE_AFTER_A_HANG
+                self._pipeline = replace(self._pipeline, time_limit=limit)
             if half := len(candidates) // 2:
                 return self.run(candidates[:half], joined) + self.run(candidates[half:], joined)
             self._fail(candidates[0], error)

@@ -9,13 +9,16 @@ from random import Random
 from uniprove.blame.subject import exported
 from uniprove.errors import InputError, Place
 from uniprove.frontend.call_graph import CallGraph
+from uniprove.frontend.facts import UserFacts, launch_for
 from uniprove.frontend.load import load_module, read_module
 from uniprove.frontend.opt import pipeline_for
+from uniprove.hunting.gpus import Dialect
 from uniprove.hunting.grafts import graft
 from uniprove.hunting.mutator import mutate
+from uniprove.hunting.vocabulary import Vocabulary
 from uniprove.ir.model import Function, Module
 
-MAX_SIZE = 300  # instructions, with those of its callees
+_MAX_SIZE = 300  # instructions, with those of its callees
 
 # Not attributes: a false one makes the source undefined in ways that `verify` does not look for.
 _FAMILIES = ("globals", "control flow", "effects", "lanes", "peephole")
@@ -32,7 +35,7 @@ class Seed:
     file: str
     name: str
     text: str  # a module with that function and its callees, which states its target
-    triple: str
+    dialect: Dialect
 
 
 def seeds_in(name: str, data: bytes, opt: str | None, triple: str | None, mcpu: str | None) -> list[Seed]:
@@ -41,22 +44,24 @@ def seeds_in(name: str, data: bytes, opt: str | None, triple: str | None, mcpu: 
     module = read_module(naming.apply(written.source, "-strip-debug"), written.triple)
     graph = CallGraph(module.definitions)
     needs = {function: graph.with_callees(function) for function in module.definitions}
-    small = [function for function, needed in needs.items() if sum(it.size for it in needed) <= MAX_SIZE]
+    small = [function for function, needed in needs.items() if sum(it.size for it in needed) <= _MAX_SIZE]
     if not small:
-        wanted = f"function of at most {MAX_SIZE} instructions" if needs else "function"
+        wanted = f"function of at most {_MAX_SIZE} instructions" if needs else "function"
         raise InputError(f"it defines no {wanted} to mutate", Place(name))
-    return [Seed(name, it.name, _extracted(module, it, needs[it]), module.triple) for it in small]
+    return [Seed(name, it.name, _extracted(module, it, needs[it]), _dialect(module, it)) for it in small]
 
 
-def mutant_of(seed: Seed, hunt_seed: int, rng: Random) -> str:
+def _dialect(module: Module, function: Function) -> Dialect:
+    return Dialect(module.triple, max(launch_for(module, function, UserFacts()).waves))
+
+
+def mutant_of(seed: Seed, vocabulary: Vocabulary, rng: Random) -> str:
     """After a few edits, or as it is if none applies."""
     text = seed.text
     for _ in range(rng.choice((1, 1, 2, 3, 4))):
         if rng.random() < 0.3:
-            text = graft(text, seed.name, seed.triple, hunt_seed, rng) or text
-        elif mutant := mutate(text, seed.name, rng, [rng.choice(_FAMILIES)]) or mutate(
-            text, seed.name, rng, _FAMILIES
-        ):
+            text = graft(text, seed.name, vocabulary, rng) or text
+        elif mutant := mutate(text, seed.name, rng, rng.sample(_FAMILIES, 2)):
             text = mutant.text
     return text
 
