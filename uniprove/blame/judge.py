@@ -16,6 +16,7 @@ from uniprove.interpreter.comparison import Comparison
 from uniprove.interpreter.own_rules import rules_behind
 from uniprove.interpreter.runs import Pace
 from uniprove.interpreter.samples import Sample
+from uniprove.interpreter.stores import stores_race
 from uniprove.options import Effort
 from uniprove.results import RewriteResult, Rule
 from uniprove.search.baseline import Baseline
@@ -24,7 +25,7 @@ from uniprove.transforms.prepare import prepare
 
 _SHARE_OF_THE_BUDGET = 0.1  # a failed proof says nothing here, so little is spent on one
 _FUEL = 400
-_DIFFERENCES_TRIED = 4
+_DIFFERENCES_SEEN, _DIFFERENCES_TRIED = 12, 4
 
 
 class Judge:
@@ -45,14 +46,19 @@ class Judge:
         """A pass may never end on some of the code that it is now given."""
         return replace(pipeline, time_limit=min(pipeline.time_limit, self._seconds_left))
 
-    def run_refutes(self, pair: Pair, witness: Sample | None = None) -> bool:
+    def run_refutes(self, pair: Pair, witness: Sample | None = None, *, racing: bool = True) -> bool:
         """Quick, but blind to rare inputs other than `witness`, and to the source's `undef` and `freeze`."""
-        return any(self._rules.issuperset(rules) for rules, _ in self.failing_runs(pair, witness))
+        return any(
+            self._rules.issuperset(rules) for rules, _ in self.failing_runs(pair, witness, racing=racing)
+        )
 
     def failing_runs(
-        self, pair: Pair, witness: Sample | None = None
+        self, pair: Pair, witness: Sample | None = None, *, racing: bool = True
     ) -> Iterator[tuple[tuple[Rule, ...], Sample]]:
-        """A few, each with the rules that it rests on, whether or not this judge accepts them."""
+        """A few, each with the rules that it rests on, whether or not this judge accepts them.
+
+        Unless `racing`, no two lanes of either side store different values to one address.
+        """
         try:
             launch = launch_for(pair.source_module, pair.source, self._user)
             old = Program(prepare(pair.source, pair.source_module), launch)
@@ -69,7 +75,13 @@ class Judge:
             yield from (Comparison(old, new, batch, pace=Pace.BRISK, fuel=_FUEL) for batch in batches)
 
         for comparison in comparisons():
-            for difference in islice(comparison.differences(), _DIFFERENCES_TRIED):
+            sides, found = (comparison.old, comparison.new), comparison.differences()
+            wanted = (it for it in found if racing or not any(stores_race(side, it.row) for side in sides))
+            # Those that read no inactive lane come first, since they may need no rule.
+            first = sorted(
+                islice(wanted, _DIFFERENCES_SEEN), key=lambda it: comparison.reads_inactive(it.row)
+            )
+            for difference in first[:_DIFFERENCES_TRIED]:
                 yield rules_behind(comparison, difference), comparison.old.wave.samples[difference.row]
 
     def refutation(self, pair: Pair) -> RewriteResult | None:

@@ -8,21 +8,24 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from uniprove.blame.edits import REDUCTIONS, Reduction, edited
 from uniprove.blame.judge import Judge
 from uniprove.blame.subject import Subject
 from uniprove.errors import InputError
 
-_MAX_TRIALS = 120
+_MAX_TRIALS = 150
 
 
 def reduce(subject: Subject, judge: Judge) -> list[Subject]:
     """Ever smaller subjects that the judge calls invalid; none if it does not call this one so."""
     with suppress(InputError):
         subject = _for_editing(subject, judge)
-        if judge.run_refutes(subject.pair):
-            return _Reducer(subject, judge, lambda trial: judge.run_refutes(trial.pair)).run()
+        # A file in which all lanes store to one address is smaller, but it shows the fault only by luck.
+        for racing in (False, True):
+            if (is_refuted := partial(_is_refuted_by_a_run, judge, racing))(subject):
+                return _Reducer(subject, judge, is_refuted).run()
         if judge.refutation(subject.pair):
             return _Reducer(subject, judge, lambda trial: judge.refutation(trial.pair) is not None).run()
     return []
@@ -34,6 +37,10 @@ def reduce_while(subject: Subject, judge: Judge, shows_fault: Callable[[Subject]
         if shows_fault(named := _for_editing(subject, judge)):
             return _Reducer(named, judge, shows_fault).run()[-1]
     return subject
+
+
+def _is_refuted_by_a_run(judge: Judge, racing: bool, subject: Subject) -> bool:
+    return judge.run_refutes(subject.pair, racing=racing)
 
 
 def _for_editing(subject: Subject, judge: Judge) -> Subject:

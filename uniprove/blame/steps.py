@@ -59,7 +59,10 @@ def _by_tracing(subject: Subject) -> Iterator[Step]:
     expanded = pipeline.run(
         module.source, "-disable-output", "-print-pipeline-passes", "-disable-pipeline-verification"
     )
-    elements = list(dict.fromkeys(pass_elements(expanded.stdout.decode(errors="replace"))))
+    # `opt` prints a few passes by the names of their classes.
+    elements = list(
+        dict.fromkeys(pass_elements(f"{expanded.stdout.decode(errors='replace')},{pipeline.passes}"))
+    )
     watched = ",".join(f.name for f in CallGraph(module.definitions).with_callees(subject.function))
     _, *parts = _BANNER.split(pipeline.run(module.source, *_TRACING, f"-filter-print-funcs={watched}").stderr)
     logged = ""

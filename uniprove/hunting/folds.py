@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from uniprove.frontend.pairs import Pair
+from uniprove.ir.graph import closure
 from uniprove.ir.model import Constant, Function, Instruction, is_local, name_of
-from uniprove.semantics.table import stem_of
+from uniprove.semantics.table import row_of, stem_of
 
 Names = frozenset[str]
 
@@ -64,18 +65,22 @@ def whole_fold(pass_name: str, pair: Pair) -> Fold:
 def rows_folded(pair: Pair) -> Names:
     """Those that lose a call on computed values. A pass can do that to constants with little thought."""
     old, new = (
-        Counter(_operation(i) for i in f.instructions() if i.is_intrinsic and any(map(is_local, i.operands)))
+        Counter(_operation(i) for i in _live(f) if i.is_intrinsic and any(map(is_local, i.operands)))
         for f in (pair.source, pair.target)
     )
     return frozenset(old - new)
 
 
 def _fold(pass_name: str, pair: Pair, view: Callable[[Instruction], object]) -> Fold:
-    old, new = (
-        Counter((_operation(i), view(i)) for i in f.instructions()) for f in (pair.source, pair.target)
-    )
+    old, new = (Counter((_operation(i), view(i)) for i in _live(f)) for f in (pair.source, pair.target))
     removed, added = (frozenset(name for name, _ in change) for change in (old - new, new - old))
     return Fold(pass_name, operations_in(pair.source), removed, added)
+
+
+def _live(function: Function) -> list[Instruction]:
+    """A pass may leave what it has replaced for the next one to delete."""
+    roots = (i for i in function.instructions() if not i.name or row_of(i).effects.is_ordered)
+    return list(closure(roots, lambda i: (it for it in i.operands if isinstance(it, Instruction))))
 
 
 def _operation(instruction: Instruction) -> str:
@@ -96,4 +101,5 @@ def _place(instruction: Instruction) -> object:
 
 def _everything(instruction: Instruction) -> object:
     operands = (v.elements if isinstance(v, Constant) else name_of(v) for v in instruction.operands)
-    return _place(instruction), *operands, *(block.name for block in instruction.blocks)
+    targets = (block.name for block in instruction.blocks)
+    return _place(instruction), *operands, *targets, frozenset(instruction.attributes.items())

@@ -190,24 +190,19 @@ class _Writer:
             self._operands.comparison(result)
 
     def _call_row(self, name: str, subject: Value | None = None) -> Value | None:
-        """`subject` becomes the first operand that is free to choose."""
-        calls = self._generator.vocabulary.calls[name]
-        last = subject or self._body.scope[-1]
-        [call] = self._rng.choices(
-            calls, [4 if last.type in it.signature.operands[:2] else 1 for it in calls]
-        )
-        operands: list[Value] = []
-        for position, (type_, constant) in enumerate(
-            zip(call.signature.operands, call.constants, strict=True)
-        ):
-            if constant:
-                operands.append(Value(type_, constant))
-            elif subject:
-                operands.append(self._operands.converted(subject, type_))
-                subject = None
-            else:
-                # A later operand often picks a lane, and must then be uniform.
-                operands.append(self._operands.pick(type_, constants=0.55 if position else 0.15))
+        """`subject` is what it carries."""
+        calls, last = self._generator.vocabulary.calls[name], subject or self._body.scope[-1]
+        weights = [4 if last.type in it.signature.operands[:2] else 1 for it in calls]
+        [call] = self._rng.choices(calls, weights)
+
+        def operand(position: int, type_: str) -> Value:
+            if constant := call.constants[position]:
+                return Value(type_, constant)
+            if position != call.carried:
+                return self._operands.often_uniform(type_)
+            return self._operands.converted(subject, type_) if subject else self._operands.pick(type_)
+
+        operands = [operand(*it) for it in enumerate(call.signature.operands)]
         self._declarations.add(call.signature.declaration)
         return self._define(call.signature.result, call.text([it.name for it in operands]), operands)
 

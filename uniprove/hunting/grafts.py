@@ -28,13 +28,11 @@ def graft(text: str, function: str, vocabulary: Vocabulary, rng: Random) -> str 
 
 
 def _operands(call: Call, value: str, rng: Random) -> list[str]:
-    """Each of the result's type may be the value, and the others are small numbers."""
+    """It carries the value, if that has the type of its result. The others are small numbers."""
 
-    def free(type_: str) -> str:
-        if type_ == call.signature.result and rng.random() < 0.6:
+    def operand(position: int, type_: str) -> str:
+        if position == call.carried and type_ == call.signature.result:
             return value
         return str(rng.choice((0, 1, 5, 31, 32))) if type_ in ("i16", "i32", "i64") else "zeroinitializer"
 
-    return [
-        fixed or free(type_) for type_, fixed in zip(call.signature.operands, call.constants, strict=True)
-    ]
+    return [call.constants[n] or operand(n, type_) for n, type_ in enumerate(call.signature.operands)]

@@ -38,6 +38,12 @@ class Operands:
             return self._constant(type_)
         return self.converted(self._recent(self._numbers(), type_), type_)
 
+    def often_uniform(self, type_: str) -> Value:
+        """As an operand that picks a lane must be, for most operations and for most folds."""
+        if self._rng.random() < 0.15:
+            return self.converted(self._rng.choice(UNIFORM), type_)
+        return self.pick(type_, constants=0.5)
+
     def leaving(self, edge: Edge, type_: str, constants: float) -> Value:
         """For a phi. The block that the edge leaves is finished, so nothing can be converted there."""
         fitting = [value for value in edge.scope if value.type == type_]

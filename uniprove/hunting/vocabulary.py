@@ -35,6 +35,7 @@ _FIRST = (range(3), range(3), range(16), range(32, 42), range(0x170), range(0x10
 class Call:
     signature: Signature
     constants: tuple[str | None, ...]  # for each operand, its value if that is not free to choose
+    carried: int | None  # the operand that it is mainly about, where the others may pick a lane
 
     def text(self, operands: list[str]) -> str:
         typed = map(" ".join, zip(self.signature.operands, operands, strict=True))
@@ -90,12 +91,12 @@ def _role(row: Operation, signature: Signature) -> Role:
 def _calls(name: str, dialect: Dialect, seed: int) -> list[Call]:
     rng, row = Random(f"{seed} {name}"), TABLE[name]
     signatures = filter(None, (random_signature(name, rng) for _ in range(_DRAWS)))
-    drawn = (Call(signature, _constants(signature, row, rng)) for signature in signatures)
+    drawn = (_call(signature, row, rng) for signature in signatures)
     usable = (call for call in drawn if not row.effects.crosses_lanes or _has_meaning(call, dialect))
     return list(islice(usable, _FORMS))
 
 
-def _constants(signature: Signature, row: Operation, rng: Random) -> tuple[str | None, ...]:
+def _call(signature: Signature, row: Operation, rng: Random) -> Call:
     member_masks = row.traps_on_poison if State.PARTNERS in row.effects.reads else ()
 
     def constant(position: int, type_: str) -> str | None:
@@ -105,7 +106,11 @@ def _constants(signature: Signature, row: Operation, rng: Random) -> tuple[str |
             return rng.choice(("true", "false"))
         return str(rng.choice(rng.choice(_FIRST if position == min(signature.immediates) else _SETTINGS)))
 
-    return tuple(constant(*operand) for operand in enumerate(signature.operands))
+    constants = tuple(constant(*operand) for operand in enumerate(signature.operands))
+    free = [position for position, fixed in enumerate(constants) if not fixed]
+    # An operand that makes the result uniform by being so picks the lane, if there is another to be read.
+    choosing = range(len(constants))[row.follows]
+    return Call(signature, constants, min(free, key=lambda position: position in choosing, default=None))
 
 
 @cache

@@ -137,5 +137,29 @@ define i32 @tgt_activemask_touches_no_memory() memory(inaccessiblemem: readwrite
   ret i32 %r
 }
 
+; A cluster's registers have the ranges that LLVM relies on.
+; EXPECT: valid
+define i1 @src_cluster_ranges() #0 {
+  %id = call i32 @llvm.nvvm.read.ptx.sreg.clusterid.y()
+  %count = call i32 @llvm.nvvm.read.ptx.sreg.cluster.nctaid.x()
+  %small = icmp ult i32 %id, 65535
+  %positive = icmp sgt i32 %count, 0
+  %r = and i1 %small, %positive
+  ret i1 %r
+}
+define i1 @tgt_cluster_ranges() #0 {
+  ret i1 true
+}
+
+; EXPECT: invalid
+define i1 @src_cluster_ranges_are_no_tighter() #0 {
+  %id = call i32 @llvm.nvvm.read.ptx.sreg.clusterid.y()
+  %r = icmp ult i32 %id, 65534
+  ret i1 %r
+}
+define i1 @tgt_cluster_ranges_are_no_tighter() #0 {
+  ret i1 true
+}
+
 attributes #0 = { convergent "target-cpu"="sm_80" "nvvm.reqntid"="32,1,1" }
 attributes #1 = { convergent "target-cpu"="sm_60" "nvvm.reqntid"="32,1,1" }
