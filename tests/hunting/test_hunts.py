@@ -67,10 +67,13 @@ def test_a_sound_pass_gives_no_finding(capfd):
 
 
 def test_a_seed_is_tried_and_the_pass_at_fault_is_named():
-    [result] = hunt(UNREVERSED, "tiny.ll", passes=f"sink,{PASS},mem2reg", out=None).results
+    Path("unusable.ll").write_text("not IR")
+    report = hunt(UNREVERSED, ".", passes=f"sink,{PASS},mem2reg", out=None)
+    assert report.exit_code == 1 and "unusable.ll:1:1: no seed" in report.notes[0]
+    [result] = report.results
     [finding] = result.miscompiles
     assert (finding.pass_name, finding.file) == (PASS, "")
-    assert finding.reproducer.origin == "function 0, from @f of tiny.ll"
+    assert finding.reproducer.origin == "function 0, from @f of ./tiny.ll"
     assert finding.reproducer.operations == ("llvm.bitreverse", "ret")
 
 

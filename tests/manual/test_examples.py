@@ -281,3 +281,14 @@ def test_the_lit_test_passes_and_its_fold_is_checked(lit_test, script, shell):
     codes, printed = shell(f"{run_line}\n{script.text}")
     assert codes == [0, 0, 0], printed
     assert "uniform_addend" in printed and "1 rewrite: 1 valid" in printed
+
+
+@needs("opt-22")
+@runs("hunt.md", script="--out bugs", file="; RUN:")
+def test_a_hunt_writes_a_file_that_verify_refutes(script, file, shell):
+    write({"tests/votes.ll": (ROOT / "reports" / "miscompiles" / "fcmp-of-denormal.ll").read_text()})
+    command = script.text.splitlines()[-1].replace("build/bin/opt", "opt-22").replace("5000", "1")
+    assert shell(command)[0] == [1]
+    [found] = Path("bugs").iterdir()
+    assert shows(found.read_text(), file.text), found.read_text()
+    assert shell(f"uniprove verify {found} --passes instcombine --opt opt-22")[0] == [1]

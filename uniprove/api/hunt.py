@@ -11,7 +11,7 @@ from functools import partial
 from uniprove.api.command_lines import command_line
 from uniprove.api.finding_folder import FindingFolder
 from uniprove.api.hunt_driver import HuntDriver
-from uniprove.api.inputs import Content, Input, read_all
+from uniprove.api.inputs import Input, read_all
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.load import read_module
@@ -59,8 +59,7 @@ def hunt(
         pipeline = Pipeline(require_opt(opt), passes, in_scratch_folder=True)
         pipeline = replace(pipeline, time_limit=effort.timeout * _SHARE_FOR_OPT)
         gpus = gpus_for(mcpu, mtriple)
-        files = read_all(inputs, (".ll", ".bc")) if inputs else []
-        own = _seeds(files, partial(seeds_in, opt=opt, triple=mtriple, mcpu=mcpu), builder.errors)
+        own = _seeds(inputs, partial(seeds_in, opt=opt, triple=mtriple, mcpu=mcpu), builder)
         if not builder.errors:
             gpus = _accepted(gpus, own, pipeline, builder.notes)
             folder = None if out is None else FindingFolder(out)
@@ -107,15 +106,22 @@ def _refusal(pipeline: Pipeline, triple: str) -> str:
 
 
 def _seeds(
-    files: Sequence[Content | InputError], read: Callable[[str, bytes], list[Seed]], errors: list[InputError]
+    inputs: Sequence[Input], read: Callable[[str, bytes], list[Seed]], builder: ReportBuilder[HuntResult]
 ) -> list[Seed]:
-    """Each file's fault is reported, so that one run shows them all."""
+    """A folder of tests holds all sorts, so it is enough if some of its files can serve."""
     found: list[Seed] = []
-    for file in files:
-        try:
-            if isinstance(file, InputError):
-                raise file
-            found += read(file.name, file.data)
-        except InputError as error:
-            errors.append(error)
+    for item in inputs:
+        seeds, faults = list[Seed](), list[InputError]()
+        for file in read_all([item], (".ll", ".bc")):
+            try:
+                if isinstance(file, InputError):
+                    raise file
+                seeds += read(file.name, file.data)
+            except InputError as error:
+                faults.append(error)
+        if seeds:
+            builder.notes += (f"{it.place}: no seed: {it.cause.splitlines()[0]}" for it in faults)
+        else:
+            builder.errors += faults
+        found += seeds
     return found
