@@ -17,7 +17,8 @@ from pathlib import Path
 
 from measuring import UNIPROVE, Target, cpu_seconds, judge, print_table, run
 
-from uniprove.hunting.generator import Generator, module_of
+from uniprove.hunting.frames import module_of
+from uniprove.hunting.generator import Generator
 from uniprove.hunting.gpus import gpus_for
 from uniprove.hunting.vocabulary import vocabulary_for
 

@@ -8,7 +8,8 @@ from programs import needs
 from uniprove import Source
 from uniprove.frontend.load import read_module
 from uniprove.hunting.folds import operations_in
-from uniprove.hunting.generator import Generator, module_of
+from uniprove.hunting.frames import module_of
+from uniprove.hunting.generator import Generator
 from uniprove.hunting.gpus import gpus_for
 from uniprove.hunting.model import Tally
 from uniprove.hunting.mutator import well_formed

@@ -73,7 +73,7 @@ def test_a_seed_is_tried_and_the_pass_at_fault_is_named():
     [result] = report.results
     [finding] = result.miscompiles
     assert (finding.pass_name, finding.file) == (PASS, "")
-    assert finding.reproducer.origin == "function 0, from @f of ./tiny.ll"
+    assert finding.reproducer.origin == "function 0 (@f of ./tiny.ll)"
     assert finding.reproducer.operations == ("llvm.bitreverse", "ret")
 
 

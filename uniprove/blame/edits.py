@@ -158,7 +158,7 @@ def _parameter_list(subject: Subject) -> tuple[int, int]:
 REDUCTIONS = (
     Reduction(_other_functions, "verify"),
     Reduction(partial(_matches, _LOOSE_END), "verify"),
-    *(Reduction(partial(_earlier_result, position)) for position in range(4)),
+    *(Reduction(partial(_earlier_result, position)) for position in range(5)),
     Reduction(_unused_results),
     # Either pass folds a constant branch, and either may also make the wrong fold, which loses the fault.
     *(

@@ -18,7 +18,7 @@ from uniprove.frontend.facts import UserFacts
 from uniprove.frontend.load import read_module
 from uniprove.frontend.opt import Pipeline
 from uniprove.frontend.opt_catalogue import catalogue_of
-from uniprove.frontend.pairs import Pair
+from uniprove.frontend.pairs import Pair, pairs_changed_by
 from uniprove.hunting.failures import HANG, failure_on
 from uniprove.hunting.folds import Fold, essential_fold, operations_in
 from uniprove.hunting.model import Question, Reduced, Suspect
@@ -70,16 +70,17 @@ def _without_poison(subject: Subject, judge: Judge) -> Subject:
 
 
 def _confirmed(question: Question, suspect: Suspect, subject: Subject) -> Reduced | None:
-    judge = Judge(UserFacts(), question.effort, get_args(Rule))
-    if not (result := judge.refutation(subject.pair)):
+    pairs = pairs_changed_by(subject.module.source, subject.pipeline).pairs
+    pair = next((it for it in pairs if it.name == subject.name), None)
+    if not (pair and (result := Judge(UserFacts(), question.effort, get_args(Rule)).refutation(pair))):
         return None
     judge = Judge(UserFacts(), question.effort, result.rests_on)
-    if isinstance(standing_alone(subject, subject.pair, judge, None), str):
+    if isinstance(standing_alone(subject, pair, judge, None), str):
         return None
     culprit = first_at_fault(subject, judge)
-    pass_name, step = (culprit.pass_name, culprit.step or subject.pair) if culprit else ("", subject.pair)
+    pass_name, step = (culprit.pass_name, culprit.step or pair) if culprit else ("", pair)
     fold = essential_fold(pass_name, step)
-    heading = _heading(question, suspect, _told(question, fold, subject.pair, result))
+    heading = _heading(question, suspect, _told(question, fold, pair, result))
     reproducer = _reproducer(suspect, subject, heading)
     return Reduced(fold, replace(reproducer, rests_on=result.rests_on, counterexample=result.counterexample))
 

@@ -9,15 +9,18 @@ from uniprove.frontend.opt import Pipeline
 
 HANG = "it does not finish"
 
-_REFUSAL = re.compile(r":\d+:\d+: error: |input module is broken")
+_EXCUSES = {
+    r":\d+:\d+: error: |input module is broken": "opt cannot read them",  # as an older one may not
+    "did not reach a fixpoint": "instcombine asks for a fixpoint; name it as instcombine<no-verify-fixpoint>",
+}
 _PASS = re.compile(r" crashed \(.*?\) in ([\w-]+)")
 # What differs between two inputs that fail for one reason.
 _PARTICULAR = re.compile(r"[%@][\w.]+|\bf\d+\b|\b0x[0-9a-f]+\b")
 
 
-def is_refusal(error: InputError) -> bool:
-    """An older `opt` cannot read all that a newer one can, which is no fault."""
-    return bool(_REFUSAL.search(error.cause))
+def excuse_for(error: InputError) -> str:
+    """Why it is no fault of `opt`, if it is not."""
+    return next((excuse for pattern, excuse in _EXCUSES.items() if re.search(pattern, error.cause)), "")
 
 
 def failure_of(error: InputError) -> tuple[str, str]:
@@ -35,5 +38,5 @@ def failure_on(source: Source, pipeline: Pipeline) -> tuple[str, str] | None:
     try:
         pipeline.apply(source)
     except InputError as error:
-        return None if is_refusal(error) else failure_of(error)
+        return None if excuse_for(error) else failure_of(error)
     return None

@@ -51,7 +51,7 @@ def operations_in(function: Function) -> Names:
 
 def essential_fold(pass_name: str, pair: Pair) -> Fold:
     """By the coarsest view in which the two sides differ."""
-    folds = (_fold(pass_name, pair, view) for view in (lambda _: None, _kind, _place, _everything))
+    folds = (_fold(pass_name, pair, view) for view in (_kind, _place, _everything))
     return next(
         (fold for fold in folds if fold.removed or fold.added), Fold(pass_name, operations_in(pair.source))
     )

@@ -6,29 +6,19 @@ It knows no fold. Operands are mostly recent values, so that operations meet in 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from math import prod
 from random import Random
 
-from uniprove.hunting.body import Body, Edge, Label, Value
+from uniprove.hunting.body import Body, Value
+from uniprove.hunting.branches import Branches
+from uniprove.hunting.frames import POINTERS, SHAPES, Written, definition
 from uniprove.hunting.gpus import Gpu
 from uniprove.hunting.operands import BITS, UNIFORM, VARYING, Operands
 from uniprove.hunting.vocabulary import Role, Vocabulary
 
-_SHAPES = (
-    (64, 1, 1),
-    (128, 1, 1),
-    (256, 1, 1),
-    (96, 1, 1),
-    (32, 1, 1),
-    (64, 4, 1),
-    (128, 2, 1),
-    (32, 4, 1),
-    (48, 2, 1),
-    (64, 2, 2),
-)
 _SIZES = (1, 2, 2, 3, 3, 4, 4, 5, 6, 8, 10)  # in statements
+_OVERDRAFT = 2  # statements beyond that size, so that the last branch need not be empty
 _MAX_DEPTH = 3
 _OPERATORS = {
     **dict.fromkeys(("add", "sub", "mul", "shl"), ("nuw", "nsw")),
@@ -39,31 +29,6 @@ _OPERATORS = {
 _COMMON_OPERATORS = ("add", "and", "and", "or", "xor", "shl", "lshr")
 _ATOMICS = ("add", "add", "sub", "and", "or", "xor", "max", "min", "umax", "umin", "xchg")
 _SCOPES = ("", "", ' syncscope("agent")', ' syncscope("workgroup")')
-_GLOBAL, _SHARED = "ptr addrspace(1)", "ptr addrspace(3)"
-# Run by itself, instcombine stops `opt` if a second round would do more. That check is for LLVM's own tests.
-_NO_FIXPOINT = '"instcombine-no-verify-fixpoint"'
-_POINTERS = {
-    **dict.fromkeys(("%in", "%out", "%sums", "%results"), _GLOBAL),
-    **dict.fromkeys(("%lds", "%tallies"), _SHARED),
-}
-
-
-@dataclass(frozen=True)
-class Written:
-    """One function, with what its module needs beside it."""
-
-    name: str
-    definition: str
-    declarations: frozenset[str]
-    features: frozenset[str]  # the rows and the kinds of statement in it
-
-
-def module_of(functions: Iterable[Written], gpu: Gpu) -> str:
-    functions = list(functions)
-    declarations = sorted({line for function in functions for line in function.declarations})
-    shapes = (f"!{n} = !{{i32 {x}, i32 {y}, i32 {z}}}" for n, (x, y, z) in enumerate(_SHAPES))
-    definitions = (function.definition for function in functions)
-    return "\n".join([f'target triple = "{gpu.dialect.triple}"', *definitions, *declarations, *shapes, ""])
 
 
 @dataclass(frozen=True)
@@ -80,10 +45,10 @@ class Generator:
 class _Writer:
     def __init__(self, generator: Generator, rng: Random) -> None:
         self._generator, self._dialect, self._rng = generator, generator.gpu.dialect, rng
-        self._shape = rng.choice(_SHAPES) if rng.random() < 0.3 else None  # only a kernel has one
+        self._shape = rng.choice(SHAPES) if rng.random() < 0.3 else None  # only a kernel has one
         self._body = Body([*UNIFORM, *VARYING])
         self._operands = Operands(self._body, rng)
-        self._exits: list[Label] = []  # where a branch may jump to, from within the statements around it
+        self._branches = Branches(self._body, self._operands, rng, self._statement)
         self._repeatable: list[tuple[str, str, list[Value]]] = []
         self._declarations: set[str] = set()
         self._features: set[str] = set()
@@ -92,27 +57,24 @@ class _Writer:
         self._leanings = defaultdict[str, float](lambda: rng.choice((0.05, 1, 1, 3)))
 
     def function(self, name: str) -> Written:
-        body = self._body
-        self._body.add(f"%slot = alloca i32{', addrspace(5)' * self._dialect.is_amd}")
-        self._body.add(f"store i32 %a, {self._slot}")
         for axis, size in zip("xyz", self._shape or (), strict=False):
             if size > 1:
                 self._operands.keep_at_hand(self._thread_id(axis))
         while self._left > 0:
             self._statement()
         # A cross-lane operation on a value shows what the passes believe of it.
-        for value in self._operands.computed(self._rng.choice((0, 1, 2, 3))):
+        for value in self._operands.computed(self._rng.choice((0, 1, 2, 3, 4))):
             self._call("across lanes", value)
         returned = self._finish(self._operands.results())
-        lines = body.lines
-        if "private" not in self._features:
-            del lines[1:3]
-        definition = "\n".join([f"{self._heading(name, returned)} {{", *lines, "}"])
-        return Written(name, definition, frozenset(self._declarations), frozenset(self._features))
+        lines, slot = self._body.lines, f"  %slot = alloca i32{', addrspace(5)' * self._dialect.is_amd}"
+        if "private" in self._features:
+            lines[1:1] = [slot, f"  store i32 %a, {self._slot}"]
+        text = definition(name, returned, lines, self._shape, self._generator.gpu, self._rng)
+        return Written(name, text, frozenset(self._declarations), frozenset(self._features))
 
     def _finish(self, results: Sequence[Value]) -> str:
         """Gives the type that is returned. Results stay apart, so that poison in one hides no other."""
-        body, pointer = self._body, _POINTERS["%results"]
+        body, pointer = self._body, POINTERS["%results"]
         if self._shape:
             row = f"getelementptr [{len(results)} x i64], {pointer} %results, {self._own_index()}"
             for n, result in enumerate(results):
@@ -126,25 +88,6 @@ class _Writer:
                 whole = body.define(whole.type, f"insertvalue {whole}, {result}, {n}")
         body.add(f"ret {whole}")
         return whole.type
-
-    def _heading(self, name: str, returned: str) -> str:
-        rng, is_amd = self._rng, self._dialect.is_amd
-        shared = " inreg" if is_amd and not self._shape else ""
-        parameters = [
-            f"i32{shared * (it in UNIFORM)}{' noundef' * (rng.random() < 0.9)} {it.name}"
-            for it in (*UNIFORM, *VARYING)
-        ]
-        text = "\n".join(self._body.lines)
-        parameters += [f"{type_}{shared} noundef {it}" for it, type_ in _POINTERS.items() if it in text]
-        rest = f"@{name}({', '.join(parameters)}) convergent {_NO_FIXPOINT} {self._generator.gpu.attributes}"
-        if not self._shape:
-            return f"define {returned} {rest}"
-        if not is_amd:
-            return f'define ptx_kernel void {rest} "nvvm.reqntid"="{",".join(map(str, self._shape))}"'
-        whole_groups = ' "uniform-work-group-size"="true"' * (rng.random() < 0.6)
-        size = prod(self._shape)
-        facts = f'"amdgpu-flat-work-group-size"="{size},{size}"{whole_groups}'
-        return f"define amdgpu_kernel void {rest} {facts} !reqd_work_group_size !{_SHAPES.index(self._shape)}"
 
     def _statement(self) -> None:
         kinds: dict[str, tuple[float, Callable[[], object]]] = {
@@ -161,12 +104,16 @@ class _Writer:
             "private": (1, self._private_access),
             "atomic": (3, self._atomic),
         }
-        if len(self._exits) < _MAX_DEPTH:
-            kinds |= {"branch": (8, self._branch), "cases": (2, self._switch), "loop": (7, self._loop)}
-        if self._exits:
-            kinds["jump"] = (10, self._jump)
-        self._left -= 1
-        kinds[self._draw({kind: weight * self._leanings[kind] for kind, (weight, _) in kinds.items()})][1]()
+        flow = self._branches
+        if len(flow.exits) < _MAX_DEPTH:
+            kinds |= {"branch": (8, flow.branch), "cases": (2, flow.switch), "loop": (7, flow.loop)}
+        if flow.exits:
+            kinds["jump"] = (10, flow.jump)
+        if self._left > -_OVERDRAFT:
+            self._left -= 1
+            kinds[self._draw({kind: weight * self._leanings[kind] for kind, (weight, _) in kinds.items()})][
+                1
+            ]()
 
     def _draw(self, weights: Mapping[str, float]) -> str:
         favour = self._generator.favour
@@ -240,18 +187,16 @@ class _Writer:
     # Memory. Lanes store only to cells of their own, since a race would hide any fault.
 
     def _own_index(self) -> Value:
-        index = self._thread_id("x")
+        index, use = self._thread_id("x"), self._operands.use
         x, y, z = self._shape or (1, 1, 1)
         for axis, size, stride in (("y", y, x), ("z", z, x * y)):
             if size > 1:
                 row = self._body.define("i32", f"mul {self._thread_id(axis)}, {stride}")
-                index = self._body.define(
-                    "i32", f"add {self._operands.use(row)}, {self._operands.use(index).name}"
-                )
+                index = use(self._body.define("i32", f"add {use(row)}, {index.name}"))
         return index
 
     def _cell(self, base: str, index: Value) -> Value:
-        pointer, index = _POINTERS[base], self._operands.use(index)
+        pointer, index = POINTERS[base], self._operands.use(index)
         return self._body.define(pointer, f"getelementptr i32, {pointer} {base}, {index}")
 
     def _access(self) -> None:
@@ -279,99 +224,10 @@ class _Writer:
     def _atomic(self) -> None:
         rng = self._rng
         base, is_common = rng.choice(("%sums", "%tallies")), rng.random() < 0.7
-        cell = Value(_POINTERS[base], base) if is_common else self._cell(base, self._operands.pick("i32"))
+        cell = Value(POINTERS[base], base) if is_common else self._cell(base, self._operands.pick("i32"))
         value = self._operands.pick("i32" if rng.random() < 0.8 else "i64", constants=0.25)
         scope = rng.choice(_SCOPES) if self._dialect.is_amd else ""
         instruction = f"atomicrmw {rng.choice(_ATOMICS)} {cell}, {value}{scope} monotonic"
         found = self._define(value.type, instruction, [cell, value])
         if found and rng.random() < 0.4:
             self._body.scope.remove(found)
-
-    # Control flow.
-
-    def _region(self, start: Label, end: Label) -> None:
-        self._body.start(start)
-        self._statements(end)
-        self._body.end("br {}", end)
-
-    def _statements(self, *exits: Label) -> None:
-        self._exits += exits
-        for _ in range(self._rng.choice((0, 0, 1, 1, 1, 2, 2, 3))):
-            if self._left > -2:
-                self._statement()
-        del self._exits[-len(exits) :]
-
-    def _join(self, label: Label) -> None:
-        self._body.start(label)
-        for _ in range(self._rng.choice((1, 1, 2)) if len(label.edges) > 1 else 0):
-            type_ = "i32" if self._rng.random() < 0.8 else "i1"
-            constants = self._rng.choice((0.1, 0.4, 1))
-            chosen = {edge.block: self._operands.leaving(edge, type_, constants) for edge in label.edges}
-            self._body.define(type_, _phi(type_, label.edges, chosen))
-
-    def _branch(self) -> None:
-        body, join = self._body, self._body.label("join")
-        arms = [body.label(stem) for stem in ("then", "else")[: self._rng.choice((1, 2))]]
-        body.end(f"br {self._operands.condition()}, {{}}, {{}}", *[*arms, join][:2])
-        for arm in arms:
-            self._region(arm, join)
-        self._join(join)
-
-    def _switch(self) -> None:
-        body, join = self._body, self._body.label("join")
-        selector = self._operands.small(3)
-        arms = [body.label("case") for _ in range(self._rng.choice((2, 3)))]
-        targets = [self._rng.choice([*arms, join, *self._exits]), *arms]
-        cases = " ".join(f"i32 {n}, {{}}" for n in range(len(arms)))
-        body.end(f"switch {selector}, {{}} [ {cases} ]", *targets)
-        for n, arm in enumerate(arms):
-            falls_through = n + 1 < len(arms) and self._rng.random() < 0.25
-            self._region(arm, arms[n + 1] if falls_through else join)
-        self._join(join)
-
-    def _jump(self, target: Label | None = None, condition: Value | None = None) -> None:
-        """A `break`, a `continue` or a forward `goto`."""
-        onward = self._body.label("on")
-        targets = self._rng.sample([target or self._rng.choice(self._exits), onward], 2)
-        condition = self._operands.use(condition or self._operands.condition())
-        self._body.end(f"br {condition}, {{}}, {{}}", *targets)
-        self._body.start(onward)
-
-    def _loop(self) -> None:
-        """It makes a few trips, whose number may differ by lane, and tests at the top or at the bottom."""
-        body, rng = self._body, self._rng
-        bound = self._operands.small(3) if rng.random() < 0.75 else Value("i32", str(rng.choice((2, 3, 4))))
-        start = self._operands.pick("i32", constants=0.5)
-        header, latch, after = (body.label(stem) for stem in ("loop", "latch", "after"))
-        body.end("br {}", header)
-        body.start(header)
-        first_line, carried, counter = len(body.lines), body.fresh("i32"), body.fresh("i32")
-        body.scope += [carried, counter]
-        if tests_first := rng.random() < 0.5:
-            inside = body.label("body")
-            more = body.define("i1", f"icmp ult {counter}, {bound.name}")
-            body.end(f"br {self._operands.use(more)}, {{}}, {{}}", inside, after)
-            body.start(inside)
-        self._statements(latch, after)
-        if rng.random() < 0.5:  # a search, which each lane ends when it has found its own
-            found = self._operands.comparison(counter, rng.choice(VARYING)) if rng.random() < 0.6 else None
-            self._jump(after, found)
-        body.end("br {}", latch)
-        self._join(latch)
-        kept = self._operands.pick("i32", constants=0)
-        step = self._operands.use(body.define("i32", f"add {counter}, 1"))
-        if tests_first:
-            body.end("br {}", header)
-        else:
-            more = body.define("i1", f"icmp ult {step}, {bound.name}")
-            body.end(f"br {self._operands.use(more)}, {{}}, {{}}", header, after)
-        blocks = [edge.block for edge in header.edges]
-        body.lines[first_line:first_line] = [
-            f"  {phi.name} = {_phi('i32', header.edges, dict(zip(blocks, incoming, strict=True)))}"
-            for phi, incoming in ((counter, (Value("i32", "0"), step)), (carried, (start, kept)))
-        ]
-        self._join(after)
-
-
-def _phi(type_: str, edges: Sequence[Edge], values: Mapping[str, Value]) -> str:
-    return f"phi {type_} " + ", ".join(f"[ {values[edge.block].name}, %{edge.block} ]" for edge in edges)

@@ -32,9 +32,8 @@ class Candidate:
 
     @property
     def origin(self) -> str:
-        return f"function {self.number}" + (
-            f", from @{self.name} of {self.seed_file}" if self.seed_file else ""
-        )
+        seed = f" (@{self.name} of {self.seed_file})" if self.seed_file else ""
+        return f"function {self.number}{seed}"
 
     @property
     def source(self) -> Source:

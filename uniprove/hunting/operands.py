@@ -15,7 +15,7 @@ _NUMBERS = (0, 0, 1, 1, 2, 3, 4, 5, 7, 8, 15, 16, 31, 32, 33, 63, 64, 65, 128, 1
 _FLOATS = ("0.0", "-0.0", "1.0", "-1.0", "2.0", "0.5")
 _PREDICATES = ("eq", "eq", "ne", "ne", "ult", "ult", "ugt", "ule", "uge", "slt", "sgt", "sle", "sge")
 _RECENCY = 0.6  # how much less often each older value is taken
-_MAX_RESULTS = 4
+_MAX_RESULTS = 5
 
 
 class Operands:

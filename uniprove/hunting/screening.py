@@ -13,9 +13,10 @@ from uniprove.errors import InputError, Source
 from uniprove.frontend.facts import UserFacts
 from uniprove.frontend.load import read_module
 from uniprove.frontend.pairs import Pair, pairs_changed_by
-from uniprove.hunting.failures import HANG, failure_of, is_refusal
+from uniprove.hunting.failures import HANG, excuse_for, failure_of
 from uniprove.hunting.folds import Fold, operations_in, rows_folded, whole_fold
-from uniprove.hunting.generator import Generator, Written, module_of
+from uniprove.hunting.frames import Written, module_of
+from uniprove.hunting.generator import Generator
 from uniprove.hunting.gpus import Dialect
 from uniprove.hunting.model import Candidate, Question, Suspect, Tally
 from uniprove.hunting.seeds import Seed, mutant_of
@@ -100,8 +101,8 @@ class _Screen:
 
     def _fail(self, candidate: Candidate, error: InputError) -> None:
         tally = self.found.tally
-        if is_refusal(error):
-            tally.left_out["opt cannot read them"] += 1
+        if excuse := excuse_for(error):
+            tally.left_out[excuse] += 1
         elif error.place and error.place.line:
             tally.left_out[f"uniprove cannot read opt's output: {error.cause}"] += 1
         else:
