@@ -1,11 +1,13 @@
 import contextlib
 import sys
 import weakref
+from pathlib import Path
 
 import pytest
+from programs import needs
 from run.toys import run
 
-from uniprove import Execution, InputError, Source, patch, prove
+from uniprove import Execution, InputError, Source, hunt, patch, prove
 from uniprove.run import cluster
 
 
@@ -63,6 +65,14 @@ def test_a_patch_comes_back_from_a_cluster(scheduler):
     report = patch(spec, execution=Execution(scheduler=scheduler))
     assert report.errors == ()
     assert "readfirstlane" in report.results[0].diff
+
+
+@needs("opt-22")
+def test_a_hunt_gives_there_what_it_gives_here(scheduler):
+    seed = Path(__file__).parents[2] / "reports" / "miscompiles" / "fcmp-of-denormal.ll"
+    options = {"passes": "instcombine", "count": 2, "mcpu": "gfx90a", "opt": "opt-22"}
+    report = hunt(seed, **options, execution=Execution(scheduler=scheduler))
+    assert report.exit_code == 1 and report == hunt(seed, **options)
 
 
 def test_a_client_that_failed_is_gone_before_the_next_starts(scheduler, monkeypatch):
