@@ -12,6 +12,7 @@ Operand order follows LLVM's text. The cases that need saying:
 | `call` of assembly | its inputs | `predicate`: what in it is not understood, once it has been tried |
 | `icmp`, `fcmp`, `atomicrmw` | as written | `predicate`: `ult`, `oeq`, `add`, ... |
 | `getelementptr`, `alloca` | pointer and indices; the count, if any | `element`: the type that is named |
+| `address` | as `getelementptr` | not LLVM's: one into a type whose definition is missing; `predicate`: why |
 | `extractvalue`, `insertvalue` | as written | `indices` |
 | `copy` | one value | not LLVM's: left by a transform where a load or call stood |
 | `asm.*`, `ptx.*` | as their rows say | not LLVM's: what inline assembly is read into |
@@ -22,11 +23,10 @@ Operand order follows LLVM's text. The cases that need saying:
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 from itertools import chain
-from operator import attrgetter
 from types import MappingProxyType
 
 from uniprove.errors import Place, Source
@@ -41,6 +41,7 @@ KERNEL_CONVENTIONS = frozenset({"amdgpu_kernel", "spir_kernel", "ptx_kernel"})
 LOCAL_LINKAGES = frozenset({"internal", "private"})
 INTERPOSABLE_LINKAGES = frozenset({"weak", "linkonce", "common", "extern_weak"})  # replaceable at link time
 
+MISSING_GROUP = "the missing attribute group"  # the attribute that stands for one, in an excerpt of a module
 DEFINED = "defined"  # of a call: the module defines its callee, whose name then says nothing of what it does
 
 
@@ -137,16 +138,20 @@ class Instruction:
         return max(int(self.attributes.get("align", "1")), 1)
 
     def copy(self, block: Block) -> Instruction:
-        """One for another block, with a list of operands of its own. `dataclasses.replace` is far slower."""
-        copy = Instruction(*_fields_of(self))
-        copy.operands, copy.block = self.operands.copy(), block
+        """One for another block, with a list of operands of its own. The reader makes most of them so."""
+        copy = object.__new__(Instruction)  # `__init__` takes three times as long as the lines below
+        copy.type, copy.name, copy.opcode = self.type, self.name, self.opcode
+        copy.operands, copy.block, copy.blocks = self.operands.copy(), block, self.blocks
+        copy.flags, copy.predicate = self.flags, self.predicate
+        copy.element, copy.indices = self.element, self.indices
+        copy.callee, copy.token, copy.declared = self.callee, self.token, self.declared
+        copy.attributes, copy.operand_attributes = self.attributes, self.operand_attributes
+        copy.debug, copy.span = self.debug, self.span
         return copy
 
     def __repr__(self) -> str:
         return f"<{self.name or self.opcode}>"
 
-
-_fields_of = attrgetter(*(each.name for each in fields(Instruction)))
 
 Value = Constant | Global | Literal | Argument | Instruction
 
@@ -219,6 +224,14 @@ class Function:
     def instructions(self) -> Iterator[Instruction]:
         return chain.from_iterable(block.instructions for block in self.blocks)
 
+    def calls(self) -> list[Instruction]:
+        """Those that name their callee, or are inline assembly."""
+        return [i for block in self.blocks for i in block.instructions if i.callee]
+
+    def intrinsics(self) -> set[str]:
+        """The names of those that it calls."""
+        return {name for name in {call.callee for call in self.calls()} if name.startswith("llvm.")}
+
     def shares(self, argument: Argument) -> bool:
         """Whether every lane receives the same value for an argument."""
         return self.is_kernel or "inreg" in argument.attributes
@@ -228,6 +241,7 @@ class Function:
 class Module:
     source: Source
     triple: str = ""
+    states_triple: bool = False
     functions: dict[str, Function] = field(default_factory=dict)
     metadata: dict[str, str] = field(default_factory=dict)  # `!12` or `!llvm.module.flags` to its text
     named: dict[str, Definition] = field(default_factory=dict)  # by `@g` or `%t`
@@ -235,6 +249,7 @@ class Module:
     address_taken: frozenset[str] = frozenset()  # the functions that are named other than by a plain call
     pointers: dict[int, Type] = field(default_factory=dict)  # for the address spaces that both targets have
     is_machine: bool = False  # lifted from machine IR
+    is_excerpt: bool = False  # its text is not a whole module, so LLVM's tools cannot read it
 
     @property
     def definitions(self) -> list[Function]:

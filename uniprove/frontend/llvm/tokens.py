@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from uniprove.errors import InputError, Source
 from uniprove.frontend.llvm.keywords import KEYWORDS
+from uniprove.frontend.llvm.names import canonical
 
 MAX_NESTING = 100
 CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
@@ -24,45 +26,32 @@ _TOKEN = re.compile(
               | \S )""",
     re.VERBOSE,
 )
+_PLAIN_COMMENT = re.compile(r"(;[^\r\n]*)")
 _STRING_OR_COMMENT = re.compile(r'"[^"]*"|;[^\r\n]*|/\*.*?(?:\*/|(\Z))', re.DOTALL)
-_NEEDLESS_QUOTES = re.compile(r'([%@]?)"([-A-Za-z$._][-\w$.]*)"(:?)', re.ASCII)
 _WORD = re.compile(r"[A-Za-z_][\w.]*", re.ASCII)
 # Steps over strings, names, numbers, integer types, and the fields and constants of debug information.
 _BARE_WORD = re.compile(
     r'(?:\w++: ?!?\w*|[^-+\w"%@!#^$]++|c?"[^"]*+"|(?:[-+%@!#^$\d]|DW_|DI|[usf]0x)[-+\w$.\\]*+|i\d+\b)*+(\w*)'
 )
-_NAME = re.compile(r'(?=([%@](?:[-\w$.]+|"[^"]*")))')
-_ESCAPE = re.compile(rb"\\(\\|[0-9A-Fa-f]{2})")
 _LOOKAHEAD = 4
 
 
 def blank_comments(text: str) -> str:
     """The text with spaces in place of its comments, so that all offsets stay as they are."""
+    parts = _PLAIN_COMMENT.split(text)  # far quicker, and right unless a string holds a `;`
+    if "/*" not in text and not any(code.count('"') % 2 for code in parts[::2]):
+        parts[1::2] = [" " * len(comment) for comment in parts[1::2]]
+        return "".join(parts)
     return _STRING_OR_COMMENT.sub(lambda m: m[0] if m[0][0] == '"' or m[1] == "" else " " * len(m[0]), text)
 
 
+@lru_cache(maxsize=4096)
 def is_word(token: str) -> bool:
     return _WORD.fullmatch(token) is not None
 
 
 def has_stray_word(text: str) -> bool:
     return not KEYWORDS.issuperset(filter(None, _BARE_WORD.findall(text)))
-
-
-def unescape(text: str) -> bytes:
-    """The bytes that the text between a string's quotes stands for."""
-    return _ESCAPE.sub(lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), text.encode())
-
-
-def symbol_name(token: str) -> str:
-    """The name in `@f` or `@"f"`. One called `asm` is quoted, to tell it from inline assembly."""
-    name = token[1:].strip('"')
-    return '"asm"' if name == "asm" else name
-
-
-def names_in(text: str) -> frozenset[str]:
-    """All that is written as `@g` or `%t`, without quotes."""
-    return frozenset(name.replace('"', "") for name in _NAME.findall(text))
 
 
 class Tokens:
@@ -82,7 +71,7 @@ class Tokens:
         self._ends += self._ends[-1:] * _LOOKAHEAD
         self.items = self._written
         if '"' in stretch:
-            self.items = [_unquoted(token) if '"' in token else token for token in self.items]
+            self.items = [canonical(token) if '"' in token else token for token in self.items]
         self.at = 0
 
     def peek(self, ahead: int = 0) -> str:
@@ -195,8 +184,3 @@ class Tokens:
 
     def too_deep(self, index: int | None = None) -> InputError:
         return self.error(f"this is nested more than {MAX_NESTING} levels deep", index)
-
-
-def _unquoted(token: str) -> str:
-    match = _NEEDLESS_QUOTES.fullmatch(token)
-    return "".join(match.groups()) if match and (match[1] or match[3]) else token
