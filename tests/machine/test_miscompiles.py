@@ -1,4 +1,4 @@
-"""Reproducers of reports/miscompiles.md, compiled before and after their pass and then run."""
+"""Reproducers of reports/miscompiles.md, compiled before and after their pass, and then run."""
 
 import re
 import subprocess
@@ -8,23 +8,46 @@ import numpy as np
 import pytest
 from programs import needs
 
-from machine import GFX90A, PROGRAMS, Launch, compile_module, run_block
+from machine import GFX90A, GFX1100_WAVE64, PLAIN, PROGRAMS, Launch, compile_module, run_block
 
 pytestmark = needs(*PROGRAMS)
 
 REPRODUCERS = Path(__file__).parents[2] / "reports" / "miscompiles"
 
+# For a reproducer that is no kernel: each thread stores what the call gives it.
+CALLER = """
+define amdgpu_kernel void @caller(ptr addrspace(1) %out, i32 %n) #0 {{
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %r = call i32 {call} alwaysinline
+  %own = getelementptr i32, ptr addrspace(1) %out, i32 %x
+  store i32 %r, ptr addrspace(1) %own
+  ret void
+}}"""
+EDGE_GROUP = Launch((64, 4, 1), remainder=(40, 0, 0), block=(1, 0, 0))
 
-def before_and_after(name):
-    text = (REPRODUCERS / f"{name}.ll").read_text()
-    command = ["opt-22", "-S", re.search(r"-passes=\S+", text)[0]]
-    return text, subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
+
+def opt(text, passes):
+    command = ["opt-22", "-S", f"-passes={passes}"]
+    return subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
 
 
-@pytest.mark.parametrize(("name", "threads", "right", "wrong"), [("fcmp-of-denormal", 3, [0], [0b111])])
-def test_the_pass_changes_what_is_stored(name, threads, right, wrong):
+@pytest.mark.parametrize(
+    ("name", "call", "gpu", "launch", "word", "right", "wrong"),
+    [
+        ("fcmp-of-denormal", "", GFX90A, Launch((3, 1, 1)), 0, 0, 0b111),
+        ("edge-group", "", GFX90A, EDGE_GROUP, 64, 0, 1),
+        ("hoisted-shared-arm", "", GFX90A, Launch((3, 1, 1)), 1, 1, 77),
+        ("bpermute-in-halves", "@k(i32 %x)", GFX1100_WAVE64, Launch((64, 1, 1)), 8, 8, 40),
+        ("loop-exit-phi", "@k(i32 %x, i32 inreg %n)", GFX90A, Launch((2, 1, 1)), 1, 1, 0),
+    ],
+)
+def test_the_pass_changes_what_is_stored(name, call, gpu, launch, word, right, wrong):
     def stored(text):
-        out = np.full(len(right), 99, np.uint64)
-        return run_block(compile_module(text, GFX90A)["k"], [out], Launch((threads, 1, 1)))[0].tolist()
+        # At -O1 llc's own structuriser meets the shared arm; at -O3 an earlier pass has taken it away.
+        flags = ("-O3",) if name == "hoisted-shared-arm" else PLAIN
+        kernels = compile_module(opt(text, "always-inline"), gpu, flags)
+        arguments = [np.full(256, 99, np.uint32), np.uint32(0)][: 2 if call else 1]
+        return run_block(kernels["caller" if call else "k"], arguments, launch)[0][word]
 
-    assert list(map(stored, before_and_after(name))) == [right, wrong]
+    text = (REPRODUCERS / f"{name}.ll").read_text() + CALLER.format(call=call) * bool(call)
+    assert (stored(text), stored(opt(text, re.search(r"-passes=(\S+)", text)[1]))) == (right, wrong)
