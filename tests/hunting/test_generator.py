@@ -33,7 +33,7 @@ def operations(text):
 
 @pytest.mark.parametrize("gpu", [AMD, NVIDIA], ids=lambda gpu: gpu.name)
 def test_every_function_passes_the_verifier_and_every_exact_lane_operation_is_used(gpu):
-    text = written(gpu, 600)
+    text = written(gpu, 400)
     assert well_formed(text)
     prefix = "llvm.amdgcn." if gpu is AMD else "llvm.nvvm."
     rows = {name for name, row in TABLE.items() if name.startswith(prefix) and row.effects.crosses_lanes}

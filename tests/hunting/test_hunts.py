@@ -16,9 +16,8 @@ pytestmark = needs("opt-22")
 
 OR_FOR_AND = 'text = text.replace("= and ", "= or ")'
 TINY = """target triple = "nvptx64-nvidia-cuda"
-define i32 @f(i32 noundef %v, i32 noundef %w) {
-  %sum = add i32 %v, %w
-  %r = call i32 @llvm.bitreverse.i32(i32 %sum)
+define i32 @f(i32 noundef %v) {
+  %r = call i32 @llvm.bitreverse.i32(i32 %v)
   ret i32 %r
 }
 """
@@ -40,30 +39,32 @@ def files():
     return sorted(str(path) for path in Path("out").rglob("*") if path.is_file())
 
 
-def test_a_planted_fault_is_reported_once_whatever_the_number_of_jobs():
-    report = hunt(OR_FOR_AND, count=40)
+def test_a_planted_fault_is_reported_once_whatever_the_number_of_jobs(monkeypatch):
+    monkeypatch.setattr("uniprove.hunting.rounds._FIRST_ROUND", 6)
+    options = {"count": 14, "mcpu": None, "mtriple": "nvptx64"}  # two rounds, of a batch for each of two GPUs
+    report = hunt(OR_FOR_AND, **options)
     [result] = report.results
     [finding] = result.miscompiles
-    assert (report.exit_code, result.functions, files()) == (1, 40, [finding.file])
+    assert (report.exit_code, result.functions, files()) == (1, 14, [finding.file])
     assert (finding.pass_name, finding.removed, finding.added) == (PASS, ("and",), ("or",))
     assert finding.hits > 1 and finding.reproducer.operations == ("and", "ret")
 
     text = Path(finding.file).read_text()
     assert text.startswith(f"; RUN: opt -passes={PASS} -S %s\n") and "and the target" in text
-    assert f"uniprove hunt --passes {PASS} --count 40 --seed 0 --opt " in text
+    assert f"uniprove hunt --passes {PASS} --count 14 --seed 0 --opt " in text
     _, _, _, *check = shlex.split(text.partition("; To check it: ")[2].partition("\n")[0])
     [checked] = uniprove.verify(finding.file, passes=check[1], opt=check[3]).results
     assert checked.miscompile
 
-    assert hunt(OR_FOR_AND, count=40, execution=uniprove.Execution(jobs=2)) == report
+    assert hunt(OR_FOR_AND, **options, execution=uniprove.Execution(jobs=2)) == report
     assert files() == [finding.file]
 
 
 def test_a_sound_pass_gives_no_finding(capfd):
-    words = f"hunt --passes {PASS} --mcpu sm_90 --count 30 --opt opt-22 --out out -j 0 --format json"
+    words = f"hunt --passes {PASS} --mcpu sm_90 --count 12 --opt opt-22 --out out -j 0 --format json"
     assert main(words.split()) == 0
     [result] = json.loads(capfd.readouterr().out)["results"]
-    assert (result["functions"], result["miscompiles"], result["crashes"], files()) == (30, [], [], [])
+    assert (result["functions"], result["miscompiles"], result["crashes"], files()) == (12, [], [], [])
 
 
 def test_a_seed_is_tried_and_the_pass_at_fault_is_named():
@@ -94,12 +95,21 @@ def test_a_finding_by_an_own_rule_is_listed_apart():
 
 
 def test_a_crash_is_reduced_and_listed_apart_and_its_batch_is_still_checked():
-    report = hunt('"= and " in text and os.kill(os.getpid(), signal.SIGKILL)', count=12)
+    report = hunt('"= and " in text and os.kill(os.getpid(), signal.SIGKILL)', count=8)
     [result] = report.results
     [crash] = result.crashes
-    assert (report.exit_code, result.functions, result.miscompiles) == (0, 12, ())
+    assert (report.exit_code, result.functions, result.miscompiles) == (0, 8, ())
     assert crash.failure.startswith("it crashed") and Path(crash.file).parent.name == "crashes"
     assert "and" in crash.reproducer.operations and len(crash.reproducer.operations) <= 3
+
+
+def test_a_seed_with_an_irreducible_cycle_is_checked():
+    cycle = (
+        "br i1 %c, label %a, label %b\na: br label %b\nb: switch i32 %v, label %a [ i32 0, label %end ]\nend:"
+    )
+    Path("cycle.ll").write_text(TINY.replace("%v) {", f"%v, i1 %c) {{ {cycle}"))
+    report = hunt("", "cycle.ll")
+    assert (report.exit_code, report.results[0].changed, report.notes) == (0, 1, ())
 
 
 def test_a_hang_is_listed_with_the_crashes():

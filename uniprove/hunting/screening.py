@@ -22,7 +22,8 @@ from uniprove.hunting.model import Candidate, Question, Suspect, Tally
 from uniprove.hunting.seeds import Seed, mutant_of
 from uniprove.hunting.vocabulary import Vocabulary
 from uniprove.interpreter.samples import Sample
-from uniprove.ir.flow import Flow
+from uniprove.ir.flow import Flow, IrreducibleError
+from uniprove.ir.model import Function
 from uniprove.results import Rule
 from uniprove.semantics.table import TABLE
 
@@ -134,7 +135,14 @@ class _Screen:
             if not rules:
                 return rules, sample
             best = best or (rules, sample)
-        if best or pair.source.size > _SOLVER_SIZE * effort.budget or Flow(pair.source).loops:
+        if best or pair.source.size > _SOLVER_SIZE * effort.budget or _has_a_cycle(pair.source):
             return best
         result = judge.refutation(pair)
         return (result.rests_on, None) if result else None
+
+
+def _has_a_cycle(function: Function) -> bool:
+    try:
+        return bool(Flow(function).loops)
+    except IrreducibleError:
+        return True
