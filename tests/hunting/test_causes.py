@@ -41,6 +41,10 @@ def test_a_fault_in_what_a_pass_emits_is_one_cause_whatever_led_to_it():
     assert len(causes_of(reduced("lshr", "ashr"), reduced("udiv", "ashr", by="gvn")).found) == 2
 
 
+def test_an_operation_that_one_fold_takes_along_does_not_hide_a_fault_in_it():
+    assert len(causes_of(reduced(f"{SUM} icmp"), reduced("icmp", "icmp")).found) == 2
+
+
 def test_a_rule_hides_no_miscompile_and_a_miscompile_is_not_listed_twice():
     by_rule = reduced(READ, rests_on=("poison-by-lane",))
     assert [it.kind for it in causes_of(by_rule, reduced(READ)).found] == ["by_own_rules", "miscompiles"]

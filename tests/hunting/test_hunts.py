@@ -104,9 +104,10 @@ def test_a_crash_is_reduced_and_listed_apart_and_its_batch_is_still_checked():
 
 
 def test_a_seed_with_an_irreducible_cycle_is_checked():
-    cycle = (
-        "br i1 %c, label %a, label %b\na: br label %b\nb: switch i32 %v, label %a [ i32 0, label %end ]\nend:"
-    )
+    cycle = """br i1 %c, label %a, label %b
+    a: br label %b
+    b: switch i32 %v, label %a [ i32 0, label %end ]
+    end:"""
     Path("cycle.ll").write_text(TINY.replace("%v) {", f"%v, i1 %c) {{ {cycle}"))
     report = hunt("", "cycle.ll")
     assert (report.exit_code, report.results[0].changed, report.notes) == (0, 1, ())

@@ -26,7 +26,7 @@ from uniprove.results import HuntResult
 from uniprove.run.execution import Execution
 
 _INTERRUPTED = 130
-_SHARE_FOR_OPT = 1 / 4  # of the time-out: finding the function that hangs takes several runs
+_SHARE_FOR_OPT = 1 / 4  # of the time-out: finding the function on which it hangs takes several runs
 
 
 def hunt(

@@ -31,10 +31,15 @@ class Fold:
     def is_akin_to(self, other: Fold) -> bool:
         """For two that are reduced. A pass may change more on its way to the fault, or after it."""
         sides = (self.removed, other.removed), (self.added, other.added)
-        if _calls(self.removed) and all(_calls(ours) == _calls(theirs) for ours, theirs in sides):
+        removed_alike, added_alike = (_calls(ours) == _calls(theirs) for ours, theirs in sides)
+        if _calls(self.removed) and removed_alike and added_alike:
             return True  # in whichever pass: many share one constant folder, or one analysis
+        if not self._is_by_pass_of(other):
+            return False
+        if self.added == other.added and (self.added or self.removed == other.removed):
+            return True
         is_nested = any(ours and theirs and (ours <= theirs or theirs <= ours) for ours, theirs in sides)
-        return self._is_by_pass_of(other) and (is_nested or all(ours == theirs for ours, theirs in sides))
+        return is_nested and removed_alike
 
     def overlaps(self, other: Fold) -> bool:
         """For two that are not reduced: whether they might have one cause."""

@@ -40,7 +40,7 @@ class Seed:
 
 def seeds_in(name: str, data: bytes, opt: str | None, triple: str | None, mcpu: str | None) -> list[Seed]:
     written = load_module(name, data, triple)
-    naming = pipeline_for(written, "instnamer", opt, triple, mcpu)
+    naming = pipeline_for(written, "instnamer", opt, mcpu=mcpu)
     module = read_module(naming.apply(written.source, "-strip-debug"), written.triple)
     graph = CallGraph(module.definitions)
     needs = {function: graph.with_callees(function) for function in module.definitions}
