@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from uniprove.blame.judge import Judge
-from uniprove.blame.steps import steps_of
+from uniprove.blame.steps import Step, tracings_of
 from uniprove.blame.subject import Subject
 from uniprove.errors import InputError
 from uniprove.frontend.opt import pass_elements
@@ -19,14 +20,18 @@ from uniprove.interpreter.samples import Sample
 class Culprit:
     pass_name: str
     alone: tuple[Subject, ...]  # that pass by itself on its input, which may or may not go wrong again
+    step: Pair | None = None  # its input and its output, unless it is the only pass
 
 
 def first_at_fault(subject: Subject, judge: Judge, witness: Sample | None = None) -> Culprit | None:
     """For a subject that is invalid, perhaps on `witness`. None if no single step is shown to be."""
     if name := _only_pass(subject):
         return Culprit(name, (subject,))
-    steps = steps_of(replace(subject, pipeline=judge.timed(subject.pipeline)))
+    timed = replace(subject, pipeline=judge.timed(subject.pipeline))
+    return next(filter(None, (_among(steps, subject, judge, witness) for steps in tracings_of(timed))), None)
 
+
+def _among(steps: Sequence[Step], subject: Subject, judge: Judge, witness: Sample | None) -> Culprit | None:
     def between(first: int, last: int) -> Pair | None:
         """From the input of one step to the output of another."""
         with suppress(InputError):
@@ -36,7 +41,7 @@ def first_at_fault(subject: Subject, judge: Judge, witness: Sample | None = None
 
     def culprit(index: int, pair: Pair) -> Culprit:
         alone = (Subject(pair.source_module, subject.name, pipeline) for pipeline in steps[index].alone)
-        return Culprit(steps[index].pass_name, tuple(alone))
+        return Culprit(steps[index].pass_name, tuple(alone), pair)
 
     def is_invalid(pair: Pair | None) -> bool:
         return pair is not None and not judge.is_out_of_time and judge.refutation(pair) is not None

@@ -36,12 +36,17 @@ class Step:
         return read_module(self.output, self.triple)
 
 
-def steps_of(subject: Subject) -> list[Step]:
-    return list(_by_prefixes(subject) if subject.pipeline.is_legacy else _by_tracing(subject))
+def tracings_of(subject: Subject) -> Iterator[list[Step]]:
+    """The steps, seen in each way that there is, the finest first."""
+    pipeline = subject.pipeline
+    if not pipeline.is_legacy:
+        yield list(_by_tracing(subject))
+    if pipeline.is_legacy or ("," in pipeline.passes and "(" not in pipeline.passes):
+        yield list(_by_prefixes(subject))
 
 
 def _by_prefixes(subject: Subject) -> Iterator[Step]:
-    """The old pass manager cannot print changes."""
+    """The old pass manager cannot print changes, and a script around `opt` may make some of its own."""
     pipeline, names = subject.pipeline, subject.pipeline.passes.split(",")
     for count, name in enumerate(names, 1):
         output = replace(pipeline, passes=",".join(names[:count])).apply(subject.module.source)
@@ -54,7 +59,10 @@ def _by_tracing(subject: Subject) -> Iterator[Step]:
     expanded = pipeline.run(
         module.source, "-disable-output", "-print-pipeline-passes", "-disable-pipeline-verification"
     )
-    elements = list(dict.fromkeys(pass_elements(expanded.stdout.decode(errors="replace"))))
+    # `opt` prints a few passes by the names of their classes.
+    elements = list(
+        dict.fromkeys(pass_elements(f"{expanded.stdout.decode(errors='replace')},{pipeline.passes}"))
+    )
     watched = ",".join(f.name for f in CallGraph(module.definitions).with_callees(subject.function))
     _, *parts = _BANNER.split(pipeline.run(module.source, *_TRACING, f"-filter-print-funcs={watched}").stderr)
     logged = ""
