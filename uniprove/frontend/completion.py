@@ -38,8 +38,8 @@ def _declarations(module: Module) -> Iterator[tuple[str, str]]:
     def is_missing(name: str) -> bool:
         return f"@{name}" not in module.named
 
-    instructions = [instruction for function in module.definitions for instruction in function.instructions()]
-    for value in closure(instructions, _operands):
+    instructions = [it for function in module.definitions for it in function.instructions()]
+    for value in closure(list[Value](instructions), _operands):
         if isinstance(value, Global) and is_missing(value.name):
             yield (
                 value.name,

@@ -70,7 +70,7 @@ def _globals(program: Program) -> Iterable[Global]:
     def parts(value: Value) -> list[Value]:
         return value.operands if isinstance(value, Instruction) else []
 
-    constants = [
+    constants: list[Value] = [
         it for it in program.flow.users if type(it) is Global or (type(it) is Instruction and not it.block)
     ]
     return (value for value in closure(constants, parts) if isinstance(value, Global))
