@@ -25,12 +25,14 @@ class FunctionCache:
         self._module, self._options, self._fingerprints = module, options, Fingerprints(module)
 
     def entry(self, function: Function, launch: Launch) -> Entry:
-        """What a function's callers say about it is in its launch."""
+        return Entry(self._module, *self.identify(function, launch))
+
+    def identify(self, function: Function, launch: Launch) -> tuple[list[Function], str]:
+        """It and its callees, and their key. What a function's callers say about it is in its launch."""
         functions = list(closure([function], self._callees))
         conditions = [(it.text, it.with_casts) for it in launch.assumptions]
         facts = replace(launch, assumptions=(), place=None)
-        key = cache.key_of(self._options, self._fingerprints.of(functions), facts, conditions)
-        return Entry(self._module, functions, key)
+        return functions, cache.key_of(self._options, self._fingerprints.of(functions), facts, conditions)
 
     def _callees(self, function: Function) -> Iterator[Function]:
         return filter(None, (self._module.functions.get(call.callee) for call in function.calls()))

@@ -2,36 +2,28 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from uniprove.api.host_launches import with_host_launches
 from uniprove.api.inputs import Input
+from uniprove.api.lint_task import LintTask
 from uniprove.api.modules import Ir, Unit, find_units, read_units
-from uniprove.api.quotations import quotes_current_lines
 from uniprove.api.report_builder import IN_PROCESS, NO_FACTS, USUAL_EFFORT, Exit, ReportBuilder
 from uniprove.api.suppressions import with_suppressions
 from uniprove.errors import InputError, Place
 from uniprove.frontend.clang import Compiler
-from uniprove.frontend.demangle import demangle, matches, spellings
-from uniprove.frontend.facts import UserFacts, check_facts_apply, fact_uses, gather_facts, launch_for
-from uniprove.frontend.load import load_module
-from uniprove.ir.model import KERNEL_CONVENTIONS, Function, Module
+from uniprove.frontend.demangle import matches, spellings
+from uniprove.frontend.facts import check_facts_apply, gather_facts
 from uniprove.ir.targets import target_named
 from uniprove.options import Effort, Facts, several
 from uniprove.output import Outputs
 from uniprove.report.model import Report
-from uniprove.results import KernelResult, SiteResult
+from uniprove.results import KernelResult
 from uniprove.run.execution import Execution
 from uniprove.run.progress import progress_bar
-from uniprove.run.task import Part, Plan, Task
-
-if TYPE_CHECKING:
-    from uniprove.decide.lint.preparation import Kernels
 
 _BATCH = 256  # files whose IR is held in memory at once
 _KEEP_MASKS = "-DUNIPROVE_LINT"
@@ -57,6 +49,7 @@ def lint(
     size. With `strict`, whatever is not proved decides the exit code.
     """
     builder, patterns = ReportBuilder[KernelResult](effort, execution), several(functions)
+    caches = execution.cache and not execution.scheduler
     with builder.catching():
         user = gather_facts(facts)
         other_user = gather_facts(replace(facts, mcpu=None, wave=None)) if wave_sizes else None
@@ -79,7 +72,9 @@ def lint(
                             "`lint` reads LLVM IR and source, not machine IR", Place(ir.origin.name)
                         )
                     own, other = replace(user, host=ir.host), other_user and replace(other_user, host=ir.host)
-                    return LintTask(ir.origin.name, ir.data, own, effort, patterns, other, others.get(ir))
+                    return LintTask(
+                        ir.origin.name, ir.data, own, effort, patterns, other, others.get(ir), caches
+                    )
 
                 builder.run(batch, task, advance, label=Ir.label)
         if not builder.errors:
@@ -112,66 +107,6 @@ def _for_other_wave_size(
         if isinstance(it, InputError)
     ]
     return {ir: it.data for ir, it in done.items() if isinstance(it, Ir)}, errors
-
-
-@dataclass(frozen=True)
-class LintTask(Task[KernelResult]):
-    user: UserFacts
-    effort: Effort
-    functions: tuple[str, ...]
-    other_user: UserFacts | None  # given with `wave_sizes`, for the other GPU
-    other: bytes | None  # the IR for that
-
-    def plan(self) -> Plan[KernelResult]:
-        from uniprove.decide.lint.preparation import Kernels
-
-        module = load_module(self.name, self.data, family=self.user.family)
-        own, other = Kernels(module), Kernels(load_module(self.name, self.other)) if self.other else None
-        kernels = [_as_launched(it) for it in module.definitions if it.convention in KERNEL_CONVENTIONS]
-        parts = [
-            Part(demangle(it.name), partial(self._lint, own, other, it), partial(self._unlinted, module, it))
-            for it in kernels
-            if not self.functions or matches(spellings(it.name), self.functions)
-        ]
-        notes = module.notes if kernels else [*module.notes, f"{self.name} defines no kernel"]
-        return Plan(parts, notes, fact_uses(module, self.user))
-
-    def options(self) -> str:
-        # Source files are named relative to the working directory.
-        directory = os.getcwd() if b"!DIFile" in self.data else ""
-        return repr((self.user, self.effort, self.functions, self.other_user, self.other, directory))
-
-    def is_final(self, result: KernelResult) -> bool:
-        return not any("timeout" in site.reason for site in result.sites)
-
-    def is_current(self, result: KernelResult) -> bool:
-        return quotes_current_lines(result)
-
-    def _lint(self, own: Kernels, other: Kernels | None, function: Function) -> KernelResult:
-        from uniprove.decide.lint.kernels import lint_kernel, wave_size_site
-
-        launch = launch_for(own.module, function, self.user)
-        result = lint_kernel(own, function, launch, self.effort)
-        if self.other_user is None or not launch.counts_work_items:  # NVIDIA has one size
-            return result
-        kernel = second = None
-        if other and (twin := other.module.functions.get(function.name)):
-            twin = _as_launched(twin)
-            kernel = own.prepare(function, launch)
-            second = other.prepare(twin, launch_for(other.module, twin, self.other_user))
-        site = wave_size_site(own, function, kernel, second, self.effort)
-        return replace(result, sites=(*result.sites, site))
-
-    def _unlinted(self, module: Module, function: Function, reason: str) -> KernelResult:
-        from uniprove.decide.lint.kernels import site_of_kernel
-
-        site = SiteResult(site_of_kernel(module, function), "barrier", "unknown", reason=reason)
-        return KernelResult(self.name, function.name, demangle(function.name), (), (site,), failure=reason)
-
-
-def _as_launched(kernel: Function) -> Function:
-    """Where another kernel calls it, its sites are that one's too."""
-    return replace(kernel, is_called=False) if kernel.is_called else kernel
 
 
 def _judge(strict: bool, kernel: KernelResult) -> Exit:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from math import prod
 
-from uniprove.decide.lint.sites import Decision
+from uniprove.decide.lint.decisions import Decision
 from uniprove.interpreter.blocks.final_memory import differing_store
 from uniprove.interpreter.blocks.runs import BlockRun
 from uniprove.ir.model import Instruction
