@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from uniprove.options import Effort
 from uniprove.prover.lint.kernel import Kernel
+from uniprove.semantics.requirements import Kind, Requirement
 
-# In instructions: up to these a kernel gets all there is. With no shape, each condition costs a proof.
-_SMALL_WITH_A_SHAPE, _SMALL_WITHOUT = 3000, 3000
+# In instructions. Up to `_SMALL` a kernel gets all there is, and up to `_TINY` it does so for long shots.
+_TINY, _SMALL = 30, 3000
 _LONG, _VAST = 300, 1500
 # Shares of all there is.
 _LEAST_WITH_A_SHAPE = 0.1
@@ -32,11 +34,13 @@ class Allowance:
     skips_reads: bool  # a condition takes a pass of data flow and a run, which may be too much for a shuffle
 
 
-def allowance_for(kernel: Kernel, effort: Effort) -> Allowance:
+def allowance_for(kernel: Kernel, undecided: Iterable[Requirement], effort: Effort) -> Allowance:
     """As in `analyze`, it grows with the kernel, and is far larger for a small one."""
     size, knows_shape = len(kernel.flow.position), kernel.launch.blocks is not None
-    small = _SMALL_WITH_A_SHAPE if knows_shape else _SMALL_WITHOUT
-    share = min(1.0, small * effort.budget / size) ** 3
+    # AMD's reads have no mask, and with no shape each takes the solver longer than the kernel takes `llc`.
+    is_dear = kernel.launch.counts_work_items and not knows_shape
+    are_long_shots = is_dear and all(it.kind is Kind.LANE_READ for it in undecided)
+    share = min(1.0, (_TINY if are_long_shots else _SMALL) * effort.budget / size) ** 3
     if knows_shape:  # a proof is likely
         share = max(share, _LEAST_WITH_A_SHAPE * min(effort.budget, 1))
     return Allowance(

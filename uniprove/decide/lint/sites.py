@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from uniprove.decide.claims import require_a_launch
-from uniprove.decide.lint.allowance import allowance_for
+from uniprove.decide.lint.allowance import Allowance, allowance_for
 from uniprove.decide.lint.decisions import Decision, plausible, without_proof
 from uniprove.decide.lint.runs import Findings
 from uniprove.errors import InputError
@@ -33,10 +33,9 @@ class Sites:
     """Decides on construction."""
 
     def __init__(self, kernel: Kernel, effort: Effort) -> None:
-        self.kernel, self._effort, self._allowance = kernel, effort, allowance_for(kernel, effort)
-        limits = Limits(terms=self._allowance.terms)
-        self.prover = SiteProver(kernel, self._queries(), candidate_invariants(kernel.flow), limits)
-        self._for_conditions = self._queries()
+        self.kernel, self._effort = kernel, effort
+        self._candidates = candidate_invariants(kernel.flow)
+        self._start(allowance_for(kernel, (), effort))
         self._narrowed: dict[str, SiteProver] = {}
         self._failures: dict[Requirement, Failure] = {}
         self._failed: set[object] = set()
@@ -45,13 +44,15 @@ class Sites:
         if kernel.launch.assumptions and kernel.requirements:
             prover = self.prover.threads(kernel.requirements[0]).prover
             allowed = require_a_launch(prover, kernel.launch.place, of=kernel.function.name)
-        self._findings = Findings(kernel, self._allowance, allowed)
         for requirement in kernel.requirements:
             if reason := self._obstacle(requirement):
                 self.decisions[requirement] = Decision(reason=reason)
             elif proof := self.prover.by_data_flow(requirement):
                 self.decisions[requirement] = Decision(proof)
-        if self._allowance.skips_reads:
+        if (allowance := allowance_for(kernel, self._open, effort)) != self._allowance:
+            self._start(allowance)
+        self._findings = Findings(kernel, allowance, allowed)
+        if allowance.skips_reads:
             self.decisions |= {it: Decision(reason=BUDGET) for it in self._open if it.kind is Kind.LANE_READ}
         if self._open:
             self._decide_the_rest()
@@ -61,6 +62,13 @@ class Sites:
         """Barriers first, which matter most if the budget runs out."""
         undecided = (it for it in self.kernel.requirements if it not in self.decisions)
         return sorted(undecided, key=lambda it: it.rule != "barrier")
+
+    def _start(self, allowance: Allowance) -> None:
+        self._allowance = allowance
+        self.prover = SiteProver(
+            self.kernel, self._queries(), self._candidates, Limits(terms=allowance.terms)
+        )
+        self._for_conditions = self._queries()
 
     def _queries(self) -> Queries:
         return Queries(self._effort, total=self._allowance.solving, each=self._allowance.each_query)
