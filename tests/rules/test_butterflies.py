@@ -106,6 +106,17 @@ FIRST_HALF = f"%half = extractelement {HALVES} %total, i32 0\n"
 AS_HALF = FIRST_HALF + "%result = fcmp ogt half %half, 1.0"
 AS_BFLOAT = FIRST_HALF + "%cast = bitcast half %half to bfloat\n%result = fcmp ogt bfloat %cast, 1.0"
 PRODUCT = "%v0 = fmul contract float %x, %x"
+SUCCESSOR = "%v0 = fadd contract ninf float %x, 1.0"
+
+
+def after_a_product(rest):
+    start = f"%y = bitcast i32 %n to float\n%square = fmul contract float %x, %x\n{rest}"
+    return kernel(WAVE64, "fadd contract", "float", start=start, use=IS_LARGE)
+
+
+def reloaded(value):
+    return f"store float {value}, ptr addrspace(1) %mine\n%v0 = load float, ptr addrspace(1) %mine"
+
 
 TOTALS = {
     **{name: kernel(WAVE64, name) for name in ("add", "mul", "and", "or", "xor", "@llvm.smin", "@llvm.umax")},
@@ -126,6 +137,11 @@ TOTALS = {
     "a maximum of whole floats": kernel(WAVE64, "@llvm.maxnum", "float", start=FROM_INTEGERS),
     "a test of a float sum": kernel(WAVE64, "fadd contract", "float", use=IS_LARGE),
     "a test of a sum of rounded products": kernel(WAVE64, "fadd", "float", start=PRODUCT, use=IS_LARGE),
+    "a test of a product": kernel(WAVE64, "fmul contract ninf", "float", use=IS_LARGE),
+    "a test of a product of rounded sums": kernel(WAVE64, "fmul", "float", start=SUCCESSOR, use=IS_LARGE),
+    "a test of a sum of partial sums": after_a_product("%v0 = fadd contract float %square, %y"),
+    "a test of a sum of products plus zero": after_a_product("%v0 = fadd contract float %square, 0.0"),
+    "a test of a sum of stored sums": after_a_product("%s = fadd float %square, %y\n" + reloaded("%s")),
     "a test of a sum of halves": kernel(WAVE64, "fadd", HALVES, use=AS_HALF),
     "a test of a strict maximum": kernel(WAVE64, "@llvm.maximum", "float", use=IS_LARGE),
 }
@@ -148,6 +164,13 @@ NEAR_MISSES = {
     "a test of a loose maximum": kernel(WAVE64, "@llvm.maxnum", "float", use=IS_LARGE),
     "a test of a NaN's bits, as another type": kernel(WAVE64, "fadd", HALVES, use=AS_BFLOAT),
     "a test of fused products": kernel(WAVE64, "fadd contract", "float", start=PRODUCT, use=IS_LARGE),
+    "a test of a product of fused sums": kernel(
+        WAVE64, "fmul contract ninf", "float", start=SUCCESSOR, use=IS_LARGE
+    ),
+    "products plus a negative zero": after_a_product("%v0 = fadd contract float %square, -0.0"),
+    "products plus a zero of either sign": after_a_product("%v0 = fadd nsz float %square, 0.0"),
+    "products that pass through memory": after_a_product(reloaded("%square")),
+    "doubles of a copy": after_a_product("%same = freeze float %x\n%v0 = fadd contract float %x, %same"),
     "a test of a sum that may be regrouped": kernel(WAVE64, "fadd reassoc", "float", use=IS_LARGE),
     "whole floats, summed in other groups": kernel(
         [*QUADS, *ROTATIONS, OTHER_ROW], "fadd", "float", cpu="gfx1100", start=FROM_INTEGERS
