@@ -73,6 +73,14 @@ def test_only_what_an_edit_bears_on_is_redone(tmp_path, old, new, expected):
     assert redone(path, MODULE.replace(old, new), explain=["%x"]) == expected
 
 
+def test_an_instruction_is_quoted_as_it_is_now_written(tmp_path):
+    text = MODULE.replace("%read, ptr addrspace(1) %field", "%sum, ptr addrspace(1) %field, !nontemporal !1")
+    text = text.replace("  %entry =", "  %sum = call i32 @llvm.umax.i32(i32 %read, i32 1) #1\n  %entry =")
+    text += "attributes #1 = { nounwind }\n!1 = !{i32 1}\n"
+    redone(tmp_path / "k.ll", text)
+    assert "first" not in redone(tmp_path / "k.ll", text.replace("!1", "!7").replace("#1", "#7"))
+
+
 def test_other_options_redo_everything(tmp_path):
     redone(tmp_path / "k.ll", MODULE)
     assert len(redone(tmp_path / "k.ll", MODULE, witnesses=False)) == 3

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from uniprove.decide.explanations import site_of
+from uniprove.decide.explanations import site_of, text_of
 from uniprove.errors import Place
 from uniprove.frontend.debug_info import source_places
 from uniprove.ir.fingerprint import Fingerprints
@@ -43,7 +43,9 @@ class Entry:
 
     def load(self) -> FunctionResult | None:
         stored = cache.read(self._key)
-        return self._placed(stored) if isinstance(stored, FunctionResult) else None
+        if isinstance(stored, FunctionResult) and all(map(self._quotes_current_text, stored.lane_reads)):
+            return self._placed(stored)
+        return None
 
     def store(self, result: FunctionResult) -> None:
         numbers: dict[Place, int] = {}
@@ -56,6 +58,12 @@ class Entry:
         stored = _with_sites(result, lambda part: replace(part, site=numbered(part.site)), numbered)
         if self._placed(stored) == result:
             cache.write(self._key, stored)
+
+    def _quotes_current_text(self, read: LaneRead) -> bool:
+        """A summary may start with an instruction, whose `#0` and `!0` no fingerprint sees."""
+        summary = read.counterexample.summary if read.counterexample else ""
+        quotes = (f"`{text_of(self._module, instruction)}`" for instruction in self._instructions)
+        return not summary.startswith("`") or any(map(summary.startswith, quotes))
 
     def _placed(self, stored: FunctionResult) -> FunctionResult:
         def instruction_at(site: Site) -> Instruction:

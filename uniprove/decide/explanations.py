@@ -22,9 +22,13 @@ from uniprove.semantics.program import Program
 from uniprove.semantics.table import is_understood
 
 
-def site_of(module: Module, instruction: Instruction) -> Site:
+def text_of(module: Module, instruction: Instruction) -> str:
     start, end = instruction.span
-    text = readable(" ".join(module.source.text[start:end].split()))
+    return readable(" ".join(module.source.text[start:end].split()))
+
+
+def site_of(module: Module, instruction: Instruction) -> Site:
+    text = text_of(module, instruction)
     return Site(
         as_written(instruction.name), text, module.place(instruction), source_place(module, instruction)
     )
