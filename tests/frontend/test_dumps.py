@@ -24,6 +24,14 @@ define amdgpu_kernel void @k(ptr addrspace(1) %in, i32 %n) #0 !reqd_work_group_s
   ret void
 }
 """
+ONE_CALL = """\
+define amdgpu_kernel void @k() #0 {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %wave = lshr i32 %id, 5
+  call void @wait()
+  ret void
+}
+"""
 WHOLE = f"""\
 {TRIPLE}%struct.Cell = type {{ i32, i32 }}
 @table = addrspace(4) constant i32 7
@@ -103,6 +111,29 @@ def test_a_missing_group_may_name_the_other_wave_size():
     text = BANNER + EXCERPT.replace("%id, 6", "%id, 5")
     assert analysed(text, mcpu="gfx1100", block="256")[0]["%wave"] == "divergent"
     assert analysed(text, mcpu="gfx1100", block="256", wave=32)[0]["%wave"] == "uniform"
+
+
+def test_beside_another_gap_an_undefined_group_is_missing_and_not_empty():
+    whole = TRIPLE + "declare void @wait() #1\n" + ONE_CALL
+    excerpt = whole.replace("id.x()", "id.x(), !range !9")
+    for text, verdict, sites in (whole, "uniform", 0), (excerpt, "divergent", 1):
+        assert analysed(text, mcpu="gfx1100", block="256")[0]["%wave"] == verdict
+        assert len(uniprove.lint(Source("k.ll", text)).results[0].sites) == sites
+
+
+def test_a_later_function_does_not_get_the_groups_of_an_earlier_module():
+    module = f"{BANNER}{TRIPLE}define void @other() #0 {{\n  ret void\n}}\n"
+    module += 'attributes #0 = { "target-cpu"="gfx1100" }\n'
+    assert analysed(module + BANNER + ONE_CALL, block="256")[0]["%wave"] == "divergent"
+    assert analysed(module + "declare void @wait()\n" + ONE_CALL, block="256")[0]["%wave"] == "uniform"
+
+
+@pytest.mark.parametrize(("group", "verdict"), [("", "invalid"), ("#0", "unknown")])
+def test_a_missing_group_may_flush_denormals(group, verdict):
+    test = "%low = and i32 %a, 1\n  %tiny = bitcast i32 %low to float\n  %r = fcmp oeq float %tiny, 0.0"
+    text = f"define amdgpu_gfx i1 @src(i32 %a) {group} {{\n  {test}\n  ret i1 %r\n}}\n"
+    text += f"define amdgpu_gfx i1 @tgt(i32 %a) {group} {{\n  ret i1 true\n}}\n"
+    assert verified(BANNER + text) == [verdict]
 
 
 def test_a_dump_may_leave_out_a_caller():

@@ -25,6 +25,7 @@ _LASTING = re.compile(r'^(?:target \w+|%(?:"[^"\n]*"|[-\w$.]+)) = [^\n]*', re.MU
 _LINE_OF_IR = re.compile(
     r"^[ \t]*(?:[@%!$]\S+ = |; RUN:|(?:target|source_filename|define|declare|attributes) )", re.M
 )
+_NUMBERED = re.compile(r"^(?:attributes #|!)[0-9]+ = ", re.MULTILINE)
 _CHATTER = re.compile(r"^(?:Printing <null> Function|[0-9]+ warnings? generated)[^\n]*", re.MULTILINE)
 _DIFF = re.compile(r"^[-+]", re.MULTILINE)
 _PARTIAL = {
@@ -108,7 +109,9 @@ def _kept(text: str, sections: list[_Section]) -> tuple[list[_Span], bool]:
     kept, is_whole = list[_Span](), sections[0].is_module
     for section in sections:
         (start, stop), stale = section.span, [it for it in section.functions if last[it[2]] is not it]
-        if section.is_module and stale:
+        # A later function's `#0` and `!0` are not this module's, even if it stands for none of those here.
+        is_followed = section.is_module and any(it.defined for it in sections[1:])
+        if section.is_module and (stale or (is_followed and _NUMBERED.search(text, start, stop))):
             kept += (line.span() for line in _LASTING.finditer(text, start, stop))
             kept += (it.span() for it in section.functions if it[1] and last[it[2]] is it)
             is_whole = False

@@ -13,7 +13,7 @@ from uniprove.interpreter.memory import flat_address, is_near
 from uniprove.interpreter.samples import Sample
 from uniprove.interpreter.unwritten import Unwritten
 from uniprove.ir.flow import Loop
-from uniprove.ir.model import Block, Instruction, Value
+from uniprove.ir.model import MISSING_GROUP, Block, Instruction, Value
 from uniprove.semantics.execution import MaskedExecution, holds
 from uniprove.semantics.program import Program
 from uniprove.semantics.wave import BROKEN_PROMISES, Elements
@@ -77,7 +77,8 @@ class Run(MaskedExecution[Array]):
             wave = Interpreter(program.launch, geometry, batch, exact=exact)
             wave.entered = self.entering
             wave.strict_floats, wave.doubts_choices, wave.doubted = strict_floats, doubts_choices, doubted
-            modes = (text for key, text in program.function.attributes.items() if key.startswith("denormal"))
+            stated = program.function.attributes.items()  # a missing group may state any mode
+            modes = (text for key, text in stated if key.startswith(("denormal", MISSING_GROUP)))
             wave.may_flush = any(set(text.split(",")) != {"ieee"} for text in modes)
             self._signature = after.program.function if after else program.function
             favourites = (after.program if after else program).sought_words

@@ -23,6 +23,7 @@ class AttributeReader:
     def __init__(self, types: TypeReader) -> None:
         self.types = types
         self.groups: dict[str, Attributes] = {}
+        self.emptied_a_group = False
 
     def one(self, tokens: Tokens, allowed: Container[str], what: str, lax: bool = False) -> tuple[str, str]:
         """`what` names what is `allowed`. If `lax`, a word that LLVM does not have gets only a note."""
@@ -85,9 +86,12 @@ class AttributeReader:
 
     def _group(self, tokens: Tokens) -> Attributes:
         name, omissions = tokens.take(), self.types.omissions
-        if name not in self.groups and omissions.excuses(Kind.GROUP, name, tokens):
+        if name in self.groups:
+            return self.groups[name]
+        if omissions.excuses(Kind.GROUP, name, tokens):
             return {MISSING_GROUP: omissions.stand_in(name)}
-        return self.groups.get(name, {})  # in a whole module, LLVM too takes it as empty
+        self.emptied_a_group = True
+        return {}  # as LLVM does, in a whole module
 
     def _precedes_type(self, tokens: Tokens) -> bool:
         token = tokens.items[tokens.at]

@@ -43,7 +43,11 @@ def parse_module(source: Source, triple: str = "", *, excerpt: bool | None = Fal
     collecting = gc.isenabled()
     gc.disable()  # nothing made here is garbage, and looking for some takes a third of the time
     try:
-        return _ModuleReader(source).read(triple, excerpt)
+        reader = _ModuleReader(source)
+        module = reader.read(triple, excerpt)
+        # An undefined group is an empty one only in a whole module, and a later gap may show that it is none.
+        is_misread = module.is_excerpt and reader.emptied_a_group
+        return _ModuleReader(source).read(triple, excerpt=True) if is_misread else module
     finally:
         if collecting:
             gc.enable()
@@ -61,6 +65,7 @@ class _ModuleReader:
         self.module = Module(source)
         self.entities: dict[str, list[Entity]] = defaultdict(list)
         self.is_newer, self.noted = False, dict[str, int]()
+        self.emptied_a_group = False
         for entity in entities(source, self.text):
             if entity.kind not in ("define", "declare", "attributes", "target", "!", "%", "@"):
                 check_directives(source, self.text, entity.start, entity.stop)
@@ -112,6 +117,7 @@ class _ModuleReader:
         _upgrade_annotations(module)
         _mark_called_kernels(module)
         module.address_taken = frozenset(context.constants.mentioned & module.functions.keys())
+        self.emptied_a_group = context.attributes.emptied_a_group
         if excerpt or omissions.found:
             module.is_excerpt = True
             module.address_taken = frozenset(module.functions)  # what is left out may call any of them
