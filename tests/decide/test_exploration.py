@@ -12,6 +12,7 @@ from uniprove.interpreter.runs import Run
 from uniprove.options import Facts
 from uniprove.search.evidence import Evidence
 from uniprove.search.fuzzing import fuzz
+from uniprove.search.sweeps import sweep
 from uniprove.semantics.program import Program
 from uniprove.transforms.prepare import prepare
 
@@ -47,14 +48,23 @@ def guarded(guard, body="%v = add i32 %x, 1"):
     """)
 
 
-def explored(program):
-    evidence = Evidence(program, (i for i in program.operations if i.name))
-    fuzz(evidence)
-    return evidence
+def on_the_machine(evidence):
+    sweep(evidence, evidence.program.flow.position, scale=10)
 
 
-def exposed(program):
-    return {value.name for value in explored(program).witnesses}
+@pytest.fixture(params=[fuzz, on_the_machine])
+def explored(request):
+    def explore(program):
+        evidence = Evidence(program, (i for i in program.operations if i.name))
+        request.param(evidence)
+        return evidence
+
+    return explore
+
+
+@pytest.fixture
+def exposed(explored):
+    return lambda program: {value.name for value in explored(program).witnesses}
 
 
 @pytest.mark.parametrize(
@@ -69,15 +79,15 @@ def exposed(program):
         "%go = fcmp uno float %f, 0.0",
     ],
 )
-def test_a_rare_guard_is_passed(guard):
+def test_a_rare_guard_is_passed(exposed, guard):
     assert "%v" in exposed(guarded(guard))
 
 
-def test_a_bound_is_moved_into_the_middle_of_a_wave():
+def test_a_bound_is_moved_into_the_middle_of_a_wave(exposed):
     assert "%go" in exposed(guarded("%far = add i32 %x, 7654321\n%go = icmp ult i32 %far, %a"))
 
 
-def test_whole_waves_reach_what_lies_behind_a_long_chain_of_guards():
+def test_whole_waves_reach_what_lies_behind_a_long_chain_of_guards(exposed):
     steps = (
         f"%c{n} = icmp ne i32 %distance, {n}\nbr i1 %c{n}, label %next{n}, label %end\nnext{n}:"
         for n in range(14)
@@ -87,17 +97,17 @@ def test_whole_waves_reach_what_lies_behind_a_long_chain_of_guards():
 
 
 @pytest.mark.parametrize("lane", [5, 22, 41, 60])
-def test_no_witness_comes_from_a_wave_in_which_one_lane_divides_by_zero(lane):
+def test_no_witness_comes_from_a_wave_in_which_one_lane_divides_by_zero(exposed, lane):
     guard = f"%own = and i32 %x, 63\n%d = xor i32 %own, {lane}\n%q = udiv i32 %a, %d\n%go = icmp ne i32 %a, 0"
     assert "%v" not in exposed(guarded(guard))
 
 
-def test_no_witness_comes_from_a_wave_that_breaks_a_later_assumption():
+def test_no_witness_comes_from_a_wave_that_breaks_a_later_assumption(exposed):
     body = "%v = add i32 %x, 1\ncall void @llvm.assume(i1 false)"
     assert "%v" not in exposed(guarded("%go = icmp ne i32 %a, 0", body))
 
 
-def test_the_exec_register_holds_the_active_lanes():
+def test_the_exec_register_holds_the_active_lanes(exposed):
     body = """
       %exec = call i64 @llvm.read_register.i64(metadata !{!"exec"}) convergent
       %lane = zext i32 %x to i64
@@ -111,7 +121,7 @@ def test_the_exec_register_holds_the_active_lanes():
 
 
 @pytest.mark.parametrize("generate", [random_kernel, random_tangle])
-def test_each_witness_shows_again_when_all_lanes_run_everything(generate):
+def test_each_witness_shows_again_when_all_lanes_run_everything(explored, generate):
     checked = 0
     for seed in range(12):
         program = program_of(generate(seed).text)

@@ -27,8 +27,8 @@ from uniprove.results import ClaimResult, Counterexample
 from uniprove.search.evidence import Evidence
 from uniprove.search.fuzzing import fuzz
 from uniprove.search.invariants import candidate_invariants
+from uniprove.search.lineage import after_exchanges
 from uniprove.search.shrinking import smallest_divergence
-from uniprove.search.triage import after_exchanges
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.program import Program, SpecProgram
 from uniprove.transforms.claim_slices import ClaimSlices

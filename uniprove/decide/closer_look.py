@@ -17,7 +17,8 @@ from uniprove.prover.theory import Limits, Tactic
 from uniprove.prover.uniformity import Prover
 from uniprove.search.budgets import Budget
 from uniprove.search.evidence import Evidence
-from uniprove.search.triage import first_lone_block, plain_integers
+from uniprove.search.lineage import plain_integers
+from uniprove.search.triage import first_lone_block
 
 _LIMITS, _TACTIC = Limits(terms=30_000, unrolls=True), Tactic(prefer=None)
 

@@ -18,8 +18,9 @@ from uniprove.results import Certificate
 from uniprove.search.budgets import budget_for
 from uniprove.search.evidence import Evidence
 from uniprove.search.invariants import candidate_invariants
+from uniprove.search.lineage import after_exchanges
 from uniprove.search.sweeps import glance, seek_witnesses
-from uniprove.search.triage import DROPS_BITS, Triage, after_exchanges, first_lone_block
+from uniprove.search.triage import DROPS_BITS, MAY_SHED_DIVERGENCE, Triage, first_lone_block
 from uniprove.semantics.operation import describe
 from uniprove.semantics.program import Program
 from uniprove.semantics.table import is_understood
@@ -54,9 +55,10 @@ class Uniformity:
         self.baseline = self.prover.settled
         self.evidence = Evidence(program, (), self._groundwork)
         self._triage = None if budget.searches else Triage(self.baseline, self.evidence, budget)
-        divergent = {value for value in self.baseline.divergent if isinstance(value, Instruction)}
-        self._open = divergent
-        self._sought = set(self._triage.possible_roots()) if self._triage and not witnesses else divergent
+        self._after_exchanges = after_exchanges(program)
+        self._seeks_all = witnesses or not self._triage
+        self._open = program.flow.position.keys() & self.baseline.divergent.keys()
+        self._sought = set(self._open) if self._seeks_all else set()
         self.proofs: dict[Instruction, Proof] = {}
         self.reasons: dict[Instruction, str] = {}  # why the others are undecided
         self._lemmas: tuple[Proof, ...] = ()  # those of the current pass
@@ -65,12 +67,13 @@ class Uniformity:
         self._asked: dict[Instruction, Proof | Failure] = {}
         self._lone: dict[Block, Proof | Failure] = {}
         self._reprieves = _MAX_REPRIEVES
-        self._after_exchanges = after_exchanges(program)
-        self.evidence.watch(self._sought)
-        if witnesses or budget.searches:
+        if self._seeks_all:
+            self.evidence.watch(self._sought)
             seek_witnesses(self.evidence, budget, effort.budget)
         else:
-            glance(self.evidence)
+            plain = (value for value in self._open if value.opcode in MAY_SHED_DIVERGENCE)
+            self._open = {*self._after_exchanges, *plain}
+            self._glance_at_roots()
         if self._triage:
             self._triage.examine(self.evidence.watched)
         self.prover.suggest(candidate_invariants(program.flow, self.evidence.spreads))
@@ -108,15 +111,23 @@ class Uniformity:
             self._second_provers[lemmas] = self._prover(self._new_queries(), lemmas)
         return self._second_provers[lemmas]
 
+    def _glance_at_roots(self) -> None:
+        assert self._triage
+        if roots := self._triage.possible_roots() - self._sought:
+            self._sought |= roots
+            self._open |= roots
+            self.evidence.watch(roots)
+            glance(self.evidence)
+
     def _another_pass(self) -> bool:
         """Each pass may use all that the one before has settled. Says whether it was of any use."""
         settled = self.final
-        self._open = (self._open & settled.divergent.keys()) - self.evidence.witnesses.keys()
-        if not self._open:
-            return False
         if self._triage and settled is not self.baseline:
             examined, self._triage = self._triage.from_ids, Triage(settled, self.evidence, self._budget)
+            if not self._seeks_all:
+                self._glance_at_roots()
             self._triage.examine(self._triage.from_ids - examined & self.evidence.watched)
+        self._open = self._open.difference(self.evidence.witnesses).intersection(settled.divergent)
         self.reasons = {}
         # Most often nothing is proved, and then data flow need not run again.
         if not any(map(self._decide, sorted(self._open, key=self.program.flow.position.__getitem__))):

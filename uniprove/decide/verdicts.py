@@ -26,9 +26,7 @@ def uniformity_of(
         is_about_it = isinstance(claim, Uniform) and claim.instruction is instruction
         _require(is_about_it or _is_dead(instruction, evidence))
         return "uniform"
-    has_differed = (
-        evidence.reproduced if isinstance(evidence, Divergence | BlockDivergence) else evidence is not None
-    )
+    has_differed = evidence is not None and (isinstance(evidence, Replay) or evidence.reproduced)
     return "divergent" if has_differed else "unknown"
 
 

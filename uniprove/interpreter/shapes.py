@@ -74,9 +74,11 @@ class ByShapes:
 
 def allowed_shapes(launch: Launch, size: int) -> Data:
     """A row for each enqueued shape that the limits and the assumptions about shapes alone allow."""
-    return _allowed_shapes(
-        ByShapes(replace(launch, assumptions=tuple(filter(is_about_shape, launch.assumptions)))), size
-    )
+    return _allowed_shapes(_by_shapes_alone(launch), size)
+
+
+def _by_shapes_alone(launch: Launch) -> ByShapes:
+    return ByShapes(replace(launch, assumptions=tuple(filter(is_about_shape, launch.assumptions))))
 
 
 @lru_cache(maxsize=64)
@@ -101,8 +103,17 @@ def _allowed_shapes(key: ByShapes, size: int) -> Data:
         return shapes[np.broadcast_to(holds(wave, {}).data, (len(shapes), 1))[:, 0]]
 
 
-def cases(launch: Launch, *, permutes: bool = False) -> Iterator[Case]:
+def cases(launch: Launch, *, permutes: bool = False) -> tuple[Case, ...]:
     """`permutes` says that the code uses `ds.bpermute`, on which wave64 targets disagree."""
+    return _cached_cases(_by_shapes_alone(launch), permutes)
+
+
+@lru_cache(maxsize=64)
+def _cached_cases(key: ByShapes, permutes: bool) -> tuple[Case, ...]:
+    return tuple(_cases(key.launch, permutes))
+
+
+def _cases(launch: Launch, permutes: bool) -> Iterator[Case]:
     for size in launch.waves:
         shapes = allowed_shapes(launch, size)
         if launch.blocks is None:

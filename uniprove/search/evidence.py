@@ -39,10 +39,13 @@ class Evidence:
         self.reached: set[Block] = set()
         self.spreads: dict[Instruction, int] = {}  # for a header phi, the bits that have differed
         self.unguarded_differences: set[Instruction] = set()  # lanes differ in it if guards are ignored
-        self.sampler = Sampler(program)
         self.slicing = Slicing(groundwork or Groundwork(program, exact=False))
         self.followed: set[Instruction] = set()  # the header phis whose spread still matters
         self.watch(watched)
+
+    @cached_property
+    def sampler(self) -> Sampler:
+        return Sampler(self.program)
 
     @cached_property
     def needs_the_wave(self) -> set[Instruction]:

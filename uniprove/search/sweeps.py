@@ -31,18 +31,18 @@ _SHORT = 150  # instructions; after more, other lanes are checked only if some w
 def seek_witnesses(evidence: Evidence, budget: Budget, scale: float) -> None:
     """The interpreter proper follows where the machine fell short, or where the budget is ample."""
     program = evidence.program
-    is_complete = evidence.watched and _sweep(evidence, program.flow.position, scale)
+    is_complete = evidence.watched and sweep(evidence, program.flow.position, scale)
     if evidence.watched and (budget.searches or not is_complete):
         fuzz(evidence, budget.running, scale)
 
 
 def glance(evidence: Evidence) -> None:
     """One round, of only what bears on the watched values."""
-    if evidence.watched and not _sweep(evidence, evidence.slicing.needed(evidence.watched), 0):
+    if evidence.watched and not sweep(evidence, evidence.slicing.needed(evidence.watched), 0):
         fuzz(evidence, work=0)
 
 
-def _sweep(evidence: Evidence, needed: Collection[Instruction], scale: float) -> bool:
+def sweep(evidence: Evidence, needed: Collection[Instruction], scale: float) -> bool:
     """Says whether the machine could compute everything."""
     try:
         return all([_Sweep(evidence, size, needed).run(scale) for size in evidence.program.launch.waves])  # noqa: C419

@@ -2,55 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
 from uniprove.interpreter.differences import Watch
 from uniprove.interpreter.runs import Run, UnguardedRun
-from uniprove.ir.graph import closure
-from uniprove.ir.model import Block, Constant, Instruction, Value, is_local
+from uniprove.ir.model import Block, Constant, Instruction, Value, number_of
 from uniprove.prover.dataflow import Dataflow
-from uniprove.prover.exchanges import has_whole_waves
 from uniprove.search.budgets import Budget
 from uniprove.search.evidence import Evidence
-from uniprove.semantics import floats
-from uniprove.semantics.program import Program
+from uniprove.search.lineage import (
+    MOVES,
+    Elementwise,
+    cancelling,
+    from_thread_ids,
+    is_same_along_z,
+    plain_integers,
+)
+from uniprove.semantics.markers import ASSUME
 from uniprove.semantics.wave import Elements, Scalar
 from uniprove.terms.arrays import Array
 
 DROPS_BITS = frozenset({"lshr", "ashr", "udiv", "sdiv"})
-_COARSENS = DROPS_BITS | {"and"}
-_MOVES = frozenset({"freeze", "copy", "extractelement", "extractvalue", "shufflevector", "insertelement"})
+MAY_SHED_DIVERGENCE = MOVES | {"icmp"}
+_COARSENS = DROPS_BITS | {"and", "or"}
 
 _KEEPS_DIFFERENCES = frozenset({"add", "sub", "xor", "zext", "sext", "getelementptr", "bitcast", "copy"})
-_FLOAT_OPERATIONS = frozenset(floats.OPERATIONS.values())
 
 _WAVE_BOUNDS = frozenset(bound - below for bound in range(32, 1025, 32) for below in (0, 1))
-_NEAR_BLOCKS = 3
-_MAX_SHUFFLES_IN_A_ROW = 3
-_STEPS_AFTER_A_SHUFFLE = 12  # enough to join the pieces of a wide value, combine it, and pass it on
+_LANE_BITS, _NEAR_BLOCKS = 5, 3
 _THIN_WAVES, _WHOLE_WAVES = 32, 8
-
-
-def from_thread_ids(settled: Dataflow) -> set[Instruction]:
-    """Integers whose divergence comes from ids alone, and so has a pattern that arithmetic can undo."""
-    program, divergent = settled.groundwork.program, settled.divergent
-    if not program.launch.packed:
-        return set()
-    pure = (instruction for instruction, operation in program.operations.items() if operation.effects.pure)
-    found = {i for i in pure if i in divergent and i.type.kind in ("int", "pointer")}
-    others, users = (value for value in divergent if value not in found), program.flow.users
-    return found.difference(closure(others, lambda value: found.intersection(users.get(value, ()))))
-
-
-def plain_integers(settled: Dataflow) -> set[Instruction]:
-    """Those whose divergence has not come through floats, of which the solver knows nothing, or shuffles."""
-    program = settled.groundwork.program
-    found = {i for i in settled.divergent if isinstance(i, Instruction) and i.block}
-    of_floats = (i for i in found if program.operations.get(i) in _FLOAT_OPERATIONS)
-    found -= program.downstream(of_floats, lambda user: True)
-    return {i for i in found - _deeply_shuffled(settled) if i.type.kind in ("int", "pointer")}
 
 
 def first_lone_block(evidence: Evidence, block: Block) -> Block:
@@ -63,75 +46,46 @@ def first_lone_block(evidence: Evidence, block: Block) -> Block:
     return block
 
 
-def _shuffles(program: Program) -> set[Instruction]:
-    """What reads other lanes, and may give each lane something else."""
-    crossing = (i for i, row in program.operations.items() if row.effects.crosses_lanes)
-    return {i for i in crossing if program.follows(i) != []}
-
-
-def _deeply_shuffled(settled: Dataflow) -> set[Instruction]:
-    """Each shuffle in a row may double a value's terms, so the solver would only run out of budget."""
-    program, depths = settled.groundwork.program, dict[Value, int]()
-    shuffles = _shuffles(program)
-    for value in filter(settled.divergent.__contains__, program.flow.position) if shuffles else ():
-        depths[value] = (value in shuffles) + max((depths.get(it, 0) for it in value.operands), default=0)
-    return {i for i, depth in depths.items() if depth > _MAX_SHUFFLES_IN_A_ROW and isinstance(i, Instruction)}
-
-
-def after_exchanges(program: Program) -> set[Instruction]:
-    """What is made shortly after a shuffle, and so may be a total that the whole wave holds."""
-    latest, found = _shuffles(program), set[Instruction]()
-    for _ in range(_STEPS_AFTER_A_SHUFFLE if latest and has_whole_waves(program.launch) else 0):
-        latest = {user for value in latest for user in program.flow.users.get(value, ())} - found
-        found |= latest
-    return found
-
-
-def _element_sources(instruction: Instruction, position: int) -> list[tuple[Value, int]]:
-    """The operands' elements from which one element of a result comes."""
-    operands, last = instruction.operands, instruction.operands[-1] if instruction.operands else None
-    indices = last.elements if isinstance(last, Constant) else ()
-    if instruction.opcode == "extractelement" and indices and isinstance(indices[0], int):
-        return [(operands[0], indices[0])]
-    if instruction.opcode == "insertelement" and indices:
-        return [(operands[1], 0) if indices[0] == position else (operands[0], position)]
-    if instruction.opcode == "shufflevector" and position < len(indices):
-        chosen, count = indices[position], operands[0].type.count
-        return [(operands[chosen >= count], chosen % count)] if isinstance(chosen, int) else []
-    return [(operand, position if operand.type.count else 0) for operand in operands]
-
-
-def may_stop_divergence(settled: Dataflow, instruction: Instruction) -> bool:
-    """By its form alone. Most arithmetic hands on whatever difference one operand has."""
-    differing = [operand for operand in instruction.operands if operand in settled.divergent]
-    keeps_it = instruction.opcode in _KEEPS_DIFFERENCES and len(differing) == 1
-    return bool(instruction.name or instruction.blocks) and not keeps_it
-
-
 class Triage:
     def __init__(self, settled: Dataflow, evidence: Evidence, budget: Budget) -> None:
         self._program, self._flow, self._evidence = evidence.program, evidence.program.flow, evidence
         self._settled, self._divergent = settled, settled.divergent
+        self._budget, self._elements = budget, Elementwise(settled, evidence.witnesses)
         self.from_ids = from_thread_ids(settled)
-        self._patterned = plain_integers(settled) if budget.proves_integers else self.from_ids
+        launch = self._program.launch
+        self._is_shape_open = not (launch.blocks or launch.assumptions or ASSUME in self._program.rows)
+
+    @cached_property
+    def _patterned(self) -> set[Instruction]:
+        return plain_integers(self._settled) if self._budget.proves_integers else self.from_ids
 
     def examine(self, values: Iterable[Instruction]) -> None:
         """Run some values without their guards, which `is_promising` goes by."""
         _find_unguarded_differences(self._evidence, filter(self._is_candidate, values))
 
-    def possible_roots(self) -> Iterator[Instruction]:
+    def possible_roots(self) -> set[Instruction]:
         """All that may become a candidate, or turn out to run in one lane only."""
-        for value in self._patterned:
-            may_hide_lanes = self._may_hide_lanes(value) and may_stop_divergence(self._settled, value)
-            if may_hide_lanes or self._is_behind_id_test(value.block):
-                yield value
-        for test in (test for block in self._flow.order for test in block.terminator.operands[:1]):
-            if (
-                isinstance(test, Instruction)
-                and self._decides_a_branch(test)
-                and self._is_behind_id_test(test.block)
-            ):
-                yield test
+        patterned = self._patterned
+        if self._is_shape_open:
+            found = {*cancelling(self._settled, patterned), *filter(self._may_coarsen_any_shape, patterned)}
+        else:
+            found = set(filter(self._may_stop_divergence, patterned))
+        found = set(filter(self._may_hide_lanes, found))
+        for block in filter(self._is_behind_id_test, self._flow.order if self._testing_ids else ()):
+            found.update(it for it in block.instructions if it in patterned or self._decides_a_branch(it))
+        return found
+
+    def _may_stop_divergence(self, instruction: Instruction) -> bool:
+        """By its form alone. Most arithmetic hands on whatever difference one operand has."""
+        differing = [operand for operand in instruction.operands if operand in self._divergent]
+        return not (instruction.opcode in _KEEPS_DIFFERENCES and len(differing) == 1)
+
+    def _may_coarsen_any_shape(self, instruction: Instruction) -> bool:
+        if instruction.opcode in ("phi", "select"):  # the same value may come by each way
+            return self._divergent.keys().isdisjoint(instruction.operands[instruction.opcode == "select" :])
+        if instruction.opcode == "icmp":
+            return not is_same_along_z(instruction, self.from_ids)
+        return instruction.opcode in _COARSENS and self._drops_lane_bits(instruction)
 
     def looks_like_a_wave_id(self, instruction: Instruction) -> bool:
         amount = instruction.operands[-1] if instruction.opcode in ("lshr", "ashr") else None
@@ -165,24 +119,7 @@ class Triage:
         if instruction.opcode == "icmp":
             is_visited = instruction.block in self._evidence.visitors
             return is_visited and instruction in self.from_ids and any(scaled)
-        return instruction.opcode in _MOVES and self._may_take_uniform_elements(instruction)
-
-    def _may_take_uniform_elements(self, move: Instruction) -> bool:
-        """Whether none of its elements comes from a divergent scalar, or from memory."""
-        pending: list[tuple[Value, int]] = [(move, position) for position in range(move.type.count or 1)]
-        seen, operations = set(pending), self._program.operations
-        while pending:
-            value, position = pending.pop()
-            if value not in self._divergent or not is_local(value):
-                continue
-            if not isinstance(value, Instruction) or not operations[value].effects.pure:
-                return False
-            if not value.type.members and (value.opcode not in _MOVES or value in self._evidence.witnesses):
-                return False
-            sources = set(_element_sources(value, position)) - seen
-            pending += sources
-            seen |= sources
-        return True
+        return instruction.opcode in MOVES and self._elements.may_be_uniform(instruction)
 
     def _is_candidate(self, instruction: Instruction) -> bool:
         """Where no sample has come, nothing hints that a value is uniform but its own form."""
@@ -201,23 +138,25 @@ class Triage:
 
     @staticmethod
     def _drops_lane_bits(instruction: Instruction) -> bool:
-        operand = instruction.operands[-1] if instruction.operands else None
-        number = operand.elements[0] if isinstance(operand, Constant) else None
-        if not isinstance(number, int):
-            return instruction.opcode in ("udiv", "sdiv")
-        return (
-            number >= 5
-            if instruction.opcode in ("lshr", "ashr")
-            else instruction.opcode in _COARSENS and number % 32 == 0
-        )
+        opcode = instruction.opcode
+        number = number_of(instruction.operands[1]) if opcode in _COARSENS else None
+        if number is None:
+            return opcode in ("udiv", "sdiv")
+        if opcode in ("lshr", "ashr"):
+            return number % 32 >= _LANE_BITS  # the low half of a wide word is often only padding
+        return number.bit_count() >= _LANE_BITS if opcode == "or" else number % (1 << _LANE_BITS) == 0
 
     def _is_behind_id_test(self, block: Block | None) -> bool:
         """Whether a test such as `id == 0` or `row == n` comes shortly before a block."""
         for _ in range(_NEAR_BLOCKS):
             block = block and self._flow.idom.get(block)
-            if block and any(map(self._tests_an_id, block.terminator.operands[:1])):
+            if block in self._testing_ids:
                 return True
         return False
+
+    @cached_property
+    def _testing_ids(self) -> set[Block]:
+        return {it for it in self._flow.order if any(map(self._tests_an_id, it.terminator.operands[:1]))}
 
     def _tests_an_id(self, condition: Value) -> bool:
         """By itself, or as one side of a conjunction."""
@@ -225,7 +164,10 @@ class Triage:
             return False
         tests = condition.operands if condition.opcode in ("and", "select") else [condition]
         return any(
-            test in self.from_ids and isinstance(test, Instruction) and test.predicate in ("eq", "ne")
+            isinstance(test, Instruction)
+            and test.predicate in ("eq", "ne")
+            and test in self.from_ids
+            and not (self._is_shape_open and is_same_along_z(test, self.from_ids))
             for test in tests
         )
 

@@ -68,15 +68,19 @@ class Program:
         return Scope.WAVE if self.function.shares(argument) else Scope.LANE
 
     @cached_property
+    def rows(self) -> frozenset[Operation]:
+        return frozenset(self.operations.values())
+
+    @cached_property
     def effects(self) -> Effects:
         """Of all its instructions. Whether its loops end is not among them."""
         unread = [ANY for block in self.flow.order if block.terminator.opcode == "unmodelled"]
-        return Effects.of_all([*unread, *(operation.effects for operation in set(self.operations.values()))])
+        return Effects.of_all([*unread, *(operation.effects for operation in self.rows)])
 
     @cached_property
     def premises(self) -> frozenset[str]:
         """What its meaning takes for granted, beyond what that of any program does."""
-        function, rows = self.function, set(self.operations.values())
+        function, rows = self.function, self.rows
         is_generic = any(it.type.kind == "pointer" and it.type.space == FLAT for it in function.arguments)
         holds = {
             premises.FINITE_TRIPS: bool(self.flow.loops),

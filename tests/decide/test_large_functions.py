@@ -1,16 +1,15 @@
-"""A large module gets less effort for each function. What matters most must still be found."""
+"""A large function gets less effort for each value. What matters most must still be found."""
+
+import pytest
 
 import uniprove
 
 FILLER = "".join(f"  %f{n + 1} = xor i32 %f{n}, {n}\n" for n in range(1500))
 MODULE = f"""
 target triple = "amdgcn-amd-amdhsa"
-define i32 @filler(i32 %f0) {{
-{FILLER}  ret i32 %f1500
-}}
-define amdgpu_kernel void @k(ptr addrspace(1) %table, i32 %n) #0 {{
+define amdgpu_kernel void @k(ptr addrspace(1) %table, i32 %n, i32 %f0) #0 {{
 entry:
-  %x = call i32 @llvm.amdgcn.workitem.id.x()
+{FILLER}  %x = call i32 @llvm.amdgcn.workitem.id.x()
   %wave = udiv i32 %x, 192
   %half = lshr i32 %x, 5
   %p = getelementptr i32, ptr addrspace(1) %table, i32 %wave
@@ -41,9 +40,9 @@ attributes #0 = {{ "target-cpu"="gfx90a" "uniform-work-group-size"="true" }}
 """
 
 
-def analyze():
-    report = uniprove.analyze(uniprove.Source("large.ll", MODULE), facts=uniprove.Facts(block="384"))
-    return report.results[1]
+def analyze(**options):
+    source = uniprove.Source("large.ll", MODULE)
+    return uniprove.analyze(source, facts=uniprove.Facts(block="384"), **options).results[0]
 
 
 def test_wave_ids_are_proved_and_their_neighbours_refuted():
@@ -55,6 +54,16 @@ def test_wave_ids_are_proved_and_their_neighbours_refuted():
     assert verdicts["%last"] != "uniform"
 
 
+def test_without_witnesses_the_same_values_are_proved_and_none_is_divergent():
+    usual, proofs_only = analyze(), analyze(witnesses=False)
+    assert proofs_only.roots == usual.roots
+    for full, brief in zip(usual.values, proofs_only.values, strict=True):
+        if full.verdict == "uniform":
+            assert brief == full
+        else:
+            assert (brief.verdict, brief.reason) == ("unknown", "no proof found, and no witness sought")
+
+
 def test_a_root_comes_with_its_loads_and_a_counter_with_its_late_uses():
     function = analyze()
     assert [load.name for load in function.roots[0].loads] == ["%row"]
@@ -62,15 +71,15 @@ def test_a_root_comes_with_its_loads_and_a_counter_with_its_late_uses():
     assert late == {"%trip": ("%last",)}
 
 
-def verdicts_in_a_large_module(body):
+def verdicts_in_a_large_function(body, **options):
     start = MODULE.index("  %wave = udiv")
     text = MODULE[:start] + body + MODULE[MODULE.index("  ret void") :]
-    values = uniprove.analyze(uniprove.Source("large.ll", text)).results[1].values
+    values = uniprove.analyze(uniprove.Source("large.ll", text), **options).results[0].values
     return {value.name: (value.verdict, value.reason) for value in values}
 
 
 def test_a_uniform_element_of_a_divergent_vector_is_proved():
-    found = verdicts_in_a_large_module("""
+    found = verdicts_in_a_large_function("""
       %half = insertelement <2 x i32> poison, i32 %x, i32 0
       %pair = insertelement <2 x i32> %half, i32 %n, i32 1
       %squares = mul <2 x i32> %pair, %pair
@@ -82,7 +91,7 @@ def test_a_uniform_element_of_a_divergent_vector_is_proved():
 
 
 def test_a_sample_that_may_depend_on_its_neighbours_says_so():
-    found = verdicts_in_a_large_module("""
+    found = verdicts_in_a_large_function("""
       %texel = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float 0.5, <8 x i32> zeroinitializer,
           <4 x i32> zeroinitializer, i1 false, i32 0, i32 0)
       %twice = fadd float %texel, %texel
@@ -93,7 +102,7 @@ def test_a_sample_that_may_depend_on_its_neighbours_says_so():
 
 
 def test_an_element_of_a_terminator_s_result_is_unknown():
-    found = verdicts_in_a_large_module("""
+    found = verdicts_in_a_large_function("""
       %rare = icmp eq i32 %n, 7
       br i1 %rare, label %asm, label %next
     asm:
@@ -104,3 +113,29 @@ def test_an_element_of_a_terminator_s_result_is_unknown():
       %one = extractelement <2 x i32> %mixed, i32 0
     """)
     assert (found["%mixed"][0], found["%one"][0]) == ("divergent", "unknown")
+
+
+@pytest.mark.parametrize("witnesses", [True, False])
+def test_what_is_uniform_in_every_shape_is_proved(witnesses):
+    body = """
+      %moved = add i32 %x, %n
+      %back = sub i32 %moved, %x
+      %beyond = lshr i32 %x, 10
+      %low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+      %lane = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %low)
+      %is_first_column = icmp eq i32 %x, 0
+      br i1 %is_first_column, label %column, label %next
+    column:
+      %in_a_column = lshr i32 %lane, 5
+      br label %next
+    next:
+      %is_first_lane = icmp eq i32 %lane, 0
+      br i1 %is_first_lane, label %alone, label %end
+    alone:
+      %wave = lshr i32 %x, 6
+      br label %end
+    end:
+    """
+    found = verdicts_in_a_large_function(body, witnesses=witnesses)
+    assert {name for name in ("%back", "%beyond", "%wave") if found[name][0] != "uniform"} == set()
+    assert found["%in_a_column"][0] == ("divergent" if witnesses else "unknown")
