@@ -120,7 +120,7 @@ def _start_child() -> tuple[subprocess.Popen[bytes], Connection]:
 def _serve(pipe: Connection) -> None:
     # An exception, so that `run_tool` stops its program on the way out.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    gc.set_threshold(*eval(os.environ.get("G","500_000,")))  # a module is millions of objects that all stay alive
+    gc.set_threshold(500_000)  # a module is millions of objects that all stay alive
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
     executor = Executor()
