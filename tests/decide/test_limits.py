@@ -32,6 +32,19 @@ def test_a_wide_value(step, limit):
     assert limit in wide.reason
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        "%v = zext i32 %id to i1025",
+        '%v = callbr i32 asm "", "=v"() to label %next []\nnext:',
+        "%v = invoke addrspace(1) i32 %p(i32 %id) to label %next unwind label %next\nnext:",
+    ],
+)
+def test_a_value_that_is_not_followed_is_not_uniform_for_want_of_bits(step):
+    function = analysed(f"  {step}\n")
+    assert (function.values[-1].verdict, function.failure) == ("unknown", "")
+
+
 def test_a_switch_on_a_wide_value():
     body = "  %w = zext i32 %id to i2000\n  switch i2000 %w, label %a [ i2000 1, label %b ]\n"
     body += "a:\n  br label %b\nb:\n  %r = phi i32 [ 0, %0 ], [ 1, %a ]\n"

@@ -17,7 +17,7 @@ from uniprove.hunting.rounds import favour_after
 from uniprove.hunting.seeds import mutant_of, seeds_in
 from uniprove.hunting.vocabulary import vocabulary_for
 from uniprove.semantics.amdgpu.lanes import PERMUTE
-from uniprove.semantics.table import TABLE
+from uniprove.semantics.table import TABLE, intrinsic
 
 [AMD], [NVIDIA] = gpus_for("gfx90a", None), gpus_for("sm_90", None)
 
@@ -45,9 +45,11 @@ def test_a_seed_fixes_the_functions():
     assert written(AMD, 20, seed=1) == written(AMD, 20, seed=1) != written(AMD, 20, seed=2)
 
 
-def test_a_new_row_is_hunted(monkeypatch):
+def test_a_new_row_is_hunted(monkeypatch, request):
     name = "llvm.amdgcn.ds.permute"
     assert name not in TABLE
+    request.addfinalizer(intrinsic.cache_clear)
+    intrinsic.cache_clear()
     monkeypatch.setitem(TABLE, name, PERMUTE)
     assert f"call i32 @{name}(i32 " in written(AMD, 100)
 

@@ -22,7 +22,8 @@ NOT_RUN = {
         {AMD}.s.waitcnt {AMD}.s.setprio {AMD}.sched.barrier {AMD}.sched.group.barrier {AMD}.image.store.*""",
     "neither gfx90a nor gfx1100 has it": f"""
         {AMD}.wave.id {AMD}.cluster.id.* {AMD}.cluster.workgroup.* {AMD}.rcp.legacy.* {AMD}.rsq.legacy.*
-        {AMD}.log.clamp.* {AMD}.cvt.f32.*""",
+        {AMD}.log.clamp.* {AMD}.cvt.f32.* {AMD}.s.barrier.signal.isfirst {AMD}.s.get.barrier.state
+        {AMD}.s.get.named.barrier.state""",
     "the table claims nothing of it": f"""
         {AMD}.call.whole.wave.* {AMD}.else {AMD}.end.cf {AMD}.if {AMD}.if.break {AMD}.init.exec.*
         {AMD}.init.whole.wave
@@ -36,7 +37,10 @@ NOT_RUN = {
         {AMD}.raw.ptr.tbuffer.load {AMD}.struct.buffer.load.* {AMD}.struct.ptr.buffer.load.*
         {AMD}.struct.tbuffer.load {AMD}.struct.ptr.tbuffer.load""",
     "the oracle has no clocks or hardware registers": f"""
-        {AMD}.s.getreg {AMD}.s.memtime {AMD}.s.memrealtime {AMD}.s.sendmsg.rtn""",
+        {AMD}.s.getreg {AMD}.s.memtime {AMD}.s.memrealtime {AMD}.s.sendmsg.rtn
+        {AMD}.s.get.waveid.in.workgroup {AMD}.pops.exiting.wave.id""",
+    "the table claims only that its result is in a scalar register": f"""
+        {AMD}.s.wqm {AMD}.s.quadmask {AMD}.s.bitreplicate""",
     "its pseudocode leaves the result unwritten for most operands": f"{AMD}.div.scale.*",
     "its pseudocode needs 1,201 bits of pi": f"{AMD}.trig.preop.*",
     "its pseudocode changes the rounding mode": f"{AMD}.cvt.pkrtz.*",

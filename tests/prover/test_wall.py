@@ -39,7 +39,7 @@ def test_only_the_seal_goes_round_the_constructor():
         for node in ast.walk(tree)
         if isinstance(node, ast.Attribute) and node.attr == "__new__"
     }
-    assert found == {"prover/seal.py"}
+    assert found == {"prover/seal.py", "ir/model.py"}  # the IR lies below the prover, and cannot name a proof
 
 
 def test_one_module_gives_verdicts():

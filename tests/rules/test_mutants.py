@@ -10,10 +10,12 @@ from rules.expectations import RULES, surprises
 
 
 def relaunched(monkeypatch, **changes):
-    module = importlib.import_module("uniprove.api.analyze")
+    module = importlib.import_module("uniprove.api.analyze_task")
     launch_for = module.launch_for
     monkeypatch.setattr(
-        module, "launch_for", lambda *given: dataclasses.replace(launch_for(*given), **changes)
+        module,
+        "launch_for",
+        lambda *given, **named: dataclasses.replace(launch_for(*given, **named), **changes),
     )
 
 

@@ -385,6 +385,7 @@ _SIGNS = ".s", ".u"
 EXAMPLES = [
     *read(BODIES),
     *_made_up("i32", "copy asm.input asm.scalar", "%a"),
+    *_made_up("ptr", "address", "%flat, %a", "an address in a type that is not defined"),
     *_made_up("i64", "asm.mask", "%t"),
     *_made_up("i32", "asm.load", "%global"),
     *_made_up("void", "asm.marker", "%a"),

@@ -74,6 +74,8 @@ def test_every_variant_of_a_row_has_an_example():
 def test_declarations_are_true(example):
     expected = [NEVER_RUNS] if re.search(WITHOUT_A_MEANING, example.text) else []
     excused = {"it differs within a block"} if re.search(ACROSS_THE_BLOCK, example.text) else set()
+    # An address in a missing type runs as unknown code does, but is a `getelementptr`.
+    excused |= {"it must not be pure"} if example.text == "address" else set()
     assert [fault for fault in faults(example) if fault not in excused] == expected, example.text
 
 

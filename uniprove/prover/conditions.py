@@ -57,14 +57,14 @@ class ConditionProver:
 
     def by_solver(self, condition: Conjuncts, queries: Queries, share: float = 1) -> Proof | Failure:
         def differ(encoding: Encoding, pair: LanePair) -> list[Term]:
-            elements = encoding.value(self.instruction, self._block)
+            elements = encoding.observed(self.instruction, self._block)
             return [*pair.both(encoding.reaching(self.instruction)), pair.differ(elements)]
 
         return self._refute(Sufficient(self.instruction, condition), condition, differ, queries, share)
 
     def by_enumeration(self, launches: Waves) -> tuple[Proof, Data] | None:
         """Run every wave of each launch's block. Also gives, for each, a wave that differs or else -1."""
-        if not self.reads.only_the_shape:
+        if not (self.reads.only_the_shape and self.instruction.type.leaves):
             return None
         counts, differing = waves_in_block(launches), np.full(len(launches), -1)
         agreed = counts > 0
@@ -104,7 +104,7 @@ class ConditionProver:
 
         def agree(encoding: Encoding, pair: LanePair) -> list[Term]:
             running, (a, b) = encoding.running(self._block), pair.lanes
-            differ = pair.differ(encoding.value(self.instruction, self._block))
+            differ = pair.differ(encoding.observed(self.instruction, self._block))
             block = [axis.block for axis in encoding.geometry.axes]
             if symbols_in(block) & symbols_in([encoding.assumed]):
                 block = []  # an assumption may leave out the first, so ask it of every block

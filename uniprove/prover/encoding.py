@@ -23,7 +23,7 @@ from uniprove.semantics.operation import Operation
 from uniprove.semantics.program import constant_value
 from uniprove.semantics.table import execute
 from uniprove.semantics.wave import Elements, Scalar
-from uniprove.terms.term import Term
+from uniprove.terms.term import Term, TooManyTermsError
 
 
 class Encoding(CutWave):
@@ -52,7 +52,10 @@ class Encoding(CutWave):
 
     def observed(self, value: Value, seen_from: Block) -> Elements[Term]:
         """A value or, for the block's branch, whether it takes each edge."""
-        if value is seen_from.terminator:
+        is_branch = value is seen_from.terminator
+        if seen_from.terminator.name if is_branch else value.type.leaves is None:
+            raise TooManyTermsError  # it has no terms, and nothing would be seen to differ in them
+        if is_branch:
             return [Scalar(condition) for condition in self.edges(seen_from).values()]
         return self.value(value, seen_from)
 

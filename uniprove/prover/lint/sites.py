@@ -306,7 +306,7 @@ class SiteProver:
 
             def differ(encoding: Encoding, pair: LanePair, value: Value = value) -> list[Term]:
                 both = pair.both(encoding.reaching(requirement.instruction))
-                return [*both, pair.differ(encoding.value(value, block))]
+                return [*both, pair.differ(encoding.observed(value, block))]
 
             if not (prover.settled.is_uniform_at(value, block) or prover.has_no_varying_bit(value, block)):
                 self._refute(requirement, "two threads differ in an operand", differ)
