@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from uniprove.errors import Place
@@ -122,6 +123,10 @@ class ValueResult:
     reason: str = ""  # why it is unknown; "budget" if the solver's limit ran out
     divergent_uses: tuple[str, ...] = ()
     role: Literal["", "branch", "address"] = ""  # it is a branch condition or a load's address
+
+
+# A module has a great many values, and most are like one of another function.
+shared_value = lru_cache(maxsize=1 << 16)(ValueResult)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from uniprove.decide.explanations import site_of
+from uniprove.decide.explanations import about, site_of
 from uniprove.decide.refinement import Decision, Refinement
 from uniprove.decide.verdicts import safety_of
 from uniprove.frontend.debug_info import source_places
@@ -82,10 +82,6 @@ def _prover(baseline: Baseline, reads: Sequence[Instruction]) -> Prover:
         if instruction in needed and (proof := plain.by_bits(instruction)):
             lemmas[instruction] = proof
     return Prover(groundwork, baseline.queries, lemmas=lemmas.values())
-
-
-def about(module: Module, certificate: Certificate | None) -> Certificate | None:
-    return certificate and replace(certificate, modules=(("source", module.source.digest),))
 
 
 def _removal(baseline: Baseline, read: Instruction) -> Refinement:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from uniprove.decide.vacuity import require_a_launch
 from uniprove.decide.verdicts import uniformity_of
-from uniprove.errors import InputError, Place
+from uniprove.errors import InputError
 from uniprove.frontend.spec import Spec
 from uniprove.frontend.spec.lower import LoweredClaim, LoweredSpec, Named, lower_spec
 from uniprove.frontend.spec.model import Claim
@@ -79,22 +80,6 @@ def undecided(spec: Spec, claim: Claim, reason: str = "") -> ClaimResult:
         reason=reason,
         across=claim.across,
     )
-
-
-def require_a_launch(prover: Prover, place: Place | None, of: str = "") -> tuple[Sample, ...]:
-    """Raise if the facts contradict each other, since everything would then be provable.
-
-    The error points to the first assumption that has a place, or else to `place`. Gives any launch that
-    the solver found.
-    """
-    outcome = prover.unreached(prover.program.flow.order[0])
-    if isinstance(outcome, Proof):
-        assumptions = prover.program.launch.assumptions
-        texts = " && ".join(assumption.text for assumption in assumptions)
-        launch = f"launch of {of}" if of else "launch"
-        place = next((assumption.place for assumption in assumptions if assumption.place), place)
-        raise InputError(f"no {launch} satisfies the assumptions: {texts}", place)
-    return outcome.samples
 
 
 def _label(named: Named) -> Label:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from uniprove.assembly.names import as_written, is_helper
 from uniprove.decide.values import Uniformity
@@ -13,7 +14,7 @@ from uniprove.interpreter.counterexamples import Divergence, Label, argument_lab
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Argument, Instruction, Module
 from uniprove.prover.dataflow import Dataflow
-from uniprove.results import Explanation, Site, Step
+from uniprove.results import Certificate, Explanation, Site, Step
 from uniprove.search.shrinking import smallest_divergence
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.markers import UNMODELLED
@@ -25,6 +26,10 @@ from uniprove.semantics.table import is_understood
 def text_of(module: Module, instruction: Instruction) -> str:
     start, end = instruction.span
     return readable(" ".join(module.source.text[start:end].split()))
+
+
+def about(module: Module, certificate: Certificate | None) -> Certificate | None:
+    return certificate and replace(certificate, modules=(("source", module.source.digest),))
 
 
 def site_of(module: Module, instruction: Instruction) -> Site:

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from typing import Literal
 
 from uniprove.assembly.names import as_written, is_helper
-from uniprove.decide.audit import about, audit
 from uniprove.decide.cycles import with_uniform_cycles
-from uniprove.decide.explanations import explain_value, site_of
+from uniprove.decide.explanations import about, explain_value, site_of
 from uniprove.decide.values import NO_PROOF, NO_WITNESS, Uniformity
 from uniprove.decide.verdicts import uniformity_of
 from uniprove.frontend.demangle import demangle
@@ -17,7 +16,7 @@ from uniprove.ir.model import Function, Instruction, Module, Value
 from uniprove.options import Effort
 from uniprove.prover.cycles import dispatchers
 from uniprove.prover.proof import Proof
-from uniprove.results import FunctionResult, LaneRead, LlvmComparison, Root, ValueResult
+from uniprove.results import FunctionResult, LaneRead, LlvmComparison, Root, ValueResult, shared_value
 from uniprove.semantics.amdgpu.lanes import READ_FIRST_LANE
 from uniprove.semantics.program import Program
 from uniprove.semantics.table import row_of
@@ -38,7 +37,7 @@ def analyze_function(
 ) -> FunctionResult:
     program = with_uniform_cycles(function, module, launch)
     written = {instruction.name: instruction for instruction in function.instructions() if instruction.name}
-    reads = [i for i in written.values() if row_of(i) is READ_FIRST_LANE]
+    reads = [i for i in written.values() if i.callee and row_of(i) is READ_FIRST_LANE]
     heading = module.source.name, function.name, demangle(function.name), function.is_kernel, launch.stated
     if program.refusal:
         reason = f"unmodelled: {program.refusal}"
@@ -52,9 +51,7 @@ def analyze_function(
         instruction.name: instruction for instruction in program.operations if instruction.name in written
     }
     values = tuple(_values(uniformity, function, written, prepared, with_witnesses=witnesses))
-    # The audit is a refinement, which takes no cycle to be dispatched.
-    plain = Program(prepare(function, module), launch) if reads and dispatchers(program) else program
-    audited = list(audit(module, function, plain, reads, effort))
+    audited = list(_audited(module, function, program, reads, effort)) if reads else []
     premises = [uniformity.prover.premises, *(proof.premises for _, proof in audited if proof)]
     comparison = None
     if llvm_divergent is not None:
@@ -79,6 +76,16 @@ def analyze_function(
         llvm=comparison,
         premises=tuple(dict.fromkeys(premise for given in premises for premise in given)),
     )
+
+
+def _audited(
+    module: Module, function: Function, program: Program, reads: list[Instruction], effort: Effort
+) -> Iterator[tuple[LaneRead, Proof | None]]:
+    from uniprove.decide.audit import audit
+
+    # The audit is a refinement, which takes no cycle to be dispatched.
+    plain = Program(prepare(function, module), program.launch) if dispatchers(program) else program
+    return audit(module, function, plain, reads, effort)
 
 
 def _values(
@@ -108,8 +115,9 @@ def _values(
         reason = "" if evidence else reasons.get(instruction, no_reason)
         if isinstance(evidence, Proof) and uniformity.program.whole_wave.may_differ_unseen(instruction):
             evidence, reason = None, "inactive lanes compute it too, in whole-wave mode"
-        uses, role = tuple(late_uses.get(instruction, ())), roles.get(instruction, "")
-        yield ValueResult(name, uniformity_of(instruction, evidence), reason, uses, role)
+        uses = tuple(late_uses[instruction]) if instruction in late_uses else ()
+        role = roles.get(instruction, "")
+        yield shared_value(name, uniformity_of(instruction, evidence), reason, uses, role)
 
 
 def _divergent_uses(uniformity: Uniformity) -> dict[Instruction, dict[str, None]]:

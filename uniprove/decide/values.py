@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from uniprove.decide.claims import require_a_launch
 from uniprove.decide.closer_look import CloserLook
+from uniprove.decide.vacuity import require_a_launch
 from uniprove.ir.model import Block, Instruction
 from uniprove.options import Effort
 from uniprove.prover.dataflow import Dataflow, Groundwork, Propagation

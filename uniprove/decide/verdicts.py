@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from uniprove.interpreter.blocks.divergence import BlockDivergence
-from uniprove.interpreter.counterexamples import Divergence
 from uniprove.interpreter.differences import Replay
 from uniprove.ir.model import Instruction
 from uniprove.prover.proof import Holds, Proof, Refines, Removable, SameForWaveSizes, Uniform, Unreached
@@ -14,8 +12,10 @@ from uniprove.semantics.program import Program
 from uniprove.semantics.requirements import Requirement
 
 if TYPE_CHECKING:
+    from uniprove.interpreter.blocks.divergence import BlockDivergence
     from uniprove.interpreter.blocks.violations import Violation
     from uniprove.interpreter.comparison import Difference
+    from uniprove.interpreter.counterexamples import Divergence
 
 
 def uniformity_of(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
+from itertools import filterfalse
 
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Block, Constant, Instruction, Literal, Value
@@ -30,12 +31,14 @@ class Groundwork:
 
     @cached_property
     def follows(self) -> dict[Instruction, Sequence[Value] | None]:
-        found = {i: self.program.follows(i, self.scope) for i in self.program.flow.position}
-        for instruction in found:
-            may_freeze = instruction.opcode == "freeze" or (self.exact and instruction.opcode == "asm.input")
-            if may_freeze and instruction.operands[0] in self.poison:
+        found: dict[Instruction, Sequence[Value] | None] = {}
+        follows, freezes = self.program.follows, ("freeze", "asm.input") if self.exact else ("freeze",)
+        for instruction in self.program.flow.position:
+            if instruction.opcode in freezes and instruction.operands[0] in self.poison:
                 found[instruction] = None  # each lane makes its own choice
-            elif instruction.opcode in ("ret", "unreachable") or not (instruction.name or instruction.blocks):
+            elif instruction.name or instruction.blocks:
+                found[instruction] = follows(instruction, self.scope)
+            else:
                 found[instruction] = ()
         return found
 
@@ -52,21 +55,22 @@ class Propagation:
         self._flow = groundwork.program.flow
         self._causes: dict[Instruction, Value | Loop | None] = {}
         self._joined: set[Point] = set()
-        self._queue: list[tuple[int, Instruction]] = []
+        self._queue: list[int] = []  # positions
         program = groundwork.program
         for instruction, operands in groundwork.follows.items():
             if operands is None:
                 self._enqueue(instruction, None)
         for value in [
             *(a for a in program.function.arguments if program.scope_of_argument(a) < groundwork.scope),
-            *filter(_may_differ_by_lane, self._flow.users),
+            *filter(_may_differ_by_lane, filterfalse(self._flow.position.__contains__, self._flow.users)),
         ]:
             self._diverge(value, None)
 
     def steps(self, exempt: Container[Instruction]) -> Iterator[Instruction]:
         """Gives each instruction that divergence reaches. It stops there if that is `exempt` by then."""
+        in_order = list(self._flow.position)
         while self._queue:
-            _, instruction = heapq.heappop(self._queue)
+            instruction = in_order[heapq.heappop(self._queue)]
             yield instruction
             if instruction in exempt:
                 self.roots.append(instruction)
@@ -76,15 +80,15 @@ class Propagation:
     def _enqueue(self, instruction: Instruction, cause: Value | Loop | None) -> None:
         if instruction not in self._causes:
             self._causes[instruction] = cause
-            heapq.heappush(self._queue, (self._flow.position[instruction], instruction))
+            heapq.heappush(self._queue, self._flow.position[instruction])
 
     def _diverge(self, value: Value, cause: Value | Loop | None) -> None:
         self.divergent[value] = cause
-        follows = self.groundwork.follows
+        follows, causes = self.groundwork.follows, self._causes
         for user in self._flow.users.get(value, ()):
-            if value in (follows[user] or ()):
+            if user not in causes and value in (follows[user] or ()):
                 self._enqueue(user, value)
-        if isinstance(value, Instruction) and value.block and value is value.block.terminator:
+        if isinstance(value, Instruction) and value.block and value is value.block.instructions[-1]:
             for point, splits in self.groundwork.sync_dependence.after(value.block, self.split):
                 if isinstance(point, Loop) and splits:
                     self._split(point, value)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from uniprove import premises
 from uniprove.prover.proof import Claim, Proof
@@ -41,13 +42,18 @@ def seal(
     trusted: tuple[str, ...] = (),
 ) -> Proof:
     distinct = dict.fromkeys(obligations)
-    folded = (
-        f"folding and bounds alone rule out: {it.title}" for it in distinct if it.script == NOTHING_TO_CHECK
-    )
+    if distinct:
+        folded = (it.title for it in distinct if it.script == NOTHING_TO_CHECK)
+        trusted += tuple(f"folding and bounds alone rule out: {title}" for title in folded)
     proof, assign = object.__new__(Proof), object.__setattr__
     assign(proof, "claim", claim)
     assign(proof, "program", program)
     assign(proof, "premises", given)
-    assign(proof, "trusted", tuple(dict.fromkeys((*_ALWAYS_TRUSTED, *trusted, *folded))))
-    assign(proof, "obligations", tuple(it for it in distinct if it.script != NOTHING_TO_CHECK))
+    assign(proof, "trusted", _with_usual_trust(trusted))
+    assign(proof, "obligations", tuple([it for it in distinct if it.script != NOTHING_TO_CHECK]))
     return proof
+
+
+@lru_cache(maxsize=16)
+def _with_usual_trust(trusted: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*_ALWAYS_TRUSTED, *trusted)))

@@ -24,9 +24,9 @@ def used_allocas(program: Program) -> Iterator[Instruction]:
 
 def reads(program: Program) -> Iterator[Instruction]:
     """The loads, atomics and intrinsics that may give what memory holds."""
-    for instruction, operation in program.operations.items():
-        is_seen = instruction.opcode != "call" or instruction.is_intrinsic
-        if is_seen and instruction.type.kind != "void" and operation.effects.reads & _ANY_MEMORY:
+    rows = {row for row in program.rows if row.effects.reads & _ANY_MEMORY}
+    for instruction in (i for i, row in program.operations.items() if row in rows):
+        if instruction.type.kind != "void" and (instruction.opcode != "call" or instruction.is_intrinsic):
             yield instruction
 
 

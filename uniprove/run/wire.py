@@ -6,7 +6,6 @@ import dataclasses
 import io
 import operator
 import pickle
-from functools import lru_cache
 from itertools import starmap
 from types import MappingProxyType
 from typing import Any
@@ -15,9 +14,8 @@ from uniprove import results
 from uniprove.errors import InputError, Place
 from uniprove.run.task import Outline, PartResult, TaskResults
 
-# A module has a great many values. They travel as plain rows, and those that are alike become one object.
+# Values travel as plain rows, and those that are alike become one object again.
 _row = operator.attrgetter(*(field.name for field in dataclasses.fields(results.ValueResult)))
-_shared_value = lru_cache(maxsize=1 << 16)(results.ValueResult)
 
 
 def _flatten(function: results.FunctionResult) -> Any:
@@ -25,7 +23,9 @@ def _flatten(function: results.FunctionResult) -> Any:
 
 
 def _unflatten(fields: dict[str, Any]) -> results.FunctionResult:
-    return results.FunctionResult(**{**fields, "values": tuple(starmap(_shared_value, fields["values"]))})
+    return results.FunctionResult(
+        **{**fields, "values": tuple(starmap(results.shared_value, fields["values"]))}
+    )
 
 
 _RESULT_TYPES: list[Any] = [kind for kind in vars(results).values() if dataclasses.is_dataclass(kind)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import filterfalse
 
 from uniprove import premises
 from uniprove.ir.flow import Flow, Loop
@@ -102,7 +103,7 @@ class Program:
         def derived(sources: Iterable[Value]) -> set[Value]:
             return self.downstream(sources, lambda i: i.opcode != "load" or _has_pointer(i))
 
-        constants = self.flow.users.keys() - self.operations.keys()
+        constants = filterfalse(self.operations.__contains__, self.flow.users)
         if not (found := derived(filter(_names_undef, constants))):
             return found
         impure = [i for i, row in self.operations.items() if not row.effects.pure]

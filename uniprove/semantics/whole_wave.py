@@ -127,8 +127,9 @@ class WholeWave:
 
     def may_differ_unseen(self, instruction: Instruction) -> bool:
         """Whether inactive lanes hold a value of it too, which need not be the one that the others share."""
-        row = operation_of(instruction)
-        return row is SET_INACTIVE or (instruction in self.instructions and row is not READ_LANE)
+        if instruction in self.instructions:
+            return operation_of(instruction) is not READ_LANE
+        return bool(instruction.callee) and operation_of(instruction) is SET_INACTIVE
 
     def obstacles(self) -> Iterator[str]:
         """What has no meaning here."""

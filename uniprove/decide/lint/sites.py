@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from math import prod
 
-from uniprove.decide.claims import require_a_launch
 from uniprove.decide.lint.runs import Findings
+from uniprove.decide.vacuity import require_a_launch
 from uniprove.errors import InputError
 from uniprove.frontend.facts import user
 from uniprove.interpreter.blocks.violations import Violation
