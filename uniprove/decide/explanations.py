@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from uniprove.assembly.names import as_written, is_helper
 from uniprove.decide.values import Uniformity
@@ -13,7 +14,7 @@ from uniprove.interpreter.counterexamples import Divergence, Label, argument_lab
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Argument, Instruction, Module
 from uniprove.prover.dataflow import Dataflow
-from uniprove.results import Explanation, Site, Step
+from uniprove.results import Certificate, Explanation, Site, Step
 from uniprove.search.shrinking import smallest_divergence
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.markers import UNMODELLED
@@ -22,9 +23,17 @@ from uniprove.semantics.program import Program
 from uniprove.semantics.table import is_understood
 
 
-def site_of(module: Module, instruction: Instruction) -> Site:
+def text_of(module: Module, instruction: Instruction) -> str:
     start, end = instruction.span
-    text = readable(" ".join(module.source.text[start:end].split()))
+    return readable(" ".join(module.source.text[start:end].split()))
+
+
+def about(module: Module, certificate: Certificate | None) -> Certificate | None:
+    return certificate and replace(certificate, modules=(("source", module.source.digest),))
+
+
+def site_of(module: Module, instruction: Instruction) -> Site:
+    text = text_of(module, instruction)
     return Site(
         as_written(instruction.name), text, module.place(instruction), source_place(module, instruction)
     )

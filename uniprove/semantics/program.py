@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import filterfalse
 
 from uniprove import premises
 from uniprove.ir.flow import Flow, Loop
@@ -68,15 +69,19 @@ class Program:
         return Scope.WAVE if self.function.shares(argument) else Scope.LANE
 
     @cached_property
+    def rows(self) -> frozenset[Operation]:
+        return frozenset(self.operations.values())
+
+    @cached_property
     def effects(self) -> Effects:
         """Of all its instructions. Whether its loops end is not among them."""
         unread = [ANY for block in self.flow.order if block.terminator.opcode == "unmodelled"]
-        return Effects.of_all([*unread, *(operation.effects for operation in set(self.operations.values()))])
+        return Effects.of_all([*unread, *(operation.effects for operation in self.rows)])
 
     @cached_property
     def premises(self) -> frozenset[str]:
         """What its meaning takes for granted, beyond what that of any program does."""
-        function, rows = self.function, set(self.operations.values())
+        function, rows = self.function, self.rows
         is_generic = any(it.type.kind == "pointer" and it.type.space == FLAT for it in function.arguments)
         holds = {
             premises.FINITE_TRIPS: bool(self.flow.loops),
@@ -98,7 +103,7 @@ class Program:
         def derived(sources: Iterable[Value]) -> set[Value]:
             return self.downstream(sources, lambda i: i.opcode != "load" or _has_pointer(i))
 
-        constants = self.flow.users.keys() - self.operations.keys()
+        constants = filterfalse(self.operations.__contains__, self.flow.users)
         if not (found := derived(filter(_names_undef, constants))):
             return found
         impure = [i for i, row in self.operations.items() if not row.effects.pure]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from functools import cache
 
-from uniprove.decide.claims import require_a_launch
 from uniprove.decide.lint.allowance import Allowance, allowance_for
 from uniprove.decide.lint.decisions import Decision, plausible, without_proof
 from uniprove.decide.lint.runs import Findings
+from uniprove.decide.vacuity import require_a_launch
 from uniprove.errors import InputError
 from uniprove.frontend.facts import user
 from uniprove.interpreter.samples import Sample
