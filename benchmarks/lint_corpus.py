@@ -11,14 +11,17 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from measuring import UNIPROVE, Target, judge, print_table, run
+from measuring import UNIPROVE, Target, bytecode_kept, judge, print_table, run
 
 VERDICTS = ("proved", "conditional", "violated", "unknown")
 
 
 def main(folder: Path) -> int:
     paths = sorted(folder.glob("*.ll"))
-    linted = run(*UNIPROVE, "lint", *paths, "--format", "json", "--no-cache", exit_codes=(0, 1))
+    command = (*UNIPROVE, "lint", *paths, "--format", "json", "--no-cache")
+    with bytecode_kept():
+        run(*command, exit_codes=(0, 1))  # which leaves the bytecode
+        linted = run(*command, exit_codes=(0, 1))
     compiling = sum(run("llc-22", "-O3", path, "-o", os.devnull).cpu_seconds for path in paths)
     kernels = json.loads(linted.output)["functions"]
     counts = Counter((site["rule"], site["verdict"]) for kernel in kernels for site in kernel["sites"])

@@ -11,7 +11,7 @@ from uniprove.semantics.requirements import Kind, Requirement
 
 # In instructions. Up to `_SMALL` a kernel gets all there is, and up to `_TINY` it does so for long shots.
 _TINY, _SMALL = 30, 3000
-_LONG, _VAST = 300, 1500
+_LONG, _VAST = 300, 1000
 # Shares of all there is.
 _LEAST_WITH_A_SHAPE = 0.1
 _TO_SEARCH, _TO_PERSIST, _TO_SHRINK = 0.02, 0.1, 0.5
