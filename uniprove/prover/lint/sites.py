@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
@@ -74,11 +74,27 @@ class _Threads:
         """Prove what can be proved of the branches that decide who comes to a block."""
         for _ in range(_PASSES):
             branches = [it for it in self.convergence.deciding(block) if it not in self.lemmas]
+            # A quotient such as `id / blockDim.x` is dear, and is better proved once than at each branch.
+            quotients = dict.fromkeys(it for branch in branches for it in self._quotients_behind(branch))
+            for quotient in quotients:
+                self.lemmas[quotient] = self.prover.by_solver(quotient, tactic)
+            if any(isinstance(self.lemmas[it], Proof) for it in quotients):
+                self.update()
+                branches = [it for it in self.convergence.deciding(block) if it not in self.lemmas]
             for branch in branches:
                 self.lemmas[branch] = self.prover.by_bits(branch) or self.prover.by_solver(branch, tactic)
             if not any(isinstance(self.lemmas[branch], Proof) for branch in branches):
                 return
             self.update()
+
+    def _quotients_behind(self, branch: Instruction) -> Iterator[Instruction]:
+        """Those by a variable, and not yet tried, through which divergence has come to a branch."""
+        cause: Value | Loop | None = branch
+        while isinstance(cause, Instruction):
+            is_quotient = cause.opcode in ("udiv", "sdiv") and number_of(cause.operands[1]) is None
+            if is_quotient and cause.block and cause not in self.lemmas:
+                yield cause
+            cause = self.prover.settled.divergent.get(cause)
 
 
 class SiteProver:
