@@ -106,9 +106,16 @@ class _Program:
             refusals.append(f"a header names it, and {os.path.relpath(self._unread[0])} was not read")
         if not kernel.is_local and in_headers > 1 and self._others:  # it does more than declare it
             refusals.append(f"a header may launch it, and {os.path.relpath(self._others[0])} was not read")
-        launches = () if refusals else tuple(dict.fromkeys(x for each in uses for x in each.launches))
+        found = tuple(dict.fromkeys(x for each in uses for x in each.launches))
+        launches, glimpsed = ((), found) if refusals else (found, ())
         return KernelLaunches(
-            kernel.name, launches, "".join(refusals[:1]), kernel.parameters, kernel.is_local, is_in_header
+            kernel.name,
+            launches,
+            "".join(refusals[:1]),
+            kernel.parameters,
+            kernel.is_local,
+            is_in_header,
+            glimpsed,
         )
 
     def _naming(self, kernel: HostKernel, files: Iterable[str]) -> str | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from uniprove.api.function_cache import FunctionCache
@@ -17,8 +17,11 @@ from uniprove.run import cache
 class KernelEntry:
     """It holds no position: each site in it has its instruction's number, and is looked up anew."""
 
-    def __init__(self, keys: FunctionCache, module: Module, kernel: Function, launch: Launch) -> None:
-        functions, self._key = keys.identify(kernel, launch)
+    def __init__(
+        self, keys: FunctionCache, module: Module, kernel: Function, launches: Sequence[Launch]
+    ) -> None:
+        identities = [keys.identify(kernel, launch) for launch in launches]
+        functions, self._key = identities[0][0], cache.key_of(*(key for _, key in identities))
         self._module = module
         self._instructions = [it for function in functions for it in function.instructions()]
 

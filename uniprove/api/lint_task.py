@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
+from uniprove.api.lint_glimpses import confirmed, taking_glimpses
 from uniprove.api.quotations import quotes_current_lines
+from uniprove.errors import InputError
 from uniprove.frontend.demangle import demangle, matches, spellings
 from uniprove.frontend.facts import UserFacts, fact_uses, launch_for
 from uniprove.frontend.load import load_module
+from uniprove.ir.launch import Launch
 from uniprove.ir.model import KERNEL_CONVENTIONS, Function, Module
 from uniprove.options import Effort
 from uniprove.results import KernelResult, SiteResult
@@ -79,6 +83,9 @@ class _Linter:
 
         task, own, other, launch = self._task, self._own, self._other, self._launch(function)
         result = lint_kernel(own, function, launch, task.effort)
+        if any(site.level for site in result.sites) and (glimpsed := self._glimpsed(function)):
+            with suppress(InputError):  # those launches may all be impossible
+                result = confirmed(result, lint_kernel(own, function, glimpsed, task.effort))
         if task.is_final(result) and (entry := self._entry(function)):
             entry.store(result)
         if task.other_user is None or not launch.counts_work_items:  # NVIDIA has one size
@@ -108,7 +115,16 @@ class _Linter:
         launch = self._launch(function)
         if may_have_lost_masks(self._module, launch):
             return None
-        return KernelEntry(self._keys, self._module, function, launch)
+        glimpsed = self._glimpsed(function)
+        return KernelEntry(self._keys, self._module, function, [launch, glimpsed] if glimpsed else [launch])
+
+    def _glimpsed(self, function: Function) -> Launch | None:
+        """The launches that host code is seen to make, where it may make others too."""
+        if user := taking_glimpses(self._task.user, function):
+            with suppress(InputError):
+                launch = launch_for(self._module, function, user)
+                return None if launch == self._launch(function) else launch
+        return None
 
 
 def _as_launched(kernel: Function) -> Function:

@@ -27,3 +27,6 @@ class KernelLaunches:
     parameters: tuple[str, ...] = ()  # as the host's IR names them
     is_local: bool = False  # no other file can launch it
     is_in_header: bool = False  # a header of the user's names it
+    glimpsed: tuple[
+        HostLaunch, ...
+    ] = ()  # with a `refusal`, those that were found: no proof may rest on them

@@ -38,13 +38,7 @@ def uses_of(module: Module, symbols: Collection[str], handles: Collection[str]) 
     for match in _MENTION.finditer(module.source.text):
         if (name := (match[1] or "").strip('"')) in mentions:
             mentions[name].append(match.start())
-    found = {}
-    for symbol, offsets in mentions.items():
-        try:
-            found[symbol] = Uses(tuple(dict.fromkeys(tracker.launches(symbol, offsets, handles))))
-        except _Lost as lost:
-            found[symbol] = Uses(refusal=str(lost))
-    return found
+    return {symbol: tracker.uses(symbol, offsets, handles) for symbol, offsets in mentions.items()}
 
 
 class _Tracker:
@@ -55,35 +49,41 @@ class _Tracker:
         self._users = users_among(self._instructions)
         self._predecessors = cache(lambda function: predecessors_of(function.blocks))
 
-    def launches(self, symbol: str, offsets: list[int], handles: Collection[str]) -> Iterator[HostLaunch]:
+    def uses(self, symbol: str, offsets: list[int], handles: Collection[str]) -> Uses:
+        """Where the address is lost on one path, the others are still followed."""
         pending: list[tuple[Instruction, Value | None, Calls]] = []
         counts: dict[Instruction, int] = {}
+        launches, losses = list[HostLaunch](), list[_Lost]()
         for offset in offsets:
             user = self._instructions[bisect_right(self._starts, offset) - 1] if self._starts else None
             if user and user.span[0] <= offset < user.span[1]:
                 counts[user] = counts.get(user, 0) + 1
             elif not self._is_own_line(offset, handles):
-                raise _Lost("a variable holds its address")
+                losses.append(_Lost("a variable holds its address"))
         for user, count in counts.items():
             plain = [v for v in user.operands if isinstance(v, Global) and v.name == symbol]
             called = [None] * (user.callee == symbol)
             if count != len(plain) + len(called):
-                raise self._escape(user)
+                losses.append(self._escape(user))
             pending += ((user, value, ()) for value in (*called, *plain))
         seen = set(pending)
         while pending:
             user, address, calls = pending.pop(0)
-            if self._is_launch(user, address):
-                yield from self._configured(user, calls)
-                continue
-            for onward, inner in self._onward(user, address, calls):
-                fresh = [
-                    (u, onward, inner) for u in self._users.get(onward, ()) if (u, onward, inner) not in seen
-                ]
-                seen.update(fresh)
-                pending += fresh
+            try:
+                if self._is_launch(user, address):
+                    launches += self._configured(user, calls)
+                    continue
+                for onward, inner in self._onward(user, address, calls):
+                    steps = ((it, onward, inner) for it in self._users.get(onward, ()))
+                    fresh = [step for step in steps if step not in seen]
+                    seen.update(fresh)
+                    pending += fresh
+            except _Lost as lost:
+                losses.append(lost)
             if len(seen) > _MAX_STATES:
-                raise self._escape(user)
+                losses.append(self._escape(user))
+                break
+        return Uses(tuple(dict.fromkeys(launches)), str(losses[0]) if losses else "")
 
     def _is_own_line(self, offset: int, handles: Collection[str]) -> bool:
         place = self._module.source.place(offset)
