@@ -13,7 +13,7 @@ from uniprove.semantics.requirements import Kind, Requirement
 _TINY, _SMALL = 30, 3000
 _LONG, _VAST = 300, 1000
 # Shares of all there is.
-_LEAST_WITH_A_SHAPE = 0.1
+_LEAST_WITH_A_SHAPE, _LEAST_TO_SOLVE_IF_SHORT = 0.1, 0.2
 _TO_SEARCH, _TO_PERSIST, _TO_SHRINK = 0.02, 0.1, 0.5
 
 
@@ -37,17 +37,18 @@ class Allowance:
 def allowance_for(kernel: Kernel, undecided: Iterable[Requirement], effort: Effort) -> Allowance:
     """As in `analyze`, it grows with the kernel, and is far larger for a small one."""
     size, knows_shape = len(kernel.flow.position), kernel.launch.blocks is not None
-    # AMD's reads have no mask, and with no shape each takes the solver longer than the kernel takes `llc`.
+    # AMD's reads have no mask, and with no shape a thorough search for their conditions takes seconds.
     is_dear = kernel.launch.counts_work_items and not knows_shape
     are_long_shots = is_dear and all(it.kind is Kind.LANE_READ for it in undecided)
     share = min(1.0, (_TINY if are_long_shots else _SMALL) * effort.budget / size) ** 3
     if knows_shape:  # a proof is likely
         share = max(share, _LEAST_WITH_A_SHAPE * min(effort.budget, 1))
+    solving = max(share, _LEAST_TO_SOLVE_IF_SHORT) if size <= _LONG else share
     return Allowance(
-        solving=170_000 + 10 * size + share * 20_000_000,
-        each_query=100_000 + share * 3_000_000,
+        solving=170_000 + 10 * size + solving * 20_000_000,
+        each_query=100_000 + solving * 3_000_000,
         refund=share * 3_000_000,
-        terms=int((4000 + 2 * size + share * 200_000) * max(effort.budget, 1)),
+        terms=int((4000 + 2 * size + solving * 200_000) * max(effort.budget, 1)),
         running=int((300 + share * 10_000) * effort.budget),
         blocks=8 + int(16 * share),
         searches=share >= _TO_SEARCH,
