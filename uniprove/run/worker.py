@@ -126,12 +126,7 @@ def _serve(pipe: Connection) -> None:
     executor = Executor()
     while True:
         method, *arguments = pickle.loads(requests.get())
-        if method == "open":
-            executor = Executor()
-            gc.collect(1)  # the last task's module
-        answer = pack(getattr(executor, method)(*arguments))
-        gc.collect(0)  # while the cache still holds what a part has left, and the next part can reuse it
-        pipe.send_bytes(answer)
+        pipe.send_bytes(pack(getattr(executor, method)(*arguments)))
 
 
 def _listen(pipe: Connection, requests: queue.SimpleQueue[bytes]) -> None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
+from itertools import islice
 from typing import TypeGuard
 
 from uniprove.ir.graph import closure
-from uniprove.ir.model import Constant, Instruction, Value, is_local, number_of
+from uniprove.ir.model import Argument, Constant, Instruction, Value, is_local, number_of
 from uniprove.prover.dataflow import Dataflow
 from uniprove.prover.exchanges import has_whole_waves
 from uniprove.semantics import floats
@@ -16,7 +17,7 @@ from uniprove.semantics.program import Program
 MOVES = frozenset({"freeze", "copy", "extractelement", "extractvalue", "shufflevector", "insertelement"})
 
 _FLOAT_OPERATIONS = frozenset(floats.OPERATIONS.values())
-_MAX_SHUFFLES_IN_A_ROW = 3
+_MAX_SHUFFLES_IN_A_ROW, _MAX_STEPS_IN_A_SIZE = 3, 32
 _STEPS_AFTER_A_SHUFFLE = 12  # enough to join the pieces of a wide value, combine it, and pass it on
 _ANY_ID, _SOURCES = 1, 59  # a set of sources is a number: the ids share one bit, and the others these many
 
@@ -82,6 +83,16 @@ def is_same_along_z(value: Value, from_ids: Container[Value]) -> bool:
 
     sources = (it for it in closure([value], inputs) if isinstance(it, Instruction) and not inputs(it))
     return all(thread_axes(it) in ((0,), (1,)) for it in sources)
+
+
+def is_a_size(value: Value) -> bool:
+    """Whether it is made from the launch's sizes alone, and so may be a block's."""
+
+    def operands(user: Value) -> list[Value]:
+        return user.operands if isinstance(user, Instruction) else []
+
+    made_of = list(islice(closure([value], operands), _MAX_STEPS_IN_A_SIZE + 1))
+    return len(made_of) <= _MAX_STEPS_IN_A_SIZE and not any(isinstance(it, Argument) for it in made_of)
 
 
 def _shuffles(program: Program) -> set[Instruction]:

@@ -17,6 +17,7 @@ from uniprove.search.evidence import Evidence
 from uniprove.search.frontier import Influence, branch_distances, frontier
 from uniprove.search.fuzzing import fuzz
 from uniprove.search.sampling import Seed
+from uniprove.semantics.program import has_undef
 from uniprove.terms.arrays import Data
 
 # Costs are in instructions of a thin wave, each about a tenth of a microsecond.
@@ -29,10 +30,14 @@ _SHORT = 150  # instructions; after more, other lanes are checked only if some w
 
 
 def seek_witnesses(evidence: Evidence, budget: Budget, scale: float) -> None:
-    """The interpreter proper follows where the machine fell short, or where the budget is ample."""
+    """The interpreter proper follows where the machine fell short, or where the budget is ample.
+
+    The machine doubts `undef`. In a large function that is nearly always in a part that nothing uses.
+    """
     program = evidence.program
     is_complete = evidence.watched and sweep(evidence, program.flow.position, scale)
-    if evidence.watched and (budget.searches or not is_complete):
+    is_ample = budget.searches or (budget.proves_integers and any(map(has_undef, program.flow.users)))
+    if evidence.watched and (is_ample or not is_complete):
         fuzz(evidence, budget.running, scale)
 
 

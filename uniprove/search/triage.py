@@ -18,6 +18,7 @@ from uniprove.search.lineage import (
     Elementwise,
     cancelling,
     from_thread_ids,
+    is_a_size,
     is_same_along_z,
     plain_integers,
 )
@@ -85,7 +86,15 @@ class Triage:
             return self._divergent.keys().isdisjoint(instruction.operands[instruction.opcode == "select" :])
         if instruction.opcode == "icmp":
             return not is_same_along_z(instruction, self.from_ids)
-        return instruction.opcode in _COARSENS and self._drops_lane_bits(instruction)
+        if instruction.opcode not in _COARSENS or not self._drops_lane_bits(instruction):
+            return False
+        value, other = instruction.operands
+        if (number := number_of(other)) is None:
+            return is_a_size(other)
+        # In some shape a wave holds the end of one row and the start of the next.
+        step = 1 << min(number, 64) if instruction.opcode in ("lshr", "ashr") else number & -number
+        is_of_a_row = instruction in self.from_ids and is_same_along_z(value, self.from_ids)
+        return not is_of_a_row or step >= self._program.launch.max_threads or instruction.opcode == "or"
 
     def looks_like_a_wave_id(self, instruction: Instruction) -> bool:
         amount = instruction.operands[-1] if instruction.opcode in ("lshr", "ashr") else None
@@ -143,7 +152,9 @@ class Triage:
         if number is None:
             return opcode in ("udiv", "sdiv")
         if opcode in ("lshr", "ashr"):
-            return number % 32 >= _LANE_BITS  # the low half of a wide word is often only padding
+            shifted = instruction.operands[0]
+            only_extends = isinstance(shifted, Instruction) and shifted.opcode == "shl"
+            return number % 32 >= _LANE_BITS and not only_extends  # a wide word's low half is often padding
         return number.bit_count() >= _LANE_BITS if opcode == "or" else number % (1 << _LANE_BITS) == 0
 
     def _is_behind_id_test(self, block: Block | None) -> bool:

@@ -20,7 +20,7 @@ from uniprove.interpreter.native.sources import Sources
 from uniprove.interpreter.native.trace import Routine
 from uniprove.interpreter.native.wave import ENTERED, Source
 from uniprove.interpreter.samples import object_address
-from uniprove.ir.model import Block, Constant, Global, Instruction, Undefined, Value
+from uniprove.ir.model import Block, Constant, Global, Instruction, Value
 from uniprove.semantics.operation import Operation
 from uniprove.semantics.program import Program
 from uniprove.semantics.table import operation_of
@@ -196,7 +196,7 @@ class Compiled:
             numbers = value.elements
         elif isinstance(value, Global):
             numbers = [object_address(value.name, value.type)]
-        if Undefined.UNDEF in numbers or any(leaf.bits > 64 for leaf in leaves):
+        if any(leaf.bits > 64 for leaf in leaves):
             self.is_complete = False
         found = [self._constant(n) if isinstance(n, int) and n < 1 << 64 else DOUBTFUL for n in numbers]
         self._values[value] = found
