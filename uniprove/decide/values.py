@@ -72,7 +72,7 @@ class Uniformity:
             seek_witnesses(self.evidence, budget, effort.budget)
         else:
             plain = (value for value in self._open if value.opcode in MAY_SHED_DIVERGENCE)
-            self._open = {*self._after_exchanges, *plain}
+            self._open = set(plain)
             self._glance_at_roots()
         if self._triage:
             self._triage.examine(self.evidence.watched)
@@ -113,7 +113,8 @@ class Uniformity:
 
     def _glance_at_roots(self) -> None:
         assert self._triage
-        if roots := self._triage.possible_roots() - self._sought:
+        totals = self._after_exchanges.intersection(self.final.divergent)
+        if roots := (self._triage.possible_roots() | totals) - self._sought:
             self._sought |= roots
             self._open |= roots
             self.evidence.watch(roots)
@@ -163,7 +164,9 @@ class Uniformity:
         return instruction in self.proofs
 
     def _attempt_a_total(self, instruction: Instruction) -> Proof | Failure:
-        outcome = self.prover.by_exchange(instruction) or self._attempt(instruction)
+        # Where no wave has come, each step of each scan would be tried too, at a cost for every lane.
+        is_hinted = self._budget.proves_integers or instruction.block in self.evidence.visitors
+        outcome = (is_hinted and self.prover.by_exchange(instruction)) or self._attempt(instruction)
         if isinstance(outcome, Failure) and instruction.type.scalar.kind == "float":
             return _FLOAT_ORDER if self.prover.exchanges.has_swapped_floats else outcome
         return outcome

@@ -34,7 +34,8 @@ def _with_short_floats(name: str, demangler: Callable[[str], str]) -> str:
     return text
 
 
-def spellings(name: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def spellings(name: str) -> tuple[str, ...]:
     """Each way to refer to a function: mangled, `void k<4>(int*)`, `k<4>(int*)`, `k<4>`, `k`."""
     full = demangle(name)
     found = [name, full]
@@ -42,7 +43,7 @@ def spellings(name: str) -> list[str]:
         for typed in (text, text.removeprefix("void ")):
             bare = _without_last_group(typed, "(", ")")
             found += [typed, bare, _without_last_group(bare, "<", ">")]
-    return list(dict.fromkeys(found))
+    return tuple(dict.fromkeys(found))
 
 
 def identifier(name: str) -> str:

@@ -23,6 +23,8 @@ AMPLE_FUEL = 20_000
 
 Observer = Callable[["Run", Instruction, Elements[Array]], None]
 
+_REPEATED_LEVELS = 3
+
 
 class Pace(Enum):
     """How soon a run gives up on the waves that keep the others waiting behind a loop."""
@@ -169,7 +171,8 @@ class UnguardedRun(Run):
         return self.entering
 
     def repeats(self, loop: Loop, trips: int, mask: Array) -> bool:
-        return trips < 2
+        # Each level of a nest would double the work.
+        return trips < 2 and len(list(self.program.flow.enclosing(loop.header))) <= _REPEATED_LEVELS
 
     def _bypass(self, block: Block, mask: Array) -> None:
         for successor in block.successors:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from uniprove.errors import InputError, Place
+from uniprove.run.collector import rare_collections
 from uniprove.run.task import Executor, PartResult, Task, TaskResults
 from uniprove.run.worker import GRACE, Worker, WorkerLost
 
@@ -31,6 +32,7 @@ class Job:
 Listener = Callable[[Job], None]
 
 
+@rare_collections()
 def run_here(jobs: Sequence[Job], listener: Listener) -> None:
     _Board(jobs, listener).work(Executor())
 

@@ -53,7 +53,7 @@ class Promise:
         names, parameters = spellings(function.name), self.pattern.partition("(")[2]
         if "*" in parameters and not _WILDCARD.search(parameters):
             # Every `*` is a pointer's: `k(int*)` may stand for `k(int const*)`, but not for `k(int*, int*)`.
-            names = [name for name in names if _punctuation(name) == _punctuation(self.pattern)]
+            names = tuple(name for name in names if _punctuation(name) == _punctuation(self.pattern))
         return matches(names, [self.pattern])
 
 
