@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from uniprove.ir.model import Block, Instruction, Value, number_of
@@ -42,22 +42,32 @@ def frontier(
     return found
 
 
-def branch_distances(guard: Instruction, read: Callable[[Value], int | None]) -> tuple[int, ...]:
+def branch_distances(
+    guard: Instruction, read: Callable[[Value], int | None], visited: Container[Block] = ()
+) -> tuple[int, ...]:
     """By how much the integers that decide a guard missed a tie, in the lane that `read` looks at."""
-    found = []
+    found: list[int] = []
     for test in _tests(guard):
         left, *others = numbers = [read(operand) for operand in test.operands]
         if left is None or None in numbers:
             continue
-        width, masked = test.operands[0].type.scalar.bits, test.operands[0]
-        mask = isinstance(masked, Instruction) and masked.opcode == "and" and number_of(masked.operands[1])
+        if test.opcode == "switch":
+            others = [case for case, to in zip(others, test.blocks[1:], strict=True) if to not in visited]
+        tested = test.operands[0]
+        width, mask = tested.type.scalar.bits, _constant_in(tested, "and")
+        shift = (_constant_in(tested, "lshr") or _constant_in(tested, "ashr")) % width
         if mask and others == [0]:
             others = [0 if left else mask & -mask]
         for other in others:
             distance = signed(((other or 0) - left) % 2**width, width)
             is_exact = distance and test.predicate in ("", "eq", "ne")
-            found += [distance] if is_exact else [distance + 1, distance - 1]
+            found += (each << shift for each in ([distance] if is_exact else [distance + 1, distance - 1]))
     return tuple(found)
+
+
+def _constant_in(value: Value, opcode: str) -> int:
+    """The second operand of such an operation, or else 0."""
+    return (isinstance(value, Instruction) and value.opcode == opcode and number_of(value.operands[1])) or 0
 
 
 def _reads_its_place(operation: Operation) -> bool:

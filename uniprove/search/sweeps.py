@@ -22,10 +22,10 @@ from uniprove.terms.arrays import Data
 
 # Costs are in instructions of a thin wave, each about a tenth of a microsecond.
 _COST_OF_A_WAVE, _COST_OF_SLICING, _COST_OF_COMPILING = 40, 30, 130  # beside its instructions; for each one
-_WORTH_OF_AN_OPEN_VALUE, _WORTH_OF_A_ROUND = 300, 2000
-_FIRST_WAVES, _MIN_WAVES, _MAX_WAVES = 32, 32, 256
-_MAX_ROUNDS, _PATIENCE = 3, 1
-_MAX_SEEDS = 12
+_WORTH_OF_AN_OPEN_VALUE, _MAX_ROUNDS = 300, 3
+_MIN_WAVES, _MAX_WAVES = 32, 256
+_FIRST_WAVES, _MAX_FIRST_WAVES = 16, 128  # and one more for each block
+_MAX_SEEDS, _FUEL_FOR_A_VALUE = 12, 40
 _SHORT = 150  # instructions; after more, other lanes are checked only if some wave has faulted
 
 
@@ -58,18 +58,20 @@ def sweep(evidence: Evidence, needed: Collection[Instruction], scale: float) -> 
 class _Sweep:
     def __init__(self, evidence: Evidence, size: int, needed: Collection[Instruction]) -> None:
         self._evidence, self._size, self._influence = evidence, size, Influence(evidence.program)
+        self._behind_loops = 0  # how many open values wait for a wave to leave a loop
         self._compile(needed)
 
     def run(self, scale: float) -> bool:
         """Each round is as large as the open values are worth, until too many have found too little."""
         evidence, is_complete, misses = self._evidence, self._runs.is_complete, 0
-        if not (batch := evidence.sampler.draw(self._size, _FIRST_WAVES)):
+        count = min(_FIRST_WAVES + len(evidence.program.flow.order), _MAX_FIRST_WAVES)
+        if not (batch := evidence.sampler.draw(self._size, count)):
             return True
         self._round(batch)
         for _ in range(round(_MAX_ROUNDS * scale**0.5)):
             before = len(evidence.watched)
-            worth = (before * _WORTH_OF_AN_OPEN_VALUE + _WORTH_OF_A_ROUND) * scale
-            if not before or misses >= _PATIENCE * scale**0.5:
+            worth = before * _WORTH_OF_AN_OPEN_VALUE * scale
+            if not before or misses >= scale**0.5:
                 break
             needed = self._narrowed(worth)
             count = min(int(worth / (len(needed) + _COST_OF_A_WAVE)), int(_MAX_WAVES * scale), MAX_ROWS)
@@ -103,9 +105,11 @@ class _Sweep:
 
     def _seeds(self, latest: Batch) -> list[Seed]:
         evidence, influence, seeds = self._evidence, self._influence, []
-        for guard, behind in frontier(evidence.program, evidence.watched, evidence.visitors).most_common(
-            _MAX_SEEDS
-        ):
+        guards = frontier(evidence.program, evidence.watched, evidence.visitors).most_common(_MAX_SEEDS)
+        exits = (edge for loop in evidence.program.flow.loops for edge in loop.exits)
+        never_left = {origin.terminator for origin, onward in exits if onward not in evidence.reached}
+        self._behind_loops = sum(behind for guard, behind in guards if guard in never_left)
+        for guard, behind in guards:
             assert guard.block
             if (visitor := evidence.visitors[guard.block]).batch.size == self._size:
                 missed = self._distances(guard, visitor.row) if visitor.batch is latest else ()
@@ -124,12 +128,13 @@ class _Sweep:
             rerun()
             return self._runs.last_value(value, LANES_IN_A_PLANE // 2)
 
-        return branch_distances(guard, read)
+        return branch_distances(guard, read, self._evidence.visitors)
 
     def _fuels(self, rows: Data) -> Data:
         """A wave that loops for long seldom shows more, so only a few may."""
         length = len(self._needed)
-        return np.where(rows % 8 == 5, 5 * length + 2000, 3 * length + 200)
+        ample = 5 * length + 2000 + self._behind_loops * _FUEL_FOR_A_VALUE
+        return np.where(rows % 8 == 5, ample, 3 * length + 200)
 
     def _round(self, batch: Batch) -> None:
         """Thin waves first. Where the other lanes may matter, whole ones run the samples that showed most."""
