@@ -211,9 +211,17 @@ class Run:
         self.left = defaultdict(set)
         self.waits, self.awaited = [], []
         self.statements(kernel.body, self.everyone, 0)
-        for site, moment, lane in self.awaited:
-            if any(lane in there for there in self.waits[moment:]):
+        for site, moment, caller, lane in self.awaited:
+            if any(lane in there for there in self.waits[moment:]) and not self.meet(moment, caller, lane):
                 self.broken.add((site, "sync-mask"))
+
+    def meet(self, moment, caller, lane):
+        """From sm_70: whether two threads that have parted make the same calls, up to the caller's."""
+        together = [n for n, there in enumerate(self.waits[:moment]) if caller in there and lane in there]
+        start = together[-1] + 1 if together else 0
+        ours = [there[caller] for there in self.waits[start : moment + 1] if caller in there]
+        theirs = [there[lane] for there in self.waits[start:] if lane in there and caller not in there]
+        return ours == theirs[: len(ours)]
 
     def value(self, tree, thread):
         if isinstance(tree, tuple):
@@ -268,7 +276,7 @@ class Run:
 
     def _vote(self, active, site, tree):
         if not self.kernel.is_amd:
-            self._site(active, site, "mask", WORD)
+            self._site(active, site, "vote", WORD)
         ayes = {t for t in active if self.value(tree, t)}
         for thread in active:
             self.state[thread]["b"] = sum(1 << t % self.kernel.size for t in ayes & self.wave(thread)) & WORD
@@ -284,10 +292,10 @@ class Run:
         if kind != "barrier" and not self.kernel.is_amd:
             for thread, mask in {(t // size, mask): (t, mask) for t, mask in passed.items()}.values():
                 named = (t for t in self.wave(thread) if mask >> t % size & 1)
-                self.awaited += ((site, len(self.waits), t) for t in named if passed.get(t) != mask)
+                self.awaited += ((site, len(self.waits), thread, t) for t in named if passed.get(t) != mask)
             if any(not mask >> t % size & 1 for t, mask in passed.items()):
                 self.broken.add((site, "sync-mask"))
-        self.waits.append(active)
+        self.waits.append({t: (kind, passed[t]) for t in active})
         if kind == "read":
             before = dict(self.junk)
             for thread in active:

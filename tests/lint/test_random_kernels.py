@@ -8,12 +8,13 @@ from lint.random_kernels import Generator, Printer, Run
 import uniprove
 
 SEEDS = int(os.environ.get("UNIPROVE_LINT_SEEDS", "60"))
+MEETING = 862  # its shuffles meet on the two arms of a branch, and a later one hangs
 ARGUMENTS = (0, 1, 2, 3, 4, 0xFFFF, 2**32 - 1)
 
 
 def test_no_run_contradicts_a_verdict():
     seen = Counter()
-    for seed in range(SEEDS):
+    for seed in (*range(SEEDS), MEETING):
         kernel = Generator(seed)
         printed = Printer(kernel)
         source = uniprove.Source("k.ll", "\n".join(printed.text))
@@ -24,6 +25,7 @@ def test_no_run_contradicts_a_verdict():
         assert broken <= sites.keys(), seed
         for key, site in sites.items():
             seen[site.rule, site.verdict] += 1
+            seen[site.rule, "broken"] += key in broken
             assert site.verdict != "proved" or key not in broken, (seed, key)
             # After one barrier has failed, what shared memory holds is not known to the other run.
             if site.counterexample and site.rule == "barrier":
@@ -31,4 +33,4 @@ def test_no_run_contradicts_a_verdict():
                 assert any(rule == "barrier" for _, rule in found), (seed, key)
     print(sorted(seen.items()))
     for rule in ("barrier", "sync-mask", "absent-lane", "scalar-operand"):
-        assert seen[rule, "proved"] and seen[rule, "violated"], seen
+        assert seen[rule, "proved"] and seen[rule, "violated"] and seen[rule, "broken"], seen
