@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import pickle
 import queue
@@ -17,7 +18,7 @@ import time
 from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
-from uniprove.run.collector import rare_collections
+from uniprove.run.collector import YOUNG_OBJECTS
 from uniprove.run.task import Executor, Outline, PartResult, Task
 from uniprove.run.wire import pack
 
@@ -117,10 +118,10 @@ def _start_child() -> tuple[subprocess.Popen[bytes], Connection]:
     return process, ours
 
 
-@rare_collections()
 def _serve(pipe: Connection) -> None:
     # An exception, so that `run_tool` stops its program on the way out.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    gc.set_threshold(YOUNG_OBJECTS)
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
     executor = Executor()

@@ -81,7 +81,9 @@ def is_same_along_z(value: Value, from_ids: Container[Value]) -> bool:
     def inputs(user: Value) -> list[Value]:
         return [it for it in user.operands if it in from_ids] if isinstance(user, Instruction) else []
 
-    sources = (it for it in closure([value], inputs) if isinstance(it, Instruction) and not inputs(it))
+    sources = (
+        it for it in closure([value], inputs) if isinstance(it, Instruction) and it.callee and not inputs(it)
+    )
     return all(thread_axes(it) in ((0,), (1,)) for it in sources)
 
 

@@ -84,7 +84,9 @@ class Slicing:
     @cached_property
     def assumptions(self) -> list[Instruction]:
         """A launch that breaks one does not count, even where that comes after the difference."""
-        return [i for i in self._flow.position if row_of(i) is ASSUME or i.opcode == "unreachable"]
+        return [
+            i for i in self._flow.position if i.opcode == "unreachable" or (i.callee and row_of(i) is ASSUME)
+        ]
 
     @cached_property
     def hazards(self) -> list[Instruction]:

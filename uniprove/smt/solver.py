@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
+from weakref import WeakSet
 
 from uniprove.smt.smtlib import Script
 from uniprove.terms.term import Term
 
 Status = Literal["unsat", "sat", "budget", "timeout"]
 
+_SPARE_CONTEXTS = 24
 _COST_OF_A_CHARACTER = 4  # building and parsing a query takes time that Z3 does not count
 _SHRINKING_STEP = 400_000
 
@@ -20,6 +23,22 @@ _SHRINKING_STEP = 400_000
 class Answer:
     status: Status
     model: dict[Term, int] = field(default_factory=dict)
+
+
+class _Contexts:
+    """Each holds some 20 MB, which Python's collector does not count, and many end up in cycles."""
+
+    def __init__(self) -> None:
+        self._alive, self._limit = WeakSet[object](), _SPARE_CONTEXTS
+
+    def add(self, context: object) -> None:
+        self._alive.add(context)
+        if len(self._alive) > self._limit:
+            gc.collect()
+            self._limit = len(self._alive) + _SPARE_CONTEXTS
+
+
+_CONTEXTS = _Contexts()
 
 
 class Solver:
@@ -41,7 +60,9 @@ class Solver:
     @cached_property
     def _context(self) -> Any:
         # Its own context: Z3's search depends on the terms that a context has seen.
-        return self._z3.Context()
+        context = self._z3.Context()
+        _CONTEXTS.add(context)
+        return context
 
     def solve(self, script: Script, *, minimise: Sequence[Term] = (), share: float = 1.0) -> Answer:
         """Decide a script. A model makes each of `minimise` in turn as small as a quick search can."""
