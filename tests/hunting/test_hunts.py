@@ -133,6 +133,14 @@ def test_ctrl_c_keeps_the_findings(monkeypatch):
     assert files() == [finding.file for finding in result.miscompiles] != []
 
 
+def test_a_seed_for_a_target_that_lacks_the_pass_is_left_out():
+    amd = TINY.replace("nvptx64-nvidia-cuda", "amdgcn-amd-amdhsa")
+    seeds = uniprove.Source("nvidia.ll", TINY), uniprove.Source("amd.ll", amd)
+    report = uniprove.hunt(seeds, passes="amdgpu-codegenprepare", count=4, opt="opt-22")
+    assert report.errors == ()
+    assert "nvidia.ll: no seed: opt cannot run these passes for nvptx64-nvidia-cuda" in report.notes
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

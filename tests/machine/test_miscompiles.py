@@ -37,6 +37,8 @@ def opt(text, passes):
         ("fcmp-of-denormal", "", GFX90A, Launch((3, 1, 1)), 0, 0, 0b111),
         ("edge-group", "", GFX90A, EDGE_GROUP, 64, 0, 1),
         ("hoisted-shared-arm", "", GFX90A, Launch((3, 1, 1)), 1, 1, 77),
+        ("sunk-ballots", "", GFX90A, Launch((3, 1, 1)), 0, 0b001, 0b111),
+        ("select-under-wwm", "", GFX90A, Launch((1, 1, 1)), 0, 1, 2),
         ("bpermute-in-halves", "@k(i32 %x)", GFX1100_WAVE64, Launch((64, 1, 1)), 8, 8, 40),
         ("loop-exit-phi", "@k(i32 %x, i32 inreg %n)", GFX90A, Launch((2, 1, 1)), 1, 1, 0),
     ],

@@ -61,7 +61,7 @@ def hunt(
         gpus = gpus_for(mcpu, mtriple)
         own = _seeds(inputs, partial(seeds_in, opt=opt, triple=mtriple, mcpu=mcpu), builder)
         if not builder.errors:
-            gpus = _accepted(gpus, own, pipeline, builder.notes)
+            gpus, own = _accepted(gpus, own, pipeline, builder.notes)
             folder = None if out is None else FindingFolder(out)
             options = [("--passes", passes), ("--count", count), ("--seed", str(seed)), ("--opt", opt)]
             names = [item.name if isinstance(item, Source) else os.fspath(item) for item in inputs]
@@ -83,18 +83,23 @@ def hunt(
     return replace(report, exit_code=_INTERRUPTED) if is_interrupted else report
 
 
-def _accepted(gpus: Sequence[Gpu], seeds: Sequence[Seed], pipeline: Pipeline, notes: list[str]) -> list[Gpu]:
+def _accepted(
+    gpus: Sequence[Gpu], seeds: Sequence[Seed], pipeline: Pipeline, notes: list[str]
+) -> tuple[list[Gpu], list[Seed]]:
     """Those for which `opt` has the passes: one target's are unknown to the other."""
     triples = dict.fromkeys([it.dialect.triple for it in gpus] + [it.dialect.triple for it in seeds])
     refusals = {triple: why for triple in triples if (why := _refusal(pipeline, triple))}
     accepted = [gpu for gpu in gpus if gpu.dialect.triple not in refusals]
     if not accepted:
         raise InputError(f"cannot run {shlex.quote(pipeline.passes)}: {refusals[gpus[0].dialect.triple]}")
-    for seed in seeds:
-        if why := refusals.get(seed.dialect.triple, ""):
-            raise InputError(f"cannot run these passes for {seed.dialect.triple}: {why}", Place(seed.file))
+    usable = [seed for seed in seeds if seed.dialect.triple not in refusals]
+    if seeds and not usable:
+        triple = seeds[0].dialect.triple
+        raise InputError(f"cannot run these passes for {triple}: {refusals[triple]}", Place(seeds[0].file))
     notes += (f"nothing is generated for {it}, where opt cannot run these passes" for it in refusals)
-    return accepted
+    left_out = dict.fromkeys((it.file, it.dialect.triple) for it in seeds if it.dialect.triple in refusals)
+    notes += (f"{file}: no seed: opt cannot run these passes for {triple}" for file, triple in left_out)
+    return accepted, usable
 
 
 def _refusal(pipeline: Pipeline, triple: str) -> str:
@@ -120,7 +125,7 @@ def _seeds(
             except InputError as error:
                 faults.append(error)
         if seeds:
-            builder.notes += (f"{it.place}: no seed: {it.cause.splitlines()[0]}" for it in faults)
+            builder.notes += (f"{it.place}: no seed: {' '.join(it.cause.splitlines()[:2])}" for it in faults)
         else:
             builder.errors += faults
         found += seeds

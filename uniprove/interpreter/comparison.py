@@ -15,7 +15,7 @@ from uniprove.interpreter.concrete import Event
 from uniprove.interpreter.counterexamples import argument_labels, counterexample, inputs_of, show, thread_of
 from uniprove.interpreter.runs import Pace, Run
 from uniprove.interpreter.samples import Sample
-from uniprove.interpreter.stores import first_clash, stores_race
+from uniprove.interpreter.stores import first_clash, loads_race, reads_alike, stores_race
 from uniprove.interpreter.traces import (
     Mismatch,
     Traces,
@@ -107,7 +107,6 @@ class Comparison:
         run = partial(run, doubted=approximations(source, target))
         self.old = run(source, doubts_choices=not choosing)
         self.new = run(target, after=self.old)
-        # What a load finds after a race is no evidence, unless both sides make it.
         self._loads_differ = _count_of_loads(source) != _count_of_loads(target)
 
     def reads_inactive(self, row: int) -> bool:
@@ -127,7 +126,7 @@ class Comparison:
             if not is_wrong and (alike[row] or not is_examined):
                 continue
             examined += not is_wrong
-            if _may_be_undefined(old, row) or (self._loads_differ and stores_race(old, row)):
+            if _may_be_undefined(old, row) or self._depends_on_a_race(row):
                 continue
             traces = Traces() if alike[row] else compare_traces(old, new, row)
             if found := self._in_results(row, wrong[row], traces):
@@ -136,6 +135,13 @@ class Comparison:
                 yield _in_calls(row, traces.mismatch)
             elif new.finished[row] and not traces.unsure and (found := self._in_memory(row)):
                 yield found
+
+    def _depends_on_a_race(self, row: int) -> bool:
+        """What a load finds in a race is no evidence, unless both sides make it at the same point."""
+        old = self.old
+        if self._loads_differ and stores_race(old, row):
+            return True
+        return not reads_alike(old, self.new, row) and loads_race(old, row)
 
     def _in_results(self, row: int, wrong: Data, traces: Traces) -> Difference | None:
         new = self.new

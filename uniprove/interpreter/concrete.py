@@ -7,6 +7,7 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import cycle
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,6 +39,15 @@ class Event:
     is_store: bool = False
 
 
+class Read(NamedTuple):
+    """A load, by wave and lane."""
+
+    after: int  # this many events
+    addresses: Data
+    size: int
+    mask: Data
+
+
 class Interpreter(Wave[Array]):
     """Each of its flags has a row for each wave."""
 
@@ -58,6 +68,7 @@ class Interpreter(Wave[Array]):
         self.used_rule = np.zeros_like(self.running)  # it read an inactive lane
         self.faults: dict[int, tuple[int, str]] = {}  # by row: the lane and the cause of undefined behaviour
         self.events: list[Event] = []
+        self.reads: list[Read] = []
         self._clobbered: dict[int, Data] = {}  # by address space: the waves in which unknown code may write
         self._written_spaces = {cell.space for sample in self._known.values() for cell in sample.memory}
         self._noises: dict[str, Data] = {}
@@ -218,6 +229,9 @@ class Interpreter(Wave[Array]):
         clobbered = self._clobbered.values() if space == FLAT else [self._clobbered.get(space)]
         doubt = reduce(arrays.either, clobbered, address.doubt)
         start, active = flat_address(address, space, self.geometry.lane), self.everywhere(self.active.data)
+        if self.exact and space not in (PRIVATE, CONSTANT):
+            size = leaves[-1][0] + -(-leaves[-1][1].bits // 8)
+            self.reads.append(Read(len(self.events), self.everywhere(start.data), size, active))
         offsets, stored = [offset for offset, _ in leaves], self._may_see_stores(space)
         return self.memory.gather(Array(start.data, 64, doubt), offsets, leaves[0][1], active, stored=stored)
 

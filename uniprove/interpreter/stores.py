@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -78,6 +79,34 @@ def stores_race(run: Run, row: int) -> bool:
         if len(dict(written)) < len(written):
             return True
     return False
+
+
+def loads_race(run: Run, row: int) -> bool:
+    """Whether a lane loads what only others store, with no barrier, atomic or call in between."""
+    events = run.wave.events
+    orders = [position for position, it in enumerate(events) if not it.is_store and it.mask[row].any()]
+    writers: dict[tuple[int, int], set[int]] = {}  # by the stretch between two such events, and the byte
+    for position, store in ((position, it) for position, it in enumerate(events) if it.is_store):
+        (address, _), (bits, _) = store.operands
+        for lane in np.flatnonzero(store.mask[row]).tolist():
+            start = address.cell(row, lane)
+            for byte in range(start, start + -(-bits.width // 8)):
+                writers.setdefault((bisect_left(orders, position), byte), set()).add(lane)
+    return any(
+        lane not in writers.get((bisect_left(orders, read.after), byte), (lane,))
+        for read in (run.wave.reads if writers else ())
+        for lane in np.flatnonzero(read.mask[row]).tolist()
+        for byte in range(read.addresses.item(row, lane), read.addresses.item(row, lane) + read.size)
+    )
+
+
+def reads_alike(old: Run, new: Run, row: int) -> bool:
+    """Whether the same lanes load at the same points of both runs."""
+    ours, theirs = (
+        [(it.after, it.mask[row].tobytes()) for it in run.wave.reads if it.mask[row].any()]
+        for run in (old, new)
+    )
+    return ours == theirs
 
 
 def stores_somewhere_unknown(run: Run, row: int) -> bool:

@@ -1,0 +1,94 @@
+; A run in which lanes race is no counterexample. One in which a barrier orders them is.
+target triple = "amdgcn-amd-amdhsa"
+
+; A load is moved into the arm that does not store, as GVN does.
+; EXPECT: not invalid
+define i32 @src_load_by_arm(ptr addrspace(1) noundef %p, i1 noundef %stores) #0 {
+entry:
+  br i1 %stores, label %write, label %join
+write:
+  store i32 -1, ptr addrspace(1) %p
+  br label %join
+join:
+  %v = load i32, ptr addrspace(1) %p
+  ret i32 %v
+}
+define i32 @tgt_load_by_arm(ptr addrspace(1) noundef %p, i1 noundef %stores) #0 {
+entry:
+  br i1 %stores, label %write, label %read
+read:
+  %old = load i32, ptr addrspace(1) %p
+  br label %join
+write:
+  store i32 -1, ptr addrspace(1) %p
+  br label %join
+join:
+  %v = phi i32 [ -1, %write ], [ %old, %read ]
+  ret i32 %v
+}
+
+; EXPECT: not invalid
+define i32 @src_other_arm_first(ptr addrspace(1) noundef %p, i1 noundef %stores) #0 {
+entry:
+  br i1 %stores, label %write, label %join
+write:
+  store i32 -1, ptr addrspace(1) %p
+  br label %join
+join:
+  %v = load i32, ptr addrspace(1) %p
+  ret i32 %v
+}
+define i32 @tgt_other_arm_first(ptr addrspace(1) noundef %p, i1 noundef %stores) #0 {
+entry:
+  %old = load i32, ptr addrspace(1) %p
+  br i1 %stores, label %write, label %join
+write:
+  store i32 -1, ptr addrspace(1) %p
+  br label %join
+join:
+  %v = phi i32 [ -1, %write ], [ %old, %entry ]
+  ret i32 %v
+}
+
+; EXPECT: invalid
+define i32 @src_over_a_barrier(ptr addrspace(1) noundef %p, i1 noundef %stores) #0 {
+entry:
+  br i1 %stores, label %write, label %join
+write:
+  store i32 -1, ptr addrspace(1) %p
+  br label %join
+join:
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+  %v = load i32, ptr addrspace(1) %p
+  ret i32 %v
+}
+define i32 @tgt_over_a_barrier(ptr addrspace(1) noundef %p, i1 noundef %stores) #0 {
+entry:
+  %old = load i32, ptr addrspace(1) %p
+  br i1 %stores, label %write, label %join
+write:
+  store i32 -1, ptr addrspace(1) %p
+  br label %join
+join:
+  %v = phi i32 [ -1, %write ], [ %old, %entry ]
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+  ret i32 %v
+}
+
+; EXPECT: invalid
+define i32 @src_over_its_own_store(ptr addrspace(1) noundef %p) #0 {
+  store i32 -1, ptr addrspace(1) %p
+  %v = load i32, ptr addrspace(1) %p
+  ret i32 %v
+}
+define i32 @tgt_over_its_own_store(ptr addrspace(1) noundef %p) #0 {
+  %v = load i32, ptr addrspace(1) %p
+  store i32 -1, ptr addrspace(1) %p
+  ret i32 %v
+}
+
+attributes #0 = { convergent "target-cpu"="gfx90a" }
