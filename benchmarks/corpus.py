@@ -15,12 +15,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from measuring import UNIPROVE, Run, Target, judge, print_table, run
+from measuring import UNIPROVE, Run, Target, bytecode_kept, judge, print_table, run
 
 from uniprove.frontend.load import load_module
 from uniprove.frontend.opt import llvm_divergent
 
 ONE_ROW = "blockDim.y == 1 && blockDim.z == 1"
+
+_TURNS = 3
 
 OUT_OF_BUDGET = ("unknown: budget", "unknown: timeout")
 
@@ -91,8 +93,9 @@ def steering_values(functions: Sequence[Json]) -> list[Json]:
     return [value for function in functions for value in function["values"] if "role" in value]
 
 
-def compile_all(paths: Sequence[Path], llc: str) -> list[Run]:
-    return [run(llc, "-O3", path, "-o", os.devnull) for path in paths]
+def compile_all(paths: Sequence[Path], llc: str) -> Run:
+    runs = [run(llc, "-O3", path, "-o", os.devnull) for path in paths]
+    return Run("", sum(it.cpu_seconds for it in runs), max(it.peak_bytes for it in runs))
 
 
 def main() -> int:
@@ -106,13 +109,24 @@ def main() -> int:
     if not (paths := sorted(arguments.folder.glob("*.ll"))):
         parser.error(f"{arguments.folder} has no .ll file")
 
-    # Before and after, since a shared machine's speed drifts.
-    compiled = compile_all(paths, arguments.llc)
-    ours = analyze(paths, "--no-cache")
-    compiled += compile_all(paths, arguments.llc)
-    theirs = Run("", sum(llc.cpu_seconds for llc in compiled) / 2, max(llc.peak_bytes for llc in compiled))
-    cached = cached_rerun(paths)
-    runs = {"uniprove analyze": ours, "the same, cached": cached, f"{arguments.llc} -O3": theirs}
+    # In turns, and the quickest of each, since a shared machine's speed drifts.
+    with bytecode_kept():
+        turns = [
+            (
+                compile_all(paths, arguments.llc),
+                analyze(paths, "--no-cache"),
+                analyze(paths, "--no-cache", "--no-witnesses"),
+            )
+            for _ in range(_TURNS)
+        ]
+        cached = cached_rerun(paths)
+    theirs, ours, brief = (min(own, key=lambda it: it.cpu_seconds) for own in zip(*turns, strict=True))
+    runs = {
+        "uniprove analyze": ours,
+        "--no-witnesses": brief,
+        "cached": cached,
+        f"{arguments.llc} -O3": theirs,
+    }
     functions = functions_of(ours)
     print(f"{len(paths)} modules, {sum(function['is_kernel'] for function in functions)} kernels\n")
     print_table(
@@ -120,7 +134,8 @@ def main() -> int:
     )
 
     values = [value for function in functions for value in function["values"]]
-    shares("all values", values)
+    overall = shares("all values", values)
+    proved = shares("without witnesses", [value for it in functions_of(brief) for value in it["values"]])
     agreed = shares("uniform for LLVM", list(uniform_for_llvm(paths, functions, arguments.opt)))
     steering = shares("branch conditions and load addresses", steering_values(functions))
     if arguments.one_row:
@@ -132,7 +147,11 @@ def main() -> int:
         Target(
             "functions lost to a crash", sum(bool(function["failure"]) for function in functions), at_most=0
         ),
-        Target("CPU time, as a multiple of llc's", ours.cpu_seconds / theirs.cpu_seconds, at_most=1.5),
+        Target("CPU time, as a multiple of llc's", ours.cpu_seconds / theirs.cpu_seconds, at_most=0.8),
+        Target("the same without witnesses", brief.cpu_seconds / theirs.cpu_seconds, at_most=0.4),
+        Target("% uniform", overall["uniform"], at_least=16.08),
+        Target("the same without witnesses", proved["uniform"], at_least=16.08),
+        Target("% unknown", 100 - overall["uniform"] - overall["divergent"], at_most=7.85),
         Target("peak memory in GB", ours.peak_bytes / 10**9, at_most=1),
         Target("% of LLVM's uniform values proved", agreed["uniform"], at_least=98),
         Target("% of conditions and addresses that end on a budget", out_of_budget, at_most=5),
