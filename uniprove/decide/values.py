@@ -133,7 +133,7 @@ class Uniformity:
         # Most often nothing is proved, and then data flow need not run again.
         if not any(map(self._decide, sorted(self._open, key=self.program.flow.position.__getitem__))):
             return False
-        for instruction in Propagation(self._groundwork).steps(self.proofs):
+        for instruction in filter(self._open.__contains__, Propagation(self._groundwork).steps(self.proofs)):
             self._decide(instruction)
         self._lemmas = tuple(self.proofs.values())
         self.prover = self._prover(self.queries, self._lemmas)

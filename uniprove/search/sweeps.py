@@ -64,7 +64,7 @@ class _Sweep:
     def run(self, scale: float) -> bool:
         """Each round is as large as the open values are worth, until too many have found too little."""
         evidence, is_complete, misses = self._evidence, self._runs.is_complete, 0
-        most = _MAX_FIRST_WAVES if scale else _MIN_WAVES
+        most = _MAX_FIRST_WAVES if scale else _FIRST_WAVES
         count = min(_FIRST_WAVES + len(evidence.program.flow.order), most)
         if not (batch := evidence.sampler.draw(self._size, count)):
             return True

@@ -127,7 +127,8 @@ class Triage:
         )
         if instruction.opcode == "icmp":
             is_visited = instruction.block in self._evidence.visitors
-            return is_visited and instruction in self.from_ids and any(scaled)
+            is_plain = is_visited and instruction in self.from_ids and any(scaled)
+            return is_plain and not (self._is_shape_open and is_same_along_z(instruction, self.from_ids))
         return instruction.opcode in MOVES and self._elements.may_be_uniform(instruction)
 
     def _is_candidate(self, instruction: Instruction) -> bool:
