@@ -4,12 +4,13 @@ import pytest
 from oracle import random_kernel
 from oracle.tangles import random_tangle
 
+from uniprove.decide.values import Uniformity
 from uniprove.errors import Source
 from uniprove.frontend.facts import gather_facts, launch_for
 from uniprove.frontend.load import read_module
 from uniprove.interpreter.differences import Watch
 from uniprove.interpreter.runs import Run
-from uniprove.options import Facts
+from uniprove.options import Effort, Facts
 from uniprove.search.evidence import Evidence
 from uniprove.search.fuzzing import fuzz
 from uniprove.search.sweeps import sweep
@@ -133,3 +134,10 @@ def test_each_witness_shows_again_when_all_lanes_run_everything(explored, genera
             assert {value for value, _ in watch.differing(run.intended)} == expected, seed
             checked += len(expected)
     assert checked > 50
+
+
+@pytest.mark.parametrize("padding", [60, 120])
+def test_analyze_passes_a_rare_guard_for_one_value_of_a_short_kernel(padding):
+    filler = "".join(f"%f{n} = add i32 %a, {n}\n" for n in range(padding))
+    program = guarded(f"{filler}%distance = sub i32 %a, %b\n%go = icmp eq i32 %distance, 987654")
+    assert "%v" in {value.name for value in Uniformity(program, Effort()).evidence.witnesses}

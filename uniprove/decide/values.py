@@ -33,6 +33,7 @@ _FLOAT_ORDER = Failure("unmodelled: what a float operation makes of NaNs and zer
 _Question = Callable[[Tactic], Proof | Failure]
 
 _MAX_PASSES = 3
+_SCALE_OF_A_CLOSE_LOOK = 4  # a witness costs far less than a query that fails
 _MAX_REPRIEVES = 2  # queries for wave ids, after others have used up the budget
 
 
@@ -69,7 +70,7 @@ class Uniformity:
         self._reprieves = _MAX_REPRIEVES
         if self._seeks_all:
             self.evidence.watch(self._sought)
-            seek_witnesses(self.evidence, budget, effort.budget)
+            seek_witnesses(self.evidence, budget, effort.budget * (_SCALE_OF_A_CLOSE_LOOK if closely else 1))
         else:
             plain = (value for value in self._open if value.opcode in MAY_SHED_DIVERGENCE)
             self._open = set(plain)

@@ -22,7 +22,7 @@ from uniprove.terms.arrays import Data
 
 # Costs are in instructions of a thin wave, each about a tenth of a microsecond.
 _COST_OF_A_WAVE, _COST_OF_SLICING, _COST_OF_COMPILING = 40, 30, 130  # beside its instructions; for each one
-_WORTH_OF_AN_OPEN_VALUE, _MAX_ROUNDS = 300, 3
+_WORTH_OF_AN_OPEN_VALUE, _MAX_ROUNDS = 250, 3
 _MIN_WAVES, _MAX_WAVES = 32, 256
 _FIRST_WAVES, _MAX_FIRST_WAVES = 16, 128  # and one more for each block
 _MAX_SEEDS, _FUEL_FOR_A_VALUE = 12, 40
@@ -76,8 +76,9 @@ class _Sweep:
                 break
             needed = self._narrowed(worth)
             count = min(int(worth / (len(needed) + _COST_OF_A_WAVE)), int(_MAX_WAVES * scale), MAX_ROWS)
-            if count < _MIN_WAVES:
+            if count < _MIN_WAVES and not self._has_a_cheap_guard_to_pass():
                 break
+            count = max(count, _MIN_WAVES)
             seeds = self._seeds(batch)
             if needed is not self._needed:
                 self._compile(needed)
@@ -87,6 +88,11 @@ class _Sweep:
             self._round(batch)
             misses += 8 * (before - len(evidence.watched)) < before
         return is_complete
+
+    def _has_a_cheap_guard_to_pass(self) -> bool:
+        """In a short kernel, even one value behind a guard is what its author will ask about."""
+        evidence = self._evidence
+        return len(self._needed) < _SHORT and any(it.block not in evidence.reached for it in evidence.watched)
 
     def _compile(self, needed: Collection[Instruction]) -> None:
         evidence = self._evidence
