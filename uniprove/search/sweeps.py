@@ -22,7 +22,7 @@ from uniprove.terms.arrays import Data
 
 # Costs are in instructions of a thin wave, each about a tenth of a microsecond.
 _COST_OF_A_WAVE, _COST_OF_SLICING, _COST_OF_COMPILING = 40, 30, 130  # beside its instructions; for each one
-_WORTH_OF_AN_OPEN_VALUE, _MAX_ROUNDS = 250, 3
+_WORTH_OF_AN_OPEN_VALUE, _MAX_ROUNDS = 280, 3
 _MIN_WAVES, _MAX_WAVES = 32, 256
 _FIRST_WAVES, _MAX_FIRST_WAVES = 16, 128  # and one more for each block
 _MAX_SEEDS, _FUEL_FOR_A_VALUE = 12, 40

@@ -60,6 +60,10 @@ class Triage:
     def _patterned(self) -> set[Instruction]:
         return plain_integers(self._settled) if self._budget.proves_integers else self.from_ids
 
+    @cached_property
+    def _cancelling(self) -> set[Instruction]:
+        return set(cancelling(self._settled, self._patterned))
+
     def examine(self, values: Iterable[Instruction]) -> None:
         """Run some values without their guards, which `is_promising` goes by."""
         _find_unguarded_differences(self._evidence, filter(self._is_candidate, values))
@@ -68,7 +72,7 @@ class Triage:
         """All that may become a candidate, or turn out to run in one lane only."""
         patterned = self._patterned
         if self._is_shape_open:
-            found = {*cancelling(self._settled, patterned), *filter(self._may_coarsen_any_shape, patterned)}
+            found = {*self._cancelling, *filter(self._may_coarsen_any_shape, patterned)}
         else:
             found = set(filter(self._may_stop_divergence, patterned))
         found = set(filter(self._may_hide_lanes, found))
@@ -134,7 +138,15 @@ class Triage:
     def _is_candidate(self, instruction: Instruction) -> bool:
         """Where no sample has come, nothing hints that a value is uniform but its own form."""
         hinted = instruction.block in self._evidence.visitors or self._drops_lane_bits(instruction)
-        return hinted and self._may_hide_lanes(instruction) and instruction in self._patterned
+        if not (hinted and self._may_hide_lanes(instruction) and instruction in self._patterned):
+            return False
+        return (
+            self._budget.proves_integers
+            or not self._is_shape_open
+            or self._may_coarsen_any_shape(instruction)
+            or self._is_behind_id_test(instruction.block)
+            or instruction in self._cancelling
+        )
 
     @staticmethod
     def _may_hide_lanes(instruction: Instruction) -> bool:
