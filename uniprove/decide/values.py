@@ -33,6 +33,7 @@ _FLOAT_ORDER = Failure("unmodelled: what a float operation makes of NaNs and zer
 _Question = Callable[[Tactic], Proof | Failure]
 
 _MAX_PASSES = 3
+_SCALE_OF_A_CLOSE_LOOK = 4  # a witness costs far less than a query that fails
 _MAX_REPRIEVES = 2  # queries for wave ids, after others have used up the budget
 
 
@@ -69,7 +70,7 @@ class Uniformity:
         self._reprieves = _MAX_REPRIEVES
         if self._seeks_all:
             self.evidence.watch(self._sought)
-            seek_witnesses(self.evidence, budget, effort.budget)
+            seek_witnesses(self.evidence, budget, effort.budget * (_SCALE_OF_A_CLOSE_LOOK if closely else 1))
         else:
             plain = (value for value in self._open if value.opcode in MAY_SHED_DIVERGENCE)
             self._open = set(plain)
@@ -133,7 +134,7 @@ class Uniformity:
         # Most often nothing is proved, and then data flow need not run again.
         if not any(map(self._decide, sorted(self._open, key=self.program.flow.position.__getitem__))):
             return False
-        for instruction in Propagation(self._groundwork).steps(self.proofs):
+        for instruction in filter(self._open.__contains__, Propagation(self._groundwork).steps(self.proofs)):
             self._decide(instruction)
         self._lemmas = tuple(self.proofs.values())
         self.prover = self._prover(self.queries, self._lemmas)
