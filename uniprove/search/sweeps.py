@@ -155,7 +155,7 @@ class _Sweep:
             self._note_differences(batch if is_launched else batch.entered_by(self._lanes), thin)
             return
         finds = np.bincount(thin.differing + 1, minlength=len(batch) + 1)[1:]
-        is_chosen = (finds * _WORTH_OF_AN_OPEN_VALUE * 4 >= length) | (rows % 32 == 0) & self._crosses_lanes
+        is_chosen = (finds * _WORTH_OF_AN_OPEN_VALUE * 2 >= length) | (rows % 32 == 0) & self._crosses_lanes
         whole = self._runs.run(rows[is_chosen], self._fuels(rows[is_chosen]), self._sought)
         self._note_visits(batch, whole)
         self._note_differences(batch, whole)

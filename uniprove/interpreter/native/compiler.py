@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Collection, Container, Sequence
 
 import numpy as np
@@ -66,7 +67,7 @@ class Compiled:
         records = len(self.watched) * WORDS_OF_A_WATCH + len(program.flow.order) * WORDS_OF_A_VISIT
         if self.next_register > OF_A_FUNCTION.stop or WATCH_RECORDS.start + records > WATCH_RECORDS.stop:
             raise UntraceableError
-        self.calls = np.array(self._calls, np.int32)
+        self.calls = np.frombuffer(array("i", self._calls), np.int32)
 
     def registers_of(self, value: Value) -> Sequence[int]:
         return self._values.get(value, ())
@@ -206,7 +207,8 @@ class Compiled:
         record = WATCH_RECORDS.start + len(self.watched) * WORDS_OF_A_WATCH
         self.watched.append(instruction)
         for word in words:
-            self._calls += (*self._watch, word, record, instruction in self._followed)
+            self._calls += self._watch
+            self._calls += word, record, instruction in self._followed
 
     def _copied(self, words: Sequence[int]) -> Sequence[int]:
         """In the active lanes."""
