@@ -64,6 +64,12 @@ def test_without_witnesses_the_same_values_are_proved_and_none_is_divergent():
             assert (brief.verdict, brief.reason) == ("unknown", "no proof found, and no witness sought")
 
 
+def test_an_explanation_has_its_witness_even_where_no_others_are_sought():
+    [explanation] = analyze(witnesses=False, explain=["%half"]).explanations
+    assert explanation.verdict == "divergent"
+    assert len({lane.value for lane in explanation.counterexample.lanes}) == 2
+
+
 def test_a_root_comes_with_its_loads_and_a_counter_with_its_late_uses():
     function = analyze()
     assert [load.name for load in function.roots[0].loads] == ["%row"]

@@ -50,3 +50,18 @@ def test_an_audit_shows_the_operand_the_result_and_the_use():
     for lane in example.lanes:
         assert lane.named == {"%x": lane.thread_idx[0], "%v": first}
         assert (lane.value, lane.target_value) == (first, lane.thread_idx[0])
+
+
+def test_a_witness_is_shown_from_beyond_a_branch_on_an_unknown_call():
+    diamond = "%c = call noundef i1 @unknown()\n  br i1 %c, label %a, label %b\na:\n  br label %b\nb:\n"
+    text = KERNEL.format(body=diamond + "  %v = mul i32 %x, %n") + "declare i1 @unknown()"
+    report = uniprove.analyze(uniprove.Source("k.ll", text), explain=["%v"])
+    [explanation] = report.results[0].explanations
+    assert len({lane.value for lane in explanation.counterexample.lanes}) == 2
+
+
+def test_a_call_with_more_results_than_its_meaning_gives_is_unmodelled():
+    call = "%a = call {i32, i32, i32} @llvm.amdgcn.mbcnt.lo(i32 %x, i32 0)\n"
+    uses = "  %b = insertvalue {i32, i32, i32} %a, i32 %x, 0\n  %v = extractvalue {i32, i32, i32} %b, 0"
+    verdicts = {it.name: it.verdict for it in uniprove.analyze(kernel(call + uses)).results[0].values}
+    assert (verdicts["%a"], verdicts["%v"]) == ("unknown", "divergent")

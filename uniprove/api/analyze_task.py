@@ -115,13 +115,14 @@ class _Functions:
 
         question, module, launch = self._question, self._module, self._launch(function)
         names = {instruction.name for instruction in function.instructions()} if question.explain else set()
+        explained = tuple(name for name in question.explain if name in names)
         result = analyze_function(
             module,
             function,
             launch,
             question.effort,
-            witnesses=question.witnesses,
-            explain=tuple(name for name in question.explain if name in names),
+            witnesses=question.witnesses or question.compare_llvm or bool(explained),  # both show them
+            explain=explained,
             llvm_divergent=self._by_llvm.get(function.name),
         )
         if question.infer:

@@ -51,7 +51,11 @@ def explain_value(module: Module, uniformity: Uniformity, instruction: Instructi
     if witness is None:
         return Explanation(instruction.name, "unknown", steps)
     result = Label(instruction.name, instruction)
-    replay = Divergence(program, smallest_divergence(program, witness.sample, instruction), result)
+    # The witness may come from a run that passed over a branch in doubt, on which the value does not depend.
+    for needed in (None, uniformity.evidence.slicing.needed([instruction])):
+        sample = smallest_divergence(program, witness.sample, instruction, needed)
+        if (replay := Divergence(program, sample, result, needed)).reproduced:
+            break
     shown = (link for link, _ in chain[:0:-1] if link.name and not is_helper(link))
     named = [Label(link.name, link) for link in shown if link in replay.values]
     found = replay.counterexample(argument_labels(program), named[-8:]) if replay.reproduced else None

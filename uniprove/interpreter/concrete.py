@@ -186,8 +186,8 @@ class Interpreter(Wave[Array]):
     ) -> Elements[Array]:
         self._record(instruction, operands)
         for operand in instruction.operands:
-            if operand.type.kind == "pointer" and operand.type.space != CONSTANT:
-                self.clobber(operand.type.space, np.True_)
+            for space in operand.type.spaces - {CONSTANT}:
+                self.clobber(space, np.True_)
         poison = self._doubtful(1) if self.exact else None
         return [Scalar(self._doubtful(leaf.bits), poison) for leaf in instruction.type.leaves or ()]
 
@@ -205,7 +205,9 @@ class Interpreter(Wave[Array]):
             self._atomics = self._atomics + self.active.data
             noise = noise + scramble(self._atomics) + self.geometry.lane.data
             if instruction.operands[0].type.kind == "pointer":  # a reducing barrier has no address
-                self.store(instruction, inputs[0].bits, Scalar(self._doubtful(inputs[1].bits.width)))
+                for n, (bits, _) in enumerate(operands[1]):
+                    address = inputs[0].bits + n * bits.width // 8
+                    self.store(instruction, address, Scalar(self._doubtful(bits.width)))
         # Any function of the inputs will do, and the first words of a descriptor tell it from another.
         for factor, (bits, _) in zip(cycle(FACTORS), (e for operand in operands for e in operand[:2])):
             if bits.value != 0:

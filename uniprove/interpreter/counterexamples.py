@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 from uniprove.interpreter.differences import differing_waves
@@ -80,7 +80,9 @@ def counterexample(run: Run, row: int, inputs: Sequence[Label], lanes: Sequence[
 class Divergence:
     """A sample's whole block, run again and stopped where the lanes of its wave first differ in a value."""
 
-    def __init__(self, program: Program, sample: Sample, result: Label) -> None:
+    def __init__(
+        self, program: Program, sample: Sample, result: Label, needed: Container[Value] | None = None
+    ) -> None:
         x, y, z = sample.enqueued if sample.holes else sample.actual
         waves = -(-x * y * z // sample.size) if program.launch.packed else 1
         self.row = sample.wave_index if program.launch.packed else 0
@@ -94,7 +96,7 @@ class Divergence:
                 self.values, self._mask = {**run.values, instruction: elements}, run.wave.active
 
         samples = [replace(sample, wave_index=index) if waves > 1 else sample for index in range(waves)]
-        self.run = Run(program, samples, observer=observe)
+        self.run = Run(program, samples, observer=observe, needed=needed)
 
     @property
     def reproduced(self) -> bool:

@@ -16,6 +16,7 @@ from uniprove.ir.flow import Loop
 from uniprove.ir.model import MISSING_GROUP, Block, Instruction, Value
 from uniprove.semantics.execution import MaskedExecution, holds
 from uniprove.semantics.program import Program
+from uniprove.semantics.table import execute
 from uniprove.semantics.wave import BROKEN_PROMISES, Elements
 from uniprove.terms.arrays import Array, Data
 
@@ -45,7 +46,7 @@ class Run(MaskedExecution[Array]):
 
     `fuel` bounds the instructions that loops repeat. A run `after` another starts from the same arguments
     and memory. Where lanes do not affect each other, only some `lanes` need run. Of the instructions, only
-    the `needed` ones do, which must include all that bears on them.
+    the `needed` ones do, which must include all that bears on them. The `foreseen` ones also run first.
     """
 
     wave: Interpreter
@@ -65,6 +66,7 @@ class Run(MaskedExecution[Array]):
         observer: Observer | None = None,
         lanes: Data | None = None,
         needed: Container[Value] | None = None,
+        foreseen: Sequence[Instruction] = (),
     ) -> None:
         self.path: list[tuple[Block, Data]] = []
         self.executed = self._counted = 0
@@ -90,6 +92,7 @@ class Run(MaskedExecution[Array]):
             self.needed = needed
             self.allowed = self._allowed()
             wave.stop(~self.allowed)
+            self._foresee(foreseen)
             self.run(self.entering)
 
     @property
@@ -151,6 +154,15 @@ class Run(MaskedExecution[Array]):
         for argument in (it for it in self._signature.arguments if it.type.kind == "pointer"):
             pointer = flat_address(self.arguments[argument.index][0].bits, argument.type.space, first)
             wave.stop(wave.waves_where(is_near(pointer.data, start)))
+
+    def _foresee(self, instructions: Sequence[Instruction]) -> None:
+        values: dict[Value, Elements[Array]] = dict(
+            zip(self.program.function.arguments, self.arguments, strict=False)
+        )
+        self.wave.active = self.entering
+        for it in instructions:
+            operands = [values.get(operand) or self.value(operand) for operand in it.operands]
+            values[it] = execute(self.wave, self.operations[it], it, operands)
 
     def _allowed(self) -> Data:
         wave = self.wave

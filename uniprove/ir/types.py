@@ -52,6 +52,13 @@ class Type:
         return tuple(found) * repeats
 
     @property
+    def spaces(self) -> set[int]:
+        """The address spaces of the pointers that a value holds."""
+        if self.kind == "pointer":
+            return {self.space}
+        return {space for member in self.members for space in member.spaces}
+
+    @property
     def excess(self) -> str:
         """The limit that keeps a value from being followed, if one does."""
         if self.leaves is not None or self.kind == "opaque":

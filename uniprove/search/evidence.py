@@ -15,6 +15,7 @@ from uniprove.interpreter.samples import Sample
 from uniprove.ir.model import Block, Instruction
 from uniprove.prover.dataflow import Groundwork
 from uniprove.search.cross_lane_dependence import needing_the_wave
+from uniprove.search.foresight import foreseeable
 from uniprove.search.sampling import Sampler, Seed
 from uniprove.search.slicing import Slicing
 from uniprove.semantics.program import Program
@@ -50,6 +51,10 @@ class Evidence:
     @cached_property
     def needs_the_wave(self) -> set[Instruction]:
         return needing_the_wave(self.program, self.slicing)
+
+    @cached_property
+    def foreseen(self) -> list[Instruction]:
+        return foreseeable(self.program, self.slicing.assumptions)
 
     def watch(self, values: Iterable[Instruction]) -> None:
         self.watched.update(values)
@@ -88,7 +93,16 @@ class Evidence:
         thin = thin and needed.isdisjoint(self.needs_the_wave)
         lanes = self.sampler.few_lanes(batch.size) if thin else None
         observer = observe if self.followed else watch
-        run = Run(self.program, batch, fuel=fuel, pace=pace, observer=observer, lanes=lanes, needed=needed)
+        run = Run(
+            self.program,
+            batch,
+            fuel=fuel,
+            pace=pace,
+            observer=observer,
+            lanes=lanes,
+            needed=needed,
+            foreseen=self.foreseen,
+        )
         found = watch.replays(run)
         if thin and self.program.launch.all_lanes_enter:
             found = self._defined_in_other_lanes(run, found)

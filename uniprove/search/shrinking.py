@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from uniprove.interpreter.runs import Run
 from uniprove.interpreter.samples import ORIGIN, Sample, argument_leaves
 from uniprove.interpreter.shapes import allowed_shapes
 from uniprove.ir.launch import Launch
-from uniprove.ir.model import Instruction
+from uniprove.ir.model import Instruction, Value
 from uniprove.semantics.program import Program
 
 
@@ -90,10 +90,12 @@ def _smaller_arguments(sample: Sample, program: Program) -> Iterator[Sample]:
                     yield replace(sample, arguments=arguments)
 
 
-def smallest_divergence(program: Program, sample: Sample, instruction: Instruction) -> Sample:
+def smallest_divergence(
+    program: Program, sample: Sample, instruction: Instruction, needed: Container[Value] | None = None
+) -> Sample:
     def failing(candidates: Sequence[Sample]) -> int | None:
         watch = Watch([instruction])
-        defined = Run(program, candidates, fuel=4000, observer=watch).intended
+        defined = Run(program, candidates, fuel=4000, observer=watch, needed=needed).intended
         return min((wave for _, wave in watch.differing(defined)), default=None)
 
     return shrink(sample, program, failing)

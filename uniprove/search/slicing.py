@@ -114,6 +114,6 @@ class Slicing:
         for instruction, operation in self._program.operations.items():
             if State.MEMORY in operation.effects.writes and instruction.opcode != "load":
                 pointers = instruction.operands[instruction.opcode == "store" :]
-                for space in {v.type.space for v in pointers if v.type.kind == "pointer"} - {CONSTANT}:
+                for space in {space for v in pointers for space in v.type.spaces} - {CONSTANT}:
                     found.setdefault(space, []).append(instruction)
         return found

@@ -97,7 +97,9 @@ class _Sweep:
     def _compile(self, needed: Collection[Instruction]) -> None:
         evidence = self._evidence
         self._needed, self._sliced_for = needed, len(evidence.watched)
-        self._runs = NativeRuns(evidence.program, self._size, needed, evidence.watched, evidence.followed)
+        self._runs = NativeRuns(
+            evidence.program, self._size, needed, evidence.watched, evidence.followed, evidence.foreseen
+        )
         self._sought = np.ones(len(self._runs.watched), bool)
         self._crosses_lanes = any(instruction in needed for instruction in evidence.needs_the_wave)
 

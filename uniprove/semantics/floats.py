@@ -52,6 +52,12 @@ def _median(a: Data, b: Data, c: Data) -> Data:
     return np.where(np.isnan(a) | np.isnan(b) | np.isnan(c), least(least(a, b), c), middle)
 
 
+def _fraction(a: Data) -> Data:
+    """It stays below one, even just under an integer."""
+    rest = a - np.floor(a)
+    return np.where(rest >= 1, rest - np.finfo(a.dtype).epsneg, rest)
+
+
 _CORRECTLY_ROUNDED: dict[str, Callable[..., Data]] = {
     "fadd": np.add,
     "fmul": np.multiply,
@@ -82,13 +88,13 @@ _APPROXIMATE: dict[str, Callable[..., Data]] = {
     **{f"llvm.{name}": getattr(np, name) for name in ("exp", "log", "log10")},
     **{f"llvm.{name}": getattr(np, name) for name in ("sin", "cos", "tan", "tanh")},
     "llvm.pow": np.power,
-    "llvm.round": lambda a: np.trunc(a + np.copysign(0.5, a)),
+    "llvm.round": lambda a: np.trunc(a + np.copysign(0.5 - np.finfo(a.dtype).epsneg / 2, a)),
     "llvm.canonicalize": np.positive,
     "llvm.ldexp": lambda a, n: np.ldexp(a, np.clip(n, -4096, 4096).astype(np.int32)),
     "llvm.amdgcn.rcp": np.reciprocal,
     "llvm.amdgcn.sqrt": np.sqrt,
     "llvm.amdgcn.rsq": lambda a: np.reciprocal(np.sqrt(a)),
-    "llvm.amdgcn.fract": lambda a: a - np.floor(a),
+    "llvm.amdgcn.fract": _fraction,
     "llvm.amdgcn.fmed3": _median,
 }
 

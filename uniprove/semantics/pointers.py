@@ -263,7 +263,8 @@ def _atomic(wave: Wave[W], instruction: Instruction, operands: list[Elements[W]]
         return result
     (old, _), (swapped, _), (expected, _) = result[0], result[1], operands[1][0]
     found = swapped.choose(expected, old)
-    return [Scalar(found, result[0].poison), Scalar(found.eq(expected) & swapped, result[1].poison)]
+    succeeds = found.eq(expected) & swapped if "weak" in instruction.flags else found.eq(expected)
+    return [Scalar(found, result[0].poison), Scalar(succeeds, result[1].poison)]
 
 
 def _accessing(reads: State, writes: State) -> Effects:

@@ -130,6 +130,8 @@ def execute(
         operands = attributes.of_operands(wave, instruction, operands)
     try:
         result = operation.run(wave, instruction, operands)
+        if instruction.callee and len(result) != len(instruction.type.leaves or ()):
+            raise TypeError
     except UnmodelledError as error:
         result = wave.unmodelled(instruction, operands, str(error))
     except (AssertionError, IndexError, TypeError, ValueError):

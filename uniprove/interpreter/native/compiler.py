@@ -33,7 +33,8 @@ class Compiled:
     """Raises `UntraceableError` for a function that the machine cannot run.
 
     Only the `needed` instructions run, which must include all that bears on them. For the `followed` ones
-    among the `watched`, every difference is noted, and not only the first.
+    among the `watched`, every difference is noted, and not only the first. The `foreseen` ones also run
+    at the start.
     """
 
     def __init__(
@@ -43,6 +44,7 @@ class Compiled:
         needed: Collection[Instruction],
         watched: Container[Instruction],
         followed: Container[Instruction],
+        foreseen: Sequence[Instruction],
     ) -> None:
         if program.whole_wave.instructions:
             raise UntraceableError
@@ -61,6 +63,8 @@ class Compiled:
         self.cleared = len(program.flow.order) * WORDS_IN_A_REGISTER
         self.next_register = OF_A_FUNCTION.start + self.cleared
         self._begin()
+        for instruction in foreseen:
+            self._values[instruction] = self._execute(instruction, program.operations[instruction])
         self._blocks()
         self._calls += routines.effect("stop", 0).header
         records = len(self.watched) * WORDS_OF_A_WATCH + len(program.flow.order) * WORDS_OF_A_VISIT

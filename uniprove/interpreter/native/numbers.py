@@ -21,9 +21,17 @@ _TRUTH, _INTEGER = np.dtype(bool), np.dtype(np.int64)
 
 def traced(function: FloatFunction, operands: Sequence[Register]) -> Register:
     assert function.on_numbers
+    if function.gives.text == "float" and function.kinds[0].kind == "int" and operands[0].width > 53:
+        operands = [_rounded_to_odd(operands[0].sext(64)).low(operands[0].width), *operands[1:]]
     numbers = function.on_numbers(*map(_decoded, operands, function.kinds))
     result: Numbers = numbers.astype(_real(function.gives)) if function.gives.kind == "float" else numbers
     return result.word.resize(function.gives.bits)
+
+
+def _rounded_to_odd(word: Register) -> Register:
+    """An integer that a double holds, and that gives the same float: two roundings would not."""
+    spare = (1 << 11) - 1
+    return (word + (1 << 53)).ult(1 << 54).choose(word, (word | (word & spare) + spare) & ~spare)
 
 
 def _real(kind: Type) -> np.dtype[Any]:

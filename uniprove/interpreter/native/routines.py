@@ -154,8 +154,15 @@ def _operands(wave: TracedWave, instruction: Instruction) -> list[Elements[Regis
 
 
 def _executed(wave: TracedWave, operation: Operation, instruction: Instruction) -> list[Register]:
-    result = execute(wave, operation, instruction, _operands(wave, instruction))
-    return [bits.doubted_if(poison) for bits, poison in result]
+    trace, operands = wave.trace, _operands(wave, instruction)
+    trace.masks_doubt = not operation.spreads_poison
+    words = [bits.doubted_if(poison) for bits, poison in execute(wave, operation, instruction, operands)]
+    if len(words) != len(instruction.type.leaves or ()):
+        raise UntraceableError  # its users' frames would be out of step with their routines
+    if operation.spreads_poison and any(word.value is not None for word in words):
+        for bits, _ in (it for operand in operands for it in operand if it.bits.value is None):
+            words = [word.doubted_if(trace.step("in_doubt", 1, bits)) for word in words]
+    return words
 
 
 def _skipped(wave: TracedWave, operation: Operation, instruction: Instruction) -> list[Register]:

@@ -83,13 +83,14 @@ class NativeRuns:
         needed: Collection[Instruction],
         watched: Container[Instruction],
         followed: Container[Instruction] = (),
+        foreseen: Sequence[Instruction] = (),
     ) -> None:
         leaves = argument_leaves(program.function)
         if len(leaves) > prologue.MAX_LEAVES:
             raise UntraceableError
         routines = _BENCH.routines(_setting(program.launch, size))
         self._machine = machine = routines.machine
-        self._code = code = Compiled(routines, program, needed, watched, followed)
+        self._code = code = Compiled(routines, program, needed, watched, followed, foreseen)
         self.size, self.watched, self.is_complete = size, code.watched, code.is_complete
         self._watches = _records(machine, WATCH_RECORDS.start, len(code.watched), WORDS_OF_A_WATCH)
         self._visits = _records(machine, VISIT_RECORDS.start, len(program.flow.order), WORDS_OF_A_VISIT)

@@ -25,8 +25,8 @@ class Sources:
     def __init__(self, program: Program, needed: Iterable[Instruction]) -> None:
         operations = program.operations
         writers = (i for i in needed if i in operations and State.MEMORY in operations[i].effects.writes)
-        pointers = (v for i in writers for v in i.operands[i.opcode == "store" :] if v.type.kind == "pointer")
-        self._written = {pointer.type.space for pointer in pointers}
+        pointers = (v for i in writers for v in i.operands[i.opcode == "store" :])
+        self._written = {space for pointer in pointers for space in pointer.type.spaces}
         self._has_favourites = bool(program.sought_words)
         self._room = CONTENTS.fresh()
         self._constants = {it.name for it in _globals(program) if it.contents}

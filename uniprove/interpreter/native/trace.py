@@ -52,10 +52,7 @@ class Register(Word):
             return self
         if self.value == 0 and op in ("add", "or"):
             return other
-        if self.width == 1 and op in (
-            "and",
-            "or",
-        ):  # as a choice, so that a lane that is masked off has no doubt
+        if self.width == 1 and op in ("and", "or") and self.trace.masks_doubt:
             return self.choose(other, self.like(0)) if op == "and" else self.choose(self.like(1), other)
         if op == "ashr":
             sign = -self.negative.zext(width)
@@ -94,6 +91,8 @@ class Trace:
 
     def __init__(self, machine: Machine) -> None:
         self.machine, self.is_complete = machine, True
+        # Whether `false & x` is sure, as for a lane that is masked off. It is not if `x` may be poison.
+        self.masks_doubt = True
         self._steps: list[Step] = []
         self._temporaries, self._passed = TEMPORARIES.fresh(), 0
 

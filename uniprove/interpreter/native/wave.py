@@ -102,8 +102,8 @@ class TracedWave(Wave[Register]):
         self, instruction: Instruction, operands: Sequence[Elements[Register]], what: str
     ) -> Elements[Register]:
         for operand in instruction.operands:
-            if operand.type.kind == "pointer" and operand.type.space != CONSTANT:
-                self._clobber(operand.type.space, self.constant(1, 1))
+            for space in operand.type.spaces - {CONSTANT}:
+                self._clobber(space, self.constant(1, 1))
         return [Scalar(self.trace.doubtful(leaf.bits)) for leaf in instruction.type.leaves or ()]
 
     def outside(
@@ -118,7 +118,9 @@ class TracedWave(Wave[Register]):
             self.trace.assign(atomics, atomics + self.active.zext(64))
             noise = noise + scramble(atomics) + self.geometry.lane.zext(64)
             if instruction.operands[0].type.kind == "pointer":
-                self.store(instruction, inputs[0], Scalar(self.trace.doubtful(inputs[1].width)))
+                for n, (bits, _) in enumerate(operands[1]):
+                    address = inputs[0] + n * bits.width // 8
+                    self.store(instruction, address, Scalar(self.trace.doubtful(bits.width)))
         for factor, (bits, _) in zip(cycle(FACTORS), (e for operand in operands for e in operand[:2])):
             noise += bits.resize(64) * int(factor)
         for bits, _ in (element for operand in operands for element in operand[2:]):
