@@ -111,6 +111,12 @@ def test_compare_llvm(analyze):
     assert "%wave" in [site["name"] for site in done.json["functions"][0]["llvm"]["missed"]]
 
 
+@needs("opt-22")
+def test_a_comparison_with_llvm_is_never_made_without_witnesses(analyze):
+    words = "--compare-llvm", "--format", "json"
+    assert analyze("--no-witnesses", *words).json["functions"] == analyze(*words).json["functions"]
+
+
 def test_workers_and_the_cache_change_nothing(cli, write):
     write("ir/a.ll", MODULE), write("ir/b/bad.ll", "define"), write("ir/c.ll", MODULE.replace(", 6", ", 2"))
     words = "analyze", "ir", "--block", "256", "--format", "json"
