@@ -58,7 +58,7 @@ def analyze(
     `readfirstlane` that is not safe and not allowed decides the exit code. `infer` looks for conditions under
     which more is uniform; `write_launch` does too, and writes them to a launch file. `host_launches` takes
     facts from the launches in the source's host code. Without `witnesses` only proofs are sought, and other
-    values are `unknown`.
+    values are `unknown`, unless `explain` or `compare_llvm` needs them.
     """
     builder, outputs, notes = ReportBuilder[FunctionResult](effort, execution), Outputs(), []
     with builder.catching():

@@ -14,11 +14,19 @@ def needing_the_wave(program: Program, slicing: Slicing) -> set[Instruction]:
     """What looks at other lanes: cross-lane operations, and loads of stores from before a barrier."""
     operations = program.operations
     impure = [(i, operation) for i, operation in operations.items() if operation.effects is not NONE]
-    found = {instruction for instruction, operation in impure if operation.effects.crosses_lanes}
+    found = {instruction for instruction, operation in impure if _reads_lanes(operation)}
     if barrier := next((i for i, operation in impure if i in found or _synchronises(i, operation)), None):
         loads = (i for i, _ in impure if i.opcode == "load" and not slicing.precedes(i, barrier))
         found.update(filter(slicing.may_write_before, loads))
     return found
+
+
+def _reads_lanes(operation: Operation) -> bool:
+    """A cross-lane operation, or a barrier that counts votes."""
+    effects = operation.effects
+    return effects.crosses_lanes or (
+        State.LANES in effects.reads and State.ORDER in effects.writes and is_understood(operation)
+    )
 
 
 def _synchronises(instruction: Instruction, operation: Operation) -> bool:
