@@ -127,3 +127,28 @@ def test_an_instance_for_a_small_block_is_judged_by_its_launch(tmp_path):
     assert [it.verdict for kernel in uniprove.lint(path).results for it in kernel.sites] == ["proved"] * 5
     [(_, site)] = sites_of(path, block=None, functions=["vote<16>"])
     assert "at most 16 threads, give --block" in site.counterexample.summary
+
+
+@pytest.mark.parametrize(("number", "verdict"), [(15, "proved"), (16, "unknown")])
+def test_a_counted_barrier_must_exist(number, verdict):
+    text = f"""target triple = "nvptx64-nvidia-cuda"
+        define ptx_kernel void @k() "target-cpu"="sm_80" {{
+          call void @llvm.nvvm.barrier.cta.sync.aligned.count(i32 {number}, i32 64)
+          ret void
+        }}"""
+    [kernel] = uniprove.lint(uniprove.Source("k.ll", text), facts=uniprove.Facts(block="64")).results
+    assert [site.verdict for site in kernel.sites] == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "verdicts"), [("", ["unknown"]), ("declare i32 @llvm.amdgcn.novel(i32) nounwind", [])]
+)
+def test_an_unfamiliar_intrinsic_may_synchronise_unless_its_declaration_says_not(declaration, verdicts):
+    text = f"""target triple = "amdgcn-amd-amdhsa"
+        define amdgpu_kernel void @k(i32 %n) {{
+          %r = call i32 @llvm.amdgcn.novel(i32 %n)
+          ret void
+        }}
+        {declaration}"""
+    [kernel] = uniprove.lint(uniprove.Source("k.ll", text)).results
+    assert [site.verdict for site in kernel.sites] == verdicts

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
-from uniprove.ir.model import DEFINED, Constant, Instruction, Undefined, Value, number_of
+from uniprove.ir.model import DEFINED, MISSING_GROUP, Constant, Instruction, Undefined, Value, number_of
 from uniprove.ir.types import SHARED
 from uniprove.results import LintRule
 from uniprove.semantics.effects import State
@@ -289,6 +289,9 @@ def _may_synchronise(call: Instruction, name: str) -> bool:
         return False
     if is_understood(operation_of(call)):
         return operation.effects.convergent and State.ORDER in operation.effects.writes
+    # In an excerpt, the declaration that would say `convergent` may be missing.
+    is_unstated = MISSING_GROUP in call.attributes or not call.declared
+    is_convergent |= is_unstated and name.startswith((_AMD, _NVVM)) and not is_understood(operation)
     return is_convergent or State.LANES in operation.effects.writes or bool(_MAY_CROSS.fullmatch(name))
 
 

@@ -505,6 +505,8 @@ class SiteProver:
         rivals = self._true_rivals(barrier, COUNTED | BLOCK_BARRIERS)
         if not (self.kernel.launch.packed and all(it.kind in COUNTED for it in rivals)):
             raise _NoProofError(Failure("a barrier of the whole block may have the same number"))
+        if (_number_of_barrier(barrier) or 0) >= _BARRIERS:
+            raise _NoProofError(Failure(f"there are only {_BARRIERS} barriers"))
         count = self._count_of(rivals)
         for rival in rivals:
             self.threads(rival).learn(_block_of(rival), Tactic(depth="guarded"))
