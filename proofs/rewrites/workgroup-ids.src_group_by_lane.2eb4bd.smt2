@@ -24,7 +24,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/workgroup-ids.ll" sha256 f83ebdb3d416877d6f4bc609f4409b22d0a0330b424f396cf0b522b1a287d748
-; digest: sha256 25e44beda00d6c9d9bfc510c586c45cf6053dac1187c331bd7bab0d6bf0cde50
+; digest: sha256 f3448af27cc22e76781953660549fa761fbbfeee767d847b97969d379f997012
 
 ; obligation 1: %r does not refine %r, for wave32, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)
@@ -71,12 +71,12 @@
 (define-fun t!39 () Bool (not t!38))
 (define-fun t!40 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.x|))
 (define-fun t!41 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.y|))
-(define-fun t!42 () (_ BitVec 32) (bvmul t!40 t!41))
-(define-fun t!43 () (_ BitVec 11) ((_ extract 10 0) t!42))
-(define-fun t!44 () (_ BitVec 32) ((_ zero_extend 21) t!43))
-(define-fun t!45 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
-(define-fun t!46 () (_ BitVec 32) (bvmul t!44 t!45))
-(define-fun t!48 () Bool (bvult (_ bv1024 32) t!42))
+(define-fun t!42 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
+(define-fun t!43 () (_ BitVec 32) (bvmul t!40 t!41))
+(define-fun t!44 () (_ BitVec 11) ((_ extract 10 0) t!43))
+(define-fun t!45 () (_ BitVec 32) ((_ zero_extend 21) t!44))
+(define-fun t!46 () (_ BitVec 32) (bvmul t!42 t!45))
+(define-fun t!48 () Bool (bvult (_ bv1024 32) t!43))
 (define-fun t!49 () Bool (not t!48))
 (define-fun t!50 () Bool (bvult (_ bv1024 32) t!46))
 (define-fun t!51 () Bool (not t!50))
@@ -149,12 +149,12 @@
 (define-fun t!39 () Bool (not t!38))
 (define-fun t!40 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.x|))
 (define-fun t!41 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.y|))
-(define-fun t!42 () (_ BitVec 32) (bvmul t!40 t!41))
-(define-fun t!43 () (_ BitVec 11) ((_ extract 10 0) t!42))
-(define-fun t!44 () (_ BitVec 32) ((_ zero_extend 21) t!43))
-(define-fun t!45 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
-(define-fun t!46 () (_ BitVec 32) (bvmul t!44 t!45))
-(define-fun t!48 () Bool (bvult (_ bv1024 32) t!42))
+(define-fun t!42 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
+(define-fun t!43 () (_ BitVec 32) (bvmul t!40 t!41))
+(define-fun t!44 () (_ BitVec 11) ((_ extract 10 0) t!43))
+(define-fun t!45 () (_ BitVec 32) ((_ zero_extend 21) t!44))
+(define-fun t!46 () (_ BitVec 32) (bvmul t!42 t!45))
+(define-fun t!48 () Bool (bvult (_ bv1024 32) t!43))
 (define-fun t!49 () Bool (not t!48))
 (define-fun t!50 () Bool (bvult (_ bv1024 32) t!46))
 (define-fun t!51 () Bool (not t!50))

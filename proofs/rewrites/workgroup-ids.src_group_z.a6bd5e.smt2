@@ -23,7 +23,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/rewrites/workgroup-ids.ll" sha256 f83ebdb3d416877d6f4bc609f4409b22d0a0330b424f396cf0b522b1a287d748
-; digest: sha256 f7150739251f34172d11f70a2ba16a92182c9e04433e77a966bae6b30717bf82
+; digest: sha256 341b6a5b4d432fdd3a55dd2248e7e9ec27e421841c199b6fb64ef92c10046744
 
 ; obligation 1: %r does not refine %r, for wave32, block [1..1024]x[1..1024]x[1..1024]
 (set-logic QF_BV)
@@ -64,12 +64,12 @@
 (define-fun t!33 () Bool (not t!32))
 (define-fun t!34 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.x|))
 (define-fun t!35 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.y|))
-(define-fun t!36 () (_ BitVec 32) (bvmul t!34 t!35))
-(define-fun t!37 () (_ BitVec 11) ((_ extract 10 0) t!36))
-(define-fun t!38 () (_ BitVec 32) ((_ zero_extend 21) t!37))
-(define-fun t!39 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
-(define-fun t!40 () (_ BitVec 32) (bvmul t!38 t!39))
-(define-fun t!42 () Bool (bvult (_ bv1024 32) t!36))
+(define-fun t!36 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
+(define-fun t!37 () (_ BitVec 32) (bvmul t!34 t!35))
+(define-fun t!38 () (_ BitVec 11) ((_ extract 10 0) t!37))
+(define-fun t!39 () (_ BitVec 32) ((_ zero_extend 21) t!38))
+(define-fun t!40 () (_ BitVec 32) (bvmul t!36 t!39))
+(define-fun t!42 () Bool (bvult (_ bv1024 32) t!37))
 (define-fun t!43 () Bool (not t!42))
 (define-fun t!44 () Bool (bvult (_ bv1024 32) t!40))
 (define-fun t!45 () Bool (not t!44))
@@ -127,12 +127,12 @@
 (define-fun t!33 () Bool (not t!32))
 (define-fun t!34 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.x|))
 (define-fun t!35 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.y|))
-(define-fun t!36 () (_ BitVec 32) (bvmul t!34 t!35))
-(define-fun t!37 () (_ BitVec 11) ((_ extract 10 0) t!36))
-(define-fun t!38 () (_ BitVec 32) ((_ zero_extend 21) t!37))
-(define-fun t!39 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
-(define-fun t!40 () (_ BitVec 32) (bvmul t!38 t!39))
-(define-fun t!42 () Bool (bvult (_ bv1024 32) t!36))
+(define-fun t!36 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
+(define-fun t!37 () (_ BitVec 32) (bvmul t!34 t!35))
+(define-fun t!38 () (_ BitVec 11) ((_ extract 10 0) t!37))
+(define-fun t!39 () (_ BitVec 32) ((_ zero_extend 21) t!38))
+(define-fun t!40 () (_ BitVec 32) (bvmul t!36 t!39))
+(define-fun t!42 () Bool (bvult (_ bv1024 32) t!37))
 (define-fun t!43 () Bool (not t!42))
 (define-fun t!44 () Bool (bvult (_ bv1024 32) t!40))
 (define-fun t!45 () Bool (not t!44))

@@ -20,7 +20,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/07-shift-and-divide-rules.yaml" sha256 ec938bd421b23c6a1be6277ea74638bf386b3baa64dbb954372abcf1471541a4
-; digest: sha256 52d7484a5297026cc4ed8c2045248a36702e101c8dbb855198cd04f498271cb1
+; digest: sha256 81ceec1293eb3c00f261771c5a34a3abbc25f8b20bd173e4287a7e8db68ec997
 
 ; obligation 1: lemma: a sum equals its normal form, plus a multiple of x + X * (y + Y * z) - linear id, which is zero
 (set-logic QF_NIA)
@@ -195,12 +195,12 @@
 (define-fun t!39 () Bool (not t!38))
 (define-fun t!40 () Bool (bvult t!6 (_ bv1 16)))
 (define-fun t!41 () Bool (not t!40))
-(define-fun t!42 () (_ BitVec 32) (bvmul t!14 t!16))
-(define-fun t!43 () (_ BitVec 11) ((_ extract 10 0) t!42))
-(define-fun t!44 () (_ BitVec 32) ((_ zero_extend 21) t!43))
-(define-fun t!45 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
-(define-fun t!46 () (_ BitVec 32) (bvmul t!44 t!45))
-(define-fun t!48 () Bool (bvult (_ bv1024 32) t!42))
+(define-fun t!42 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
+(define-fun t!43 () (_ BitVec 32) (bvmul t!14 t!16))
+(define-fun t!44 () (_ BitVec 11) ((_ extract 10 0) t!43))
+(define-fun t!45 () (_ BitVec 32) ((_ zero_extend 21) t!44))
+(define-fun t!46 () (_ BitVec 32) (bvmul t!42 t!45))
+(define-fun t!48 () Bool (bvult (_ bv1024 32) t!43))
 (define-fun t!49 () Bool (not t!48))
 (define-fun t!50 () Bool (bvult (_ bv1024 32) t!46))
 (define-fun t!51 () Bool (not t!50))
@@ -475,12 +475,12 @@
 (define-fun t!39 () Bool (not t!38))
 (define-fun t!40 () Bool (bvult t!6 (_ bv1 16)))
 (define-fun t!41 () Bool (not t!40))
-(define-fun t!42 () (_ BitVec 32) (bvmul t!14 t!16))
-(define-fun t!43 () (_ BitVec 11) ((_ extract 10 0) t!42))
-(define-fun t!44 () (_ BitVec 32) ((_ zero_extend 21) t!43))
-(define-fun t!45 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
-(define-fun t!46 () (_ BitVec 32) (bvmul t!44 t!45))
-(define-fun t!48 () Bool (bvult (_ bv1024 32) t!42))
+(define-fun t!42 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
+(define-fun t!43 () (_ BitVec 32) (bvmul t!14 t!16))
+(define-fun t!44 () (_ BitVec 11) ((_ extract 10 0) t!43))
+(define-fun t!45 () (_ BitVec 32) ((_ zero_extend 21) t!44))
+(define-fun t!46 () (_ BitVec 32) (bvmul t!42 t!45))
+(define-fun t!48 () Bool (bvult (_ bv1024 32) t!43))
 (define-fun t!49 () Bool (not t!48))
 (define-fun t!50 () Bool (bvult (_ bv1024 32) t!46))
 (define-fun t!51 () Bool (not t!50))

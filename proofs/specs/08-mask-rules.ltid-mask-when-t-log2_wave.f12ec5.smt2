@@ -21,7 +21,7 @@
 ; trusted: data flow: which loop phis and opaque results are uniform, and which loops lanes leave together
 ; proved by: uniprove 0.1.0, Z3 5.5.0.0
 ; input: "../../specs/08-mask-rules.yaml" sha256 c28b52fa13f7a8fa70697b69f30c7e41bb29f55c725f91cd4eac727a0cfde329
-; digest: sha256 587bc74e5ccd288a3d8a43cc8a6ca4afed68036fec9552ea1d2ddc446ad73780
+; digest: sha256 4f6c15b0615d3d05868cad3244b60ba6123429f4d4d3d951369791faedd92293
 
 ; obligation 1: lemma: a sum equals its normal form, plus a multiple of x + X * (y + Y * z) - linear id, which is zero
 (set-logic QF_NIA)
@@ -117,12 +117,12 @@
 (define-fun t!44 () Bool (not t!43))
 (define-fun t!45 () Bool (bvult t!6 (_ bv1 16)))
 (define-fun t!46 () Bool (not t!45))
-(define-fun t!47 () (_ BitVec 32) (bvmul t!20 t!21))
-(define-fun t!48 () (_ BitVec 11) ((_ extract 10 0) t!47))
-(define-fun t!49 () (_ BitVec 32) ((_ zero_extend 21) t!48))
-(define-fun t!50 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
-(define-fun t!51 () (_ BitVec 32) (bvmul t!49 t!50))
-(define-fun t!53 () Bool (bvult (_ bv1024 32) t!47))
+(define-fun t!47 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
+(define-fun t!48 () (_ BitVec 32) (bvmul t!20 t!21))
+(define-fun t!49 () (_ BitVec 11) ((_ extract 10 0) t!48))
+(define-fun t!50 () (_ BitVec 32) ((_ zero_extend 21) t!49))
+(define-fun t!51 () (_ BitVec 32) (bvmul t!47 t!50))
+(define-fun t!53 () Bool (bvult (_ bv1024 32) t!48))
 (define-fun t!54 () Bool (not t!53))
 (define-fun t!55 () Bool (bvult (_ bv1024 32) t!51))
 (define-fun t!56 () Bool (not t!55))
@@ -309,12 +309,12 @@
 (define-fun t!44 () Bool (not t!43))
 (define-fun t!45 () Bool (bvult t!6 (_ bv1 16)))
 (define-fun t!46 () Bool (not t!45))
-(define-fun t!47 () (_ BitVec 32) (bvmul t!20 t!21))
-(define-fun t!48 () (_ BitVec 11) ((_ extract 10 0) t!47))
-(define-fun t!49 () (_ BitVec 32) ((_ zero_extend 21) t!48))
-(define-fun t!50 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
-(define-fun t!51 () (_ BitVec 32) (bvmul t!49 t!50))
-(define-fun t!53 () Bool (bvult (_ bv1024 32) t!47))
+(define-fun t!47 () (_ BitVec 32) ((_ zero_extend 21) |blockDim.z|))
+(define-fun t!48 () (_ BitVec 32) (bvmul t!20 t!21))
+(define-fun t!49 () (_ BitVec 11) ((_ extract 10 0) t!48))
+(define-fun t!50 () (_ BitVec 32) ((_ zero_extend 21) t!49))
+(define-fun t!51 () (_ BitVec 32) (bvmul t!47 t!50))
+(define-fun t!53 () Bool (bvult (_ bv1024 32) t!48))
 (define-fun t!54 () Bool (not t!53))
 (define-fun t!55 () Bool (bvult (_ bv1024 32) t!51))
 (define-fun t!56 () Bool (not t!55))
