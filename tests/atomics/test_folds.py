@@ -38,7 +38,7 @@ def program_of(text, launch=None):
 
 def wave_of(gpu, operation="add"):
     program = program_of(one_atomic(gpu, operation, type_="i8"))
-    wave = MaskedWave(SymbolicLaunch(program.launch, next(cases(program.launch))), program)
+    wave = MaskedWave(SymbolicLaunch(program.launch, cases(program.launch)[0]), program)
     return wave, program.flow.order[0].instructions[0]
 
 
