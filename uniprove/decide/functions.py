@@ -101,7 +101,7 @@ def _values(
         if user.opcode in ("br", "switch", "load") and user.operands:
             roles[user.operands[0]] = "address" if user.opcode == "load" else "branch"
     late_uses = _divergent_uses(uniformity)
-    prover, divergent = uniformity.prover, uniformity.final.divergent
+    prover, proofs = uniformity.prover, uniformity.prover.all_by_data_flow()
     witnesses, reasons = (uniformity.evidence.witnesses, uniformity.reasons) if with_witnesses else ({}, {})
     no_reason = NO_WITNESS if with_witnesses else NO_PROOF
     absent = prover.by_absence(function) if len(prepared) < len(written) else {}
@@ -111,10 +111,10 @@ def _values(
             proof = absent.get(original.block) if original.block else None
             yield ValueResult(name, uniformity_of(original, proof), "" if proof else "unmodelled: invoke")
             continue
-        proof = None if instruction in divergent else prover.by_data_flow(instruction)
+        proof = proofs.get(instruction)
         evidence = proof or witnesses.get(instruction)
         reason = "" if evidence else reasons.get(instruction, no_reason)
-        if isinstance(evidence, Proof) and uniformity.program.whole_wave.may_differ_unseen(instruction):
+        if proof and uniformity.program.whole_wave.may_differ_unseen(instruction):
             evidence, reason = None, "inactive lanes compute it too, in whole-wave mode"
         uses = tuple(late_uses[instruction]) if instruction in late_uses else ()
         role = roles.get(instruction, "")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from uniprove.decide.closer_look import CloserLook
@@ -18,7 +19,7 @@ from uniprove.results import Certificate
 from uniprove.search.budgets import budget_for
 from uniprove.search.evidence import Evidence
 from uniprove.search.invariants import candidate_invariants
-from uniprove.search.lineage import after_exchanges
+from uniprove.search.lineage import after_exchanges, divides_by_a_size
 from uniprove.search.sweeps import glance, seek_witnesses
 from uniprove.search.triage import DROPS_BITS, MAY_SHED_DIVERGENCE, Triage, first_lone_block
 from uniprove.semantics.operation import describe
@@ -85,6 +86,7 @@ class Uniformity:
                 break
         if closely:
             self._look_closely()
+        self.queries.solver.release()
 
     @property
     def final(self) -> Dataflow:
@@ -219,23 +221,26 @@ class Uniformity:
         if not (self._triage and instruction in self._asked):
             ask = partial(self.prover.by_solver, instruction)
             needs_guards = instruction in self.evidence.unguarded_differences
-            self._asked[instruction] = self._ask(ask, needs_guards=needs_guards, variations=7)
+            tactic = replace(self._tactic(needs_guards), bounds_first=divides_by_a_size(instruction))
+            self._asked[instruction] = self._ask(ask, tactic, variations=7)
         return self._asked[instruction]
 
     def _runs_alone(self, block: Block) -> Proof | Failure:
         block = first_lone_block(self.evidence, block)
         if block not in self._lone:
             ask = partial(self.prover.runs_alone, block)
-            self._lone[block] = self._ask(ask, needs_guards=True, variations=15)
+            self._lone[block] = self._ask(ask, self._tactic(needs_guards=True), variations=15)
         return self._lone[block]
 
-    def _ask(self, ask: _Question, *, needs_guards: bool, variations: int) -> Proof | Failure:
+    def _tactic(self, needs_guards: bool) -> Tactic:
+        if self._budget.searches:
+            return Tactic(depth="model")
+        return Tactic(depth="guarded" if needs_guards else "unguarded", needs_guards=needs_guards)
+
+    def _ask(self, ask: _Question, tactic: Tactic, *, variations: int) -> Proof | Failure:
         """A failure's samples are run, since they may expose other values too."""
         solver, budget_before = self.queries.solver, self.queries.solver.left
-        if self._budget.searches:
-            outcome = ask(Tactic(depth="model"))
-        else:
-            outcome = ask(Tactic(depth="guarded" if needs_guards else "unguarded"))
+        outcome = ask(tactic)
         if isinstance(outcome, Proof):
             # A proof is what the user came for, so one of ordinary cost takes nothing from the next.
             solver.left = min(budget_before, solver.left + self._budget.each_query)

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING
 
 from uniprove.interpreter.differences import Replay
 from uniprove.ir.model import Instruction
-from uniprove.prover.proof import Holds, Proof, Refines, Removable, SameForWaveSizes, Uniform, Unreached
+from uniprove.prover.proof import (
+    EachUniform,
+    Holds,
+    Proof,
+    Refines,
+    Removable,
+    SameForWaveSizes,
+    Uniform,
+    Unreached,
+)
 from uniprove.results import Compliance, Safety, Uniformity, Validity
 from uniprove.semantics.program import Program
 from uniprove.semantics.requirements import Requirement
@@ -24,7 +33,8 @@ def uniformity_of(
     if isinstance(evidence, Proof):
         claim = evidence.claim
         is_about_it = isinstance(claim, Uniform) and claim.instruction is instruction
-        _require(is_about_it or _is_dead(instruction, evidence))
+        is_among = isinstance(claim, EachUniform) and instruction in claim.instructions
+        _require(is_about_it or is_among or _is_dead(instruction, evidence))
         return "uniform"
     has_differed = evidence is not None and (isinstance(evidence, Replay) or evidence.reproduced)
     return "divergent" if has_differed else "unknown"

@@ -14,7 +14,7 @@ class CallGraph:
         self._callees: dict[Function, list[Function]] = {}
         self.callers: dict[Function, list[Function]] = {function: [] for function in defined.values()}
         for function in defined.values():
-            names = dict.fromkeys(instruction.callee for instruction in function.instructions())
+            names = dict.fromkeys([call.callee for call in function.calls()])
             self._callees[function] = [defined[name] for name in names if name in defined]
             for callee in self._callees[function]:
                 self.callers[callee].append(function)

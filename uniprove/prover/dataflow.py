@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
+from heapq import heappop, heappush
 from itertools import filterfalse
 
 from uniprove.ir.flow import Loop
@@ -32,14 +32,16 @@ class Groundwork:
     @cached_property
     def follows(self) -> dict[Instruction, Sequence[Value] | None]:
         found: dict[Instruction, Sequence[Value] | None] = {}
-        follows, freezes = self.program.follows, ("freeze", "asm.input") if self.exact else ("freeze",)
-        for instruction in self.program.flow.position:
+        program, freezes = self.program, ("freeze", "asm.input") if self.exact else ("freeze",)
+        for instruction in program.flow.position:
             if instruction.opcode in freezes and instruction.operands[0] in self.poison:
                 found[instruction] = None  # each lane makes its own choice
-            elif instruction.name or instruction.blocks:
-                found[instruction] = follows(instruction, self.scope)
-            else:
+            elif not (instruction.name or instruction.blocks):
                 found[instruction] = ()
+            elif (row := program.operations.get(instruction)) and row.is_lanewise:
+                found[instruction] = instruction.operands  # most are, so they skip the general rule
+            else:
+                found[instruction] = program.follows(instruction, self.scope)
         return found
 
 
@@ -64,37 +66,42 @@ class Propagation:
             *(a for a in program.function.arguments if program.scope_of_argument(a) < groundwork.scope),
             *filter(_may_differ_by_lane, filterfalse(self._flow.position.__contains__, self._flow.users)),
         ]:
-            self._diverge(value, None)
+            self.divergent[value] = None
+            for user in self._flow.users.get(value, ()):
+                if value in (groundwork.follows[user] or ()):
+                    self._enqueue(user, value)
 
     def steps(self, exempt: Container[Instruction]) -> Iterator[Instruction]:
         """Gives each instruction that divergence reaches. It stops there if that is `exempt` by then."""
-        in_order = list(self._flow.position)
-        while self._queue:
-            instruction = in_order[heapq.heappop(self._queue)]
+        flow, follows, causes, queue = self._flow, self.groundwork.follows, self._causes, self._queue
+        position, users, in_order = flow.position, flow.users, list(flow.position)
+        while queue:
+            instruction = in_order[heappop(queue)]
             yield instruction
             if instruction in exempt:
                 self.roots.append(instruction)
-            else:
-                self._diverge(instruction, self._causes[instruction])
+                continue
+            self.divergent[instruction] = causes[instruction]
+            for user in users.get(instruction, ()):  # `_enqueue`, without the cost of a call for each edge
+                if user not in causes and instruction in (follows[user] or ()):
+                    causes[user] = instruction
+                    heappush(queue, position[user])
+            if instruction.block and instruction is instruction.block.instructions[-1]:
+                self._part(instruction.block)
 
     def _enqueue(self, instruction: Instruction, cause: Value | Loop | None) -> None:
         if instruction not in self._causes:
             self._causes[instruction] = cause
-            heapq.heappush(self._queue, self._flow.position[instruction])
+            heappush(self._queue, self._flow.position[instruction])
 
-    def _diverge(self, value: Value, cause: Value | Loop | None) -> None:
-        self.divergent[value] = cause
-        follows, causes = self.groundwork.follows, self._causes
-        for user in self._flow.users.get(value, ()):
-            if user not in causes and value in (follows[user] or ()):
-                self._enqueue(user, value)
-        if isinstance(value, Instruction) and value.block and value is value.block.instructions[-1]:
-            for point, splits in self.groundwork.sync_dependence.after(value.block, self.split):
-                if isinstance(point, Loop) and splits:
-                    self._split(point, value)
-                elif point not in self._joined:
-                    self._joined.add(point)
-                    self._join(point, value)
+    def _part(self, block: Block) -> None:
+        """Lanes may go different ways from here."""
+        for point, splits in self.groundwork.sync_dependence.after(block, self.split):
+            if isinstance(point, Loop) and splits:
+                self._split(point, block.terminator)
+            elif point not in self._joined:
+                self._joined.add(point)
+                self._join(point, block.terminator)
 
     def _split(self, loop: Loop, branch: Instruction) -> None:
         self.split[loop] = branch

@@ -22,7 +22,7 @@ def has_firm_range(instruction: Instruction) -> bool:
 
 
 def _passes_poison(user: Instruction) -> bool:
-    return user.opcode != "freeze" and not is_noundef(user)
+    return user.opcode != "freeze" and not attributes.is_noundef(user.attributes)
 
 
 def possibly_poison(program: Program, *, exact: bool) -> set[Value]:
@@ -43,7 +43,7 @@ def _poison_in_registers(program: Program, *, exact: bool) -> set[Value]:
             return exact or any(map(is_source, value.operands))
         operation = program.operations.get(value) or operation_of(value)
         flagged = exact and bool(value.flags or value.attributes or value.opcode in ("call", "load", "copy"))
-        return not is_noundef(value) and (flagged or operation.makes_poison(value))
+        return (flagged or operation.makes_poison(value)) and not is_noundef(value)
 
     # A target may use a value that its source does not.
     values = {*program.flow.users, *(program.operations if exact else ())}

@@ -23,6 +23,13 @@ class Uniform(NamedTuple):
     scope: Scope
 
 
+class EachUniform(NamedTuple):
+    """`Uniform`, for each of many instructions."""
+
+    instructions: frozenset[Instruction]
+    scope: Scope
+
+
 class RunsAlone(NamedTuple):
     """No two threads of one scope run a block together."""
 
@@ -81,6 +88,7 @@ class Necessary(NamedTuple):
 
 Claim = (
     Uniform
+    | EachUniform
     | RunsAlone
     | Unreached
     | Refines

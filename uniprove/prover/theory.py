@@ -25,7 +25,7 @@ Goals = Callable[[Encoding, LanePair], list[Term]]
 
 REASONS = {"sat": HAS_A_MODEL, "budget": BUDGET, "timeout": TIMEOUT}
 
-_LINEAR_SHARE = 0.02
+_LINEAR_SHARE, _BOUNDS_SHARE = 0.02, 0.25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,10 +35,12 @@ class Tactic:
     # A proof that ignores guards, one that uses them, or on to a model with real arithmetic.
     # "known model" goes straight there.
     depth: Literal["unguarded", "guarded", "model", "known model"] = "model"
+    needs_guards: bool = False  # so a query without them would be wasted
     share: float = 1.0  # of the limit for one query
     prefer: Preference | None = REPLAYABLE  # with none, a model is not made into a sample
     # Where the shape is open, start with a brief query that has no multiplier for it.
     linear_first: bool = False
+    bounds_first: bool = False  # the same, with the guards: the grid's bounds are among them
     every_case: bool = False  # go on after a case that fails, for its model
 
 
@@ -99,8 +101,10 @@ class Theory:
             answer, case = Answer("sat"), encoding.space.case
             if tactic.linear_first and case.lowest != case.highest:
                 answer = ask(thorough=False, concrete=False, linear=True, share=_LINEAR_SHARE)
+            if tactic.bounds_first and case.lowest != case.highest:
+                answer = ask(concrete=False, linear=True, share=_BOUNDS_SHARE)
             # Most proofs need no guard, and are far quicker without one.
-            if answer.status != "unsat" and depth != "known model":
+            if answer.status != "unsat" and depth != "known model" and not tactic.needs_guards:
                 answer = ask(thorough=False, concrete=False)
             if answer.status != "unsat" and depth != "unguarded":
                 answer = ask(concrete="model" in depth)

@@ -15,7 +15,7 @@ from uniprove.prover.encoding import Encoding
 from uniprove.prover.invariants import Candidates
 from uniprove.prover.lane_pair import LanePair
 from uniprove.prover.poison import doubtful_loads
-from uniprove.prover.proof import Claim, Failure, Proof, Removable, RunsAlone, Uniform, Unreached
+from uniprove.prover.proof import Claim, EachUniform, Failure, Proof, Removable, RunsAlone, Uniform, Unreached
 from uniprove.prover.queries import Queries
 from uniprove.prover.seal import DATA_FLOW, premises_of, seal
 from uniprove.prover.theory import USUAL_LIMITS, USUAL_TACTIC, Goals, Limits, Tactic, Theory
@@ -59,6 +59,12 @@ class Prover:
         ):
             return None
         return self._seal(Uniform(instruction, self.scope))
+
+    def all_by_data_flow(self) -> dict[Instruction, Proof]:
+        """What `by_data_flow` proves, in one proof."""
+        spared = () if self._refusal else self.program.flow.position.keys() - self.settled.divergent.keys()
+        claim = EachUniform(frozenset(spared), self.scope)
+        return dict.fromkeys(claim.instructions, self._seal(claim))
 
     def by_absence(self, written: Function) -> dict[Block, Proof]:
         """For the blocks of the function as it was written that no path leads to."""

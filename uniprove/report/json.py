@@ -6,6 +6,7 @@ import dataclasses
 import json
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from uniprove.errors import InputError
@@ -27,7 +28,8 @@ _LEFT_OUT = {"certificate", "block_values", "line_text", "original", "patched", 
 def render_json(report: Report[object], premises: Sequence[str], stats: bool) -> str:
     """One line for each result: indenting every value would take Python's slow encoder."""
     key = "functions" if report.command in ("analyze", "lint") else "results"
-    results = ",".join(f"\n{_line(result)}" for result in report.results)
+    spelled: dict[int, str] = {}
+    lines = (piece for result in report.results for piece in (",", "\n", _line(result, spelled)))
     rest = {
         "errors": report.errors,
         "notes": report.notes,
@@ -35,17 +37,18 @@ def render_json(report: Report[object], premises: Sequence[str], stats: bool) ->
         "exit_code": report.exit_code,
     }
     tail = json.dumps(_plain({**rest, "stats": report.stats} if stats else rest)).removeprefix("{")
-    return legible_json(
-        f'{{"version": 1, "command": {json.dumps(report.command)}, "{key}": [{results}\n], {tail}\n'
-    )
+    head = f'{{"version": 1, "command": {json.dumps(report.command)}, "{key}": ['
+    return legible_json("".join([head, *islice(lines, 1, None), f"\n], {tail}\n"]))
 
 
-def _line(result: object) -> str:
+def _line(result: object, spelled: dict[int, str]) -> str:
+    """`spelled` has the values so far by identity, since functions share most of theirs."""
     if not isinstance(result, FunctionResult):
         return json.dumps(_plain(result))
     # There are very many values, so they skip `_plain`. A quote inside a string is escaped, and cannot match.
     rest = json.dumps(_plain(dataclasses.replace(result, values=())))
-    return rest.replace('"values": []', f'"values": [{", ".join(map(_value, result.values))}]', 1)
+    values = [spelled.get(id(it)) or spelled.setdefault(id(it), _value(it)) for it in result.values]
+    return rest.replace('"values": []', f'"values": [{", ".join(values)}]', 1)
 
 
 def _plain(item: Any) -> Any:

@@ -6,7 +6,6 @@ import dataclasses
 import io
 import operator
 import pickle
-from itertools import starmap
 from types import MappingProxyType
 from typing import Any
 
@@ -14,18 +13,18 @@ from uniprove import results
 from uniprove.errors import InputError, Place
 from uniprove.run.task import Outline, PartResult, TaskResults
 
-# Values travel as plain rows, and those that are alike become one object again.
-_row = operator.attrgetter(*(field.name for field in dataclasses.fields(results.ValueResult)))
+# Values travel as a column for each field, and those that are alike become one object again.
+_FIELDS = [operator.attrgetter(field.name) for field in dataclasses.fields(results.ValueResult)]
 
 
 def _flatten(function: results.FunctionResult) -> Any:
-    return _unflatten, ({**vars(function), "values": list(map(_row, function.values))},)
+    return _unflatten, (
+        {**vars(function), "values": [list(map(field, function.values)) for field in _FIELDS]},
+    )
 
 
 def _unflatten(fields: dict[str, Any]) -> results.FunctionResult:
-    return results.FunctionResult(
-        **{**fields, "values": tuple(starmap(results.shared_value, fields["values"]))}
-    )
+    return results.FunctionResult(**{**fields, "values": tuple(map(results.shared_value, *fields["values"]))})
 
 
 _RESULT_TYPES: list[Any] = [kind for kind in vars(results).values() if dataclasses.is_dataclass(kind)]

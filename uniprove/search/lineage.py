@@ -35,8 +35,14 @@ def from_thread_ids(settled: Dataflow) -> set[Instruction]:
         for i, row in program.operations.items()
         if i.type.kind in ("int", "pointer") and row in pure and i in divergent
     }
-    others = (i for i in found if any(it not in found and it in divergent for it in i.operands))
-    return found.difference(closure(others, lambda value: found.intersection(users.get(value, ()))))
+    foreign = divergent.keys() - found
+    pending = [i for i in found if not foreign.isdisjoint(i.operands)]
+    found.difference_update(pending)
+    while pending:
+        spoilt = found.intersection(users.get(pending.pop(), ()))
+        found -= spoilt
+        pending += spoilt
+    return found
 
 
 def plain_integers(settled: Dataflow) -> set[Instruction]:
@@ -95,6 +101,12 @@ def is_a_size(value: Value) -> bool:
 
     made_of = list(islice(closure([value], operands), _MAX_STEPS_IN_A_SIZE + 1))
     return len(made_of) <= _MAX_STEPS_IN_A_SIZE and not any(isinstance(it, Argument) for it in made_of)
+
+
+def divides_by_a_size(instruction: Instruction) -> bool:
+    """As `global_id / blockDim.x` does, which gives the block's id back unless the product has wrapped."""
+    divisors = instruction.operands[1:] if instruction.opcode == "udiv" else ()
+    return any(not isinstance(it, Constant) and is_a_size(it) for it in divisors)
 
 
 def _shuffles(program: Program) -> set[Instruction]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from uniprove.ir.graph import closure
-from uniprove.ir.model import Block, Instruction
+from uniprove.ir.model import Block, Instruction, Value
 from uniprove.ir.types import CONSTANT
 from uniprove.prover.aliasing import may_overlap
 from uniprove.prover.dataflow import Groundwork
@@ -91,28 +91,26 @@ class Slicing:
     @cached_property
     def hazards(self) -> list[Instruction]:
         """In order: what may be undefined behaviour, though integers wrap."""
+        operations, flow = self._program.operations, self._flow
+        trapping = {row for row in self._program.rows if row.effects.pure and row.effects.may_be_undefined}
+        branches = (block.terminator for block in flow.order)
+        found = {
+            *(i for i, row in operations.items() if row in trapping),
+            *(i for i in flow.position if i.opcode == "unmodelled" or (i.attributes and has_firm_range(i))),
+            *(i for i in branches if i.opcode in ("br", "switch") and self._may_be_poison(i.operands[:1])),
+        }
+        return sorted(found, key=flow.position.__getitem__)
 
-        def traps(i: Instruction) -> bool:
-            operation = self._program.operations.get(i)
-            return has_firm_range(i) or bool(
-                operation and operation.effects.pure and operation.effects.may_be_undefined
-            )
-
-        def branches_on_poison(i: Instruction) -> bool:
-            return (
-                i.opcode in ("br", "switch") and bool(i.operands) and i.operands[0] in self._groundwork.poison
-            )
-
-        return [
-            i for i in self._flow.position if traps(i) or i.opcode == "unmodelled" or branches_on_poison(i)
-        ]
+    def _may_be_poison(self, values: list[Value]) -> bool:
+        return any(value in self._groundwork.poison for value in values)
 
     @cached_property
     def _writers(self) -> dict[int, list[Instruction]]:
         """By address space, in order: what may write there."""
         found: dict[int, list[Instruction]] = {}
+        writing = {row for row in self._program.rows if State.MEMORY in row.effects.writes}
         for instruction, operation in self._program.operations.items():
-            if State.MEMORY in operation.effects.writes and instruction.opcode != "load":
+            if operation in writing and instruction.opcode != "load":
                 pointers = instruction.operands[instruction.opcode == "store" :]
                 for space in {space for v in pointers for space in v.type.spaces} - {CONSTANT}:
                     found.setdefault(space, []).append(instruction)

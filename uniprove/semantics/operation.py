@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from operator import attrgetter
 from typing import Any, Generic
 
@@ -45,6 +46,11 @@ class Operation:
     traps_on_poison: tuple[int, ...] = ()  # the operands in which it is undefined behaviour
     approximate: bool = False  # `run` stands in for a meaning that is not understood
     premise: str = ""  # what the rest of the row takes for granted
+
+    @cached_property
+    def is_lanewise(self) -> bool:
+        """Whether any threads that agree on its operands agree on its result, whatever the launch."""
+        return self.effects == NONE and self.scope is Scope.BLOCK and self.follows == EVERY_OPERAND
 
     def scope_in(self, instruction: Instruction, function: Function, launch: Launch) -> Scope:
         return self.scope if isinstance(self.scope, Scope) else self.scope(instruction, function, launch)

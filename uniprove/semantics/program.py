@@ -135,7 +135,7 @@ class Program:
         operands = (value for i in self.flow.position if i.opcode == "unmodelled" for value in i.operands)
         hidden = [value.text for value in operands if isinstance(value, Literal)]
         called += ((name, intrinsic(name)) for name in hidden)
-        changing = [name for name, row in called if State.LANES in row.effects.writes]
+        changing = [name for name, row in dict.fromkeys(called) if State.LANES in row.effects.writes]
         # Whole-wave mode has a meaning only where the calls that switch it have one.
         unread = [*hidden, *(name for name, row in called if not row.effects.pure)]
         changing += (name for name in unread if intrinsic(name) in (SET_INACTIVE, STRICT_WWM))

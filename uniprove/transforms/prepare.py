@@ -114,7 +114,7 @@ def _check_dominance(flow: Flow, module: Module) -> None:
                 for value, origin in zip(user.operands, user.blocks, strict=True):
                     if isinstance(value, Instruction) and value.block and not precedes(value.block, origin):
                         raise undefined(value, user)
-            else:
+            elif user.token or not available.issuperset(user.operands):
                 for value in [*user.operands, user.token] if user.token else user.operands:
                     if value not in available:
                         home = value.block if isinstance(value, Instruction) else None
