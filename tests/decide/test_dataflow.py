@@ -4,7 +4,7 @@ from collections import defaultdict
 from random import Random
 
 from uniprove.errors import Source
-from uniprove.frontend.llvm import parse_module
+from uniprove.frontend.llvm.module import parse_module
 from uniprove.ir.launch import Launch
 from uniprove.prover.dataflow import Dataflow, Groundwork
 from uniprove.semantics.program import Program

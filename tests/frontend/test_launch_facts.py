@@ -5,7 +5,7 @@ import pytest
 from uniprove.errors import InputError, Source
 from uniprove.frontend.demangle import demangle, spellings
 from uniprove.frontend.facts import check_facts_apply, fact_uses, gather_facts, launch_for
-from uniprove.frontend.llvm import parse_module
+from uniprove.frontend.llvm.module import parse_module
 from uniprove.options import Facts
 
 AMD, NVPTX = "amdgcn-amd-amdhsa", "nvptx64-nvidia-cuda"

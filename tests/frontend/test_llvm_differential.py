@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from uniprove.errors import InputError, Source
-from uniprove.frontend.llvm import parse_module
 from uniprove.frontend.llvm.keywords import KEYWORDS
+from uniprove.frontend.llvm.module import parse_module
 from uniprove.semantics.markers import UNMODELLED, UNMODELLED_INTRINSIC
 from uniprove.semantics.table import operation_of
 from uniprove.transforms.prepare import prepare

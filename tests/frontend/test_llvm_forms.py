@@ -7,9 +7,9 @@ import re
 import pytest
 
 from uniprove.errors import InputError, Source
-from uniprove.frontend.llvm import parse_module
 from uniprove.frontend.llvm.body import BodyReader
 from uniprove.frontend.llvm.forms import FormReader
+from uniprove.frontend.llvm.module import parse_module
 from uniprove.ir.model import Argument, Block, Instruction
 
 REGULAR = """

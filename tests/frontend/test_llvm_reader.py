@@ -8,7 +8,7 @@ import pytest
 from programs import needs
 
 from uniprove.errors import InputError, Source
-from uniprove.frontend.llvm import parse_module
+from uniprove.frontend.llvm.module import parse_module
 from uniprove.ir.model import Literal, Undefined
 from uniprove.transforms.prepare import prepare
 

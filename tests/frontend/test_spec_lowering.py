@@ -10,7 +10,7 @@ from uniprove.decide.claims import prove_spec
 from uniprove.errors import InputError, Source
 from uniprove.frontend.c.assumptions import UnknownName, argument_spellings, compile_assumption
 from uniprove.frontend.files import read_source
-from uniprove.frontend.llvm import parse_module
+from uniprove.frontend.llvm.module import parse_module
 from uniprove.frontend.spec import read_specs
 from uniprove.frontend.spec.kernel import spec_kernels
 from uniprove.frontend.spec.lower import lower_spec

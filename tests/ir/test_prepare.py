@@ -3,7 +3,7 @@ import random
 import pytest
 
 from uniprove.errors import InputError, Source
-from uniprove.frontend.llvm import parse_module
+from uniprove.frontend.llvm.module import parse_module
 from uniprove.ir.flow import Flow
 from uniprove.ir.graph import predecessors_of, reachable
 from uniprove.ir.model import Constant, Undefined

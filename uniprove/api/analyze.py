@@ -10,7 +10,6 @@ from functools import partial
 
 from uniprove.api.analyze_task import AnalyzeTask, Question
 from uniprove.api.command_lines import command_line
-from uniprove.api.host_launches import with_host_launches
 from uniprove.api.inputs import Input, launch_file
 from uniprove.api.modules import Ir, find_units, read_units
 from uniprove.api.proofs import ProofFolder
@@ -78,7 +77,10 @@ def analyze(
             caches=execution.cache and not execution.scheduler,
         )
         units = list(find_units(inputs, Compiler(clang, several(clang_flags), facts.mcpu)))
-        units = with_host_launches(units, execution) if host_launches else units
+        if host_launches:
+            from uniprove.api.host_launches import with_host_launches
+
+            units = with_host_launches(units, execution)
         with progress_bar(len(units), execution.progress) as advance:
             for start in range(0, len(units), _BATCH):
                 batch = read_units(units[start : start + _BATCH], execution, outputs)

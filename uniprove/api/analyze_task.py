@@ -12,9 +12,7 @@ from uniprove.api.quotations import quotes_current_lines
 from uniprove.errors import InputError, Place
 from uniprove.frontend.demangle import demangle, matches, spellings
 from uniprove.frontend.facts import UserFacts, fact_uses, launch_for
-from uniprove.frontend.files import is_mir
-from uniprove.frontend.load import is_bitcode, load_module
-from uniprove.frontend.opt import llvm_divergent
+from uniprove.frontend.files import is_bitcode, is_mir
 from uniprove.ir.model import Function, Module
 from uniprove.options import Effort
 from uniprove.results import FunctionResult, ValueResult
@@ -46,6 +44,7 @@ class AnalyzeTask(Task[FunctionResult]):
     question: Question
 
     def plan(self) -> Plan[FunctionResult]:
+        from uniprove.frontend.opt import llvm_divergent
         from uniprove.rewrite.hazards import HazardSearch
 
         question, module = self.question, self._load()
@@ -66,6 +65,8 @@ class AnalyzeTask(Task[FunctionResult]):
         return Plan(parts, [*notes, *search.notes], fact_uses(module, question.user))
 
     def _load(self) -> Module:
+        from uniprove.frontend.load import load_module
+
         if not is_mir(self.name, self.data):
             return load_module(self.name, self.data, family=self.question.user.family)
         if self.question.compare_llvm:

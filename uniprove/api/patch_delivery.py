@@ -11,7 +11,7 @@ from pathlib import Path
 
 from uniprove.api.command_lines import command_line
 from uniprove.api.modules import Ir
-from uniprove.frontend.load import is_bitcode
+from uniprove.frontend.files import is_bitcode
 from uniprove.options import Effort, Facts
 from uniprove.output import Outputs
 from uniprove.results import PatchResult

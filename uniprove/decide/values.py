@@ -77,7 +77,7 @@ class Uniformity:
             self._open = set(plain)
             self._glance_at_roots()
         if self._triage:
-            self._triage.examine(self.evidence.watched)
+            self._triage.examine(self.evidence.watched, witnesses=self._seeks_all)
         self.prover.suggest(candidate_invariants(program.flow, self.evidence.spreads))
         if program.launch.assumptions and program.flow.order[0] not in self.evidence.reached:
             require_a_launch(self.prover, program.launch.place, of=program.function.name)
@@ -130,7 +130,8 @@ class Uniformity:
             examined, self._triage = self._triage.from_ids, Triage(settled, self.evidence, self._budget)
             if not self._seeks_all:
                 self._glance_at_roots()
-            self._triage.examine(self._triage.from_ids - examined & self.evidence.watched)
+            fresh = self._triage.from_ids - examined & self.evidence.watched
+            self._triage.examine(fresh, witnesses=self._seeks_all)
         self._open = self._open.difference(self.evidence.witnesses).intersection(settled.divergent)
         self.reasons = {}
         # Most often nothing is proved, and then data flow need not run again.

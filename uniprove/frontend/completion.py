@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from uniprove.errors import InputError, Place, Source
-from uniprove.frontend.llvm import parse_module
 from uniprove.frontend.llvm.keywords import CONVENTIONS
+from uniprove.frontend.llvm.module import parse_module
 from uniprove.frontend.llvm.names import spelling
 from uniprove.ir.graph import closure
 from uniprove.ir.model import Global, Instruction, Module, Value

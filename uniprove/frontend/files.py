@@ -14,6 +14,7 @@ _FIRST_DOCUMENT = re.compile(r"(?:[ \t]*(?:#.*|```\w*)?\r?\n)*+---\s")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _FENCED = re.compile(r"(\s*+)```\w*+(.*\n)```\s*+", re.DOTALL)
 _GLANCE = 1 << 16
+_BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")  # bare, and in a wrapper
 
 
 def read_bytes(path: str) -> bytes:
@@ -64,6 +65,10 @@ def is_mir(name: str, data: bytes) -> bool:
     """Whether it is machine IR: by its name or, as for standard input, by how it starts."""
     start = data[:_GLANCE].decode(json.detect_encoding(data), errors="ignore")
     return name.lower().endswith(".mir") or bool(_FIRST_DOCUMENT.match(start))
+
+
+def is_bitcode(data: bytes) -> bool:
+    return data.startswith(_BITCODE_MAGIC)
 
 
 def read_source(path: str) -> Source:

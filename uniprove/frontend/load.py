@@ -10,16 +10,14 @@ from functools import partial
 
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.dumps import last_dump
-from uniprove.frontend.files import as_printed, decode, is_mir
-from uniprove.frontend.llvm import parse_module
+from uniprove.frontend.files import as_printed, decode, is_bitcode, is_mir
+from uniprove.frontend.llvm.module import parse_module
 from uniprove.frontend.run_lines import run_line_target
 from uniprove.ir.model import Module
 from uniprove.ir.targets import USUAL_TRIPLES, Family, family_of
 from uniprove.tools import find_tool, run_tool
 
 _TRIPLE_LINE = re.compile(r"^[ \t]*target\s+triple", re.MULTILINE)
-
-_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")  # bare, and in a wrapper
 
 # LLVM may abort on damaged bitcode, so llvmlite runs in a process of its own.
 _DISASSEMBLER = """
@@ -82,10 +80,6 @@ def load_whole_module(name: str, data: bytes) -> Module:
         return replace(parse_module(source, module.triple), notes=module.notes)
     cause = "this is a dump or an excerpt, and a patch needs a whole module, as `-S -emit-llvm` writes it"
     raise InputError(cause, Place(name))
-
-
-def is_bitcode(data: bytes) -> bool:
-    return data.startswith(_MAGIC)
 
 
 def _disassemble(name: str, data: bytes) -> Source:

@@ -9,7 +9,7 @@ from functools import cached_property
 from uniprove.decide.rewrites import verify_pair
 from uniprove.errors import InputError, Source
 from uniprove.frontend.facts import UserFacts
-from uniprove.frontend.llvm import parse_module
+from uniprove.frontend.llvm.module import parse_module
 from uniprove.frontend.pairs import Pair
 from uniprove.ir.model import Function, Module
 from uniprove.options import Effort

@@ -144,6 +144,10 @@ class Elementwise:
 
     def may_be_uniform(self, move: Instruction) -> bool:
         """Whether none of its elements comes from a divergent scalar, or from memory."""
+        if move.opcode in ("insertelement", "extractelement") and isinstance(move.operands[-1], Constant):
+            moved = move.operands[move.opcode == "insertelement"]
+            if moved in self._divergent and is_local(moved) and not self._is_made_of_elements(moved):
+                return False  # the usual case, for which the walk would cost five times as much
         pending: list[_Element] = [(move, position) for position in range(move.type.count or 1)]
         reached_from: dict[_Element, _Element | None] = dict.fromkeys(pending)
         while pending:

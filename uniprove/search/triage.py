@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
@@ -64,9 +64,10 @@ class Triage:
     def _cancelling(self) -> set[Instruction]:
         return set(cancelling(self._settled, self._patterned))
 
-    def examine(self, values: Iterable[Instruction]) -> None:
+    def examine(self, values: Iterable[Instruction], *, witnesses: bool) -> None:
         """Run some values without their guards, which `is_promising` goes by."""
-        _find_unguarded_differences(self._evidence, filter(self._is_candidate, values))
+        candidates = filter(self._is_candidate, values)
+        _find_unguarded_differences(self._evidence, candidates, lambda it: witnesses or self.is_promising(it))
 
     def possible_roots(self) -> set[Instruction]:
         """All that may become a candidate, or turn out to run in one lane only."""
@@ -199,7 +200,9 @@ class Triage:
         return bool(test.block and test in self._divergent and test in test.block.terminator.operands)
 
 
-def _find_unguarded_differences(evidence: Evidence, among: Iterable[Instruction]) -> None:
+def _find_unguarded_differences(
+    evidence: Evidence, among: Iterable[Instruction], wants_witness: Callable[[Instruction], bool]
+) -> None:
     """Run values without their guards. If lanes differ then, a proof would have to use a guard."""
     program, watch = evidence.program, Watch(among, enough=1)
     size = program.launch.waves[-1]
@@ -223,6 +226,7 @@ def _find_unguarded_differences(evidence: Evidence, among: Iterable[Instruction]
     found = dict(watch.differing(np.ones(len(batch), bool)))
     evidence.unguarded_differences.update(found)
     # What exposed a value without its guards often does so with them, where those let lanes through.
-    if exposed := {i: row for i, row in found.items() if i.opcode != "icmp" and i.block in evidence.visitors}:
+    passed = (i for i in found if i.opcode != "icmp" and i.block in evidence.visitors)
+    if exposed := {i: found[i] for i in filter(wants_witness, passed)}:
         rows = list(dict.fromkeys(exposed.values()))[:_WHOLE_WAVES]
         evidence.run(batch.take(rows), evidence.slicing.needed(exposed), fuel=0)

@@ -35,10 +35,10 @@ from uniprove.semantics.whole_wave import MOVE_IN_WHOLE_WAVE, WholeWave, is_mark
 
 
 class Program:
-    def __init__(self, function: Function, launch: Launch) -> None:
+    def __init__(self, function: Function, launch: Launch, flow: Flow | None = None) -> None:
         self.function = function
         self.launch = launch
-        self.flow = Flow(function)
+        self.flow = flow or Flow(function)
         self.operations: dict[Instruction, Operation] = {
             instruction: self._meaning_of_call(instruction)
             if instruction.callee or instruction.token
@@ -131,11 +131,11 @@ class Program:
             return "a whole-wave function runs its inactive lanes"
         if fault := fault_in_masks(self.operations, max(self.launch.waves)):
             return fault
-        called = [(i.callee, operation) for i, operation in self.operations.items() if i.callee]
+        called = list(dict.fromkeys([(call.callee, self.operations[call]) for call in self._calls]))
         operands = (value for i in self.flow.position if i.opcode == "unmodelled" for value in i.operands)
         hidden = [value.text for value in operands if isinstance(value, Literal)]
         called += ((name, intrinsic(name)) for name in hidden)
-        changing = [name for name, row in dict.fromkeys(called) if State.LANES in row.effects.writes]
+        changing = [name for name, row in called if State.LANES in row.effects.writes]
         # Whole-wave mode has a meaning only where the calls that switch it have one.
         unread = [*hidden, *(name for name, row in called if not row.effects.pure)]
         changing += (name for name in unread if intrinsic(name) in (SET_INACTIVE, STRICT_WWM))
@@ -161,7 +161,11 @@ class Program:
 
     @cached_property
     def permutes(self) -> bool:
-        return any(operation_of(i) is PERMUTE for i in self.operations if i.callee)
+        return any(operation_of(i) is PERMUTE for i in self._calls if intrinsic(i.callee) is PERMUTE)
+
+    @cached_property
+    def _calls(self) -> list[Instruction]:
+        return [instruction for instruction in self.operations if instruction.callee]
 
     @cached_property
     def escapes(self) -> dict[Loop, list[tuple[Instruction, Instruction]]]:

@@ -9,7 +9,6 @@ from uniprove.ir.flow import Flow, IrreducibleError
 from uniprove.ir.graph import reachable
 from uniprove.ir.model import Block, Function, Instruction, Module, Value, name_of
 from uniprove.semantics.whole_wave import WholeWave
-from uniprove.transforms.assembly import expand_assembly
 from uniprove.transforms.editing import copy_function
 from uniprove.transforms.inline import can_inline, inline_calls
 from uniprove.transforms.irreducible import Dispatched, make_reducible, no_cycle
@@ -33,20 +32,31 @@ def prepare(
     It has the same `Argument` objects, and each named instruction that can be reached keeps its name.
     The input is never changed; it is given back if there is nothing to do.
     """
-    prepared = _Preparer(module, wanted, dispatched).prepare(function)
+    return prepare_with_flow(function, module, wanted=wanted, dispatched=dispatched)[0]
+
+
+def prepare_with_flow(
+    function: Function, module: Module, *, wanted: Container[str] = (), dispatched: Dispatched = no_cycle
+) -> tuple[Function, Flow | None]:
+    """Also gives the control flow of a function that needed no change."""
+    preparer = _Preparer(module, wanted, dispatched)
+    prepared = preparer.prepare(function)
     # Late, since whether two operands may share a register depends on all the code around a statement.
     if any(call.is_assembly for call in prepared.calls()):
+        from uniprove.transforms.assembly import expand_assembly
+
         prepared = copy_function(function, function.blocks) if prepared is function else prepared
         expand_assembly(prepared, module)
     if WholeWave(prepared).instructions:
         prepared = copy_function(prepared, prepared.blocks)
         WholeWave(prepared).mark()
-    return prepared
+    return prepared, preparer.flows[function] if prepared is function else None
 
 
 class _Preparer:
     def __init__(self, module: Module, wanted: Container[str], dispatched: Dispatched) -> None:
         self.module, self._wanted, self._dispatched = module, wanted, dispatched
+        self.flows: dict[Function, Flow] = {}
         self._callers: list[str] = []
         self._inlinable: dict[str, Function | None] = {}
 
@@ -65,6 +75,7 @@ class _Preparer:
             make_reducible(function := editable(), self._dispatched)
             flow = Flow(function)
         _check_dominance(flow, self.module)
+        self.flows[original] = flow
         if saves_masks(function):
             lower_saved_masks(function := editable())
         if callees := self._callees(function):

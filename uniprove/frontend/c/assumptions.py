@@ -17,7 +17,7 @@ from uniprove.frontend.c.syntax import Syntax, child, without_parentheses
 from uniprove.frontend.c.tokens import IDENTIFIER, is_free_name
 from uniprove.frontend.c.types import BOOL, SIGNED, CType
 from uniprove.frontend.c.variables import Unusable, Variable
-from uniprove.frontend.llvm import parse_module
+from uniprove.frontend.llvm.module import parse_module
 from uniprove.ir.launch import Assumption
 from uniprove.ir.model import Argument, plain_name
 

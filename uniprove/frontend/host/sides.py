@@ -12,7 +12,7 @@ from uniprove.frontend.files import decode
 from uniprove.frontend.host import runtime
 from uniprove.frontend.host.runtime import HostKernel
 from uniprove.frontend.host.uses import Uses, uses_of
-from uniprove.frontend.llvm import parse_module
+from uniprove.frontend.llvm.module import parse_module
 from uniprove.frontend.llvm.names import readable
 from uniprove.tools import require_tool, run_tool
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.files import as_printed
-from uniprove.frontend.llvm import parse_module
+from uniprove.frontend.llvm.module import parse_module
 from uniprove.frontend.mir.body import read_body
 from uniprove.frontend.mir.form import check_form
 from uniprove.ir.machine import MachineFunction, MachineModule

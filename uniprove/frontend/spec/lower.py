@@ -10,7 +10,7 @@ from uniprove.frontend.c.builder import Builder, Operand, TextBlock
 from uniprove.frontend.c.builtins import LaunchValues
 from uniprove.frontend.c.expressions import Context
 from uniprove.frontend.c.variables import Unusable, Variable
-from uniprove.frontend.llvm import parse_module
+from uniprove.frontend.llvm.module import parse_module
 from uniprove.frontend.llvm.names import local_name
 from uniprove.frontend.spec.body import ClaimBody, declare_parameter, lower_body, refused_builtins
 from uniprove.frontend.spec.model import Claim, Input, Spec
