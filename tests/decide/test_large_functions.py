@@ -145,3 +145,40 @@ def test_what_is_uniform_in_every_shape_is_proved(witnesses):
     found = verdicts_in_a_large_function(body, witnesses=witnesses)
     assert {name for name in ("%back", "%beyond", "%wave") if found[name][0] != "uniform"} == set()
     assert found["%in_a_column"][0] == ("divergent" if witnesses else "unknown")
+
+
+def block_id_verdict(triple, gpu, convention, block, size, thread, *, witnesses):
+    """Of `(block * size + thread) / size`, in a block of any shape."""
+    text = f"""
+target triple = "{triple}"
+define {convention} void @k(i32 %f0) "target-cpu"="{gpu}" "uniform-work-group-size"="true" {{
+{"".join(FILLER.splitlines(keepends=True)[:80])}
+  %block = call i32 @llvm.{block}()
+  {size}
+  %thread = call i32 @llvm.{thread}()
+  %first = mul i32 %block, %size
+  %id = add i32 %first, %thread
+  %row = udiv i32 %id, %size
+  ret void
+}}
+"""
+    [function] = uniprove.analyze(uniprove.Source("rows.ll", text), witnesses=witnesses).results
+    return function.values[-1].verdict
+
+
+@pytest.mark.parametrize("witnesses", [True, False])
+def test_a_global_id_over_its_blocks_size_is_uniform_only_where_the_id_cannot_wrap(witnesses):
+    size = """%arguments = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %place = getelementptr i8, ptr addrspace(4) %arguments, i64 {}
+  %short = load i16, ptr addrspace(4) %place
+  %size = zext i16 %short to i32"""
+    amd = "amdgcn-amd-amdhsa", "gfx90a", "amdgpu_kernel", "amdgcn.workgroup.id.x"
+    along_x, along_y = size.format(12), size.format(14)
+    assert block_id_verdict(*amd, along_x, "amdgcn.workitem.id.x", witnesses=witnesses) == "uniform"
+    assert block_id_verdict(*amd, along_y, "amdgcn.workitem.id.x", witnesses=witnesses) != "uniform"
+
+    # CUDA's grids may hold more than 2^32 threads.
+    read = "nvvm.read.ptx.sreg"
+    nvidia = "nvptx64-nvidia-cuda", "sm_80", "ptx_kernel", f"{read}.ctaid.x"
+    along_x = f"%size = call i32 @llvm.{read}.ntid.x()"
+    assert block_id_verdict(*nvidia, along_x, f"{read}.tid.x", witnesses=witnesses) != "uniform"
