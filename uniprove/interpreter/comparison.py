@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 
 import numpy as np
 
 from uniprove.assembly.names import is_helper
+from uniprove.interpreter.blind_spots import blind_spots
 from uniprove.interpreter.concrete import Event
 from uniprove.interpreter.counterexamples import argument_labels, counterexample, inputs_of, show, thread_of
 from uniprove.interpreter.runs import Pace, Run
@@ -25,7 +26,7 @@ from uniprove.interpreter.traces import (
     signature,
     unrefined,
 )
-from uniprove.ir.model import Constant, Instruction, Value, name_of
+from uniprove.ir.model import Block, Constant, Instruction, Value, name_of
 from uniprove.ir.types import integer
 from uniprove.results import Counterexample, Lane, Shown
 from uniprove.semantics.floats import LOOSE_FLAGS
@@ -126,7 +127,7 @@ class Comparison:
             if not is_wrong and (alike[row] or not is_examined):
                 continue
             examined += not is_wrong
-            if _may_be_undefined(old, row) or self._depends_on_a_race(row):
+            if _may_be_undefined(old, row) or self._passes_a_blind_spot(row) or self._depends_on_a_race(row):
                 continue
             traces = Traces() if alike[row] else compare_traces(old, new, row)
             if found := self._in_results(row, wrong[row], traces):
@@ -135,6 +136,13 @@ class Comparison:
                 yield _in_calls(row, traces.mismatch)
             elif new.finished[row] and not traces.unsure and (found := self._in_memory(row)):
                 yield found
+
+    @cached_property
+    def _blind_spots(self) -> set[Block]:
+        return blind_spots(self.old.program, self.new.program)
+
+    def _passes_a_blind_spot(self, row: int) -> bool:
+        return any(block in self._blind_spots and mask[row].any() for block, mask in self.old.path)
 
     def _depends_on_a_race(self, row: int) -> bool:
         """What a load finds in a race is no evidence, unless both sides make it at the same point."""

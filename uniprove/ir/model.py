@@ -42,6 +42,7 @@ LOCAL_LINKAGES = frozenset({"internal", "private"})
 INTERPOSABLE_LINKAGES = frozenset({"weak", "linkonce", "common", "extern_weak"})  # replaceable at link time
 
 MISSING_GROUP = "the missing attribute group"  # the attribute that stands for one, in an excerpt of a module
+WRONG_CONVENTION = "declared convention"  # the attribute of a call whose callee has another: it is undefined
 DEFINED = "defined"  # of a call: the module defines its callee, whose name then says nothing of what it does
 
 

@@ -15,6 +15,7 @@ from uniprove.ir.model import (
     DEFINED,
     MISSING_GROUP,
     NO_ATTRIBUTES,
+    WRONG_CONVENTION,
     Attributes,
     Function,
     Instruction,
@@ -56,7 +57,7 @@ def read_call(context: Context, scope: Scope, marker: str) -> Instruction:
         if callee and not call.is_intrinsic:  # of an intrinsic, LLVM believes only its own
             declared |= callee.return_attributes
             if {callee.convention} - {""} != CONVENTIONS & {*leading}:
-                declared["declared convention"] = callee.convention or "ccc"  # which makes the call undefined
+                declared[WRONG_CONVENTION] = callee.convention or "ccc"
         if MISSING_GROUP in (declared | trailing) and not (call.is_intrinsic or call.is_assembly):
             declared["convergent"] = ""  # the one attribute whose absence is a promise
         context.call_attributes[key] = _merged(call, declared, {**trailing, **leading})
