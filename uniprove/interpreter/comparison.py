@@ -142,14 +142,14 @@ class Comparison:
         return blind_spots(self.old.program, self.new.program)
 
     def _passes_a_blind_spot(self, row: int) -> bool:
-        return any(block in self._blind_spots and mask[row].any() for block, mask in self.old.path)
+        passed = chain(self.old.path, self.new.path)
+        return any(block in self._blind_spots and mask[row].any() for block, mask in passed)
 
     def _depends_on_a_race(self, row: int) -> bool:
         """What a load finds in a race is no evidence, unless both sides make it at the same point."""
-        old = self.old
-        if self._loads_differ and stores_race(old, row):
-            return True
-        return not reads_alike(old, self.new, row) and loads_race(old, row)
+        if reads_alike(self.old, self.new, row):
+            return self._loads_differ and stores_race(self.old, row)
+        return stores_race(self.old, row) or loads_race(self.old, row)
 
     def _in_results(self, row: int, wrong: Data, traces: Traces) -> Difference | None:
         new = self.new

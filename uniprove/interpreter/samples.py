@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from uniprove.ir.launch import Shape
 from uniprove.ir.model import Function
-from uniprove.ir.types import PRIVATE, Type
+from uniprove.ir.types import FLAT, PRIVATE, SHARED, Type
+from uniprove.semantics.pointers import APERTURES
 from uniprove.terms.arrays import Data
 from uniprove.terms.word import ones
 
@@ -65,8 +66,11 @@ class Sample:
 def object_address(name: str, pointer: Type) -> int:
     """Objects and pointer arguments lie far apart, unless a sample says otherwise."""
     number = zlib.crc32(name.encode())
-    if pointer.bits < 64 or pointer.space in (3, PRIVATE):
-        return (number % 0x7FFF + 1) << 16 & ones(pointer.bits)
+    offset = (number % 0x7FFF + 1) << 16 & ones(pointer.bits)
+    if pointer.bits < 64 or pointer.space in (SHARED, PRIVATE):
+        return offset
+    if pointer.space == FLAT and name.startswith("alloca "):  # as NVPTX has them: each thread has its own
+        return APERTURES[PRIVATE] | offset
     return (number % 0x7FFFF + 1) << 36
 
 

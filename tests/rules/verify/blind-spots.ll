@@ -1,4 +1,4 @@
-; LLVM may do as it likes with an undefined source, and with the address of an alloca. Neither refutes a rewrite.
+; LLVM may do as it likes with an undefined source, the address of an alloca, and a stale register. None refutes a rewrite.
 target triple = "amdgcn-amd-amdhsa"
 
 @table = addrspace(1) constant i32 5
@@ -80,6 +80,51 @@ define void @tgt_address_stored(ptr addrspace(1) noundef %out) #0 {
   %bits = ptrtoint ptr addrspace(5) %other to i32
   store i32 %bits, ptr addrspace(1) %out
   ret void
+}
+
+; Each trip has an object of its own.
+; EXPECT: not invalid
+define i1 @src_objects_of_two_trips() #0 {
+entry:
+  br label %loop
+loop:
+  %again = phi i1 [ true, %entry ], [ false, %loop ]
+  %last = phi ptr addrspace(5) [ null, %entry ], [ %slot, %loop ]
+  %slot = alloca i32, addrspace(5)
+  br i1 %again, label %loop, label %exit
+exit:
+  %same = icmp eq ptr addrspace(5) %last, %slot
+  ret i1 %same
+}
+define i1 @tgt_objects_of_two_trips() #0 {
+  ret i1 false
+}
+
+; No active lane holds a negative value, and what the others hold was never defined.
+; EXPECT: not invalid
+define i64 @src_flag_in_stale_lanes(i32 noundef %v) "target-cpu"="gfx1100" "target-features"="+wavefrontsize64" {
+entry:
+  %small = icmp ult i32 %v, 3
+  br i1 %small, label %swap, label %other
+swap:
+  %wide = zext i32 %v to i64
+  %moved = call i64 @llvm.amdgcn.permlane64.i64(i64 %wide)
+  %r = call i64 @llvm.amdgcn.strict.wwm.i64(i64 %moved)
+  ret i64 %r
+other:
+  ret i64 0
+}
+define i64 @tgt_flag_in_stale_lanes(i32 noundef %v) "target-cpu"="gfx1100" "target-features"="+wavefrontsize64" {
+entry:
+  %small = icmp ult i32 %v, 3
+  br i1 %small, label %swap, label %other
+swap:
+  %wide = zext nneg i32 %v to i64
+  %moved = call i64 @llvm.amdgcn.permlane64.i64(i64 %wide)
+  %r = call i64 @llvm.amdgcn.strict.wwm.i64(i64 %moved)
+  ret i64 %r
+other:
+  ret i64 0
 }
 
 ; A wave that goes round the undefined store still counts.

@@ -91,4 +91,27 @@ define i32 @tgt_over_its_own_store(ptr addrspace(1) noundef %p) #0 {
   ret i32 %v
 }
 
+; A load and a store leave a loop, as under LICM. Lanes that store different values there race.
+; EXPECT: not invalid
+define i32 @src_promoted(i32 noundef %n, ptr addrspace(1) noundef %p) #0 {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %seen = load i32, ptr addrspace(1) %p
+  store i32 %n, ptr addrspace(1) %p
+  %next = add i32 %i, 1
+  %again = icmp ult i32 %next, %n
+  br i1 %again, label %loop, label %exit
+exit:
+  ret i32 %seen
+}
+define i32 @tgt_promoted(i32 noundef %n, ptr addrspace(1) noundef %p) #0 {
+  %first = load i32, ptr addrspace(1) %p
+  %repeats = icmp ugt i32 %n, 1
+  %seen = select i1 %repeats, i32 %n, i32 %first
+  store i32 %n, ptr addrspace(1) %p
+  ret i32 %seen
+}
+
 attributes #0 = { convergent "target-cpu"="gfx90a" }

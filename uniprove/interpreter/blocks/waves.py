@@ -11,11 +11,10 @@ import numpy as np
 from uniprove.interpreter.batch import Batch
 from uniprove.interpreter.concrete import Interpreter
 from uniprove.interpreter.memory import Memory, is_private
-from uniprove.interpreter.samples import Sample, object_address
+from uniprove.interpreter.samples import Sample
 from uniprove.interpreter.unwritten import Unwritten
 from uniprove.ir.launch import Launch
-from uniprove.ir.types import FLAT, PRIVATE, Type
-from uniprove.semantics.pointers import APERTURES
+from uniprove.ir.types import Type
 from uniprove.semantics.wave import Scalar
 from uniprove.terms.arrays import Array, Data, by_wave
 from uniprove.terms.word import ones
@@ -51,12 +50,6 @@ class BlockWaves(Interpreter):
 
     def new_memory(self) -> Memory:
         return _BlockMemory(self)
-
-    def address(self, name: str, pointer: Type, contents: bytes | None = None) -> Array:
-        if name.startswith("alloca ") and pointer.space == FLAT:  # as NVPTX has them
-            offset = object_address(name, replace(pointer, space=PRIVATE))
-            return self.constant(APERTURES[PRIVATE] | offset, pointer.bits)
-        return super().address(name, pointer, contents)
 
     def stop(self, waves: Data) -> None:
         super().stop(self.over_blocks(waves[:, 0], np.logical_or)[:, None])
