@@ -6,16 +6,18 @@ import pytest
 from rules.expectations import RULES, stated
 
 from uniprove import Effort, Source
+from uniprove.decide.verdicts import uniformity_of
 from uniprove.frontend.facts import UserFacts, launch_for
 from uniprove.frontend.load import read_module
 from uniprove.frontend.pairs import pairs_in_module
 from uniprove.prover.dataflow import Groundwork
 from uniprove.prover.invariants import Template
-from uniprove.prover.proof import Proof
+from uniprove.prover.proof import HAS_A_MODEL, Proof
 from uniprove.prover.queries import Queries
 from uniprove.prover.refinement.alignment import Alignment, Pairing, needed_cuts
 from uniprove.prover.refinement.rewrite import Rewrite
 from uniprove.prover.refinement.simulation import Simulation
+from uniprove.prover.theory import Tactic
 from uniprove.prover.uniformity import Prover
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.program import Program
@@ -91,6 +93,42 @@ def test_uniformity_has_a_scope(kernel):
             ("%wave", "%first", "%votes", "%rank", "%word", "%is_first_wave", "%own"), Scope.WAVE
         ),
     }
+
+
+def test_one_proof_for_all_values_covers_none_that_data_flow_leaves_open(kernel):
+    program, values = kernel
+    prover = prover_of(program)
+    proofs = prover.all_by_data_flow()
+    assert proofs.keys() == set(filter(prover.by_data_flow, program.flow.position))
+    assert uniformity_of(values["%bound"], proofs[values["%bound"]]) == "uniform"
+    with pytest.raises(ValueError, match="about something else"):
+        uniformity_of(values["%x"], proofs[values["%bound"]])
+
+
+@pytest.mark.parametrize("shortcut", ["bounds_first", "needs_guards"])
+@pytest.mark.parametrize(("size_offset", "is_uniform"), [(12, True), (14, False)], ids=["x", "y"])
+def test_no_shortcut_proves_a_quotient_by_another_axis(shortcut, size_offset, is_uniform):
+    text = f"""
+target triple = "amdgcn-amd-amdhsa"
+define amdgpu_kernel void @k() "target-cpu"="gfx90a" "uniform-work-group-size"="true" {{
+  %arguments = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %place = getelementptr i8, ptr addrspace(4) %arguments, i64 {size_offset}
+  %short = load i16, ptr addrspace(4) %place
+  %size = zext i16 %short to i32
+  %block = call i32 @llvm.amdgcn.workgroup.id.x()
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %first = mul i32 %block, %size
+  %id = add i32 %first, %x
+  %row = udiv i32 %id, %size
+  ret void
+}}
+"""
+    module = read_module(Source("k.ll", text))
+    program = program_of(module, module.functions["k"])
+    outcome = prover_of(program).by_solver(
+        [*program.operations][-1], Tactic(depth="guarded", **{shortcut: True})
+    )
+    assert isinstance(outcome, Proof) if is_uniform else outcome.reason == HAS_A_MODEL
 
 
 def test_a_lemma_must_fit(kernel):
