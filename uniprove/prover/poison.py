@@ -22,7 +22,7 @@ def has_firm_range(instruction: Instruction) -> bool:
 
 
 def _passes_poison(user: Instruction) -> bool:
-    return user.opcode != "freeze" and not attributes.is_noundef(user.attributes)
+    return user.opcode != "freeze" and not is_noundef(user)
 
 
 def possibly_poison(program: Program, *, exact: bool) -> set[Value]:

@@ -6,7 +6,6 @@ import dataclasses
 import json
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
 from typing import Any
 
 from uniprove.errors import InputError
@@ -29,7 +28,7 @@ def render_json(report: Report[object], premises: Sequence[str], stats: bool) ->
     """One line for each result: indenting every value would take Python's slow encoder."""
     key = "functions" if report.command in ("analyze", "lint") else "results"
     spelled: dict[int, str] = {}
-    lines = (piece for result in report.results for piece in (",", "\n", _line(result, spelled)))
+    results = ",".join(f"\n{_line(result, spelled)}" for result in report.results)
     rest = {
         "errors": report.errors,
         "notes": report.notes,
@@ -37,8 +36,9 @@ def render_json(report: Report[object], premises: Sequence[str], stats: bool) ->
         "exit_code": report.exit_code,
     }
     tail = json.dumps(_plain({**rest, "stats": report.stats} if stats else rest)).removeprefix("{")
-    head = f'{{"version": 1, "command": {json.dumps(report.command)}, "{key}": ['
-    return legible_json("".join([head, *islice(lines, 1, None), f"\n], {tail}\n"]))
+    return legible_json(
+        f'{{"version": 1, "command": {json.dumps(report.command)}, "{key}": [{results}\n], {tail}\n'
+    )
 
 
 def _line(result: object, spelled: dict[int, str]) -> str:

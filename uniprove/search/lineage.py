@@ -29,20 +29,15 @@ def from_thread_ids(settled: Dataflow) -> set[Instruction]:
     program, divergent = settled.groundwork.program, settled.divergent
     if not program.launch.packed:
         return set()
-    pure, users = {row for row in program.rows if row.effects.pure}, program.flow.users
+    pure = {row for row in program.rows if row.effects.pure}
     found = {
         i
         for i, row in program.operations.items()
         if i.type.kind in ("int", "pointer") and row in pure and i in divergent
     }
     foreign = divergent.keys() - found
-    pending = [i for i in found if not foreign.isdisjoint(i.operands)]
-    found.difference_update(pending)
-    while pending:
-        spoilt = found.intersection(users.get(pending.pop(), ()))
-        found -= spoilt
-        pending += spoilt
-    return found
+    mixed = (i for i in found if not foreign.isdisjoint(i.operands))
+    return found.difference(program.downstream(mixed, found.__contains__))
 
 
 def plain_integers(settled: Dataflow) -> set[Instruction]:
@@ -147,7 +142,7 @@ class Elementwise:
         if move.opcode in ("insertelement", "extractelement") and isinstance(move.operands[-1], Constant):
             moved = move.operands[move.opcode == "insertelement"]
             if moved in self._divergent and is_local(moved) and not self._is_made_of_elements(moved):
-                return False  # the usual case, for which the walk would cost five times as much
+                return False  # a common case, which needs no walk
         pending: list[_Element] = [(move, position) for position in range(move.type.count or 1)]
         reached_from: dict[_Element, _Element | None] = dict.fromkeys(pending)
         while pending:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from uniprove.ir.graph import closure
-from uniprove.ir.model import Block, Instruction, Value
+from uniprove.ir.model import Block, Instruction
 from uniprove.ir.types import CONSTANT
 from uniprove.prover.aliasing import may_overlap
 from uniprove.prover.dataflow import Groundwork
@@ -93,16 +93,13 @@ class Slicing:
         """In order: what may be undefined behaviour, though integers wrap."""
         operations, flow = self._program.operations, self._flow
         trapping = {row for row in self._program.rows if row.effects.pure and row.effects.may_be_undefined}
-        branches = (block.terminator for block in flow.order)
+        branches = (i for i in self.branches if i.opcode in ("br", "switch") and i.operands)
         found = {
             *(i for i, row in operations.items() if row in trapping),
             *(i for i in flow.position if i.opcode == "unmodelled" or (i.attributes and has_firm_range(i))),
-            *(i for i in branches if i.opcode in ("br", "switch") and self._may_be_poison(i.operands[:1])),
+            *(i for i in branches if i.operands[0] in self._groundwork.poison),
         }
         return sorted(found, key=flow.position.__getitem__)
-
-    def _may_be_poison(self, values: list[Value]) -> bool:
-        return any(value in self._groundwork.poison for value in values)
 
     @cached_property
     def _writers(self) -> dict[int, list[Instruction]]:

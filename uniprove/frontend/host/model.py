@@ -27,6 +27,5 @@ class KernelLaunches:
     parameters: tuple[str, ...] = ()  # as the host's IR names them
     is_local: bool = False  # no other file can launch it
     is_in_header: bool = False  # a header of the user's names it
-    glimpsed: tuple[
-        HostLaunch, ...
-    ] = ()  # with a `refusal`, those that were found: no proof may rest on them
+    # With a `refusal`, the launches that were found. No proof may rest on them.
+    glimpsed: tuple[HostLaunch, ...] = ()
