@@ -8,6 +8,7 @@ Tables follow the planes. A routine is a list of steps, and a program is a list 
 from __future__ import annotations
 
 import ctypes
+import mmap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -65,11 +66,11 @@ Step = tuple[int, int, int, int, int, int]  # the operation, its result, three o
 class Machine:
     def __init__(self) -> None:
         size = TABLES.stop + _MAX_ENTRIES
-        self.words, self.doubts = np.zeros(size, np.uint64), np.zeros(size, np.uint8)
+        self.words, self.doubts = _sparse(size, np.uint64), _sparse(size, np.uint8)
         self.planes = self.words[: TABLES.start].reshape(_PLANES, PLANE)
         self.doubt_planes = self.doubts[: TABLES.start].reshape(_PLANES, PLANE)
         self.doubt_planes[:, DOUBTFUL : DOUBTFUL + WORDS_IN_A_REGISTER] = 1
-        self._steps, self._step_count = np.zeros((1 << 20, 6), np.int32), 0
+        self._steps, self._step_count = _sparse(6 << 20, np.int32).reshape(-1, 6), 0
         self._constants, self._room = {0: ZERO}, _CONSTANTS.fresh()
 
     @property
@@ -100,6 +101,11 @@ class Machine:
         if len(rows):
             end = lanes // LANES_IN_A_PLANE * PLANE
             _compiled()[1](*(array.ctypes.data for array in arrays), len(rows), end, cleared)
+
+
+def _sparse(count: int, of: type[np.integer]) -> Data:
+    """Zeros, of which few are ever touched. NumPy would ask for huge pages, and each is cleared whole."""
+    return np.frombuffer(mmap.mmap(-1, count * np.dtype(of).itemsize, mmap.MAP_PRIVATE), of)
 
 
 @cache
