@@ -15,6 +15,8 @@ from uniprove.errors import InputError
 if TYPE_CHECKING:
     from uniprove.report.model import Report
 
+_CHUNK = 1 << 16  # characters
+
 
 def emit(report: Report[object], arguments: argparse.Namespace, *, aside: bool = False) -> int:
     """Print a report as the options ask, and return its exit code. `aside` is on standard error."""
@@ -56,7 +58,8 @@ def _write(stream: TextIO | None, text: str, errors: str = "backslashreplace") -
     if stream is None:
         return
     try:
-        stream.buffer.write(text.encode(errors=errors))
+        for start in range(0, len(text), _CHUNK):  # a second copy of a long report costs more than writing it
+            stream.buffer.write(text[start : start + _CHUNK].encode(errors=errors))
         stream.flush()
     except OSError:
         # Python flushes again on its way out, and would complain a second time.

@@ -28,27 +28,31 @@ def render_json(report: Report[object], premises: Sequence[str], stats: bool) ->
     """One line for each result: indenting every value would take Python's slow encoder."""
     key = "functions" if report.command in ("analyze", "lint") else "results"
     spelled: dict[int, str] = {}
-    results = ",".join(f"\n{_line(result, spelled)}" for result in report.results)
+    pieces = [f'{{"version": 1, "command": {json.dumps(report.command)}, "{key}": [']
+    for position, result in enumerate(report.results):
+        pieces += ",\n" if position else "\n", *_line(result, spelled)
     rest = {
         "errors": report.errors,
         "notes": report.notes,
         "premises": premises,
         "exit_code": report.exit_code,
     }
-    tail = json.dumps(_plain({**rest, "stats": report.stats} if stats else rest)).removeprefix("{")
-    return legible_json(
-        f'{{"version": 1, "command": {json.dumps(report.command)}, "{key}": [{results}\n], {tail}\n'
-    )
+    tail = _dumped({**rest, "stats": report.stats} if stats else rest).removeprefix("{")
+    return "".join([*pieces, "\n], ", tail, "\n"])  # it may be many megabytes, so it is put together once
 
 
-def _line(result: object, spelled: dict[int, str]) -> str:
+def _dumped(item: object) -> str:
+    return legible_json(json.dumps(_plain(item)))
+
+
+def _line(result: object, spelled: dict[int, str]) -> list[str]:
     """`spelled` has the values so far by identity, since functions share most of theirs."""
     if not isinstance(result, FunctionResult):
-        return json.dumps(_plain(result))
+        return [_dumped(result)]
     # There are very many values, so they skip `_plain`. A quote inside a string is escaped, and cannot match.
-    rest = json.dumps(_plain(dataclasses.replace(result, values=())))
+    before, _, after = _dumped(dataclasses.replace(result, values=())).partition('"values": []')
     values = [spelled.get(id(it)) or spelled.setdefault(id(it), _value(it)) for it in result.values]
-    return rest.replace('"values": []', f'"values": [{", ".join(values)}]', 1)
+    return [before, '"values": [', ", ".join(values), "]", after]
 
 
 def _plain(item: Any) -> Any:
@@ -86,7 +90,7 @@ def _fields(item: Any) -> dict[str, Any]:
 
 def _value(value: ValueResult) -> str:
     rest = _after_name(value.verdict, value.divergent_uses, value.reason, value.role)
-    return f'{{"name": {_quoted(value.name)}, {rest}'
+    return legible_json(f'{{"name": {_quoted(value.name)}, {rest}')
 
 
 @lru_cache(maxsize=256)

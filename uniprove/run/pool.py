@@ -16,6 +16,7 @@ from uniprove.run.task import Executor, PartResult, Task, TaskResults
 from uniprove.run.worker import GRACE, Worker, WorkerLost
 
 _POLL = 0.02  # seconds between an idle worker's looks for a task to help with
+_MOST_PARTS = 256  # in one request
 
 
 @dataclass(eq=False)
@@ -34,12 +35,12 @@ Listener = Callable[[Job], None]
 
 @rare_collections()
 def run_here(jobs: Sequence[Job], listener: Listener) -> None:
-    _Board(jobs, listener).work(Executor())
+    _Board(jobs, listener, desks=1).work(Executor())
 
 
 def run_in_workers(jobs: Sequence[Job], listener: Listener, count: int, time_limit: float) -> None:
     """Each worker has a thread that waits on it, which leaves this one free for Ctrl-C."""
-    board = _Board(jobs, listener)
+    board = _Board(jobs, listener, desks=count)
     workers = [Worker(time_limit) for _ in range(count)]
     with ThreadPoolExecutor(count) as threads:
         try:
@@ -56,10 +57,10 @@ def run_in_workers(jobs: Sequence[Job], listener: Listener, count: int, time_lim
 
 
 class _Board:
-    def __init__(self, jobs: Sequence[Job], listener: Listener) -> None:
+    def __init__(self, jobs: Sequence[Job], listener: Listener, *, desks: int) -> None:
         self._unread = deque(sorted(jobs, key=lambda job: -len(job.task.data)))  # so that none ends alone
         self._started: list[Job] = []
-        self._listener = listener
+        self._listener, self._desks = listener, desks
         self._lock = threading.Lock()
         self._closed = False
 
@@ -84,11 +85,15 @@ class _Board:
                 if self._unread:
                     self._started.append(self._unread.popleft())
                     return self._started[-1], True
-                self._started = [job for job in self._started if job.help_after is None or job.waiting]
+                self._started = [
+                    job for job in self._started if job.help_after is None or not job.task_results.complete
+                ]
                 if not self._started:
                     return None
                 now = time.monotonic()
-                if slow := [job for job in self._started if job.help_after and job.help_after < now]:
+                if slow := [
+                    it for it in self._started if it.waiting and it.help_after and it.help_after < now
+                ]:
                     return max(slow, key=lambda job: len(job.waiting)), False
             time.sleep(_POLL)
 
@@ -111,18 +116,22 @@ class _Board:
         return read.outline.error is None
 
     def _solve_parts(self, executor: Executor | Worker, job: Job) -> None:
-        while (index := self._take(job)) is not None:
+        while indices := self._take(job):
             try:
-                answer = executor.solve(index)
+                answers = executor.solve(indices)
             except WorkerLost as lost:
-                answer = _stand_in(executor, job, index, str(lost))
+                index = indices[min(lost.answered, len(indices) - 1)]
+                answers = {index: _stand_in(executor, job, index, str(lost))}
             with self._lock:
-                job.task_results.answers[index] = answer
+                job.task_results.answers.update(answers)
+                job.waiting.extendleft(index for index in reversed(indices) if index not in answers)
                 self._tell(job)
 
-    def _take(self, job: Job) -> int | None:
+    def _take(self, job: Job) -> list[int]:
+        """Several parts, since most take little longer than a message does. Enough are left for helpers."""
         with self._lock:
-            return job.waiting.popleft() if job.waiting and not self._closed else None
+            share = -(-len(job.waiting) // (2 * self._desks - 1))
+            return [] if self._closed else [job.waiting.popleft() for _ in range(min(share, _MOST_PARTS))]
 
     def _tell(self, job: Job) -> None:
         if not self._closed:

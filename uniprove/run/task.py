@@ -16,6 +16,8 @@ from uniprove.errors import InputError, Place
 R = TypeVar("R")
 R_co = TypeVar("R_co", covariant=True)
 
+_MOMENT = 0.2  # seconds
+
 # What a task found on reading its input, for a check that needs all of the inputs together.
 Remarks = Mapping[str, InputError | None]
 
@@ -110,7 +112,8 @@ class TaskResults(Generic[R]):
 class Executor:
     """Does the work, one task at a time, and turns each exception into an answer."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_answer: Callable[[], object] = lambda: None) -> None:
+        self._on_answer = on_answer
         self._name = ""
         self._parts: Sequence[Part[Any]] = ()
 
@@ -123,7 +126,17 @@ class Executor:
         self._parts = plan.parts
         return Outline(tuple(part.label for part in plan.parts), tuple(plan.notes), plan.remarks)
 
-    def solve(self, index: int) -> PartResult[Any]:
+    def solve(self, indices: Sequence[int]) -> dict[int, PartResult[Any]]:
+        """The first part, and those after it that start within a moment."""
+        answers, end = {}, time.monotonic() + _MOMENT
+        for index in indices:
+            answers[index] = self._solve(index)
+            self._on_answer()
+            if time.monotonic() > end:
+                break
+        return answers
+
+    def _solve(self, index: int) -> PartResult[Any]:
         start = time.perf_counter()
         try:
             part = self._parts[index]

@@ -6,6 +6,7 @@ import dataclasses
 import io
 import operator
 import pickle
+from collections.abc import Callable
 from types import MappingProxyType
 from typing import Any
 
@@ -13,11 +14,12 @@ from uniprove import results
 from uniprove.errors import InputError, Place
 from uniprove.run.task import Outline, PartResult, TaskResults
 
-# Values travel as a column for each field, and those that are alike become one object again.
-_FIELDS = [operator.attrgetter(field.name) for field in dataclasses.fields(results.ValueResult)]
+_NAMES = [field.name for field in dataclasses.fields(results.ValueResult)]
+_FIELDS, _all_fields = list(map(operator.attrgetter, _NAMES)), operator.attrgetter(*_NAMES)
 
 
 def _flatten(function: results.FunctionResult) -> Any:
+    """Values are stored as a column for each field, and those that are alike become one object again."""
     return _unflatten, (
         {**vars(function), "values": [list(map(field, function.values)) for field in _FIELDS]},
     )
@@ -36,13 +38,45 @@ _PLAIN_DATA: dict[tuple[str, str], Any] = {
 
 def pack(message: object) -> bytes:
     buffer = io.BytesIO()
-    pickler = pickle.Pickler(buffer, pickle.HIGHEST_PROTOCOL)
-    pickler.dispatch_table = {
-        results.FunctionResult: _flatten,
-        MappingProxyType: lambda mapping: (dict, (dict(mapping),)),
-    }
-    pickler.dump(message)
+    _pickler(buffer, results.FunctionResult, _flatten).dump(message)
     return buffer.getvalue()
+
+
+class Packer:
+    """For one worker's answers. An object that has been sent is only referred to, so it must not change."""
+
+    def __init__(self) -> None:
+        self._buffer = io.BytesIO()
+        self._pickler = _pickler(self._buffer, results.ValueResult, lambda it: (type(it), _all_fields(it)))
+
+    def pack(self, message: object) -> bytes:
+        _refill(self._buffer, b"")
+        self._pickler.dump(message)
+        return self._buffer.getvalue()
+
+
+class Unpacker:
+    """It must be given all that its `Packer` has made, in order."""
+
+    def __init__(self) -> None:
+        self._buffer = io.BytesIO()
+        self._unpickler = pickle.Unpickler(self._buffer)
+
+    def unpack(self, data: bytes) -> Any:
+        _refill(self._buffer, data)
+        return self._unpickler.load()
+
+
+def _refill(buffer: io.BytesIO, data: bytes) -> None:
+    buffer.seek(0)
+    buffer.truncate(buffer.write(data))
+    buffer.seek(0)
+
+
+def _pickler(buffer: io.BytesIO, kind: type, reduce: Callable[[Any], Any]) -> pickle.Pickler:
+    pickler = pickle.Pickler(buffer, pickle.HIGHEST_PROTOCOL)
+    pickler.dispatch_table = {kind: reduce, MappingProxyType: lambda mapping: (dict, (dict(mapping),))}
+    return pickler
 
 
 def unpack_plain_data(data: bytes) -> Any:

@@ -15,18 +15,34 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from multiprocessing.connection import Connection, Pipe
-from typing import Any
+from typing import Any, NamedTuple
 
 from uniprove.run.collector import YOUNG_OBJECTS
 from uniprove.run.task import Executor, Outline, PartResult, Task
-from uniprove.run.wire import pack
+from uniprove.run.wire import Packer, Unpacker, pack
 
 GRACE = 0.2  # seconds that a worker has to stop the tool that it is running
 
 
 class WorkerLost(Exception):
     """The worker crashed or hung. The next request starts a new one, with no task open."""
+
+    def __init__(self, cause: str, answered: int = 0) -> None:
+        super().__init__(cause)
+        self.answered = answered  # the parts of the request that it had got past
+
+
+class _Child(NamedTuple):
+    process: subprocess.Popen[bytes]
+    pipe: Connection
+    unpacker: Unpacker
+    tally: Connection  # a byte for each part answered. Nobody waits on it, so writing wakes nobody
+
+    def count_answers(self) -> int:
+        """Since the last count."""
+        return len(os.read(self.tally.fileno(), 1 << 16)) if self.tally.poll() else 0
 
 
 class Worker:
@@ -35,16 +51,16 @@ class Worker:
     def __init__(self, time_limit: float) -> None:
         self._time_limit = time_limit
         self._lock = threading.Lock()
-        self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
+        self._child: _Child | None = None
         self._dismissed = False
 
     def open(self, task: Task[Any]) -> Outline:
         outline: Outline = self._ask("open", task)
         return outline
 
-    def solve(self, index: int) -> PartResult[Any]:
-        answer: PartResult[Any] = self._ask("solve", index)
-        return answer
+    def solve(self, indices: Sequence[int]) -> dict[int, PartResult[Any]]:
+        answers: dict[int, PartResult[Any]] = self._ask("solve", indices)
+        return answers
 
     def give_up(self, index: int, reason: str) -> PartResult[Any]:
         answer: PartResult[Any] = self._ask("give_up", index, reason)
@@ -55,36 +71,40 @@ class Worker:
         with self._lock:
             self._dismissed = True
             if self._child:
-                self._child[0].terminate()
+                self._child.process.terminate()
 
     def reap(self, deadline: float) -> int:
         """Wait for the child until `deadline`, then kill it. Returns its exit status."""
         if (child := self._child) is None:
             return 0
         with contextlib.suppress(subprocess.TimeoutExpired):
-            child[0].wait(max(0.0, deadline - time.monotonic()))
-        child[0].kill()
-        return child[0].wait()
+            child.process.wait(max(0.0, deadline - time.monotonic()))
+        child.process.kill()
+        return child.process.wait()
 
     def _ask(self, *request: object) -> Any:
-        process, pipe = self._started()
+        child = self._started()
+        process, pipe, unpacker, _ = child
+        child.count_answers()
         hung = False
         with contextlib.suppress(EOFError, OSError):
             pipe.send_bytes(pack(request))
             if pipe.poll(self._time_limit):
-                return pickle.loads(pipe.recv_bytes())
+                return unpacker.unpack(pipe.recv_bytes())
             hung = True
             process.terminate()
         status = self.reap(time.monotonic() + GRACE)
+        answered = child.count_answers()
         pipe.close()
+        child.tally.close()
         with self._lock:
             self._child = None
         if hung:
-            raise WorkerLost(f"the worker hung, and was stopped after {self._time_limit:g} s")
+            raise WorkerLost(f"the worker hung, and was stopped after {self._time_limit:g} s", answered)
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-        raise WorkerLost(f"the worker crashed ({cause})")
+        raise WorkerLost(f"the worker crashed ({cause})", answered)
 
-    def _started(self) -> tuple[subprocess.Popen[bytes], Connection]:
+    def _started(self) -> _Child:
         with self._lock:
             if self._dismissed:
                 raise WorkerLost("the run was stopped")
@@ -95,8 +115,9 @@ class Worker:
             return self._child
 
 
-def _start_child() -> tuple[subprocess.Popen[bytes], Connection]:
-    ours, theirs = Pipe()
+def _start_child() -> _Child:
+    (ours, theirs), (tally, their_tally) = Pipe(), Pipe(duplex=False)
+    files = [theirs.fileno(), their_tally.fileno()]
     environment = {
         **os.environ,
         "PYTHONPATH": os.pathsep.join(sys.path),
@@ -106,28 +127,29 @@ def _start_child() -> tuple[subprocess.Popen[bytes], Connection]:
         "MALLOC_MMAP_THRESHOLD_": str(1 << 25),
         "OPENBLAS_NUM_THREADS": "1",  # NumPy would start a thread for each core, in each worker
     }
-    with theirs:
+    with theirs, their_tally:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+            [sys.executable, "-P", "-m", __name__, *map(str, files)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
-            pass_fds=[theirs.fileno()],
+            pass_fds=files,
             env=environment,
             start_new_session=True,  # Ctrl-C goes to the parent alone: Z3 would swallow it
         )
-    return process, ours
+    return _Child(process, ours, Unpacker(), tally)
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, tally: int) -> None:
     # An exception, so that `run_tool` stops its program on the way out.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     gc.set_threshold(YOUNG_OBJECTS)
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
-    executor = Executor()
+    executor = Executor(on_answer=lambda: os.write(tally, b"."))
+    packer = Packer()
     while True:
         method, *arguments = pickle.loads(requests.get())
-        pipe.send_bytes(pack(getattr(executor, method)(*arguments)))
+        pipe.send_bytes(packer.pack(getattr(executor, method)(*arguments)))
 
 
 def _listen(pipe: Connection, requests: queue.SimpleQueue[bytes]) -> None:
@@ -142,6 +164,6 @@ def _listen(pipe: Connection, requests: queue.SimpleQueue[bytes]) -> None:
 
 if __name__ == "__main__":
     try:
-        _serve(Connection(int(sys.argv[1])))
+        _serve(Connection(int(sys.argv[1])), int(sys.argv[2]))
     finally:
         os._exit(1)  # with no traceback, and no time spent on freeing objects
