@@ -183,9 +183,7 @@ class Uniformity:
         if (operation and not is_understood(operation)) or instruction.opcode == "unmodelled":
             return Failure(f"unmodelled: {describe(instruction)}")
         if triage and instruction not in self._sought:
-            return (
-                triage.may_shed_divergence(instruction) and self.prover.by_bits(instruction)
-            ) or _NO_WITNESS
+            return self._by_its_form(triage, instruction)
         if (
             triage
             and self._reprieves
@@ -211,11 +209,14 @@ class Uniformity:
             return _NO_WITNESS
         if reason := self._inherited_reason(instruction):
             return Failure(reason)
-        promising = not triage or triage.is_promising(instruction)
-        may_be_plain = promising or (triage and triage.may_shed_divergence(instruction))
-        if may_be_plain and (proof := self.prover.by_bits(instruction)):
-            return proof
-        return self._solve(instruction) if promising else _NO_WITNESS
+        if triage and not triage.is_promising(instruction):
+            return self._by_its_form(triage, instruction)
+        return self.prover.by_bits(instruction) or self._solve(instruction)
+
+    def _by_its_form(self, triage: Triage, instruction: Instruction) -> Proof | Failure:
+        needs_scalars = instruction.opcode in ("freeze", "icmp")
+        prove = self.prover.by_bits if needs_scalars else self.prover.by_elements
+        return (triage.may_shed_divergence(instruction) and prove(instruction)) or _NO_WITNESS
 
     def _solve(self, instruction: Instruction) -> Proof | Failure:
         # In a large function, what a later pass has learnt is rarely what an earlier one lacked.

@@ -61,11 +61,12 @@ class Theory:
     candidates: Candidates
     limits: Limits
     permutes: bool  # some code in question uses `ds.bpermute`, on which targets disagree
+    kind: type[Encoding] = Encoding
 
     @cached_property
     def encodings(self) -> dict[Encoding, Invariants]:
         launch = self.settled.groundwork.program.launch
-        kind = UnrolledEncoding if self.limits.unrolls else Encoding
+        kind = UnrolledEncoding if self.limits.unrolls else self.kind
         encodings = [kind(self.settled, case) for case in cases(launch, permutes=self.permutes)]
         for encoding in encodings:
             encoding.terms.limit = self.limits.terms

@@ -11,6 +11,7 @@ from uniprove.ir.model import Block, Function, Instruction, Value
 from uniprove.prover import exchanges, unrolling
 from uniprove.prover.cycles import divergent_cycles
 from uniprove.prover.dataflow import Dataflow, Groundwork
+from uniprove.prover.elements import ElementEncoding
 from uniprove.prover.encoding import Encoding
 from uniprove.prover.invariants import Candidates
 from uniprove.prover.lane_pair import LanePair
@@ -77,6 +78,16 @@ class Prover:
         is_uniform = self.has_no_varying_bit(instruction, instruction.block)
         return self._seal(Uniform(instruction, self.scope)) if is_uniform else None
 
+    def by_elements(self, instruction: Instruction) -> Proof | None:
+        """As `by_bits`, and quicker, for what is picked out of a vector of which only a part differs."""
+        assert instruction.block
+        is_uniform = self._has_no_varying_bit(self._elements, instruction, instruction.block)
+        return self._seal(Uniform(instruction, self.scope)) if is_uniform else None
+
+    @cached_property
+    def _elements(self) -> Theory:
+        return replace(self.theory, kind=ElementEncoding)
+
     def by_exchange(self, instruction: Instruction) -> Proof | None:
         """If each lane of a whole wave folds the same values, which takes no solver."""
         if self._refusal or not self.exchanges.agree(instruction):
@@ -134,8 +145,11 @@ class Prover:
         return self._prove(Unreached(block), "some lane runs it", block, runs, USUAL_TACTIC)
 
     def has_no_varying_bit(self, value: Value, seen_from: Block) -> bool:
+        return self._has_no_varying_bit(self.theory, value, seen_from)
+
+    def _has_no_varying_bit(self, theory: Theory, value: Value, seen_from: Block) -> bool:
         try:
-            elements = (e for it in self.theory.encodings for e in it.on_some_trip(value, seen_from))
+            elements = (e for it in theory.encodings for e in it.on_some_trip(value, seen_from))
             varying = (word and self._lane_bits.varying(word) for element in elements for word in element)
             return not (self._refusal or any(varying))
         except TooManyTermsError:
