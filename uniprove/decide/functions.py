@@ -23,6 +23,7 @@ from uniprove.semantics.table import row_of
 from uniprove.transforms.prepare import prepare
 
 _MAX_DEPENDENTS = 2000  # followed from one root
+_IN_WHOLE_WAVE = "inactive lanes compute it too, in whole-wave mode"
 
 
 def analyze_function(
@@ -100,7 +101,7 @@ def _values(
     for user in uniformity.program.flow.position:
         if user.opcode in ("br", "switch", "load") and user.operands:
             roles[user.operands[0]] = "address" if user.opcode == "load" else "branch"
-    late_uses = _divergent_uses(uniformity)
+    late_uses, whole_wave = _divergent_uses(uniformity), uniformity.program.whole_wave
     prover, proofs = uniformity.prover, uniformity.prover.all_by_data_flow()
     witnesses, reasons = (uniformity.evidence.witnesses, uniformity.reasons) if with_witnesses else ({}, {})
     no_reason = NO_WITNESS if with_witnesses else NO_PROOF
@@ -111,14 +112,14 @@ def _values(
             proof = absent.get(original.block) if original.block else None
             yield ValueResult(name, uniformity_of(original, proof), "" if proof else "unmodelled: invoke")
             continue
-        proof = proofs.get(instruction)
-        evidence = proof or witnesses.get(instruction)
-        reason = "" if evidence else reasons.get(instruction, no_reason)
-        if proof and uniformity.program.whole_wave.may_differ_unseen(instruction):
-            evidence, reason = None, "inactive lanes compute it too, in whole-wave mode"
         uses = tuple(late_uses[instruction]) if instruction in late_uses else ()
         role = roles.get(instruction, "")
-        yield shared_value(name, uniformity_of(instruction, evidence), reason, uses, role)
+        if (evidence := proofs.get(instruction) or witnesses.get(instruction)) is None:
+            yield shared_value(name, "unknown", reasons.get(instruction, no_reason), uses, role)
+        elif whole_wave.switches and instruction in proofs and whole_wave.may_differ_unseen(instruction):
+            yield shared_value(name, "unknown", _IN_WHOLE_WAVE, uses, role)
+        else:
+            yield shared_value(name, uniformity_of(instruction, evidence), "", uses, role)
 
 
 def _divergent_uses(uniformity: Uniformity) -> dict[Instruction, dict[str, None]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator
 from itertools import islice
 from typing import TypeGuard
 
@@ -16,6 +16,7 @@ from uniprove.semantics.program import Program
 
 MOVES = frozenset({"freeze", "copy", "extractelement", "extractvalue", "shufflevector", "insertelement"})
 
+_MAY_NEGATE = frozenset({"sub", "xor", "mul"})
 _FLOAT_OPERATIONS = frozenset(floats.OPERATIONS.values())
 _MAX_SHUFFLES_IN_A_ROW, _MAX_STEPS_IN_A_SIZE = 3, 32
 _STEPS_AFTER_A_SHUFFLE = 12  # enough to join the pieces of a wide value, combine it, and pass it on
@@ -49,8 +50,10 @@ def plain_integers(settled: Dataflow) -> set[Instruction]:
     return {i for i in found - _deeply_shuffled(settled) if i.type.kind in ("int", "pointer")}
 
 
-def cancelling(settled: Dataflow, among: Container[Value]) -> Iterator[Instruction]:
+def cancelling(settled: Dataflow, among: Collection[Instruction]) -> Iterator[Instruction]:
     """Those in which a source of divergence that was added meets itself subtracted, as in `id - id % 64`."""
+    if not any(it.opcode in _MAY_NEGATE and (_negates(it, 0) or _negates(it, 1)) for it in among):
+        return
     signed: dict[Value, tuple[int, int]] = {}
     for number, value in enumerate(settled.divergent):
         if value not in among or not isinstance(value, Instruction):
@@ -68,7 +71,7 @@ def cancelling(settled: Dataflow, among: Container[Value]) -> Iterator[Instructi
 
 
 def _negates(instruction: Instruction, position: int) -> bool:
-    if instruction.opcode not in ("sub", "xor", "mul"):
+    if instruction.opcode not in _MAY_NEGATE:
         return False
     constant = number_of(instruction.operands[1])
     if constant is None or instruction.opcode == "sub":

@@ -8,7 +8,6 @@ from itertools import filterfalse
 
 from uniprove import premises
 from uniprove.ir.flow import Flow, Loop
-from uniprove.ir.graph import closure
 from uniprove.ir.launch import Launch
 from uniprove.ir.model import (
     Argument,
@@ -94,7 +93,14 @@ class Program:
         return frozenset({*(row.premise for row in rows), *filter(holds.get, holds)} - {""})
 
     def downstream(self, sources: Iterable[Value], passes: Callable[[Instruction], bool]) -> set[Value]:
-        return set(closure(sources, lambda value: filter(passes, self.flow.users.get(value, ()))))
+        found, users = set(sources), self.flow.users
+        pending = list(found)
+        while pending:
+            for user in users.get(pending.pop(), ()):
+                if user not in found and passes(user):
+                    found.add(user)
+                    pending.append(user)
+        return found
 
     @cached_property
     def addresses_of_undef(self) -> set[Value]:

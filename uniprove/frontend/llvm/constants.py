@@ -41,7 +41,10 @@ class ConstantReader:
         key = of.text, token if stop == start + 1 else tokens.written(start, stop)
         value = self._known.get(key)
         if value is None:
-            value = self._known[key] = self._parse(tokens, of, stop)
+            value = self._parse(tokens, of, stop)
+            if isinstance(value, Constant) and "%" not in of.text:
+                value = self.types.layout.commons.constants.setdefault(key, value)
+            self._known[key] = value
         tokens.at = stop
         return value
 

@@ -16,12 +16,13 @@ from uniprove.frontend.llvm.context import Context
 from uniprove.frontend.llvm.opcodes import TERMINATORS
 from uniprove.frontend.llvm.scope import Numbering
 from uniprove.frontend.llvm.tokens import END, Tokens, has_stray_word
-from uniprove.ir.model import Argument, Block, Function, Instruction
+from uniprove.ir.model import Argument, Block, Constant, Function, Instruction
 from uniprove.ir.types import Type
 
 _GAP = "\0"  # no input holds this character
 _NAME = re.compile(r"(%[-A-Za-z0-9_$.]++)")
 _NAME_OR_LOCATION = re.compile(r"(%[-A-Za-z0-9_$.]++|!(?<=!dbg !)[0-9]++)")
+_IS_COMMON = re.compile(r"[-\w\s\0.,+=*()\[\]<>{}]*+(?:!dbg \0\s*)?", re.ASCII).fullmatch
 _SWITCH = re.compile(r'\n *switch [^\n"]*\[\r?\n[^\]"]*\]')
 _LABEL_OR_BLANK = re.compile(r"\s*+(?:([-A-Za-z0-9_$.]++):\s*+)?")
 _DEBUG_RECORD = re.compile(r'\s*+#dbg_\w+\((?:[^"()<\[{]++|\([^"()<\[{]*+\)|<[\w ]++>)*+\)\s*+')
@@ -31,8 +32,8 @@ class _IrregularError(Exception):
     """The short cut does not apply."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Form:
+@dataclass(slots=True)
+class Form:
     """Gaps are numbered within their line. If there is a result, its name is the first."""
 
     model: Instruction
@@ -44,14 +45,15 @@ class _Form:
 
 
 # An instruction with no local operands or blocks yet, and where its names start among those of the body.
-_Copy = tuple[Instruction, _Form, int]
+_Copy = tuple[Instruction, Form, int]
 
 
 class FormReader:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._forms: dict[str, _Form] = {}
-        self._returns: dict[tuple[str, Type], _Form] = {}  # whether a `ret` fits depends on its function
+        self._forms: dict[str, Form] = {}
+        self._common = context.types.layout.commons.forms
+        self._returns: dict[tuple[str, Type], Form] = {}  # whether a `ret` fits depends on its function
 
     def read(self, function: Function, body: str, offset: int) -> bool:
         """Give a function its blocks, if the short cut applies. `body` is what stands between the braces."""
@@ -79,12 +81,12 @@ class FormReader:
     def _copy(
         self, function: Function, lines: list[str], gapped: list[str], names: list[str], offset: int
     ) -> tuple[list[Block], list[_Copy]]:
-        forms, copies, first = self._forms, [], 0
+        common, forms, copies, first = self._common, self._forms, [], 0
         blocks: list[Block] = []
         block = None  # the one that still lacks its terminator
         for line, text in zip(lines, gapped, strict=True):
             start, offset = offset, offset + len(line) + 1
-            form = forms.get(text)
+            form = common.get(text) or forms.get(text)
             if form is None and (heading := _LABEL_OR_BLANK.fullmatch(text)):
                 if heading[1]:
                     _require(block is None)
@@ -96,11 +98,9 @@ class FormReader:
             if form is None and _DEBUG_RECORD.fullmatch(text) and not has_stray_word(text):
                 first += text.count(_GAP)
                 continue
-            form = (
-                form
-                or self._returns.get((text, function.return_type))
-                or self._learn(text, function.return_type)
-            )
+            if form is None:
+                returned = function.return_type
+                form = self._returns.get((text, returned)) or self._learn(text, returned)
             copy = form.model.copy(block)
             if copy.name:
                 copy.name = names[first]
@@ -116,7 +116,7 @@ class FormReader:
         _require(bool(blocks) and block is None)
         return blocks, copies
 
-    def _learn(self, text: str, return_type: Type) -> _Form:
+    def _learn(self, text: str, return_type: Type) -> Form:
         """Read a line that has a name of its own in each gap, and see where each name goes."""
         *pieces, last = text.split(_GAP)
         probes = [f"!{gap}" if piece.endswith("!dbg ") else f"%.{gap}" for gap, piece in enumerate(pieces)]
@@ -132,7 +132,7 @@ class FormReader:
         used = [*filter(None, (model.name, model.debug)), *(value.name for value in local.values()), *labels]
         _require(sorted(used) == sorted(probes))
         gap_of = {probe: gap for gap, probe in enumerate(probes)}
-        form = _Form(
+        form = Form(
             model,
             len(probes),
             [(position, gap_of[value.name], value.type) for position, value in local.items()],
@@ -142,6 +142,10 @@ class FormReader:
         )
         if model.opcode == "ret":
             self._returns[text, return_type] = form
+        elif _IS_COMMON(text) and all(
+            type(v) is Constant or n in local for n, v in enumerate(model.operands)
+        ):
+            self._common[text] = form
         else:
             self._forms[text] = form
         return form

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from uniprove.frontend.llvm.commons import commons_of
 from uniprove.ir.types import Type, integer
 
 FLOAT_BITS = {
@@ -42,6 +43,7 @@ class Layout:
         self.named_spaces = {"A": 0, "G": 0, "P": 0}
         self._pointers = {0: (64, 8, 64)}  # bits, alignment and index bits, by address space
         self._aligns = {"i": {1: 1, 8: 1, 16: 2, 32: 4, 64: 4}, "f": {}, "v": {}, "a": {0: 1}}
+        self.commons = commons_of(description)
         self._made: dict[str, Type] = {}
         for entry in filter(None, map(_ENTRY.fullmatch, description.split("-"))):
             letter, key, first, second, index = entry[1], *(int(number or 0) for number in entry.groups()[1:])
@@ -117,6 +119,8 @@ class Layout:
         return self._keep(replace(definition, text=name)) if definition.kind == "struct" else definition
 
     def _keep(self, made: Type) -> Type:
+        if "%" not in made.text:
+            made = self.commons.types.setdefault(made.text, made)
         return self._made.setdefault(made.text, made)
 
 

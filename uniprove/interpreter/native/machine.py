@@ -103,7 +103,7 @@ class Machine:
             _compiled()[1](*(array.ctypes.data for array in arrays), len(rows), end, cleared)
 
 
-def _sparse(count: int, of: type[np.integer]) -> Data:
+def _sparse(count: int, of: type[np.integer]) -> np.ndarray:
     """Zeros, of which few are ever touched. NumPy would ask for huge pages, and each is cleared whole."""
     return np.frombuffer(mmap.mmap(-1, count * np.dtype(of).itemsize, mmap.MAP_PRIVATE), of)
 

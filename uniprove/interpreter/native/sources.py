@@ -24,7 +24,8 @@ _BYTES_OF_SIZES = 24
 class Sources:
     def __init__(self, program: Program, needed: Iterable[Instruction]) -> None:
         operations = program.operations
-        writers = (i for i in needed if i in operations and State.MEMORY in operations[i].effects.writes)
+        writing = {row for row in program.rows if State.MEMORY in row.effects.writes}
+        writers = (i for i in needed if operations.get(i) in writing)
         pointers = (v for i in writers for v in i.operands[i.opcode == "store" :])
         self._written = {space for pointer in pointers for space in pointer.type.spaces}
         self._has_favourites = bool(program.sought_words)
