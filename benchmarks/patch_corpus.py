@@ -18,6 +18,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import psutil
 from measuring import Target, cpu_seconds, judge
 from tabulate import tabulate
 
@@ -72,9 +73,11 @@ def measure(path: Path, name: str, family: Family, llc: str, *, with_facts: bool
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as launch:
         json.dump(entries, launch)
         launch.flush()
+        gc.collect()  # this script's own garbage
         start = cpu_seconds()
         report = uniprove.patch(path, facts=uniprove.Facts(launch_file=launch.name if with_facts else None))
-    gc.collect()  # the code generator's time counts once it has been stopped
+    if psutil.Process().children():
+        sys.exit("the code generator is still running, so its time would not be counted")
     family.seconds += cpu_seconds() - start
     family.modules += 1
     for error in report.errors:

@@ -35,10 +35,19 @@ def verify_with_witness(
     """With the inputs of its counterexample, which can be run on other forms of the function."""
     launch = launch_for(pair.source_module, pair.source, user)
     baseline = Baseline(Program(prepare(pair.source, pair.source_module), launch), effort)
-    rewrite = Rewrite.of_pair(baseline.prover, pair, user)
+    try:
+        return _verify(pair, user, baseline, passes)
+    finally:
+        baseline.queries.solver.release()
+
+
+def _verify(
+    pair: Pair, user: UserFacts, baseline: Baseline, passes: str | None
+) -> tuple[RewriteResult, Sample | None]:
+    rewrite, launch = Rewrite.of_pair(baseline.prover, pair, user), baseline.program.launch
     place = pair.source_module.place(pair.source)
     result = RewriteResult(pair.source_module.source.name, pair.name, "unknown", place, launch.stated)
-    if not pair.is_untouched and baseline.is_small and not baseline.has_defined_run():
+    if baseline.is_small and not pair.is_untouched and not baseline.has_defined_run():
         with baseline.queries.spending(0.3):
             void = by_undefined_source(rewrite)
         if void and passes is None:

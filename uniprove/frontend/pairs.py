@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 
 from uniprove.errors import InputError, Place, Source
 from uniprove.frontend.llvm.names import names_in
@@ -171,7 +172,7 @@ def _types_in(instruction: Instruction) -> Iterator[Type]:
 
 
 def _same_code(a: Function, b: Function) -> bool:
-    return list(_code(a)) == list(_code(b))
+    return all(old == new for old, new in zip_longest(_code(a), _code(b)))
 
 
 def _code(function: Function) -> Iterator[object]:

@@ -27,7 +27,8 @@ def paying(changes: Sequence[Change], measure: Measure, *, thorough: bool = True
     while True:
         best = climb.adding(chosen) if may_add else chosen
         if best == chosen:  # a change may have come in with its group, or been outdone by a later one
-            best = climb.best_step(chosen, (chosen - {change} for change in changes if change in chosen))
+            doubted = chosen if thorough else chosen - climb.paid_alone
+            best = climb.best_step(chosen, (chosen - {change} for change in changes if change in doubted))
         if best == chosen:
             return [change for change in changes if change in chosen]
         chosen, may_add = best, thorough
@@ -36,11 +37,14 @@ def paying(changes: Sequence[Change], measure: Measure, *, thorough: bool = True
 class _Climb:
     def __init__(self, changes: Sequence[Change], measure: Measure, thorough: bool) -> None:
         self._changes, self._measure, self._thorough = changes, measure, thorough
+        self.paid_alone: set[Change] = set()
 
     def best_step(self, start: _Set, steps: Iterable[_Set]) -> _Set:
         old = self._cost(start)
         harmless = (step for step in steps if old and (new := self._cost(step)) and is_no_worse(new, old))
-        return min([start, *harmless], key=self._score)
+        best = min([start, *harmless], key=self._score)
+        self.paid_alone |= best - start if len(best - start) == 1 else set()
+        return best
 
     def adding(self, chosen: _Set) -> _Set:
         groups = self._groups(chosen)
@@ -51,11 +55,16 @@ class _Climb:
 
     def _together(self, chosen: _Set, groups: Sequence[_Set]) -> _Set:
         """Some changes pay only together. Where their effects merely add up, there are none to look for."""
+        groups = [group for group in groups if not self._is_idle_shape(chosen, group)]
         together, start = chosen.union(*groups), self._weighted(chosen)
         if self._weighted(together) - start < sum(self._weighted(chosen | group) - start for group in groups):
             for group in reversed(groups):
                 together = min(together, together - group, key=self._score)
         return together
+
+    def _is_idle_shape(self, chosen: _Set, group: _Set) -> bool:
+        """Whether the code generator makes nothing at all of the block's shape."""
+        return all(change.shape for change in group) and self._cost(chosen | group) == self._cost(chosen)
 
     def _groups(self, chosen: _Set) -> list[_Set]:
         left = [change for change in self._changes if change not in chosen]
