@@ -5,26 +5,28 @@ from __future__ import annotations
 from collections.abc import Generator
 from typing import Any
 
-# A recursive function is a generator. It yields each call that it needs, as `(function, *arguments)`, and is
+# A recursive method is a generator. It yields each call that it needs, as `(method, *arguments)`, and is
 # sent the result.
 Recursion = Generator[tuple[Any, ...], Any, Any]
 
 
 class Resolver:
+    """For the methods of one object, which may hold it: it remembers no reference to that."""
+
     def __init__(self) -> None:
         self._known: dict[tuple[Any, ...], Any] = {}
 
-    def __call__(self, *call: Any) -> Any:
-        known = self._known
-        stack = [] if call in known else [(call, call[0](*call[1:]))]
+    def __call__(self, method: Any, *arguments: Any) -> Any:
+        known, wanted = self._known, (method.__func__, *arguments)
+        stack = [] if wanted in known else [(wanted, method(*arguments))]
         answer = None
         while stack:
             try:
-                needed = stack[-1][1].send(answer)
+                method, *needed = stack[-1][1].send(answer)
             except StopIteration as finished:
                 answer = known[stack.pop()[0]] = finished.value
                 continue
-            answer = known.get(needed)
-            if needed not in known:
-                stack.append((needed, needed[0](*needed[1:])))
-        return known[call]
+            answer = known.get(call := (method.__func__, *needed))
+            if answer is None and call not in known:
+                stack.append((call, method(*needed)))
+        return known[wanted]

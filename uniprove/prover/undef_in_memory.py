@@ -85,8 +85,9 @@ def _stores_of(program: Program, values: set[Value]) -> list[tuple[Instruction, 
     """What may put one of the values in memory, or copy `undef` there; each with the address space."""
     found: list[tuple[Instruction, int]] = []
     copies = []
+    writing = {row for row in program.rows if row.effects.writes & _ANY_MEMORY}
     for writer, operation in program.operations.items():
-        if not operation.effects.writes & _ANY_MEMORY:
+        if operation not in writing:
             continue
         given = writer.operands[:1] if writer.opcode == "store" else writer.operands
         if writer.predicate == irreducible.REASON or any(v in values or v.type.has_padding for v in given):

@@ -7,7 +7,7 @@ from functools import cache
 
 from uniprove.ir.flow import Flow, Loop
 from uniprove.ir.graph import closure
-from uniprove.ir.model import Block, Constant, Instruction, Value, is_local
+from uniprove.ir.model import Block, Constant, Instruction, Value, is_local, name_of
 from uniprove.ir.types import integer
 from uniprove.prover.refinement.alignment import Pairing
 from uniprove.prover.refinement.forms import spelled
@@ -60,10 +60,12 @@ def _header_phis(source: Flow, target: Flow) -> Iterator[tuple[Instruction, list
             for phis, peer in zip(carried, source.loops, strict=True)
             if len(list(source.enclosing(peer.header))) == depth
         ]
+        written = list(map(_as_written, loop.header.phis()))
+        is_untouched = any(list(map(_as_written, phis)) == written for phis in peers)
         ranks = {
             (new, old): (
-                old.name != new.name or new.name[1:].isdecimal(),
-                -sum(map(int.__eq__, ours.of(old), theirs.of(new))),
+                old.name != new.name or (new.name[1:].isdecimal() and not is_untouched),
+                0 if is_untouched else -sum(map(int.__eq__, ours.of(old), theirs.of(new))),
                 old.type != new.type,
                 abs(n - place),
             )
@@ -75,6 +77,11 @@ def _header_phis(source: Flow, target: Flow) -> Iterator[tuple[Instruction, list
         ranked = sorted(ranks, key=ranks.__getitem__)
         for new, olds in _closest_first(ranked).items():
             yield new, [it for old in olds for it in _forms(source, new, old)]
+
+
+def _as_written(phi: Instruction) -> object:
+    operands = [name_of(it) or spelled(it) for it in phi.operands]
+    return phi.name, phi.type, operands, [block.name for block in phi.blocks]
 
 
 def _closest_first(ranked: list[tuple[Instruction, Instruction]]) -> dict[Instruction, list[Instruction]]:
