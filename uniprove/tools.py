@@ -16,6 +16,9 @@ from pathlib import Path
 from uniprove.errors import InputError, Place
 
 TIME_LIMIT = 600.0  # seconds
+# For a child that frees and allocates in rounds: glibc would give the memory back, and fault it in again.
+KEEPING_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(1 << 28), "MALLOC_MMAP_THRESHOLD_": str(1 << 25)}
+
 _MAX_MESSAGE_LINES = 40
 _RUNNING_PASS = re.compile(r'^\d+\.\s+Running pass "([\w-]+)', re.MULTILINE)  # in LLVM's stack dump
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from uniprove.errors import InputError
-from uniprove.tools import TIME_LIMIT, run_tool
+from uniprove.tools import KEEPING_MEMORY, TIME_LIMIT, run_tool
 
 _SERVER = Path(__file__).with_name("llvm_server.py")
 
@@ -67,7 +67,12 @@ class _Server:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the child)
         command = [sys.executable, "-P", str(_SERVER), str(int(TIME_LIMIT))]
         self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log, process_group=0
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=os.environ | KEEPING_MEMORY,
+            process_group=0,
         )
         self._stop = weakref.finalize(self, _stop, self._process, self._log)
 

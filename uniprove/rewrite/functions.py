@@ -129,9 +129,8 @@ def _require_readable(bench: Workbench, machine: Machine) -> None:
 
 def _target(module: Module, function: Function, user: UserFacts) -> Target | None:
     promised = (promise.target for promise in user.within(module) if promise.covers(function))
-    named = (function.attributes.get("target-cpu", ""), run_line_target(module.source).cpu)
-    own, run_line = map(target_named, named)
-    return next(filter(None, (own, *promised, run_line)), None)
+    own = target_named(function.attributes.get("target-cpu", ""))
+    return own or next(filter(None, promised), None) or target_named(run_line_target(module.source).cpu)
 
 
 def _machine(module: Module, function: Function, target: Target | None, launch: Launch) -> Machine:

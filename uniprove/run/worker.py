@@ -22,6 +22,7 @@ from typing import Any, NamedTuple
 from uniprove.run.collector import YOUNG_OBJECTS
 from uniprove.run.task import Executor, Outline, PartResult, Task
 from uniprove.run.wire import Packer, Unpacker, pack
+from uniprove.tools import KEEPING_MEMORY
 
 GRACE = 0.2  # seconds that a worker has to stop the tool that it is running
 
@@ -122,9 +123,7 @@ def _start_child() -> _Child:
         **os.environ,
         "PYTHONPATH": os.pathsep.join(sys.path),
         "PYTHONHASHSEED": "0",  # every worker walks sets in the same order
-        # glibc would give memory back after each batch of arrays, and fault it in again for the next.
-        "MALLOC_TRIM_THRESHOLD_": str(1 << 28),
-        "MALLOC_MMAP_THRESHOLD_": str(1 << 25),
+        **KEEPING_MEMORY,
         "OPENBLAS_NUM_THREADS": "1",  # NumPy would start a thread for each core, in each worker
     }
     with theirs, their_tally:
