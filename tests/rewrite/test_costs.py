@@ -37,12 +37,15 @@ def test_instructions_weigh_by_kind_and_loop_depth():
     assert cost.weighted == 2 + 8 + 64 + 8 + 16 + 1
 
 
-def search(*effects, base=BASE, unlikely=(), synergy=None, thorough=True):
+def search(*effects, base=BASE, unlikely=(), shape=None, synergy=None, thorough=True):
     """The positions of the edits that are kept, and the sets that were compiled.
 
     Each edit adds its own amounts to the cost. Those in `synergy` save 10 more if all of them are made.
     """
-    changes = [Change(Edit(str(n)), may_shorten=n not in unlikely) for n in range(len(effects))]
+    changes = [
+        Change(Edit(str(n)), shape=(64, 1, 1) if n == shape else None, prospect=0 if n in unlikely else 20)
+        for n in range(len(effects))
+    ]
     compiled = set()
 
     def measure(chosen):
@@ -91,6 +94,29 @@ def test_in_a_large_function_each_likely_edit_is_tried_once():
     chosen, compiled = search(*effects, unlikely={3}, thorough=False)
     assert chosen == [0, 2]
     assert sorted(map(sorted, compiled)) == [[], [0], [0, 2], [1], [2]]
+
+
+def test_in_a_large_function_an_edit_that_could_save_next_to_nothing_is_not_compiled():
+    assert kept({"weighted": -5}, base=replace(BASE, weighted=10_000), thorough=False) == [0]
+    assert search({"weighted": -5}, base=replace(BASE, weighted=100_000), thorough=False) == (
+        [],
+        {frozenset()},
+    )
+
+
+def test_in_a_large_function_edits_that_paid_alone_are_not_taken_apart():
+    chosen, compiled = search(*[{"weighted": -5}] * 3, thorough=False)
+    assert (chosen, sorted(map(len, compiled))) == ([0, 1, 2], [0, 1, 1, 1, 3])
+
+
+def test_in_a_large_function_no_edit_rides_along_with_its_neighbours():
+    assert kept(*[{"weighted": -5}, {"weighted": 2}] * 8, thorough=False) == list(range(0, 16, 2))
+
+
+def test_a_shape_is_tried_with_the_reads_only_if_it_changes_the_code():
+    read = {"weighted": 2}
+    assert search({}, read, shape=0)[1] == {frozenset(), frozenset({0}), frozenset({1})}
+    assert kept({"salu": 1, "weighted": 1}, read, shape=0, synergy={0, 1}) == [0, 1]
 
 
 @pytest.mark.parametrize(("vgprs", "expected"), [(129, [0]), (135, [])])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import inf
 from typing import NamedTuple
 
 from uniprove.ir.launch import Shape
@@ -27,7 +28,7 @@ class Change:
     declarations: tuple[tuple[str, str], ...] = ()  # the name and the `declare` of each intrinsic it calls
     shape: Shape | None = None  # whose size is to be stated as the kernel's flat size
     flags: tuple[Splice, ...] = ()  # these drop the poison flags upstream, should the check need that
-    may_shorten: bool = True  # if not, it pays only by chance, or by freeing a vector register
+    prospect: float = inf  # of saving weighted cost; with none, it pays by chance or by freeing a register
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:

@@ -30,7 +30,7 @@ _WEIGHTS = {
     re.compile(MNEMONICS["scalar_loads"]): 2,
     re.compile(""): 1,
 }
-_TRIPS = 8  # of every loop, for want of a profile
+TRIPS = 8  # of every loop, for want of a profile
 
 _VGPR_GRANULE, _AMPLE_OCCUPANCY = 8, 8
 _START = re.compile(r"; -- Begin function (.+)")
@@ -86,7 +86,7 @@ def _cost(code: str, resources: Resources, spills: int | None) -> Cost:
 
     written, run = Counter[str](), Counter[str]()
     for block in _BLOCK.split(body):
-        trips = _TRIPS ** max(map(int, _LOOP_DEPTH.findall(block)), default=0)
+        trips = TRIPS ** max(map(int, _LOOP_DEPTH.findall(block)), default=0)
         for mnemonic, count in Counter(_MNEMONIC.findall(block)).items():
             written[mnemonic] += count
             run[mnemonic] += count * trips

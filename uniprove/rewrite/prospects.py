@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from uniprove.ir.graph import closure
 from uniprove.ir.model import Instruction
 from uniprove.ir.types import PRIVATE, SHARED
+from uniprove.rewrite.costs import TRIPS
 from uniprove.rewrite.knowledge import Knowledge
 from uniprove.semantics.table import calls
 
@@ -17,18 +18,26 @@ _ONE_FOR_ONE = frozenset(
 )
 _ONE_FOR_ONE_CALLS = tuple(f"llvm.{name}" for name in ("smin", "smax", "umin", "umax", "abs", "usub.sat"))
 
+_SAVINGS, _LONG_OPERATION = {"load": 14, "br": 6, "switch": 6}, 4
 
-def may_shorten(knowledge: Knowledge, root: Instruction) -> bool:
-    """A read adds an instruction. It takes a branch, a load or a long operation to make up for that."""
+
+def prospect(knowledge: Knowledge, root: Instruction) -> int:
+    """The weighted cost that a read may save. It takes a branch, a load or a long operation to save any."""
+    flow = knowledge.program.flow
+
+    def saving(instruction: Instruction) -> int:
+        assert instruction.block
+        trips: int = TRIPS ** len(list(flow.enclosing(instruction.block)))
+        return _SAVINGS.get(instruction.opcode, _LONG_OPERATION) * trips
 
     def newly_scalar_users(value: Instruction) -> Iterator[Instruction]:
-        for user in knowledge.program.flow.users.get(value, ()):
+        for user in flow.users.get(value, ()):
             if knowledge.varies(user) and user not in knowledge.patched.divergent:
                 yield user
 
     is_moved = root.opcode in ("br", "switch", "load", "getelementptr")  # for these, the operands are read
     moved = (i for i in closure([root], newly_scalar_users) if is_moved or i is not root)
-    return not all(map(_is_one_for_one, moved))
+    return sum(saving(i) for i in moved if not _is_one_for_one(i))
 
 
 def _is_one_for_one(instruction: Instruction) -> bool:

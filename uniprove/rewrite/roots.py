@@ -10,7 +10,7 @@ from uniprove.ir.model import Block, Instruction, Value, name_of
 from uniprove.ir.types import CONSTANT, GLOBAL
 from uniprove.rewrite.changes import Change
 from uniprove.rewrite.knowledge import Knowledge
-from uniprove.rewrite.prospects import may_shorten
+from uniprove.rewrite.prospects import prospect
 from uniprove.rewrite.reads import Reader, UnwritableError, read_result
 from uniprove.semantics.launch_reads import WORK_ITEM_IDS
 from uniprove.semantics.table import row_of
@@ -35,7 +35,7 @@ def root_changes(knowledge: Knowledge, *, shape_is_stated: bool, hopeful: bool) 
             else:
                 continue
             flags = tuple(draft.flags_upstream(root, knowledge.varies))
-            yield replace(change, flags=flags, may_shorten=may_shorten(knowledge, root))
+            yield replace(change, flags=flags, prospect=prospect(knowledge, root))
 
 
 def _feeds_uniform_work(knowledge: Knowledge, root: Instruction) -> bool:

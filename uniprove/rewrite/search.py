@@ -10,6 +10,7 @@ from uniprove.rewrite.changes import Change
 from uniprove.rewrite.costs import is_no_worse, may_gain_occupancy, rank
 
 _MAX_GROUPS = 8  # with more changes than this, neighbours are tried together
+_WORTH_A_TRIAL = 0.001  # the share of a large function's cost that a change must be able to save
 
 _Set = frozenset[Change]
 Measure = Callable[[Sequence[Change]], Cost | None]  # None for a set that does not compile
@@ -68,12 +69,13 @@ class _Climb:
 
     def _groups(self, chosen: _Set) -> list[_Set]:
         left = [change for change in self._changes if change not in chosen]
-        unlikely = frozenset(change for change in left if not (self._thorough or change.may_shorten))
+        cost = self._cost(chosen)
+        least = _WORTH_A_TRIAL * cost.weighted if cost else 0
+        unlikely = frozenset(change for change in left if not (self._thorough or change.prospect > least))
         code = [change for change in left if not (change.shape or change in unlikely)]
         size = -(-len(code) // _MAX_GROUPS) or 1
         groups = [frozenset([change]) for change in left if change.shape]
         groups += (frozenset(code[start : start + size]) for start in range(0, len(code), size))
-        cost = self._cost(chosen)
         return [*groups, unlikely] if cost and may_gain_occupancy(cost, freed=len(unlikely)) else groups
 
     def _cost(self, chosen: _Set) -> Cost | None:
