@@ -7,8 +7,10 @@ import psutil
 import pytest
 from run.toys import HANG_GUARD, Toy, run, wait_for
 
+from uniprove.results import FunctionResult, shared_value
 from uniprove.run.pool import Job, run_in_workers
 from uniprove.run.task import TaskResults
+from uniprove.run.wire import Packer, Unpacker
 
 
 @pytest.mark.parametrize("jobs", [0, 1, 3])
@@ -45,6 +47,23 @@ def test_a_crash_costs_one_result():
     lost = f"unknown: the worker crashed ({signal.strsignal(signal.SIGKILL)})"
     assert crashed.results == ["a", lost, "b", lost]
     assert other.results == ["c"]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_crash_among_hundreds_of_quick_parts_is_put_down_to_its_own(jobs):
+    words = [f"part{n}" for n in range(700)]
+    words[1] = words[300] = words[-1] = "crash"
+    [outcome] = run(" ".join(words), jobs=jobs)
+    assert ["crash" if "crashed" in result else result for result in outcome.results] == words
+
+
+def test_values_that_were_sent_before_arrive_whole_and_in_fewer_bytes():
+    values = tuple(shared_value(f"%{n}", "unknown", "a reason", ("%use",), "branch") for n in range(100))
+    results = [FunctionResult("m.ll", name, name, True, (), (*values,)) for name in ("f", "g")]
+    packer, unpacker = Packer(), Unpacker()
+    first, second = (packer.pack({0: it}) for it in results)
+    assert [unpacker.unpack(message)[0] for message in (first, second)] == results
+    assert len(second) < len(first) / 3
 
 
 def test_a_crash_while_reading_costs_one_input():
