@@ -57,6 +57,11 @@ def test_a_crash_among_hundreds_of_quick_parts_is_put_down_to_its_own(jobs):
     assert ["crash" if "crashed" in result else result for result in outcome.results] == words
 
 
+def test_an_answer_that_cannot_be_sent_costs_one_result():
+    [outcome] = run("a b unsendable c d", jobs=1)
+    assert ["lost" if "crashed" in it else it for it in outcome.results] == ["a", "b", "lost", "c", "d"]
+
+
 def test_values_that_were_sent_before_arrive_whole_and_in_fewer_bytes():
     values = tuple(shared_value(f"%{n}", "unknown", "a reason", ("%use",), "branch") for n in range(100))
     results = [FunctionResult("m.ll", name, name, True, (), (*values,)) for name in ("f", "g")]

@@ -42,6 +42,8 @@ class Toy(Task):
                 os.kill(os.getpid(), signal.SIGKILL)
             case "hang":
                 time.sleep(HANG_GUARD)
+            case "unsendable":
+                return lambda: None
             case "bug":
                 return {}["missing"]
             case "bad":

@@ -16,7 +16,6 @@ from uniprove.run.task import Executor, PartResult, Task, TaskResults
 from uniprove.run.worker import GRACE, Worker, WorkerLost
 
 _POLL = 0.02  # seconds between an idle worker's looks for a task to help with
-_MOST_PARTS = 256  # in one request
 
 
 @dataclass(eq=False)
@@ -27,6 +26,7 @@ class Job:
     task_results: TaskResults[Any]
     waiting: deque[int] = field(default_factory=deque)  # parts that no executor has taken
     help_after: float | None = None  # None until the task has been read
+    most_parts: int = 256  # in one request
 
 
 # Called whenever a job's results have grown, one call at a time. The last call finds them complete.
@@ -120,8 +120,12 @@ class _Board:
             try:
                 answers = executor.solve(indices)
             except WorkerLost as lost:
-                index = indices[min(lost.answered, len(indices) - 1)]
-                answers = {index: _stand_in(executor, job, index, str(lost))}
+                if lost.position is None and len(indices) > 1:  # any of their answers may be to blame
+                    answers, job.most_parts = {}, 1
+                    _reopen(executor, job)
+                else:
+                    index = indices[lost.position or 0]
+                    answers = {index: _stand_in(executor, job, index, str(lost))}
             with self._lock:
                 job.task_results.answers.update(answers)
                 job.waiting.extendleft(index for index in reversed(indices) if index not in answers)
@@ -131,7 +135,7 @@ class _Board:
         """Several parts, since most take little longer than a message does. Enough are left for helpers."""
         with self._lock:
             share = -(-len(job.waiting) // (2 * self._desks - 1))
-            return [] if self._closed else [job.waiting.popleft() for _ in range(min(share, _MOST_PARTS))]
+            return [] if self._closed else [job.waiting.popleft() for _ in range(min(share, job.most_parts))]
 
     def _tell(self, job: Job) -> None:
         if not self._closed:

@@ -8,6 +8,7 @@ import time
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -112,8 +113,11 @@ class TaskResults(Generic[R]):
 class Executor:
     """Does the work, one task at a time, and turns each exception into an answer."""
 
-    def __init__(self, on_answer: Callable[[], object] = lambda: None) -> None:
-        self._on_answer = on_answer
+    def __init__(
+        self, working: Callable[[], AbstractContextManager[object]] = contextlib.nullcontext
+    ) -> None:
+        """Each part is solved within `working`."""
+        self._working = working
         self._name = ""
         self._parts: Sequence[Part[Any]] = ()
 
@@ -130,8 +134,8 @@ class Executor:
         """The first part, and those after it that start within a moment."""
         answers, end = {}, time.monotonic() + _MOMENT
         for index in indices:
-            answers[index] = self._solve(index)
-            self._on_answer()
+            with self._working():
+                answers[index] = self._solve(index)
             if time.monotonic() > end:
                 break
         return answers

@@ -15,7 +15,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, NamedTuple
 
@@ -30,20 +31,21 @@ GRACE = 0.2  # seconds that a worker has to stop the tool that it is running
 class WorkerLost(Exception):
     """The worker crashed or hung. The next request starts a new one, with no task open."""
 
-    def __init__(self, cause: str, answered: int = 0) -> None:
+    def __init__(self, cause: str, position: int | None = None) -> None:
         super().__init__(cause)
-        self.answered = answered  # the parts of the request that it had got past
+        self.position = position  # in the request, of the part that it was solving; None if it was at none
 
 
 class _Child(NamedTuple):
     process: subprocess.Popen[bytes]
     pipe: Connection
     unpacker: Unpacker
-    tally: Connection  # a byte for each part answered. Nobody waits on it, so writing wakes nobody
+    tally: Connection  # a byte as each part begins and ends. Nobody waits on it, so writing wakes nobody
 
-    def count_answers(self) -> int:
-        """Since the last count."""
-        return len(os.read(self.tally.fileno(), 1 << 16)) if self.tally.poll() else 0
+    def open_part(self) -> int | None:
+        """How many have ended since the last look, if another has begun."""
+        ended, has_begun = divmod(len(os.read(self.tally.fileno(), 1 << 16)) if self.tally.poll() else 0, 2)
+        return ended if has_begun else None
 
 
 class Worker:
@@ -86,7 +88,7 @@ class Worker:
     def _ask(self, *request: object) -> Any:
         child = self._started()
         process, pipe, unpacker, _ = child
-        child.count_answers()
+        child.open_part()
         hung = False
         with contextlib.suppress(EOFError, OSError):
             pipe.send_bytes(pack(request))
@@ -95,15 +97,15 @@ class Worker:
             hung = True
             process.terminate()
         status = self.reap(time.monotonic() + GRACE)
-        answered = child.count_answers()
+        position = child.open_part()
         pipe.close()
         child.tally.close()
         with self._lock:
             self._child = None
         if hung:
-            raise WorkerLost(f"the worker hung, and was stopped after {self._time_limit:g} s", answered)
+            raise WorkerLost(f"the worker hung, and was stopped after {self._time_limit:g} s", position)
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-        raise WorkerLost(f"the worker crashed ({cause})", answered)
+        raise WorkerLost(f"the worker crashed ({cause})", position)
 
     def _started(self) -> _Child:
         with self._lock:
@@ -144,11 +146,18 @@ def _serve(pipe: Connection, tally: int) -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
-    executor = Executor(on_answer=lambda: os.write(tally, b"."))
+    executor = Executor(partial(_tallied, tally))
     packer = Packer()
     while True:
         method, *arguments = pickle.loads(requests.get())
         pipe.send_bytes(packer.pack(getattr(executor, method)(*arguments)))
+
+
+@contextlib.contextmanager
+def _tallied(tally: int) -> Iterator[None]:
+    os.write(tally, b"(")
+    yield
+    os.write(tally, b")")
 
 
 def _listen(pipe: Connection, requests: queue.SimpleQueue[bytes]) -> None:
