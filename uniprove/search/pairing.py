@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain, zip_longest
 
 from uniprove.ir.flow import Flow, Loop
 from uniprove.ir.graph import closure
@@ -60,8 +61,7 @@ def _header_phis(source: Flow, target: Flow) -> Iterator[tuple[Instruction, list
             for phis, peer in zip(carried, source.loops, strict=True)
             if len(list(source.enclosing(peer.header))) == depth
         ]
-        written = list(map(_as_written, loop.header.phis()))
-        is_untouched = any(list(map(_as_written, phis)) == written for phis in peers)
+        is_untouched = any(_read_alike(source, it, target, loop) for it in source.loops)
         ranks = {
             (new, old): (
                 old.name != new.name or (new.name[1:].isdecimal() and not is_untouched),
@@ -79,9 +79,16 @@ def _header_phis(source: Flow, target: Flow) -> Iterator[tuple[Instruction, list
             yield new, [it for old in olds for it in _forms(source, new, old)]
 
 
-def _as_written(phi: Instruction) -> object:
-    operands = [name_of(it) or spelled(it) for it in phi.operands]
-    return phi.name, phi.type, operands, [block.name for block in phi.blocks]
+def _read_alike(source: Flow, old: Loop, target: Flow, new: Loop) -> bool:
+    """Then even a number is a name."""
+
+    def lines(flow: Flow, loop: Loop) -> Iterator[object]:
+        for it in chain.from_iterable(block.instructions for block in flow.order[loop.start : loop.stop]):
+            operands = [name_of(operand) or spelled(operand) for operand in it.operands]
+            yield it.name, it.opcode, it.predicate, it.callee, operands, [block.name for block in it.blocks]
+
+    is_namesake = old.header.name == new.header.name
+    return is_namesake and all(a == b for a, b in zip_longest(lines(source, old), lines(target, new)))
 
 
 def _closest_first(ranked: list[tuple[Instruction, Instruction]]) -> dict[Instruction, list[Instruction]]:

@@ -334,4 +334,33 @@ exit:
   ret i64 %r
 }
 
+; The phis read alike, but their numbers are no names.
+; EXPECT: valid
+define i32 @src_numbered_phis_change_places(i32 %0, i32 %1) #0 {
+  br label %3
+3:
+  %4 = phi i32 [ 1, %2 ], [ %6, %3 ]
+  %5 = phi i32 [ 1, %2 ], [ %7, %3 ]
+  %6 = add i32 %4, %0
+  %7 = xor i32 %5, %1
+  %more = icmp ult i32 %6, %1
+  br i1 %more, label %3, label %exit
+exit:
+  %r = sub i32 %6, %7
+  ret i32 %r
+}
+define i32 @tgt_numbered_phis_change_places(i32 %0, i32 %1) #0 {
+  br label %3
+3:
+  %4 = phi i32 [ 1, %2 ], [ %6, %3 ]
+  %5 = phi i32 [ 1, %2 ], [ %7, %3 ]
+  %6 = xor i32 %4, %1
+  %7 = add i32 %5, %0
+  %more = icmp ult i32 %7, %1
+  br i1 %more, label %3, label %exit
+exit:
+  %r = sub i32 %7, %6
+  ret i32 %r
+}
+
 attributes #0 = { convergent "target-cpu"="gfx90a" }
