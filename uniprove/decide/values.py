@@ -71,8 +71,7 @@ class Uniformity:
         self._reprieves = _MAX_REPRIEVES
         if self._seeks_all:
             self.evidence.watch(self._sought)
-            scale = effort.budget * (_SCALE_OF_A_CLOSE_LOOK if closely else 1)
-            seek_witnesses(self.evidence, budget, scale, for_users=witnesses)
+            seek_witnesses(self.evidence, budget, effort.budget * (_SCALE_OF_A_CLOSE_LOOK if closely else 1))
         else:
             plain = (value for value in self._open if value.opcode in MAY_SHED_DIVERGENCE)
             self._open = set(plain)

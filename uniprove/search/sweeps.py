@@ -29,17 +29,14 @@ _MAX_SEEDS, _FUEL_FOR_A_VALUE = 12, 40
 _SHORT = 150  # instructions; after more, other lanes are checked only if some wave has faulted
 
 
-def seek_witnesses(evidence: Evidence, budget: Budget, scale: float, *, for_users: bool = True) -> None:
+def seek_witnesses(evidence: Evidence, budget: Budget, scale: float) -> None:
     """The interpreter proper follows where the machine fell short, or where the budget is ample.
 
     The machine doubts `undef`. In a large function that is nearly always in a part that nothing uses.
-    A witness that is not `for_users` only spares the solver a query.
     """
     program = evidence.program
     is_complete = evidence.watched and sweep(evidence, program.flow.position, scale)
-    is_ample = (budget.searches and for_users) or (
-        budget.proves_integers and any(map(has_undef, program.flow.users))
-    )
+    is_ample = budget.searches or (budget.proves_integers and any(map(has_undef, program.flow.users)))
     if evidence.watched and (is_ample or not is_complete):
         fuzz(evidence, budget.running, scale)
 
