@@ -73,8 +73,7 @@ class Uniformity:
             self.evidence.watch(self._sought)
             seek_witnesses(self.evidence, budget, effort.budget * (_SCALE_OF_A_CLOSE_LOOK if closely else 1))
         else:
-            plain = (value for value in self._open if value.opcode in MAY_SHED_DIVERGENCE)
-            self._open = set(plain)
+            self._open = {value for value in self._open if value.opcode in MAY_SHED_DIVERGENCE}
             self._glance_at_roots()
         if self._triage:
             self._triage.examine(self.evidence.watched, witnesses=self._seeks_all)
@@ -133,11 +132,16 @@ class Uniformity:
             fresh = self._triage.from_ids - examined & self.evidence.watched
             self._triage.examine(fresh, witnesses=self._seeks_all)
         self._open = self._open.difference(self.evidence.witnesses).intersection(settled.divergent)
-        self.reasons = {}
+        self.reasons, hopeful = {}, self._open
+        if self._triage and not self._seeks_all:
+            hopeful = {
+                *hopeful & self._sought,
+                *filter(self._triage.may_shed_divergence, hopeful - self._sought),
+            }
         # Most often nothing is proved, and then data flow need not run again.
-        if not any(map(self._decide, sorted(self._open, key=self.program.flow.position.__getitem__))):
+        if not any(map(self._decide, sorted(hopeful, key=self.program.flow.position.__getitem__))):
             return False
-        for instruction in filter(self._open.__contains__, Propagation(self._groundwork).steps(self.proofs)):
+        for instruction in filter(hopeful.__contains__, Propagation(self._groundwork).steps(self.proofs)):
             self._decide(instruction)
         self._lemmas = tuple(self.proofs.values())
         self.prover = self._prover(self.queries, self._lemmas)

@@ -125,15 +125,14 @@ class Triage:
 
     def may_shed_divergence(self, instruction: Instruction) -> bool:
         """Whether its terms may well show it uniform, which takes no solver."""
-        if instruction.opcode == "freeze" and instruction.operands[0] not in self._divergent:
-            return True
-        scaled = (
-            isinstance(v, Instruction) and v.opcode in ("shl", "mul", "and") for v in instruction.operands
-        )
         if instruction.opcode == "icmp":
             is_visited = instruction.block in self._evidence.visitors
-            is_plain = is_visited and instruction in self.from_ids and any(scaled)
+            is_plain = (
+                is_visited and instruction in self.from_ids and any(map(_is_scaled, instruction.operands))
+            )
             return is_plain and not (self._is_shape_open and is_same_along_z(instruction, self.from_ids))
+        if instruction.opcode == "freeze" and instruction.operands[0] not in self._divergent:
+            return True
         return instruction.opcode in MOVES and self._elements.may_be_uniform(instruction)
 
     def _is_candidate(self, instruction: Instruction) -> bool:
@@ -198,6 +197,10 @@ class Triage:
 
     def _decides_a_branch(self, test: Instruction) -> bool:
         return bool(test.block and test in self._divergent and test in test.block.terminator.operands)
+
+
+def _is_scaled(value: Value) -> bool:
+    return isinstance(value, Instruction) and value.opcode in ("shl", "mul", "and")
 
 
 def _find_unguarded_differences(
