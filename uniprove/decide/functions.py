@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
 from uniprove.assembly.names import as_written, is_helper
@@ -48,9 +49,8 @@ def analyze_function(
             lane_reads=tuple(LaneRead(site_of(module, read), "unknown", reason) for read in reads),
         )
     uniformity = Uniformity(program, effort, witnesses=witnesses, closely=True)
-    prepared = {
-        instruction.name: instruction for instruction in program.operations if instruction.name in written
-    }
+    is_as_written = program.function is function and not any(it.terminator.name for it in function.blocks)
+    prepared = written if is_as_written else {i.name: i for i in program.operations if i.name in written}
     values = tuple(_values(uniformity, function, written, prepared, with_witnesses=witnesses))
     audited = list(_audited(module, function, program, reads, effort)) if reads else []
     premises = [uniformity.prover.premises, *(proof.premises for _, proof in audited if proof)]
@@ -106,11 +106,15 @@ def _values(
     witnesses, reasons = (uniformity.evidence.witnesses, uniformity.reasons) if with_witnesses else ({}, {})
     no_reason = NO_WITNESS if with_witnesses else NO_PROOF
     absent = prover.by_absence(function) if len(prepared) < len(written) else {}
+    notable = uniformity.program.operations if with_witnesses else {*proofs, *roles}
     for name, original in written.items():
         instruction = prepared.get(name)
         if instruction is None:  # no lane computes it, or it is the result of a terminator
             proof = absent.get(original.block) if original.block else None
             yield ValueResult(name, uniformity_of(original, proof), "" if proof else "unmodelled: invoke")
+            continue
+        if instruction not in notable:
+            yield _not_proved(name)
             continue
         uses = tuple(late_uses[instruction]) if instruction in late_uses else ()
         role = roles.get(instruction, "")
@@ -120,6 +124,12 @@ def _values(
             yield shared_value(name, "unknown", _IN_WHOLE_WAVE, uses, role)
         else:
             yield shared_value(name, uniformity_of(instruction, evidence), "", uses, role)
+
+
+@lru_cache(maxsize=1 << 16)
+def _not_proved(name: str) -> ValueResult:
+    """Without witnesses, most values are no more than this."""
+    return ValueResult(name, "unknown", NO_PROOF)
 
 
 def _divergent_uses(uniformity: Uniformity) -> dict[Instruction, dict[str, None]]:

@@ -44,8 +44,9 @@ class Form:
     trailing: int  # the length of the space after the instruction
 
 
-# An instruction with no local operands or blocks yet, and where its names start among those of the body.
+# An instruction that still lacks operands or blocks, and where its names start among those of the body.
 _Copy = tuple[Instruction, Form, int]
+_Values = dict[str, Argument | Instruction]  # by name
 
 
 class FormReader:
@@ -62,8 +63,9 @@ class FormReader:
         names, gapped = self._take_names(body)
         try:
             _require(len(gapped) <= MAX_INSTRUCTIONS)
-            blocks, copies = self._copy(function, body.split("\n"), gapped, names, offset)
-            _connect(function.arguments, blocks, copies, names)
+            values: _Values = {argument.name: argument for argument in function.arguments}
+            blocks, waiting = self._copy(function, body.split("\n"), gapped, names, offset, values)
+            _connect(values, blocks, waiting, names)
         except (_IrregularError, InputError):
             return False
         function.blocks = blocks
@@ -79,9 +81,16 @@ class FormReader:
         return [name for name in names if name not in types], "".join(parts).split("\n")
 
     def _copy(
-        self, function: Function, lines: list[str], gapped: list[str], names: list[str], offset: int
+        self,
+        function: Function,
+        lines: list[str],
+        gapped: list[str],
+        names: list[str],
+        offset: int,
+        values: _Values,
     ) -> tuple[list[Block], list[_Copy]]:
-        common, forms, copies, first = self._common, self._forms, [], 0
+        """Adds the results to `values`. Also gives the copies that name a block, or a value yet to come."""
+        common, forms, waiting, first = self._common, self._forms, [], 0
         blocks: list[Block] = []
         block = None  # the one that still lacks its terminator
         for line, text in zip(lines, gapped, strict=True):
@@ -102,19 +111,28 @@ class FormReader:
                 returned = function.return_type
                 form = self._returns.get((text, returned)) or self._learn(text, returned)
             copy = form.model.copy(block)
+            is_connected = not form.labels
+            for position, gap, of in form.operands:
+                if (value := values.get(names[first + gap])) is not None and value.type is of:
+                    copy.operands[position] = value
+                else:
+                    is_connected = False
+            if not is_connected:
+                waiting.append((copy, form, first))
             if copy.name:
                 copy.name = names[first]
+                if values.setdefault(copy.name, copy) is not copy:
+                    raise _IrregularError
             copy.span = start + copy.span[0], offset - 1 - form.trailing
             if form.location is not None:
                 copy.debug = names[first + form.location]
                 _require(copy.debug[0] == "!")
             block.instructions.append(copy)
-            copies.append((copy, form, first))
             first += form.gaps
             if copy.opcode in TERMINATORS:
                 block = None
         _require(bool(blocks) and block is None)
-        return blocks, copies
+        return blocks, waiting
 
     def _learn(self, text: str, return_type: Type) -> Form:
         """Read a line that has a name of its own in each gap, and see where each name goes."""
@@ -151,12 +169,10 @@ class FormReader:
         return form
 
 
-def _connect(arguments: list[Argument], blocks: list[Block], copies: list[_Copy], names: list[str]) -> None:
+def _connect(values: _Values, blocks: list[Block], copies: list[_Copy], names: list[str]) -> None:
     """Give each instruction the values and blocks that it names."""
-    defined: list[Argument | Instruction] = [*arguments, *[copy for copy, _, _ in copies if copy.name]]
-    values = {value.name: value for value in defined}
     labels = {f"%{block.name}": block for block in blocks}
-    _require(len(values) == len(defined) and len(labels) == len(blocks) and values.keys().isdisjoint(labels))
+    _require(len(labels) == len(blocks) and values.keys().isdisjoint(labels))
     try:
         for copy, form, first in copies:
             for position, gap, of in form.operands:
