@@ -106,7 +106,7 @@ def _values(
     witnesses, reasons = (uniformity.evidence.witnesses, uniformity.reasons) if with_witnesses else ({}, {})
     no_reason = NO_WITNESS if with_witnesses else NO_PROOF
     absent = prover.by_absence(function) if len(prepared) < len(written) else {}
-    notable = uniformity.program.operations if with_witnesses else {*proofs, *roles}
+    notable = uniformity.program.operations if with_witnesses else {*proofs, *roles, *late_uses}
     for name, original in written.items():
         instruction = prepared.get(name)
         if instruction is None:  # no lane computes it, or it is the result of a terminator
