@@ -9,7 +9,7 @@ from contextlib import suppress
 from uniprove.errors import InputError, Source
 from uniprove.frontend.demangle import spellings
 from uniprove.output import Outputs
-from uniprove.report.document import clip, count, printable
+from uniprove.report.strings import clip, count, printable
 from uniprove.results import FunctionResult
 
 _HEADER = """\

@@ -20,7 +20,7 @@ _CHUNK = 1 << 16  # characters
 
 def emit(report: Report[object], arguments: argparse.Namespace, *, aside: bool = False) -> int:
     """Print a report as the options ask, and return its exit code. `aside` is on standard error."""
-    from uniprove.report.document import printable
+    from uniprove.report.strings import printable
 
     colour = not aside and bool(sys.stdout and sys.stdout.isatty())
     colour &= not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

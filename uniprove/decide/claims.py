@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from uniprove.decide.vacuity import require_a_launch
 from uniprove.decide.verdicts import uniformity_of
@@ -12,7 +13,6 @@ from uniprove.errors import InputError
 from uniprove.frontend.spec import Spec
 from uniprove.frontend.spec.lower import LoweredClaim, LoweredSpec, Named, lower_spec
 from uniprove.frontend.spec.model import Claim
-from uniprove.interpreter.blocks.divergence import BlockDivergence
 from uniprove.interpreter.counterexamples import Divergence, Label
 from uniprove.interpreter.samples import Sample
 from uniprove.ir.model import Block, Instruction
@@ -33,6 +33,9 @@ from uniprove.search.shrinking import smallest_divergence
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.program import Program, SpecProgram
 from uniprove.transforms.claim_slices import ClaimSlices
+
+if TYPE_CHECKING:
+    from uniprove.interpreter.blocks.divergence import BlockDivergence
 
 # In the solver's units, of which it spends a few million a second.
 _EACH_CLAIM, _EACH_CASE, _EACH_QUERY = 60_000_000, 500_000, 20_000_000
@@ -132,8 +135,7 @@ class Claims:
         exchanged = prover.by_exchange(instruction) if self._has_exchanges else None
         outcome = exchanged or prover.by_solver(instruction, tactic, claim.text)
         for sample in self._candidates(outcome, seen and seen.sample, instruction):
-            kind = BlockDivergence if scope is Scope.BLOCK else Divergence
-            replay = kind(self.program, sample, _label(lowered.result))
+            replay = self._replay(sample, _label(lowered.result), scope)
             if replay.reproduced:
                 found = self._shown(lowered, replay)
                 return replace(result, verdict=uniformity_of(instruction, replay), counterexample=found)
@@ -151,6 +153,13 @@ class Claims:
         given = tuple(premise for premise in outcome.premises if premise != USUAL_LIBRARY)
         certificate = certificate and replace(certificate, premises=given)
         return replace(result, verdict=verdict, certificate=certificate, premises=given)
+
+    def _replay(self, sample: Sample, label: Label, scope: Scope) -> Divergence | BlockDivergence:
+        if scope is not Scope.BLOCK:
+            return Divergence(self.program, sample, label)
+        from uniprove.interpreter.blocks.divergence import BlockDivergence
+
+        return BlockDivergence(self.program, sample, label)
 
     def _candidates(
         self, outcome: Proof | Failure, seen: Sample | None, instruction: Instruction
@@ -184,7 +193,7 @@ class Claims:
         inputs = [_label(named) for named in self.lowered.inputs if named.value.type.kind != "pointer"]
         variables = [_label(named) for named in self.lowered.variables if named.value.type.kind != "pointer"]
         found = replay.counterexample(inputs, variables)
-        if isinstance(replay, BlockDivergence):
+        if not isinstance(replay, Divergence):
             return found
         memory = {
             f"{read.array}[{replay.shown(_label(read.index), lane.lane)}]": replay.shown(

@@ -18,13 +18,13 @@ from uniprove.prover.proof import (
 )
 from uniprove.results import Compliance, Safety, Uniformity, Validity
 from uniprove.semantics.program import Program
-from uniprove.semantics.requirements import Requirement
 
 if TYPE_CHECKING:
     from uniprove.interpreter.blocks.divergence import BlockDivergence
     from uniprove.interpreter.blocks.violations import Violation
     from uniprove.interpreter.comparison import Difference
     from uniprove.interpreter.counterexamples import Divergence
+    from uniprove.semantics.requirements import Requirement
 
 
 def uniformity_of(

@@ -41,8 +41,14 @@ def _every_shape(most_threads: int) -> Data:
     planes = np.array([(y, z) for z in range(1, most_threads + 1) for y in range(1, most_threads // z + 1)])
     widths = most_threads // planes.prod(axis=1)
     x = np.arange(widths.sum()) - np.repeat(np.cumsum(widths) - widths, widths) + 1
-    shapes = np.column_stack([x, np.repeat(planes, widths, axis=0)])
-    return shapes[np.argsort(shapes.prod(axis=1), kind="stable")]
+    shapes = np.vstack([x, np.repeat(planes.T, widths, axis=1)]).T
+    threads = shapes.prod(axis=1).astype(np.min_scalar_type(most_threads))  # narrow keys get a radix sort
+    return _rows(shapes, np.argsort(threads, kind="stable"))
+
+
+def _rows(shapes: Data, indices: Data) -> Data:
+    """Laid out by column: NumPy is slow to reduce many short rows."""
+    return shapes.T.take(indices, axis=1).T
 
 
 def reads_only_the_shape(assumption: Assumption) -> bool:
@@ -77,6 +83,13 @@ def allowed_shapes(launch: Launch, size: int) -> Data:
     return _allowed_shapes(_by_shapes_alone(launch), size)
 
 
+def has_whole_waves(launch: Launch) -> bool:
+    """Whether each wave of each launch starts with all its lanes."""
+    if not (launch.packed and launch.all_lanes_enter and launch.edges == "none"):
+        return False
+    return not any((allowed_shapes(launch, size).prod(axis=1) % size).any() for size in launch.waves)
+
+
 def _by_shapes_alone(launch: Launch) -> ByShapes:
     return ByShapes(replace(launch, assumptions=tuple(filter(is_about_shape, launch.assumptions))))
 
@@ -91,7 +104,8 @@ def _allowed_shapes(key: ByShapes, size: int) -> Data:
         if launch.blocks is not None:
             shapes = shapes[np.any([(shapes <= block).all(axis=1) for block in launch.blocks], axis=0)]
         least = 1 if launch.edges == "smaller" else launch.min_threads
-        shapes = shapes[(shapes <= launch.max_block).all(axis=1) & (shapes.prod(axis=1) >= least)]
+        fits = (shapes <= launch.max_block).all(axis=1) & (shapes.prod(axis=1) >= least)
+        shapes = _rows(shapes, np.flatnonzero(fits))
     if not launch.assumptions or not len(shapes):
         return shapes
     zero, one = constant(0, 32), constant(1, 32)
@@ -100,7 +114,7 @@ def _allowed_shapes(key: ByShapes, size: int) -> Data:
     lanes = Array(np.arange(size, dtype=np.uint64)[None, :], size.bit_length() - 1)
     wave = Interpreter(launch, Geometry(size, lanes, axes, (zero,) * 3), None, exact=False)
     with np.errstate(all="ignore"):
-        return shapes[np.broadcast_to(holds(wave, {}).data, (len(shapes), 1))[:, 0]]
+        return _rows(shapes, np.flatnonzero(np.broadcast_to(holds(wave, {}).data, (len(shapes), 1))))
 
 
 def cases(launch: Launch, *, permutes: bool = False) -> tuple[Case, ...]:

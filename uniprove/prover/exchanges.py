@@ -10,8 +10,7 @@ from collections.abc import Callable, Container, Sequence
 from enum import Flag, auto
 from functools import cached_property
 
-from uniprove.interpreter.shapes import Case, allowed_shapes, cases
-from uniprove.ir.launch import Launch
+from uniprove.interpreter.shapes import Case, cases, has_whole_waves
 from uniprove.ir.model import Block, Instruction, Value
 from uniprove.ir.types import Type
 from uniprove.prover.dataflow import Dataflow
@@ -25,23 +24,16 @@ from uniprove.terms.arrays import Array
 from uniprove.terms.bit_forms import Form, Forms, constant, value_of
 from uniprove.terms.term import Symbol, Term, TooManyTermsError
 
-TRUSTED = (
-    "each lane's value has the same normal form, in which sums, extremes and bitwise folds have no order"
-)
-
 _ARITHMETIC = frozenset({"add", "sub", "mul", "udiv", "urem", "apply"})
 _LARGEST_EXPONENT = 127
 _NEVER = constant(0, 1)
 
 
-def has_whole_waves(launch: Launch) -> bool:
-    """Whether each wave of each launch starts with all its lanes."""
-    if not (launch.packed and launch.all_lanes_enter and launch.edges == "none"):
-        return False
-    return not any((allowed_shapes(launch, size).prod(axis=1) % size).any() for size in launch.waves)
-
-
 class Exchanges:
+    TRUSTED = (
+        "each lane's value has the same normal form, in which sums, extremes and bitwise folds have no order"
+    )
+
     def __init__(self, settled: Dataflow, most_terms: int) -> None:
         self._settled, self._most_terms = settled, most_terms
 

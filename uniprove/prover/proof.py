@@ -10,10 +10,10 @@ from uniprove.ir.model import Block, Instruction
 from uniprove.results import Certificate, Obligation
 from uniprove.semantics.effects import Scope
 from uniprove.semantics.program import Program
-from uniprove.semantics.requirements import Requirement
 
 if TYPE_CHECKING:
     from uniprove.interpreter.samples import Sample
+    from uniprove.semantics.requirements import Requirement
 
 
 class Uniform(NamedTuple):

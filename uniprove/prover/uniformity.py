@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from uniprove.ir.graph import reachable
 from uniprove.ir.model import Block, Function, Instruction, Value
-from uniprove.prover import exchanges, unrolling
+from uniprove.prover import unrolling
 from uniprove.prover.cycles import divergent_cycles
 from uniprove.prover.dataflow import Dataflow, Groundwork
 from uniprove.prover.elements import ElementEncoding
@@ -26,6 +27,9 @@ from uniprove.terms.lane_bits import LaneBits
 from uniprove.terms.term import Term, TooManyTermsError
 from uniprove.transforms import irreducible
 
+if TYPE_CHECKING:
+    from uniprove.prover.exchanges import Exchanges
+
 
 class Prover:
     """`lemmas` are proofs of uniformity in the same groundwork. They stop the spread of divergence."""
@@ -42,7 +46,6 @@ class Prover:
         self.premises = premises_of(self.program, exact=groundwork.exact)
         self.settled = Dataflow(groundwork, frozenset(map(self._uniform_by, lemmas)))
         self.theory = Theory(self.settled, queries, candidates or {}, limits, self.program.permutes)
-        self.exchanges = exchanges.Exchanges(self.settled, limits.terms)
         self._lane_bits = LaneBits()
         self._trusted = (DATA_FLOW, unrolling.TRUSTED) if limits.unrolls else (DATA_FLOW,)
         refusal = self.program.refusal or (irreducible.REASON if divergent_cycles(self.settled) else "")
@@ -88,12 +91,18 @@ class Prover:
     def _elements(self) -> Theory:
         return replace(self.theory, kind=ElementEncoding)
 
+    @cached_property
+    def exchanges(self) -> Exchanges:
+        from uniprove.prover.exchanges import Exchanges
+
+        return Exchanges(self.settled, self.theory.limits.terms)
+
     def by_exchange(self, instruction: Instruction) -> Proof | None:
         """If each lane of a whole wave folds the same values, which takes no solver."""
         if self._refusal or not self.exchanges.agree(instruction):
             return None
-        claim = Uniform(instruction, self.scope)
-        return seal(claim, self.program, self.premises, (), (DATA_FLOW, unrolling.TRUSTED, exchanges.TRUSTED))
+        trusted = (DATA_FLOW, unrolling.TRUSTED, self.exchanges.TRUSTED)
+        return seal(Uniform(instruction, self.scope), self.program, self.premises, (), trusted)
 
     def by_solver(
         self, instruction: Instruction, tactic: Tactic = USUAL_TACTIC, name: str = ""

@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from uniprove.errors import InputError, Place, Source
-from uniprove.report.document import legible_json, spans
+from uniprove.report.document import spans
+from uniprove.report.strings import legible_json
 from uniprove.results import Certificate, Obligation
 from uniprove.versions import version
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 
 from uniprove.errors import InputError
-from uniprove.report.document import clip, printable
+from uniprove.report.strings import clip, printable
 
 _CONTEXT = 60  # characters on each side of the caret, in a line too long to show
 _MAX_CAUSE = 4000

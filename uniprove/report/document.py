@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from uniprove.errors import Place
+from uniprove.report.strings import printable
 from uniprove.results import Condition, Counterexample
 
 Style = Literal["plain", "code", "good", "bad", "warning", "faint"]
@@ -77,25 +77,6 @@ class Finding:
     allowed: bool = False
 
 
-# Control characters, the marks that reorder text, and the halves of characters that no encoding takes.
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_JSON_ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|\\u....")
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
-
-
-def legible_json(text: str) -> str:
-    """Without the escapes that `json` gives to letters outside ASCII."""
-
-    def character(escape: re.Match[str]) -> str:
-        found: str = json.loads(f'"{escape[0]}"')
-        return found if found.isprintable() and not found.isascii() else escape[0]
-
-    return _JSON_ESCAPE.sub(character, text) if "\\u" in text else text
-
-
 def spans(line: Line) -> list[Span]:
     """A line's pieces, each of them printable and free of line breaks."""
     if isinstance(line, str):
@@ -111,11 +92,3 @@ def code(text: object) -> Span:
 
 def faint(text: object) -> Span:
     return Span(str(text), "faint")
-
-
-def clip(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 3] + "..."
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -17,10 +17,10 @@ from uniprove.report.document import (
     Span,
     Table,
     WavePicture,
-    printable,
     spans,
 )
 from uniprove.report.pictures import block_picture, shape_map
+from uniprove.report.strings import printable
 
 
 def render_html(title: str, blocks: Sequence[Block]) -> str:

@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import Any
 
 from uniprove.errors import InputError
-from uniprove.report.document import legible_json
 from uniprove.report.model import Report
+from uniprove.report.strings import legible_json
 from uniprove.results import ClaimResult, Condition, FunctionResult, RewriteResult, Site, ValueResult
 
 _EXACT_IN_A_DOUBLE = 2**53

@@ -6,7 +6,7 @@ import itertools
 import string
 from collections.abc import Iterable
 
-from uniprove.report.document import clip, count
+from uniprove.report.strings import clip, count
 from uniprove.results import Counterexample, Shown
 
 _LETTERS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+#"

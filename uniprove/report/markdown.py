@@ -16,10 +16,10 @@ from uniprove.report.document import (
     Span,
     Table,
     WavePicture,
-    printable,
     spans,
 )
 from uniprove.report.lanes import draw_wave
+from uniprove.report.strings import printable
 
 # Inline markup; what would start a list at the head of a line; and the colon of a bare link.
 _MARKUP = re.compile(r"[\\`*_\[\]<>~&#$@]|^[-+](?= )|(?<=\d)[.)](?= )|:(?=//)")

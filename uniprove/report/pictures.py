@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 
 from uniprove.ir.launch import show_shape
-from uniprove.report.document import clip, count, printable
 from uniprove.report.lanes import describe_lanes, lanes_by_value, legend_values
+from uniprove.report.strings import clip, count, printable
 from uniprove.results import Condition, Counterexample, Shown, Triple
 
 Cell = tuple[int, int]  # column and row

@@ -9,8 +9,9 @@ from typing import Any
 from urllib.parse import quote
 
 from uniprove.errors import Place
-from uniprove.report.document import Finding, legible_json, printable
+from uniprove.report.document import Finding
 from uniprove.report.model import Report
+from uniprove.report.strings import legible_json, printable
 from uniprove.versions import version
 
 _RULES = {

@@ -17,10 +17,10 @@ from uniprove.report.document import (
     ShapeMap,
     Table,
     WavePicture,
-    printable,
     spans,
 )
 from uniprove.report.lanes import draw_wave
+from uniprove.report.strings import printable
 
 _WIDTH = 110
 _COLOURS = {"good": 32, "bad": 31, "warning": 33, "faint": 2}

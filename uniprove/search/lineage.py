@@ -6,10 +6,10 @@ from collections.abc import Collection, Container, Iterator
 from itertools import islice
 from typing import TypeGuard
 
+from uniprove.interpreter.shapes import has_whole_waves
 from uniprove.ir.graph import closure
 from uniprove.ir.model import Argument, Constant, Instruction, Value, is_local, number_of
 from uniprove.prover.dataflow import Dataflow
-from uniprove.prover.exchanges import has_whole_waves
 from uniprove.semantics import floats
 from uniprove.semantics.launch_reads import thread_axes
 from uniprove.semantics.program import Program

@@ -79,7 +79,7 @@ class Solver:
         if self.left <= 0:
             return Answer("budget")
         self.left -= len(text) * _COST_OF_A_CHARACTER
-        solver = self._z3.SolverFor("QF_FD", ctx=self._context)
+        solver = self._new_solver()
         solver.set(timeout=max(1, min(int(self._timeout * 1000), 2**31)), ctrl_c=False)
         solver.from_string(text)
         status = self._check(solver, self._query_limit * share)
@@ -95,6 +95,11 @@ class Solver:
         return Answer(
             "sat", {term: self._number(values.get(name)) for term, name in script.variables.items()}
         )
+
+    def _new_solver(self) -> Any:
+        """`z3.SolverFor` would make the global context too, only to name the logic."""
+        z3, context = self._z3, self._context
+        return z3.Solver(z3.Z3_mk_solver_for_logic(context.ref(), z3.to_symbol("QF_FD", context)), context)
 
     def _check(self, solver: Any, limit: float, *assumptions: Any) -> Status:
         limit = max(1, min(int(limit), int(self.left), 2**31))

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from uniprove.errors import Place
-from uniprove.report.document import Block, Finding, Items, Paragraph, Table, clip, code, count
+from uniprove.report.document import Block, Finding, Items, Paragraph, Table, code
+from uniprove.report.strings import clip, count
 from uniprove.report.views.common import tally, verdict
 from uniprove.results import CheckResult
 

@@ -5,19 +5,8 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 
-from uniprove.report.document import (
-    Block,
-    Finding,
-    Line,
-    Paragraph,
-    Section,
-    Span,
-    Table,
-    clip,
-    code,
-    count,
-    faint,
-)
+from uniprove.report.document import Block, Finding, Line, Paragraph, Section, Span, Table, code, faint
+from uniprove.report.strings import clip, count
 from uniprove.report.views.common import (
     assuming,
     condition_blocks,

@@ -19,10 +19,10 @@ from uniprove.report.document import (
     Style,
     Table,
     WavePicture,
-    clip,
     code,
 )
 from uniprove.report.lanes import describe_lanes
+from uniprove.report.strings import clip
 from uniprove.results import (
     Condition,
     Counterexample,

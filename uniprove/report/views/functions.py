@@ -6,21 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from uniprove.frontend.demangle import fitting
-from uniprove.report.document import (
-    Block,
-    Finding,
-    Items,
-    Line,
-    Paragraph,
-    Section,
-    Span,
-    Table,
-    clip,
-    code,
-    count,
-    faint,
-)
+from uniprove.report.document import Block, Finding, Items, Line, Paragraph, Section, Span, Table, code, faint
 from uniprove.report.model import OPENCL_COPY
+from uniprove.report.strings import clip, count
 from uniprove.report.views.common import (
     assuming,
     best_place,

@@ -5,18 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from uniprove.errors import Place
-from uniprove.report.document import (
-    Block,
-    Finding,
-    Line,
-    Listing,
-    Paragraph,
-    Section,
-    Table,
-    clip,
-    code,
-    count,
-)
+from uniprove.report.document import Block, Finding, Line, Listing, Paragraph, Section, Table, code
+from uniprove.report.strings import clip, count
 from uniprove.results import HuntFinding, HuntResult
 
 _OWN_RULES = "These rest on uniprove's rules for what LLVM leaves open, so they need not be faults of LLVM."

@@ -5,20 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from uniprove.ir.launch import show_shape
-from uniprove.report.document import (
-    Block,
-    Finding,
-    Items,
-    Line,
-    Paragraph,
-    Section,
-    Span,
-    Table,
-    clip,
-    code,
-    count,
-    faint,
-)
+from uniprove.report.document import Block, Finding, Items, Line, Paragraph, Section, Span, Table, code, faint
+from uniprove.report.strings import clip, count
 from uniprove.report.views.common import assuming, best_place, common_to, way_compiled
 from uniprove.results import BlockCounterexample, KernelResult, Site, SiteResult, Step
 

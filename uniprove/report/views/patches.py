@@ -15,9 +15,9 @@ from uniprove.report.document import (
     Section,
     Table,
     code,
-    count,
     faint,
 )
+from uniprove.report.strings import count
 from uniprove.report.views.common import assuming, best_place, hazard_finding, hazard_section, where
 from uniprove.results import Edit, KernelPatch, PatchResult
 

@@ -8,20 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from uniprove.frontend.demangle import fitting
-from uniprove.report.document import (
-    Block,
-    Finding,
-    Items,
-    Line,
-    Paragraph,
-    Section,
-    Span,
-    Table,
-    clip,
-    code,
-    count,
-    faint,
-)
+from uniprove.report.document import Block, Finding, Items, Line, Paragraph, Section, Span, Table, code, faint
+from uniprove.report.strings import clip, count
 from uniprove.report.views.common import (
     assuming,
     common_to,
