@@ -44,6 +44,8 @@ class Certificate:
 
 @dataclass(frozen=True)
 class Lane:
+    """One lane of a counterexample."""
+
     lane: int
     thread_idx: Triple
     value: Shown  # of the claim or value; for a rewrite, what the source gives
@@ -83,6 +85,8 @@ class Condition:
 
 @dataclass(frozen=True)
 class ClaimResult:
+    """What `prove` finds for one claim."""
+
     file: str
     spec: str
     claim: str
@@ -108,6 +112,8 @@ class ClaimResult:
 
 @dataclass(frozen=True)
 class InferResult:
+    """What `infer` finds for one claim."""
+
     file: str
     spec: str
     claim: str
@@ -118,6 +124,8 @@ class InferResult:
 
 @dataclass(frozen=True, slots=True)
 class ValueResult:
+    """The verdict on one value of a function."""
+
     name: str
     verdict: Uniformity
     reason: str = ""  # why it is unknown; "budget" if the solver's limit ran out
@@ -172,6 +180,8 @@ class LaneRead:
 
 @dataclass(frozen=True)
 class Step:
+    """One instruction on the way to a source of divergence."""
+
     site: Site
     why: str
 
@@ -188,6 +198,8 @@ class Explanation:
 
 @dataclass(frozen=True)
 class LlvmComparison:
+    """Where LLVM's uniformity analysis disagrees."""
+
     missed: tuple[Site, ...]  # proved uniform; LLVM says divergent
     contradicted: tuple[Explanation, ...]  # LLVM says uniform; there is a counterexample
 
@@ -203,6 +215,8 @@ class Hazard:
 
 @dataclass(frozen=True)
 class FunctionResult:
+    """What `analyze` finds in one function."""
+
     file: str
     name: str
     demangled: str
@@ -224,6 +238,8 @@ class FunctionResult:
 
 @dataclass(frozen=True)
 class Thread:
+    """One thread of a block's counterexample."""
+
     thread_idx: Triple
     wave_index: int
     lane: int
@@ -261,6 +277,8 @@ class SiteResult:
 
 @dataclass(frozen=True)
 class KernelResult:
+    """What `lint` finds in one kernel."""
+
     file: str
     name: str
     demangled: str
@@ -284,6 +302,8 @@ class Blame:
 
 @dataclass(frozen=True)
 class RewriteResult:
+    """What `verify` finds for one pair of functions."""
+
     file: str
     name: str
     verdict: Validity
@@ -338,6 +358,8 @@ class HuntFinding:
 
 @dataclass(frozen=True)
 class HuntResult:
+    """What `hunt` finds for one pipeline."""
+
     passes: str
     seed: int
     functions: int  # that `opt` was run on
@@ -366,6 +388,8 @@ class Cost:
 
 @dataclass(frozen=True)
 class Edit:
+    """One change that `patch` makes."""
+
     description: str
     site: Site | None = None
     source_edit: str = ""  # the same change, as one would write it in the kernel's source
@@ -373,6 +397,8 @@ class Edit:
 
 @dataclass(frozen=True)
 class KernelPatch:
+    """The edits to one kernel, and what they gain."""
+
     name: str
     demangled: str
     assumptions: tuple[str, ...]
@@ -387,6 +413,8 @@ class KernelPatch:
 
 @dataclass(frozen=True)
 class PatchResult:
+    """What `patch` makes of one input."""
+
     file: str
     original: str  # the module that `diff` applies to
     patched: str
@@ -402,6 +430,8 @@ class PatchResult:
 
 @dataclass(frozen=True)
 class CheckResult:
+    """What `check` finds for one certificate."""
+
     file: str
     claim: str
     verdict: Literal["confirmed", "refuted", "altered", "input changed", "timeout"]

@@ -9,9 +9,9 @@ import shutil
 import signal
 import subprocess
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from uniprove.errors import InputError, Place
 
@@ -23,8 +23,7 @@ _MAX_MESSAGE_LINES = 40
 _RUNNING_PASS = re.compile(r'^\d+\.\s+Running pass "([\w-]+)', re.MULTILINE)  # in LLVM's stack dump
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(NamedTuple):
     status: int
     stdout: bytes
     stderr: str

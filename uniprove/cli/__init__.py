@@ -70,7 +70,9 @@ def _parse(words: list[str]) -> argparse.Namespace:
         "--version", action=_ShowVersion, nargs=0, help="show the versions of uniprove and Z3"
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, command in _COMMANDS.items():
+    is_chosen = bool(words) and words[0] in _COMMANDS
+    for name in words[:1] if is_chosen else _COMMANDS:
+        command = _COMMANDS[name]
         child = commands.add_parser(
             name,
             help=command.SUMMARY,
@@ -81,7 +83,7 @@ def _parse(words: list[str]) -> argparse.Namespace:
         )
         command.configure(child)
         child.set_defaults(run=command.run)
-    if not words or words[0] not in _COMMANDS:
+    if not is_chosen:
         return parser.parse_args(words)
     # The command's own parser, because only that can take options between the paths.
     child = commands.choices[words[0]]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import cycle
 from typing import NamedTuple
@@ -29,8 +28,7 @@ _U64 = np.uint64
 FACTORS = scramble(np.arange(1, 65, dtype=_U64)) | _U64(1)
 
 
-@dataclass(frozen=True)
-class Event:
+class Event(NamedTuple):
     """What the world outside the wave can see. A store's operands are its flat address and value."""
 
     instruction: Instruction

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from uniprove.interpreter.differences import differing_waves
 from uniprove.interpreter.runs import Run
@@ -18,8 +19,7 @@ from uniprove.terms.arrays import Array
 from uniprove.terms.word import signed as as_signed
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(NamedTuple):
     text: str
     value: Value
     signed: bool = True

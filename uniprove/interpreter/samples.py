@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from uniprove.ir.launch import Shape
 from uniprove.ir.model import Function
@@ -16,8 +17,7 @@ from uniprove.terms.word import ones
 ORIGIN: Shape = (0, 0, 0)
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     """Memory that holds a given value when the wave starts."""
 
     space: int

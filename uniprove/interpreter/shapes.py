@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,7 @@ from uniprove.semantics.table import operation_of
 from uniprove.terms.arrays import Array, Data, constant
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(NamedTuple):
     """Each dimension of the enqueued shape lies between `lowest` and `highest`."""
 
     size: int

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from functools import partial
+from typing import NamedTuple
 
 from uniprove.ir.flow import Loop
 from uniprove.ir.model import Block, Instruction
@@ -30,8 +30,7 @@ class Template(Enum):
 Candidates = Mapping[Instruction, Sequence[tuple[Template, int]]]
 
 
-@dataclass(frozen=True)
-class _Guess:
+class _Guess(NamedTuple):
     """On every trip, `aspect` of a header phi is the same in all lanes or, if not `shared`, true in each."""
 
     phi: Instruction

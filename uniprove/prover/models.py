@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ from uniprove.terms.term import Symbol, Term, evaluate
 from uniprove.terms.word import ones
 
 
-@dataclass(frozen=True)
-class Preference:
+class Preference(NamedTuple):
     """Which model to give: one that the interpreter can follow and, if `small`, one that is easy to read."""
 
     small: bool = False

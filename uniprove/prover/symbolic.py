@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from uniprove.interpreter.samples import argument_leaves, object_address
 from uniprove.ir.types import Type
@@ -17,8 +17,7 @@ from uniprove.terms.term import Symbol, Term
 from uniprove.terms.word import ones
 
 
-@dataclass(frozen=True)
-class Read:
+class Read(NamedTuple):
     """An application of this symbol is the contents of memory, or their poison."""
 
     space: int

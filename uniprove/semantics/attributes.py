@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache, reduce
 from operator import or_
-from typing import Any
+from typing import Any, NamedTuple
 
 from uniprove.ir.model import Attributes, Instruction
 from uniprove.ir.types import Type
@@ -29,8 +28,7 @@ class Kind(Enum):
     IDENTITY = auto()  # it is part of what an operation is, or of how a value is passed
 
 
-@dataclass(frozen=True)
-class Attribute:
+class Attribute(NamedTuple):
     kind: Kind
     # Given its argument: whether code with these effects keeps the promise; which bits break it.
     holds: Callable[[str, Effects], bool] = lambda text, effects: False

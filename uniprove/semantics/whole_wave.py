@@ -8,7 +8,8 @@ computes that again for itself, and to all else it is one more operation among t
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from uniprove.ir.graph import closure, postorder
 from uniprove.ir.launch import Launch
@@ -61,8 +62,7 @@ def _is_repeatable(instruction: Instruction) -> bool:
     return row is SET_INACTIVE or row in _MOVES or (row.effects == NONE and row is not PHI)
 
 
-@dataclass(frozen=True)
-class _Network:
+class _Network(NamedTuple):
     """What all lanes compute for a move, which is the last step."""
 
     steps: list[Instruction]

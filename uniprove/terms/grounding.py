@@ -7,15 +7,14 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from uniprove.terms.term import Term, subterms
 
 _MAX_NAMED_LANES = 12
 
 
-@dataclass(frozen=True)
-class Ground:
+class Ground(NamedTuple):
     assertions: list[Term]
     lanes: list[Term]
     size: int  # in terms

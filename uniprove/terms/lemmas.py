@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice, permutations
+from typing import NamedTuple
 
 from uniprove.terms.term import Term, Terms, subterms
 from uniprove.terms.word import ones
@@ -13,8 +14,7 @@ _CHEAP_BITS = 12  # a multiplier or divider this narrow is left to the solver
 _MAX_PAIRS = 600  # for one function; leaving facts out is always sound
 
 
-@dataclass(frozen=True)
-class Lemma:
+class Lemma(NamedTuple):
     """`statement` holds whatever values its variables and its `atoms` take, within their ranges."""
 
     title: str

@@ -6,8 +6,8 @@ Solvers cannot see that `(z*Y + y)*X + x` and `z*Y*X + y*X + x` are the linear i
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial, reduce
+from typing import NamedTuple
 
 from uniprove.terms.lemmas import Justification, Lemma, RingIdentity
 from uniprove.terms.spelling import spelled
@@ -21,8 +21,7 @@ _MAX_MONOMIALS = 48
 _MAX_DEGREE = 10
 
 
-@dataclass(frozen=True)
-class Packing:
+class Packing(NamedTuple):
     """For one lane: `linear` is `ids[0] + sizes[0] * (ids[1] + sizes[1] * ids[2])`, with no wrapping."""
 
     ids: tuple[Term, ...]
@@ -36,8 +35,7 @@ class Packing:
         return _sum(_sum(x, _product(_atom(self.sizes[0]), rows)), _atom(self.linear), -1)
 
 
-@dataclass(frozen=True)
-class _Form:
+class _Form(NamedTuple):
     """A term is its polynomial modulo 2^width or, if `exact`, over the integers."""
 
     polynomial: Polynomial

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -26,8 +27,7 @@ __all__ = ["Parameter", "UnknownName", "argument_spellings", "compile_assumption
 _IDENTIFIER = re.compile(rf"(?<![.\w]){IDENTIFIER}")
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(NamedTuple):
     ir_name: str
     type: CType
 

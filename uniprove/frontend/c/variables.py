@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from uniprove.frontend.c.builder import Builder, Operand, TextBlock
 from uniprove.frontend.c.types import CType
@@ -17,8 +18,7 @@ class Variable:
     const: bool = False
 
 
-@dataclass(frozen=True)
-class Array:
+class Array(NamedTuple):
     """A pointer to read-only memory."""
 
     name: str
@@ -26,8 +26,7 @@ class Array:
     register: str
 
 
-@dataclass(frozen=True)
-class Unusable:
+class Unusable(NamedTuple):
     """A name that is known, but has no value here."""
 
     cause: str
@@ -36,8 +35,7 @@ class Unusable:
 Binding = Variable | Array | Unusable
 
 
-@dataclass(frozen=True)
-class Path:
+class Path(NamedTuple):
     """Where one side of a branch stands. A variable that may be uninitialised has no entry in `values`."""
 
     block: TextBlock

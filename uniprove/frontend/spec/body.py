@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from uniprove.frontend.c.builder import Operand, TextBlock
 from uniprove.frontend.c.expressions import Context, Expressions, Load
@@ -13,8 +13,7 @@ from uniprove.frontend.c.variables import Array, Path
 from uniprove.frontend.spec.model import Claim, Input, Spec
 
 
-@dataclass(frozen=True)
-class ClaimBody:
+class ClaimBody(NamedTuple):
     result: Operand  # an instruction of `counted`
     counted: TextBlock  # reached by exactly the lanes that count; more may be added to it
     guarded: TextBlock

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from uniprove.errors import Place
 from uniprove.frontend.c.snippet import Snippet
@@ -12,8 +12,7 @@ from uniprove.ir.launch import Launch
 from uniprove.ir.targets import Target
 
 
-@dataclass(frozen=True)
-class Input:
+class Input(NamedTuple):
     """An entry of `args` or `varying`."""
 
     name: str
@@ -44,8 +43,7 @@ class Claim:
         return self.expression.place
 
 
-@dataclass(frozen=True)
-class SourceFile:
+class SourceFile(NamedTuple):
     path: str  # relative to the spec
     flags: tuple[str, ...]  # for clang
     place: Place

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +24,7 @@ THE_PLACE, THE_MEMORY, FIRST_ARGUMENT = 1, 2, 4
 EVERY_INPUT = -1
 
 
-@dataclass(frozen=True)
-class Seed:
+class Seed(NamedTuple):
     """A sample that came as far as some goal, and what might take it further."""
 
     sample: Sample
