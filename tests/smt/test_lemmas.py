@@ -29,8 +29,9 @@ def variables(width, names):
 @pytest.mark.parametrize(
     "rule",
     [
-        ProductRule(16),
-        ProductRule(32),
+        ProductRule(16, 16),
+        ProductRule(32, 32),
+        ProductRule(32, 10),
         DivisionRule("udiv", 13, 1),
         DivisionRule("udiv", 32, 6),
         DivisionRule("urem", 32, 6),

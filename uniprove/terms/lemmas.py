@@ -11,6 +11,7 @@ from uniprove.terms.term import Term, Terms, subterms
 from uniprove.terms.word import ones
 
 _CHEAP_BITS = 12  # a multiplier or divider this narrow is left to the solver
+_BLOCK_BITS = 10  # a block's size has no more trailing zeros
 _MAX_PAIRS = 600  # for one function; leaving facts out is always sound
 
 
@@ -52,7 +53,8 @@ def supporting_facts(
 ) -> tuple[list[Term], list[Justification]]:
     """Equal arguments give equal results, and what else is known of costly operations.
 
-    With `between_lanes`, results are compared only where both belong to a lane.
+    With `between_lanes`, results are compared only where both belong to a lane, and a product's zeros are
+    followed only as far as a thread's id reaches.
     """
     facts: list[Term] = []
     rules: dict[Justification, None] = {}
@@ -72,7 +74,7 @@ def supporting_facts(
                     facts.append(division.instance(left.args[0], right.args[0], divisor))
                     rules[division] = None
         if op == "mul":
-            product = ProductRule(width)
+            product = ProductRule(width, min(width, _BLOCK_BITS) if between_lanes else width)
             facts += (product.instance(*term.args) for term in kind)
             rules[product] = None
     return [fact for fact in facts if fact.value != 1], list(rules)
@@ -154,12 +156,15 @@ def _variables(width: int, *names: str) -> list[Term]:
 @dataclass(frozen=True)
 class ProductRule:
     width: int
+    most_zeros: int
 
     def instance(self, a: Term, b: Term) -> Term:
-        return (a * b & (~a & (a - 1) | ~b & (b - 1))).eq(0)
+        product, a, b = (term.low(self.most_zeros) for term in (a * b, a, b))
+        return (product & (~a & (a - 1) | ~b & (b - 1))).eq(0)
 
     def __call__(self) -> Iterator[Lemma]:
-        title = f"a product keeps the trailing zeros of its factors ({self.width} bits)"
+        zeros = "the" if self.most_zeros == self.width else f"up to {self.most_zeros}"
+        title = f"a product keeps {zeros} trailing zeros of its factors ({self.width} bits)"
         yield Lemma(title, self.instance(*_variables(self.width, "a", "b")))
 
 
