@@ -83,11 +83,17 @@ def allowed_shapes(launch: Launch, size: int) -> Data:
     return _allowed_shapes(_by_shapes_alone(launch), size)
 
 
+def block_sizes(launch: Launch, size: int) -> Data:
+    """In threads, of the blocks that it allows."""
+    threads: Data = allowed_shapes(launch, size).prod(axis=1)
+    return threads
+
+
 def has_whole_waves(launch: Launch) -> bool:
     """Whether each wave of each launch starts with all its lanes."""
     if not (launch.packed and launch.all_lanes_enter and launch.edges == "none"):
         return False
-    return not any((allowed_shapes(launch, size).prod(axis=1) % size).any() for size in launch.waves)
+    return not any((block_sizes(launch, size) % size).any() for size in launch.waves)
 
 
 def _by_shapes_alone(launch: Launch) -> ByShapes:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import partial
 
+from uniprove.interpreter.shapes import block_sizes
 from uniprove.ir.model import Instruction, number_of
 from uniprove.prover.encoding import Encoding
 from uniprove.prover.lane_pair import LanePair
-from uniprove.prover.lint.questions import NoProofError, Questions, bare, block_of, block_sizes
+from uniprove.prover.lint.questions import NoProofError, Questions, bare, block_of
 from uniprove.prover.proof import Failure
 from uniprove.prover.theory import Tactic
 from uniprove.semantics.requirements import (

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from functools import cached_property, partial
 
-from uniprove.interpreter.shapes import allowed_shapes
+from uniprove.interpreter.shapes import block_sizes
 from uniprove.ir.flow import Loop
-from uniprove.ir.launch import Launch
 from uniprove.ir.model import Block, Instruction, Value, number_of
 from uniprove.prover.dataflow import Groundwork
 from uniprove.prover.encoding import Encoding
@@ -26,7 +25,6 @@ from uniprove.semantics.requirements import (
     MAY_WAIT,
     Requirement,
 )
-from uniprove.terms.arrays import Data
 from uniprove.terms.term import Term
 
 # Whether the second thread must come, given the first. Each is named by its lane.
@@ -199,12 +197,6 @@ class Questions:
                     return [encoding.assumed, pair.first(runs), pair.second(runs), always, differ]
 
                 self.refute(requirement, "partners part in a loop", part, origin)
-
-
-def block_sizes(launch: Launch, wave: int) -> Data:
-    """In threads, of the blocks that it allows."""
-    x, y, z = allowed_shapes(launch, wave).T
-    return x * y * z
 
 
 def block_of(requirement: Requirement) -> Block:

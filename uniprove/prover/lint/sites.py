@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 
+from uniprove.interpreter.shapes import has_whole_waves
 from uniprove.ir.model import Block, Instruction, Value, number_of
 from uniprove.prover.encoding import Encoding
 from uniprove.prover.invariants import Candidates
@@ -14,7 +15,7 @@ from uniprove.prover.lint.absent_lanes import source_of, uses_that_matter
 from uniprove.prover.lint.ballots import demanded_bits
 from uniprove.prover.lint.counted_barriers import CountedBarriers
 from uniprove.prover.lint.kernel import Kernel
-from uniprove.prover.lint.questions import NoProofError, Questions, Threads, bare, block_of, block_sizes
+from uniprove.prover.lint.questions import NoProofError, Questions, Threads, bare, block_of
 from uniprove.prover.proof import BUDGET, Conjuncts, Failure, Holds, Proof
 from uniprove.prover.queries import Queries
 from uniprove.prover.seal import DATA_FLOW, premises_of, seal
@@ -150,9 +151,7 @@ class SiteProver(Questions):
 
     @cached_property
     def _whole_waves(self) -> bool:
-        launch = self.kernel.launch
-        is_dense = launch.packed and launch.all_lanes_enter and launch.edges == "none"
-        return is_dense and not any((block_sizes(launch, size) % size).any() for size in launch.waves)
+        return has_whole_waves(self.kernel.launch)
 
     def _is_full(self, mask: Value) -> bool:
         return not ~(number_of(mask) or 0) & ones(max(self.kernel.launch.waves))
