@@ -152,3 +152,15 @@ def test_an_unfamiliar_intrinsic_may_synchronise_unless_its_declaration_says_not
         {declaration}"""
     [kernel] = uniprove.lint(uniprove.Source("k.ll", text)).results
     assert [site.verdict for site in kernel.sites] == verdicts
+
+
+@pytest.mark.parametrize(("divisor", "verdict"), [("blockDim.x", "proved"), ("(blockDim.x + 1)", "violated")])
+def test_a_quotient_keeps_a_block_together_only_if_it_is_the_same_in_all_of_it(tmp_path, divisor, verdict):
+    path = tmp_path / "k.cu"
+    path.write_text(
+        "#include <cuda_runtime.h>\n"
+        "__global__ void k(unsigned n) {\n"
+        f"  if ((blockIdx.x % 64 * blockDim.x + threadIdx.x) / {divisor} < n) __syncthreads();\n"
+        "}\n"
+    )
+    assert [site.verdict for _, site in sites_of(path, block=None)] == [verdict]

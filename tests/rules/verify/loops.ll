@@ -363,4 +363,32 @@ exit:
   ret i32 %r
 }
 
+; EXPECT: invalid
+define i32 @src_loops_read_alike_but_start_apart(i32 noundef %0) #0 {
+  %2 = add i32 %0, 1
+  br label %3
+3:
+  %4 = phi i32 [ %2, %1 ], [ %6, %3 ]
+  %5 = phi i32 [ 0, %1 ], [ %7, %3 ]
+  %6 = xor i32 %4, %5
+  %7 = add i32 %5, 1
+  %more = icmp ult i32 %7, %0
+  br i1 %more, label %3, label %exit
+exit:
+  ret i32 %6
+}
+define i32 @tgt_loops_read_alike_but_start_apart(i32 noundef %0) #0 {
+  %2 = add i32 %0, 2
+  br label %3
+3:
+  %4 = phi i32 [ %2, %1 ], [ %6, %3 ]
+  %5 = phi i32 [ 0, %1 ], [ %7, %3 ]
+  %6 = xor i32 %4, %5
+  %7 = add i32 %5, 1
+  %more = icmp ult i32 %7, %0
+  br i1 %more, label %3, label %exit
+exit:
+  ret i32 %6
+}
+
 attributes #0 = { convergent "target-cpu"="gfx90a" }
